@@ -1,0 +1,171 @@
+"""What readers yield: everything needed to analyse a node, and to analyse it again from an artifact."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol
+
+from lineage_gate.model.diagnostic import Diagnostic
+
+Kind = Literal["source", "seed", "snapshot", "model", "cube", "metric", "exposure"]
+Settings = Mapping[str, Any]
+"""JSON values only: they are stored in the artifact as they are."""
+
+REMAINDER = "*"
+"""The column that stands for whatever a star carries beyond the known names."""
+
+
+class Mark(NamedTuple):
+    """From this offset on, the SQL comes from this line. An empty path means the definition's own file."""
+
+    offset: int
+    line: int
+    path: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Sql:
+    """Rendered SQL less comments and layout, as `sql.tidy` makes it. Marks are locations, so they never compare."""
+
+    text: str
+    marks: tuple[Mark, ...] = field(default=(), compare=False)
+
+    def mark_at(self, offset: int) -> Mark | None:
+        if not self.marks:
+            return None
+        return self.marks[max(bisect_right(self.marks, offset, key=lambda mark: mark.offset) - 1, 0)]
+
+
+@dataclass(frozen=True, slots=True)
+class DeclaredColumn:
+    """A column named by YAML, DDL, a seed's header or a catalog. The type is as written."""
+
+    name: str
+    type: str | None = None
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A measure, dimension or metric value: one column of a cube or metric."""
+
+    name: str
+    role: Literal["measure", "dimension", "metric"]
+    sql: Sql
+    settings: Settings = field(default_factory=dict)
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Ingredient:
+    """A macro or var that went into a node's SQL. The digest ignores comments and layout."""
+
+    digest: str
+    path: str = field(default="", compare=False)
+    line: int = field(default=0, compare=False)
+
+
+class Place(NamedTuple):
+    """A column of a node. With no column, all of the node."""
+
+    node: str
+    column: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """One node as the repository defines it. Paths are relative to the project's folder and use `/`."""
+
+    kind: Kind
+    name: str
+    path: str = field(default="", compare=False)
+    line: int = field(default=1, compare=False)
+    dialect: str = ""
+
+    sql: Sql | None = None
+    """A query, or a script whose last effect is this node. None for a table that is only declared, or opaque."""
+    incremental_sql: Sql | None = None
+    """The query of an incremental run, where it differs from `sql`."""
+    members: tuple[Member, ...] = ()
+    relations: Mapping[str, str] = field(default_factory=dict)
+    """Node ids by the lower-case dotted name that the SQL uses. Other names are looked up among all `aliases`."""
+    aliases: tuple[str, ...] = ()
+    """Lower-case dotted names by which any SQL of the project may mean this node."""
+    reads: tuple[Place, ...] = ()
+    """What the node reads besides its SQL: all there is for an exposure or an opaque node."""
+
+    columns: tuple[DeclaredColumn, ...] = ()
+    """With no SQL, the node's columns. With SQL, declared types of its outputs."""
+    extra_columns: tuple[str, ...] = ()
+    """Columns that the materialisation appends, such as those of a snapshot."""
+    closed: bool = False
+    """Whether `columns` is all that a table with no SQL has."""
+    keys: tuple[tuple[str, ...], ...] = ()
+    """Declared unique keys."""
+
+    settings: Settings = field(default_factory=dict)
+    """What decides the table's name or content. A difference is breaking if the node is consumed."""
+    other_settings: Settings = field(default_factory=dict)
+    """Settings whose effect is unknown. A difference is reported and never breaking."""
+    about: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """For people only: `label`, `owner`, `url`, `type`, `group`, `package`, `relation` (the warehouse name)."""
+    target: bool = False
+    """Declared a target, for a reason that the graph does not show."""
+    stateful: bool = False
+    """The content depends on more than the SQL (incremental, snapshot, hooks): never inlined, no derived keys."""
+
+    opaque: bool = False
+    """The reader could not produce SQL for a node that has logic."""
+    unverifiable: bool = False
+    """There is SQL, but an unknown value steered it, so an edit to the source or an ingredient cannot be checked."""
+    source_digest: str = ""
+    """Of the node's own source less comments and layout."""
+    unchecked_digest: str = ""
+    """Of the template branches that this rendering did not take."""
+    ingredients: Mapping[str, Ingredient] = field(default_factory=dict)
+    """Keyed by words for a message, such as `macro to_cents` or `var start_date`."""
+    data: Mapping[str, str] = field(default_factory=dict)
+    """A seed's digests: one for each column's values, and under `*` one for its rows as a whole."""
+    problems: tuple[Diagnostic, ...] = field(default=(), compare=False)
+    """The reader's own diagnostics."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind}.{self.name}"
+
+    @property
+    def queries(self) -> tuple[Sql, ...]:
+        return tuple(sql for sql in (self.sql, self.incremental_sql) if sql is not None)
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """A node's columns as its readers see them."""
+
+    columns: tuple[str, ...] = ()
+    open_tables: tuple[str, ...] = ()
+    """The ids of the open tables that a name outside `columns` may come from. Empty for a closed node."""
+    remainder: bool = False
+    """Whether a star over the node also carries `REMAINDER`."""
+    hidden: tuple[str, ...] = ()
+    """Lower-case names that a star on the way excluded, so the open tables cannot supply them."""
+
+
+class Neighbours(Protocol):
+    """What a reader may ask about other nodes while it builds a definition."""
+
+    def definition_of(self, node: str) -> Definition | None:
+        """None when there is no such node, it is disabled, or it is being built (a cycle)."""
+
+    def columns_of(self, node: str) -> Shape | None:
+        """The inferred columns. None in the same cases, and for an opaque node that declares none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Deferred:
+    """A definition that needs other nodes' columns. `build` returns None when the node turns out to be disabled."""
+
+    id: str
+    build: Callable[[Neighbours], Definition | None]

@@ -1,0 +1,104 @@
+"""What a diff finds, and what a policy makes of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from lineage_gate.model.definition import Place
+from lineage_gate.model.lineage import Edge, Lineage
+
+Severity = Literal["breaking", "non-breaking"]
+FailOn = Literal["breaking", "any", "none"]
+
+
+class EdgeChange(NamedTuple):
+    edge: Edge
+    change: Literal["added", "removed", "changed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One cause. Whatever is only affected by it is in `impact`."""
+
+    rule: str
+    severity: Severity
+    node: str
+    column: str | None
+    message: str
+    path: str
+    line: int
+    edges: tuple[EdgeChange, ...] = ()
+    impact: tuple[Place, ...] = ()
+    before: str | None = None
+    after: str | None = None
+    """The smallest part of the SQL that differs, on each side."""
+    notes: tuple[str, ...] = ()
+    """Further sentences: a key that was assumed, a test that would settle the matter."""
+    digest: str = ""
+    """Identifies this one change, whatever its wording and line. Waivers match on it."""
+    accepted: str | None = None
+    """The reason given by the waiver that covers it."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "rule": self.rule,
+            "severity": self.severity,
+            "node": self.node,
+            "column": self.column,
+            "message": self.message,
+            "path": self.path,
+            "line": self.line,
+            "edges": [change.edge._asdict() | {"change": change.change} for change in self.edges],
+            "impact": [place._asdict() for place in self.impact],
+            "before": self.before,
+            "after": self.after,
+            "notes": list(self.notes),
+            "digest": self.digest,
+            "accepted": self.accepted,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class LineageDiff:
+    """The findings between two lineages, breaking ones first."""
+
+    findings: tuple[Finding, ...]
+    old: Lineage = field(repr=False, compare=False)
+    new: Lineage = field(repr=False, compare=False)
+    proven: tuple[str, ...] = ()
+    """The targets downstream of a refactor across models whose rows and columns are proven unchanged."""
+
+    @property
+    def breaking(self) -> tuple[Finding, ...]:
+        """The breaking findings that no waiver covers."""
+        return tuple(f for f in self.findings if f.severity == "breaking" and f.accepted is None)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "findings": [finding.to_dict() for finding in self.findings],
+            "summary": {
+                "total": len(self.findings),
+                "breaking": len(self.breaking),
+                "non_breaking": sum(f.severity != "breaking" and f.accepted is None for f in self.findings),
+                "accepted": sum(f.accepted is not None for f in self.findings),
+                "proven": list(self.proven),
+            },
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A diff under a policy. With no `fail_on` there is no policy, as for the `diff` command."""
+
+    diff: LineageDiff
+    fail_on: FailOn | None
+
+    def fails(self, finding: Finding) -> bool:
+        if finding.accepted is not None:
+            return False
+        return self.fail_on == "any" or (self.fail_on == "breaking" and finding.severity == "breaking")
+
+    @property
+    def failed(self) -> bool:
+        return any(self.fails(finding) for finding in self.diff.findings)

@@ -1,0 +1,94 @@
+"""The lineage graph: what an artifact holds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from lineage_gate.model.definition import REMAINDER, Definition, Kind, Settings, Shape
+from lineage_gate.model.diagnostic import Diagnostic
+
+Analysis = Literal["complete", "partial", "opaque"]
+
+VALUE_TYPES = ("aggregated", "derived", "joined", "renamed", "direct")
+"""The earliest that applies anywhere on an edge's path wins."""
+SEMANTIC_TYPES = ("measure_source", "dimension_source", "metric_source")
+ROW_TYPES = ("filtered", "join_key", "grouped", "rows")
+
+
+class Edge(NamedTuple):
+    """A null `source_column` means the source's rows as a whole; a null `target_column`, all of the target."""
+
+    source: str
+    source_column: str | None
+    target: str
+    target_column: str | None
+    type: str
+
+    def sort_key(self) -> tuple[str, str, str, str, str]:
+        return (self.target, self.target_column or "", self.source, self.source_column or "", self.type)
+
+
+class Column(NamedTuple):
+    name: str
+    expression: str | None = None
+    type: str | None = None
+    inferred: bool = False
+    """Known only because a reader names it."""
+    role: str | None = None
+    """`measure`, `dimension` or `metric` for a member."""
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    id: str
+    name: str
+    kind: Kind
+    target: bool = False
+    analysis: Analysis = "complete"
+    columns: tuple[Column, ...] = ()
+    open_tables: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    settings: Settings = field(default_factory=dict)
+    about: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def shape(self) -> Shape:
+        names = tuple(column.name for column in self.columns if not column.inferred and column.name != REMAINDER)
+        remainder = any(column.name == REMAINDER for column in self.columns)
+        return Shape(names, self.open_tables, remainder, self.hidden)
+
+    def column(self, name: str) -> Column | None:
+        """The column of exactly this name, else one that differs only in case."""
+        exact = next((column for column in self.columns if column.name == name), None)
+        return exact or next((column for column in self.columns if column.name.lower() == name.lower()), None)
+
+
+class Location(NamedTuple):
+    path: str
+    line: int
+    columns: Mapping[str, int]
+    """The line in `path` at which each column is computed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lineage:
+    """Nodes are sorted by id, edges by `Edge.sort_key`. Every node has a definition and a location."""
+
+    generator: Mapping[str, str]
+    nodes: Mapping[str, Node]
+    edges: tuple[Edge, ...]
+    diagnostics: tuple[Diagnostic, ...]
+    definitions: Mapping[str, Definition]
+    locations: Mapping[str, Location]
+    packages: Mapping[str, str] = field(default_factory=dict)
+    """The version of each dbt package that the project asks for."""
+    prove: bool = True
+    """Whether the diff may use lookups and proof across models."""
+
+
+def name_of(node: str, column: str | None = None) -> str:
+    """What users type for a node id: `raw.orders` for `source.raw.orders`, with the column if there is one."""
+    name = node.partition(".")[2]
+    return name if column is None else f"{name}.{column}"

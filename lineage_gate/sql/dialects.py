@@ -1,0 +1,71 @@
+"""The dialects that we accept, and the rules of name resolution in which they differ."""
+
+from __future__ import annotations
+
+from difflib import get_close_matches
+from functools import cache
+from typing import Literal
+
+from sqlglot.dialects.dialect import Dialect
+
+from lineage_gate.model import InputError
+
+GENERIC = ""
+DIALECTS = (
+    *("athena", "bigquery", "clickhouse", "databricks", "doris", "dremio", "drill", "druid", "duckdb", "dune"),
+    *("exasol", "fabric", "hive", "materialize", "mysql", "oracle", "postgres", "presto", "redshift", "risingwave"),
+    *("singlestore", "snowflake", "spark", "spark2", "sqlite", "starrocks", "teradata", "trino", "tsql"),
+)
+_OTHER_NAMES = {
+    "generic": GENERIC,
+    "ansi": GENERIC,
+    "postgresql": "postgres",
+    "alloydb": "postgres",
+    "greenplum": "postgres",
+    "sqlserver": "tsql",
+    "mssql": "tsql",
+    "synapse": "tsql",
+    "mariadb": "mysql",
+    "glue": "spark",
+    "motherduck": "duckdb",
+}
+_NO_LATERAL_ALIASES = {
+    *("athena", "bigquery", "dune", "fabric", "hive", "materialize", "mysql", "oracle", "postgres", "presto"),
+    *("risingwave", "trino", "tsql"),
+}
+_QUOTES_KEEP_CASE = {"clickhouse", "exasol", "materialize", "oracle", "postgres", "risingwave", "snowflake"}
+
+
+def known_dialect(name: str) -> str | None:
+    """Our name for a dialect or a dbt adapter, or None."""
+    lowered = name.strip().lower()
+    return lowered if lowered in DIALECTS or lowered == GENERIC else _OTHER_NAMES.get(lowered)
+
+
+def check_dialect(name: str, *, path: str = "", line: int | None = None) -> str:
+    if (dialect := known_dialect(name)) is not None:
+        return dialect
+    nearest = get_close_matches(name.lower(), DIALECTS, n=1)
+    remedy = f"Did you mean `{nearest[0]}`?" if nearest else f"Use one of: generic, {', '.join(DIALECTS)}."
+    raise InputError(f"unknown dialect `{name}`", remedy=remedy, path=path, line=line)
+
+
+@cache
+def load_dialect(name: str) -> Dialect:
+    return Dialect.get_or_raise(check_dialect(name))
+
+
+def alias_rule(dialect: str) -> Literal["first", "after-columns", "never"]:
+    """When a name in the select list or WHERE may mean an alias of the same SELECT."""
+    if dialect == "clickhouse":
+        return "first"
+    return "never" if dialect in _NO_LATERAL_ALIASES else "after-columns"
+
+
+def stored_name(dialect: str, name: str, *, quoted: bool) -> str:
+    """A form in which two names are equal only if the warehouse gives them to the same column."""
+    if dialect not in _QUOTES_KEEP_CASE:
+        return name.lower()
+    if quoted or dialect == "clickhouse":
+        return name
+    return name.upper() if dialect in {"exasol", "oracle", "snowflake"} else name.lower()

@@ -1,0 +1,34 @@
+"""The settings of `lineage-gate.yml`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from lineage_gate.model import FailOn, Severity
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    path: str = ""
+    """The file that it was read from; empty when the project has none."""
+    lines: Mapping[str, int] = field(default_factory=dict)
+    """The line of each top-level key."""
+    dialect: str | None = None
+    tables: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    targets: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    vars: Mapping[str, Any] = field(default_factory=dict)
+    env: Mapping[str, str] = field(default_factory=dict)
+    target: str = "prod"
+    fail_on: FailOn | None = None
+    rules: Mapping[str, Severity] = field(default_factory=dict)
+    prove: bool = True
+    consumers: tuple[Mapping[str, Any], ...] = ()
+    """Each a `YamlMap`: `name`, `reads` (columns, models or metrics), and optionally `owner`, `url`, `type`."""
+    releases: tuple[str, ...] = ()
+    """Globs of git tags."""
+    openlineage: tuple[str, ...] = ()
+    """Globs of files that hold OpenLineage events."""
+    openlineage_namespace: str | None = None
