@@ -1,0 +1,27 @@
+"""What a report needs to know beyond the verdict."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class ReportContext:
+    prefix: str = ""
+    """The project's folder from the repository's root. Text and JSON reports keep paths relative to the project."""
+    colour: bool = False
+    source_line: Callable[[str, int], str | None] | None = None
+    """Gives a line of a file on the new side, by its path in the project. With it, text reports quote the line."""
+    accept_command: str | None = None
+    """The whole command that accepts these findings, `--reason` included. With it, text reports give a next step."""
+    blob_url: str = ""
+    """Where the new side's files can be read on the web. With it, Markdown reports link to them."""
+    override_label: str = ""
+    """The pull request label that lets a failed check pass, where there is one."""
+    overridden: bool = False
+    """Whether that label is set."""
+
+    def repository_path(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.prefix, path)) if path else ""

@@ -1,0 +1,47 @@
+"""What the plain-text formats say about a finding beyond its headline. Nothing here is escaped yet."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from lineage_gate.model import Finding, LineageDiff, digest
+from lineage_gate.report.context import ReportContext
+from lineage_gate.report.reach import reach_line
+from lineage_gate.report.wording import MESSAGE_LIMIT, by_urgency, counted, edge_text, shortened
+
+_EDGES_SHOWN = 4
+
+
+def detail_lines(finding: Finding, diff: LineageDiff) -> list[str]:
+    lines = _edge_lines(finding)
+    if reach := reach_line(finding, diff):
+        lines.append(reach)
+    lines += [f"note: {note}" for note in finding.notes]
+    if finding.accepted is not None:
+        lines.append(f"reason: {finding.accepted}")
+    return [shortened(line, MESSAGE_LIMIT) for line in lines]
+
+
+def fingerprints(diff: LineageDiff, context: ReportContext) -> Iterator[tuple[Finding, str]]:
+    """Each finding with an identity that outlasts rewording and moved lines. Platforms merge equal ones."""
+    seen: Counter[str] = Counter()
+    for finding in by_urgency(diff):
+        identity = digest(context.prefix, finding.rule, finding.node, finding.column or "", finding.digest)
+        seen[identity] += 1
+        yield finding, digest(identity, str(seen[identity]))
+
+
+def whole_path(finding: Finding, context: ReportContext) -> str:
+    """For formats that demand a path: a finding with no file is put on the project's folder."""
+    return context.repository_path(finding.path or ".")
+
+
+def _edge_lines(finding: Finding) -> list[str]:
+    """Edges that came or went and that the message does not name. A changed edge adds nothing to the message."""
+    lines = [f"{change} edge {edge_text(edge)}" for edge, change in finding.edges if change != "changed"]
+    message = f"{finding.message}:"
+    lines = [line for line in dict.fromkeys(lines) if f"{line}:" not in message]
+    if len(lines) <= _EDGES_SHOWN + 1:
+        return lines
+    return [*lines[:_EDGES_SHOWN], f"and {counted(len(lines) - _EDGES_SHOWN, 'more edge')}"]

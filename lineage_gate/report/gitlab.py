@@ -1,0 +1,46 @@
+"""GitLab's Code Quality report."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lineage_gate.model import Finding, Verdict, digest
+from lineage_gate.report.context import ReportContext
+from lineage_gate.report.details import detail_lines, fingerprints, whole_path
+from lineage_gate.report.escape import safe_json, safe_line
+from lineage_gate.report.wording import headline, is_error, proven_line
+
+
+def render_gitlab(verdict: Verdict, context: ReportContext) -> str:
+    diff = verdict.diff
+    items = [
+        _item(
+            "; ".join([headline(finding), *detail_lines(finding, diff)]),
+            finding.rule,
+            fingerprint,
+            _severity(finding, verdict),
+            (whole_path(finding, context), finding.line),
+        )
+        for finding, fingerprint in fingerprints(diff, context)
+    ]
+    # The format has no place for a remark, so the proof is an item of its own, on the first target that it covers.
+    if (proven := proven_line(diff)) and (location := diff.new.locations.get(diff.proven[0])):
+        place = (context.repository_path(location.path), location.line)
+        items.append(_item(proven, "proven-unchanged", digest(context.prefix, *diff.proven), "info", place))
+    return safe_json(items)
+
+
+def _severity(finding: Finding, verdict: Verdict) -> str:
+    if is_error(verdict, finding):
+        return "critical"
+    return "minor" if finding.accepted is None else "info"
+
+
+def _item(description: str, check: str, fingerprint: str, severity: str, place: tuple[str, int]) -> dict[str, Any]:
+    return {
+        "description": safe_line(description),
+        "check_name": check,
+        "fingerprint": fingerprint,
+        "severity": severity,
+        "location": {"path": place[0], "lines": {"begin": max(place[1], 1)}},
+    }

@@ -1,0 +1,74 @@
+"""A finding's impact, sorted the way people ask about it: metrics and dashboards before models."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lineage_gate.model import Finding, LineageDiff, name_of
+from lineage_gate.report.wording import counted
+
+_KIND_ORDER = ("metric", "exposure", "cube")
+_NAMED_PER_KIND = 3
+
+
+class Reached(NamedTuple):
+    node: str
+    columns: tuple[str, ...]
+    """Empty when all of the node is reached."""
+    about: Mapping[str, str]
+    target: bool
+
+    @property
+    def kind(self) -> str:
+        return self.node.partition(".")[0]
+
+    @property
+    def name(self) -> str:
+        return name_of(self.node)
+
+    @property
+    def is_consumer(self) -> bool:
+        return self.kind in ("metric", "exposure")
+
+
+def reached_by(finding: Finding, diff: LineageDiff) -> list[Reached]:
+    columns: dict[str, list[str | None]] = {}
+    for place in finding.impact:
+        columns.setdefault(place.node, []).append(place.column)
+    reached = []
+    for node_id, names in columns.items():
+        node = diff.new.nodes.get(node_id) or diff.old.nodes.get(node_id)
+        named = () if None in names else tuple(name for name in names if name is not None)
+        reached.append(Reached(node_id, named, node.about if node else {}, bool(node and node.target)))
+    return sorted(reached, key=_rank)
+
+
+def reach_line(finding: Finding, diff: LineageDiff) -> str | None:
+    """For example `reaches metric revenue, exposure board (Finance), 3 columns in 2 models`."""
+    reached = reached_by(finding, diff)
+    parts = []
+    for kind in ("metric", "exposure"):
+        consumers = [one for one in reached if one.kind == kind]
+        named = consumers if len(consumers) <= _NAMED_PER_KIND + 1 else consumers[:_NAMED_PER_KIND]
+        parts += [f"{kind} {one.name}{_owner(one)}" for one in named]
+        if len(named) < len(consumers):
+            parts.append(counted(len(consumers) - len(named), f"more {kind}"))
+    tables = [one for one in reached if not one.is_consumer]
+    for kind in dict.fromkeys(one.kind for one in tables):
+        if partly := [one for one in tables if one.kind == kind and one.columns]:
+            columns = counted(sum(len(one.columns) for one in partly), "member" if kind == "cube" else "column")
+            parts.append(f"{columns} in {counted(len(partly), kind)}")
+    whole = Counter(one.kind for one in tables if not one.columns)
+    parts += [f"all of {counted(number, kind)}" for kind, number in whole.items()]
+    return f"reaches {', '.join(parts)}" if parts else None
+
+
+def _owner(reached: Reached) -> str:
+    return f" ({owner})" if (owner := reached.about.get("owner")) else ""
+
+
+def _rank(reached: Reached) -> tuple[int, bool, str]:
+    kind = _KIND_ORDER.index(reached.kind) if reached.kind in _KIND_ORDER else len(_KIND_ORDER)
+    return kind, not reached.target, reached.node
