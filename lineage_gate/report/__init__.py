@@ -7,6 +7,7 @@ from lineage_gate.report.context import ReportContext
 from lineage_gate.report.escape import mermaid_label, safe_json, safe_line, safe_text
 from lineage_gate.report.github import annotations, render_github, workflow_command
 from lineage_gate.report.gitlab import render_gitlab
+from lineage_gate.report.markdown import render_markdown, render_markdown_error
 from lineage_gate.report.sarif import render_sarif
 from lineage_gate.report.text import render_text
 from lineage_gate.report.wording import closing_line
@@ -18,6 +19,7 @@ __all__ = [
     "closing_line",
     "mermaid_label",
     "render",
+    "render_markdown_error",
     "safe_json",
     "safe_line",
     "safe_text",
@@ -28,6 +30,7 @@ _RENDERERS: dict[str, Callable[[Verdict, ReportContext], str]] = {
     "text": render_text,
     "json": lambda verdict, _: safe_json(verdict.diff.to_dict()),
     "github": render_github,
+    "markdown": render_markdown,
     "sarif": render_sarif,
     "gitlab": render_gitlab,
 }

@@ -14,7 +14,7 @@ _EDGES_SHOWN = 4
 
 
 def detail_lines(finding: Finding, diff: LineageDiff) -> list[str]:
-    lines = _edge_lines(finding)
+    lines = edge_lines(finding)
     if reach := reach_line(finding, diff):
         lines.append(reach)
     lines += [f"note: {note}" for note in finding.notes]
@@ -37,7 +37,7 @@ def whole_path(finding: Finding, context: ReportContext) -> str:
     return context.repository_path(finding.path or ".")
 
 
-def _edge_lines(finding: Finding) -> list[str]:
+def edge_lines(finding: Finding) -> list[str]:
     """Edges that came or went and that the message does not name. A changed edge adds nothing to the message."""
     lines = [f"{change} edge {edge_text(edge)}" for edge, change in finding.edges if change != "changed"]
     message = f"{finding.message}:"

@@ -69,6 +69,6 @@ def _owner(reached: Reached) -> str:
     return f" ({owner})" if (owner := reached.about.get("owner")) else ""
 
 
-def _rank(reached: Reached) -> tuple[int, bool, str]:
+def _rank(reached: Reached) -> tuple[int, str, bool, str]:
     kind = _KIND_ORDER.index(reached.kind) if reached.kind in _KIND_ORDER else len(_KIND_ORDER)
-    return kind, not reached.target, reached.node
+    return kind, reached.kind, not reached.target, reached.node

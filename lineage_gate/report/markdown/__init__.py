@@ -1,0 +1,148 @@
+"""The report for a reviewer: a pull request comment or a job summary."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from lineage_gate.model import Finding, Verdict, name_of
+from lineage_gate.report.context import ReportContext
+from lineage_gate.report.escape import safe_line
+from lineage_gate.report.markdown.findings import file_link, in_full, on_a_line
+from lineage_gate.report.markdown.graph import graph_of
+from lineage_gate.report.markdown.inline import code, fenced, sentence
+from lineage_gate.report.wording import by_urgency, closing_line, counted, nodes_with_gaps, some_of
+
+# The bytes that each part may take. With the fixed text they stay under the 65,536 characters of a GitHub comment.
+_FULL_BYTES = 20_000
+_BRIEF_BYTES = 11_000
+_ACCEPTED_BYTES = 9_000
+_HARMLESS_BYTES = 8_000
+_GRAPH_BYTES = 6_000
+_GAP_BYTES = 3_000
+_IN_FULL = 10
+
+
+def render_markdown(verdict: Verdict, context: ReportContext) -> str:
+    findings = by_urgency(verdict.diff)
+    accepted = [finding for finding in findings if finding.accepted is not None]
+    breaking = list(verdict.diff.breaking)
+    harmless = [finding for finding in findings if finding.accepted is None and finding.severity != "breaking"]
+    blocks = [
+        *_opening(verdict, context),
+        *_breaks(breaking, verdict, context),
+        *_accepted(accepted, verdict, context),
+        *_graph([*breaking, *accepted], verdict),
+        *_harmless(harmless, verdict, context),
+        *_gaps(verdict, context),
+        *_way_forward(verdict, context),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def render_markdown_error(message: str, context: ReportContext) -> str:
+    """What stands in a report's place when no check could be made."""
+    lines = [safe_line(line) for line in message[:2000].splitlines()]
+    blocks = ["## ⚠️ Lineage could not be checked", *_project(context), fenced("text", lines)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _opening(verdict: Verdict, context: ReportContext) -> Iterator[str]:
+    closing = closing_line(verdict).removesuffix(".")
+    if verdict.failed and context.overridden:
+        yield f"## ⚠️ {closing.replace('check failed', 'check overridden')}"
+        yield f"The label {code(context.override_label)} lets this pull request pass."
+    else:
+        yield f"## {'❌' if verdict.failed else '⚠️' if verdict.diff.breaking else '✅'} {closing}"
+    yield from _project(context)
+    if verdict.fail_on == "none" and verdict.diff.breaking:
+        yield "Breaking changes do not fail this check, because `fail_on` is `none`."
+    if proven := [code(name_of(node), 60) for node in verdict.diff.proven]:
+        yield f"**Proven unchanged:** the rows and columns of {counted(len(proven), 'target')} ({some_of(proven, 8)})."
+
+
+def _project(context: ReportContext) -> Iterator[str]:
+    if (folder := context.repository_path(".")) != ".":
+        yield f"Project: {code(folder)}"
+
+
+def _breaks(findings: Sequence[Finding], verdict: Verdict, context: ReportContext) -> Iterator[str]:
+    full = _fitting((in_full(finding, verdict.diff, context) for finding in findings[:_IN_FULL]), _FULL_BYTES)
+    yield from full
+    if rest := findings[len(full) :]:
+        yield f"### {counted(len(rest), 'more breaking change' if full else 'breaking change')}"
+        yield _listed(rest, _BRIEF_BYTES, verdict, context)
+
+
+def _accepted(findings: Sequence[Finding], verdict: Verdict, context: ReportContext) -> Iterator[str]:
+    if findings:
+        yield f"### {counted(len(findings), 'accepted change')}"
+        yield _listed(findings, _ACCEPTED_BYTES, verdict, context)
+
+
+def _graph(findings: Sequence[Finding], verdict: Verdict) -> Iterator[str]:
+    if graph := graph_of(findings, verdict.diff):
+        yield "### What is affected"
+        yield graph if _fitting([graph], _GRAPH_BYTES) else "The graph is left out for lack of space."
+
+
+def _harmless(findings: Sequence[Finding], verdict: Verdict, context: ReportContext) -> Iterator[str]:
+    if not findings:
+        return
+    title = counted(len(findings), "non-breaking change")
+    listed = _listed(findings, _HARMLESS_BYTES, verdict, context)
+    if verdict.fail_on == "any":
+        yield f"### {title}\n\nThese fail the check, because `fail_on` is `any`.\n\n{listed}"
+    else:
+        yield _folded(title, listed)
+
+
+def _gaps(verdict: Verdict, context: ReportContext) -> Iterator[str]:
+    lineage = verdict.diff.new
+    if not lineage.diagnostics:
+        return
+    lines = (
+        f"- {code(gap.code)} in {code(name_of(gap.node) or gap.node or gap.path)}: {sentence(gap.message, 160)}"
+        + (f" · {file_link(gap.path, gap.line, context)}" if gap.path else "")
+        for gap in lineage.diagnostics[:10]
+    )
+    listed = _with_remainder(_fitting(lines, _GAP_BYTES), len(lineage.diagnostics))
+    advice = "`lineage-gate doctor` lists them all, with what to do about each."
+    yield _folded(f"{counted(len(nodes_with_gaps(lineage)), 'node')} not fully analysed", f"{listed}\n\n{advice}")
+
+
+def _way_forward(verdict: Verdict, context: ReportContext) -> Iterator[str]:
+    if not verdict.failed or context.overridden:
+        return
+    label = f"The label {code(context.override_label)} lets this pull request pass" if context.override_label else ""
+    if verdict.diff.breaking:
+        command = context.accept_command or 'lineage-gate accept --reason "why this is intended"'
+        yield "### If this is intended"
+        yield "Run this and commit the file that it writes. It covers these changes and no later ones."
+        yield fenced("sh", [safe_line(command)])
+    if label:
+        yield f"{label} without a waiver."
+
+
+def _listed(findings: Sequence[Finding], budget: int, verdict: Verdict, context: ReportContext) -> str:
+    lines = _fitting((on_a_line(finding, verdict.diff, context) for finding in findings), budget)
+    hint = " `lineage-gate diff` lists them all." if len(lines) < len(findings) else ""
+    return _with_remainder(lines, len(findings)) + hint
+
+
+def _with_remainder(lines: Sequence[str], total: int) -> str:
+    remainder = [f"- **{total - len(lines)} more left out for lack of space.**"] if len(lines) < total else []
+    return "\n".join([*lines, *remainder])
+
+
+def _fitting(blocks: Iterable[str], budget: int) -> list[str]:
+    kept = []
+    for block in blocks:
+        budget -= len(block.encode()) + 2
+        if budget < 0:
+            break
+        kept.append(block)
+    return kept
+
+
+def _folded(summary: str, body: str) -> str:
+    return f"<details>\n<summary>{summary}</summary>\n\n{body}\n\n</details>"

@@ -1,0 +1,112 @@
+"""One finding in Markdown: in full, or on a line."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from textwrap import wrap
+from urllib.parse import quote
+
+from lineage_gate.model import Finding, LineageDiff, name_of
+from lineage_gate.model.rules import RULES
+from lineage_gate.report.context import ReportContext
+from lineage_gate.report.details import edge_lines
+from lineage_gate.report.escape import safe_line
+from lineage_gate.report.markdown.inline import code, fenced, link, prose, sentence
+from lineage_gate.report.reach import Reached, reach_line, reached_by
+from lineage_gate.report.wording import counted, some_of
+
+_NODES_PER_KIND = 8
+_COLUMNS_PER_NODE = 4
+_NOTES_SHOWN = 4
+_SQL_WIDTH = 100
+_SQL_LINES = 8
+
+
+def in_full(finding: Finding, diff: LineageDiff, context: ReportContext) -> str:
+    place = _place(finding, context)
+    compared = _comparison(finding)
+    blocks = [
+        f"### {code(name_of(finding.node, finding.column) or finding.node)}: {_title(finding)}",
+        " · ".join(filter(None, [place, f"rule {code(finding.rule)}", _message(finding, with_sql=not compared)])),
+        compared,
+        "\n".join([*_reach(finding, diff), *_notes(finding)]),
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def on_a_line(finding: Finding, diff: LineageDiff, context: ReportContext) -> str:
+    lines = [" · ".join(filter(None, [f"- {code(finding.rule)} {_message(finding)}", _place(finding, context)]))]
+    if reach := reach_line(finding, diff):
+        lines.append(f"  - It {prose(reach)}")
+    lines += [f"  - Note: {sentence(note)}" for note in finding.notes[:_NOTES_SHOWN]]
+    if finding.accepted is not None:
+        lines.append(f"  - **Reason:** {sentence(finding.accepted)}")
+    return "\n".join(lines)
+
+
+def file_link(path: str, line: int, context: ReportContext) -> str:
+    whole = context.repository_path(path)
+    return link(code(f"{whole}:{line}", 240), f"{context.blob_url}/{quote(whole, errors='replace')}#L{line}")
+
+
+def _title(finding: Finding) -> str:
+    summary = RULES[finding.rule].summary
+    return summary[0].lower() + summary[1:]
+
+
+def _place(finding: Finding, context: ReportContext) -> str:
+    if not finding.path:
+        return ""
+    # The file of a removed node is usually gone, and a link to it would be dead.
+    if finding.rule == "node-removed":
+        return code(context.repository_path(finding.path), 240)
+    return file_link(finding.path, finding.line, context)
+
+
+def _message(finding: Finding, with_sql: bool = True) -> str:
+    """A message is words, and may go on after a colon with `old => new`."""
+    words, _, rest = finding.message.partition(": ")
+    if " => " not in rest:
+        return sentence(finding.message)
+    if not with_sql and rest == f"{finding.before} => {finding.after}":
+        return prose(words)
+    return f"{prose(words)}: {code(rest, 300)}"
+
+
+def _comparison(finding: Finding) -> str:
+    lines = []
+    for sign, sql in (("-", finding.before), ("+", finding.after)):
+        text = " ".join((sql or "").split("\n"))
+        parts = wrap(text, _SQL_WIDTH, max_lines=_SQL_LINES, placeholder=" ...", break_on_hyphens=False)
+        lines += [safe_line(f"{sign} {'  ' if number else ''}{part}") for number, part in enumerate(parts)]
+    return fenced("diff", lines) if lines else ""
+
+
+def _reach(finding: Finding, diff: LineageDiff) -> list[str]:
+    lines = []
+    for kind, group in groupby(reached_by(finding, diff), key=lambda reached: reached.kind):
+        nodes = [_reached(reached, diff) for reached in group]
+        lines.append(f"- **Reaches {counted(len(nodes), kind)}:** {some_of(nodes, _NODES_PER_KIND)}")
+    node = diff.old.nodes.get(finding.node)
+    if not lines and node and node.target and finding.severity == "breaking":
+        lines.append(f"- {code(node.name)} is a target, so it counts as read from outside the project.")
+    return lines
+
+
+def _reached(reached: Reached, diff: LineageDiff) -> str:
+    if not reached.is_consumer:
+        columns = some_of([code(column, 60) for column in reached.columns], _COLUMNS_PER_NODE)
+        return f"{code(reached.name)} ({columns or 'every column'})"
+    # Only an address that was there before: a pull request must not put a link of its own into the gate's comment.
+    known = diff.old.nodes.get(reached.node)
+    name = link(code(reached.name), known.about.get("url", "") if known else "")
+    facts = [prose(label, 60)] if (label := reached.about.get("label", "")) not in ("", reached.name) else []
+    if owner := reached.about.get("owner"):
+        facts.append(f"owned by {prose(owner, 60)}")
+    return f"{name} ({', '.join(facts)})" if facts else name
+
+
+def _notes(finding: Finding) -> list[str]:
+    notes = [f"- Note: {sentence(note)}" for note in finding.notes[:_NOTES_SHOWN]]
+    edges = [prose(line) for line in edge_lines(finding)]
+    return [*notes, f"- Lineage: {', '.join(edges)}"] if edges else notes

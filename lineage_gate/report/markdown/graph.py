@@ -1,0 +1,110 @@
+"""A small Mermaid graph of the way from the changed nodes to what they reach."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from lineage_gate.model import Finding, LineageDiff, Place, name_of
+from lineage_gate.report.escape import mermaid_label
+from lineage_gate.report.markdown.inline import fenced
+from lineage_gate.report.wording import counted, shortened
+
+_CAUSES = 6
+_CONSUMERS = 6
+_NODES = 16
+_ARROWS = 24
+_COLUMNS = 3
+_NAME_WIDTH = 48
+
+
+def graph_of(findings: Sequence[Finding], diff: LineageDiff) -> str:
+    """Empty when the findings reach nothing."""
+    spreading = [finding for finding in findings if finding.impact]
+    columns = _affected_columns(spreading)
+    children = _children(columns, diff)
+    every_cause = list(dict.fromkeys(finding.node for finding in spreading))
+    causes = every_cause[:_CAUSES]
+    came_from = _search(causes, children)
+    chosen = _choose(causes, came_from)
+    if not (arrows := list(_arrows(chosen, came_from, children))):
+        return ""
+    lines = ["flowchart LR", *(f"  {short}{_box(node, columns[node])}" for node, short in chosen.items())]
+    lines += [f"  {arrow}" for arrow in list(dict.fromkeys(arrows))[:_ARROWS]]
+    lines.append("  classDef changed stroke:#cf222e,stroke-width:3px")
+    lines.append(f"  class {','.join(chosen[node] for node in every_cause if node in chosen)} changed")
+    caption = "A red border marks a change."
+    if left_out := len(columns) - len(chosen):
+        caption += f" The graph leaves out {counted(left_out, 'affected node')}; a dotted arrow passes through some."
+    return f"{fenced('mermaid', lines)}\n\n<sub>{caption}</sub>"
+
+
+def _affected_columns(findings: Sequence[Finding]) -> dict[str, set[str | None]]:
+    columns: dict[str, set[str | None]] = defaultdict(set)
+    for finding in findings:
+        for node, column in (Place(finding.node, finding.column), *finding.impact):
+            columns[node].add(column)
+    return dict(columns)
+
+
+def _children(columns: Mapping[str, set[str | None]], diff: LineageDiff) -> dict[str, list[str]]:
+    """The links between affected nodes that carry a change. A removal's links are on the old side only."""
+    children: dict[str, set[str]] = defaultdict(set)
+    for edge in (*diff.old.edges, *diff.new.edges):
+        linked = edge.source != edge.target and edge.source in columns and edge.target in columns
+        if linked and not columns[edge.source].isdisjoint((None, "*", edge.source_column)):
+            children[edge.source].add(edge.target)
+    return {node: sorted(targets) for node, targets in children.items()}
+
+
+def _search(causes: Sequence[str], children: Mapping[str, list[str]]) -> dict[str, str | None]:
+    """Every node below the causes, nearest first, with the node before it on a shortest way there."""
+    came_from: dict[str, str | None] = dict.fromkeys(causes)
+    queue = list(causes)
+    for node in queue:
+        for child in children.get(node, ()):
+            if child not in came_from:
+                came_from[child] = node
+                queue.append(child)
+    return came_from
+
+
+def _ancestors(node: str, came_from: Mapping[str, str | None]) -> Iterator[str]:
+    while (parent := came_from[node]) is not None:
+        yield (node := parent)
+
+
+def _choose(causes: Sequence[str], came_from: Mapping[str, str | None]) -> dict[str, str]:
+    """Generated ids for the causes, the metrics and exposures, the ways to those, and then whatever is nearest."""
+    kinds = [[node for node in came_from if node.startswith(kind)] for kind in ("metric.", "exposure.")]
+    consumers = [node for nodes in kinds for node in nodes[: _CONSUMERS // 2]]
+    ways = [step for node in consumers for step in reversed(list(_ancestors(node, came_from)))]
+    wanted = set(list(dict.fromkeys([*causes, *consumers, *ways, *kinds[0], *kinds[1], *came_from]))[:_NODES])
+    return {node: f"n{number}" for number, node in enumerate(node for node in came_from if node in wanted)}
+
+
+def _arrows(
+    chosen: Mapping[str, str], came_from: Mapping[str, str | None], children: Mapping[str, list[str]]
+) -> Iterator[str]:
+    """First one arrow into each node, so that cutting the list short leaves none adrift."""
+    for node, short in chosen.items():
+        if nearest := next((ancestor for ancestor in _ancestors(node, came_from) if ancestor in chosen), None):
+            yield f"{chosen[nearest]} {'-->' if nearest == came_from[node] else '-.->'} {short}"
+    for node, short in chosen.items():
+        yield from (f"{short} --> {chosen[child]}" for child in children.get(node, ()) if child in chosen)
+
+
+def _box(node: str, columns: set[str | None]) -> str:
+    kind = node.partition(".")[0]
+    name = _label(name_of(node))
+    if kind in ("metric", "exposure"):
+        return f'(["{kind}<br/><b>{name}</b>"])'
+    names = ["every column"] if None in columns else sorted(filter(None, columns))
+    if len(names) > _COLUMNS:
+        names[_COLUMNS - 1 :] = [f"and {len(names) - _COLUMNS + 1} more"]
+    title = f"<b>{name}</b>" if kind == "model" else f"{kind} <b>{name}</b>"
+    return f'["{"<br/>".join([title, *map(_label, names)])}"]'
+
+
+def _label(name: str) -> str:
+    return mermaid_label(shortened(name, _NAME_WIDTH))
