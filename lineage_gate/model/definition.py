@@ -115,6 +115,10 @@ class Definition:
     """Declared a target, for a reason that the graph does not show."""
     stateful: bool = False
     """The content depends on more than the SQL (incremental, snapshot, hooks): never inlined, no derived keys."""
+    loaded: bool = False
+    """Statements such as INSERT fill the table, so it may be part of a cycle."""
+    implicit: bool = False
+    """A source that nothing declares. It is there because SQL reads it, and its place is that of a reader."""
 
     opaque: bool = False
     """The reader could not produce SQL for a node that has logic."""

@@ -1,6 +1,23 @@
 """Parsing SQL, resolving it to a plan, reading edges off the plan, and comparing plans."""
 
 from lineage_gate.sql.dialects import DIALECTS, GENERIC, check_dialect, known_dialect
+from lineage_gate.sql.plan import Catalog, Problem, Table
+from lineage_gate.sql.planner import place_in
+from lineage_gate.sql.summary import Summary, summarise
 from lineage_gate.sql.text import Origin, text_digest, tidy
 
-__all__ = ["DIALECTS", "GENERIC", "Origin", "check_dialect", "known_dialect", "text_digest", "tidy"]
+__all__ = [
+    "DIALECTS",
+    "GENERIC",
+    "Catalog",
+    "Origin",
+    "Problem",
+    "Summary",
+    "Table",
+    "check_dialect",
+    "known_dialect",
+    "place_in",
+    "summarise",
+    "text_digest",
+    "tidy",
+]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from sqlglot.errors import TokenError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_gate.model import Mark, Sql, digest
 from lineage_gate.sql.dialects import load_dialect
@@ -91,7 +92,7 @@ def _plain_tokens(text: str, dialect: str) -> list[Token]:
     """Tokens whose spans cover all of the text but its comments and layout."""
     tokens = [token for token in load_dialect(dialect).tokenize(text) if token.token_type is not TokenType.HINT]
     commands = load_dialect(dialect).tokenizer_class.COMMANDS
-    for previous, token in zip(tokens, tokens[1:], strict=False):
+    for previous, token in pairwise(tokens):
         if token.token_type is TokenType.STRING and previous.token_type in commands:
             token.start = previous.end + 1
     return tokens

@@ -1,0 +1,30 @@
+"""Definitions to a lineage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from lineage_gate.analysis.analyser import Analyser, has_sql
+from lineage_gate.analysis.assembly import Assembly, generator
+from lineage_gate.analysis.cycles import parents_first
+from lineage_gate.analysis.memo import Memo
+from lineage_gate.analysis.names import Names, NodeCatalog
+from lineage_gate.analysis.queries import QueryReader
+from lineage_gate.model import Deferred, Definition, Lineage
+
+__all__ = ["Memo", "Names", "NodeCatalog", "QueryReader", "analyse", "generator", "has_sql", "parents_first"]
+
+
+def analyse(
+    entries: Iterable[Definition | Deferred],
+    *,
+    targets: Sequence[str] = (),
+    packages: Mapping[str, str] | None = None,
+    prove: bool = True,
+    memo: Memo | None = None,
+    partial: Iterable[str] = (),
+) -> Lineage:
+    """`partial` names open tables that are known to declare only some of their columns."""
+    analyser = Analyser(entries, memo or Memo(), partial)
+    analyser.run()
+    return Assembly(analyser).lineage(targets, packages or {}, prove)

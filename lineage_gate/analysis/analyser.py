@@ -1,0 +1,122 @@
+"""Building and analysing definitions in the order in which they need each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from lineage_gate.analysis.memo import Analysed, Memo
+from lineage_gate.analysis.names import Names, NodeCatalog, open_shape
+from lineage_gate.model import REMAINDER, Deferred, Definition, Shape
+
+
+def has_sql(definition: Definition) -> bool:
+    return not definition.opaque and bool(definition.sql or definition.members)
+
+
+class Analyser:
+    """It is also the `Neighbours` that readers ask while they build a deferred definition."""
+
+    def __init__(self, entries: Iterable[Definition | Deferred], memo: Memo, partial: Iterable[str] = ()) -> None:
+        self.definitions: dict[str, Definition] = {}
+        self.duplicates: list[Definition] = []
+        self.analysed: dict[str, Analysed] = {}
+        self._memo = memo
+        self._partial = set(partial)
+        self._waiting: dict[str, Deferred] = {}
+        self._shapes: dict[str, Shape] = {}
+        self._under_way: set[str] = set()
+        self._repeated: list[Definition | Deferred] = []
+        for entry in entries:
+            if entry.id in self.definitions or entry.id in self._waiting:
+                self._repeated.append(entry)
+            elif isinstance(entry, Deferred):
+                self._waiting[entry.id] = entry
+            else:
+                self.definitions[entry.id] = entry
+        self._names = Names(self.definitions.values())
+
+    def run(self) -> None:
+        for node in sorted(self._waiting):
+            self.definition_of(node)
+        for entry in self._repeated:
+            definition = entry.build(self) if isinstance(entry, Deferred) else entry
+            # The first of the name may have turned out to be disabled.
+            if definition and self.definitions.setdefault(definition.id, definition) is not definition:
+                self.duplicates.append(definition)
+        self._names = Names(self.definitions.values())
+        # A reader that names an undeclared column changes what every star over that table means, so go round again.
+        while True:
+            self._shapes, self.analysed = {}, {}
+            for node in sorted(self.definitions):
+                self.shape_of(node)
+            for node, definition in self.definitions.items():
+                if has_sql(definition) and node not in self.analysed:
+                    self._analyse(definition)
+            if not (found := self._seen_to_be_partial() - self._partial):
+                return
+            self._partial |= found
+
+    def definition_of(self, node: str) -> Definition | None:
+        if (deferred := self._waiting.pop(node, None)) and (definition := deferred.build(self)):
+            self.definitions[node] = definition
+        return self.definitions.get(node)
+
+    def columns_of(self, node: str) -> Shape | None:
+        shape = self.shape_of(node)
+        is_unknown = node in self._under_way or (shape == open_shape(node) and not node.startswith("source."))
+        return None if is_unknown else shape
+
+    def shape_of(self, node: str) -> Shape | None:
+        if node in self._under_way:
+            return open_shape(node)
+        if node not in self._shapes and self.definition_of(node):
+            self._settle(node)
+        return self._shapes.get(node)
+
+    def _settle(self, first: str) -> None:
+        """Parents first, on a stack of our own: a chain of models can be longer than Python's."""
+        stack = [first]
+        while stack:
+            node = stack[-1]
+            definition = self.definitions[node]
+            if node not in self._under_way and node not in self._shapes:
+                self._under_way.add(node)
+                if not definition.members:
+                    parents = sorted(set(definition.relations.values()), reverse=True)
+                    stack += [p for p in parents if p not in self._under_way and self.definition_of(p)]
+                continue
+            if node not in self._shapes:
+                self._shapes[node] = self._shape(definition)
+                self._under_way.discard(node)
+            stack.pop()
+
+    def _shape(self, definition: Definition) -> Shape:
+        # Cubes may refer to each other's members, so their shapes must not wait for their plans.
+        if definition.members:
+            return Shape(tuple(member.name for member in definition.members))
+        if has_sql(definition) and (shape := self._analyse(definition).summary.shape):
+            return shape
+        declared = tuple(dict.fromkeys([*(column.name for column in definition.columns), *definition.extra_columns]))
+        if definition.sql or definition.opaque:
+            return open_shape(definition.id, declared)
+        if definition.closed or definition.kind in {"exposure", "cube", "metric"}:
+            return Shape(declared)
+        return Shape(declared, (definition.id,), remainder=not declared or definition.id in self._partial)
+
+    def _analyse(self, definition: Definition) -> Analysed:
+        analysed = self._memo.analyse(definition, NodeCatalog(definition, self._names, self.shape_of))
+        self.analysed[definition.id] = analysed
+        return analysed
+
+    def _seen_to_be_partial(self) -> set[str]:
+        doubtful = {
+            node: {None, REMAINDER, *shape.columns}
+            for node, shape in self._shapes.items()
+            if len(shape.open_tables) == 1 and not shape.remainder
+        }
+        return {
+            self._shapes[edge.source].open_tables[0]
+            for analysed in (self.analysed.values() if doubtful else ())
+            for edge in analysed.summary.edges
+            if edge.source in doubtful and edge.source_column not in doubtful[edge.source]
+        }

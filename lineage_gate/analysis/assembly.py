@@ -1,0 +1,166 @@
+"""Putting analysed definitions together as a lineage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+
+from lineage_gate.analysis.analyser import Analyser
+from lineage_gate.analysis.cycles import find_cycles
+from lineage_gate.analysis.inference import infer_columns
+from lineage_gate.analysis.names import open_shape
+from lineage_gate.analysis.targets import find_targets
+from lineage_gate.model import (
+    REMAINDER,
+    Analysis,
+    Column,
+    Definition,
+    Diagnostic,
+    Edge,
+    Lineage,
+    Location,
+    Node,
+    Place,
+    Shape,
+    __version__,
+    name_of,
+)
+from lineage_gate.sql import Summary, place_in
+
+
+@cache
+def generator() -> Mapping[str, str]:
+    return {"lineage-gate": __version__, "sqlglot": version("sqlglot")}
+
+
+class Assembly:
+    def __init__(self, analyser: Analyser) -> None:
+        self._duplicates = analyser.duplicates
+        self._summaries = {node: analysed.summary for node, analysed in analyser.analysed.items()}
+        self._definitions = dict(analyser.definitions)
+        self._shapes = {node: analyser.shape_of(node) or Shape() for node in self._definitions}
+        self._edges = [edge for summary in self._summaries.values() for edge in summary.edges]
+        for definition in analyser.definitions.values():
+            self._edges += self._edges_without_sql(definition)
+        self._parents: dict[str, set[str]] = {node: set() for node in self._definitions}
+        for edge in self._edges:
+            self._parents[edge.target].add(edge.source)
+        for reader, parents in sorted(self._parents.items()):
+            for parent in parents - self._definitions.keys():
+                self._add_undeclared_source(parent, self._definitions[reader])
+
+    def _is_opaque(self, definition: Definition) -> bool:
+        summary = self._summaries.get(definition.id)
+        return definition.opaque or (summary is not None and summary.shape is None)
+
+    def _edges_without_sql(self, definition: Definition) -> Iterator[Edge]:
+        """An opaque node counts as reading all of everything that it is seen to read."""
+        node, is_opaque = definition.id, self._is_opaque(definition)
+        places = {*definition.reads, *(Place(parent, None) for parent in definition.relations.values() if is_opaque)}
+        for parent, column in places:
+            shape = self._shapes.get(parent)
+            if shape is None or parent == node:
+                continue
+            columns = [column] if column else [*shape.columns, *([REMAINDER] if shape.remainder else [])]
+            yield Edge(parent, None, node, None, "rows")
+            kind = "direct" if definition.kind == "exposure" else "derived"
+            yield from (Edge(parent, name, node, None, kind) for name in columns)
+
+    def _add_undeclared_source(self, node: str, reader: Definition) -> None:
+        self._definitions[node] = Definition("source", name_of(node), reader.path, reader.line, implicit=True)
+        self._shapes[node] = open_shape(node)
+
+    def lineage(self, targets: Sequence[str], packages: Mapping[str, str], prove: bool) -> Lineage:
+        inferred = infer_columns(self._edges, self._shapes)
+        target_ids = find_targets(self._definitions, self._parents, targets)
+        definitions = dict(sorted(self._definitions.items()))
+        diagnostics = {found for definition in definitions.values() for found in self._diagnostics(definition)}
+        diagnostics |= {*self._cycles(), *self._duplicated()}
+        doubted = {diagnostic.node for diagnostic in diagnostics}
+        nodes = {}
+        for node, definition in definitions.items():
+            analysis: Analysis = "partial" if node in doubted or definition.unverifiable else "complete"
+            shape = self._shapes[node]
+            nodes[node] = Node(
+                id=node,
+                name=definition.name,
+                kind=definition.kind,
+                target=node in target_ids,
+                analysis="opaque" if self._is_opaque(definition) else analysis,
+                columns=(*self._columns(definition), *(Column(n, inferred=True) for n in sorted(inferred[node]))),
+                open_tables=shape.open_tables,
+                hidden=shape.hidden,
+                settings=definition.settings,
+                about=definition.about,
+            )
+        return Lineage(
+            generator=generator(),
+            nodes=nodes,
+            edges=tuple(sorted(dict.fromkeys(self._edges), key=Edge.sort_key)),
+            diagnostics=tuple(sorted(diagnostics, key=lambda found: (found.node, found.path, found.line, found))),
+            definitions=definitions,
+            locations={node: self._location(definition) for node, definition in definitions.items()},
+            packages=dict(sorted(packages.items())),
+            prove=prove,
+        )
+
+    def _summary(self, definition: Definition) -> Summary | None:
+        return None if self._is_opaque(definition) else self._summaries.get(definition.id)
+
+    def _columns(self, definition: Definition) -> list[Column]:
+        types = {column.name.lower(): column.type for column in definition.columns}
+        roles = {member.name: member.role for member in definition.members}
+        if summary := self._summary(definition):
+            named = [(column.name, column.expression) for column in summary.columns]
+        else:
+            shape = self._shapes[definition.id]
+            named = [(name, None) for name in (*shape.columns, *([REMAINDER] if shape.remainder else []))]
+        return [Column(name, text, types.get(name.lower()), role=roles.get(name)) for name, text in named]
+
+    def _location(self, definition: Definition) -> Location:
+        summary = self._summary(definition)
+        if summary and not definition.members:
+            places = {column.name: place_in(definition, definition.sql, column.offset) for column in summary.columns}
+            lines = {name: line for name, (path, line) in places.items() if path == definition.path}
+        else:
+            lines = {part.name: part.line for part in definition.members or definition.columns if part.line}
+        return Location(definition.path, definition.line, lines)
+
+    def _diagnostics(self, definition: Definition) -> Iterator[Diagnostic]:
+        for found in definition.problems:
+            yield replace(found, node=definition.id, path=found.path or definition.path)
+        summary = self._summaries.get(definition.id)
+        member_lines = {member.name: member.line for member in definition.members}
+        for index, problem in summary.problems if summary else ():
+            path, line = place_in(definition, definition.queries[index] if definition.sql else None, problem.offset)
+            if problem.member:
+                path, line = definition.path, member_lines.get(problem.member) or definition.line
+            yield Diagnostic(problem.code, definition.id, problem.message, path, line, problem.subject, problem.broken)
+        for parent in {place.node for place in definition.reads} - self._definitions.keys():
+            subject = name_of(parent)
+            message = f"`{subject}` does not exist or is disabled. Restore it, or point this at something else."
+            yield Diagnostic(
+                "unknown-relation", definition.id, message, definition.path, definition.line, subject, True
+            )
+
+    def _cycles(self) -> Iterator[Diagnostic]:
+        """Cubes may join each other, and tables that statements load may feed each other."""
+        may_not_loop = {
+            node: parents
+            for node, parents in self._parents.items()
+            if self._definitions[node].kind != "cube" and not self._definitions[node].loaded
+        }
+        for cycle in find_cycles(may_not_loop):
+            first = self._definitions[cycle[0]]
+            route = " -> ".join(map(name_of, [*cycle, cycle[0]]))
+            message = f"a cycle: {route}. Each reads the next; remove one of these references."
+            offset = first.sql.text.lower().find(name_of(cycle[1]).lower()) if first.sql else 0
+            yield Diagnostic("cycle", first.id, message, *place_in(first, first.sql, offset), route, broken=True)
+
+    def _duplicated(self) -> Iterator[Diagnostic]:
+        for twin in self._duplicates:
+            first = self._definitions[twin.id]
+            message = f"`{twin.name}` is already defined in {first.path}. Rename or remove one of the two."
+            yield Diagnostic("duplicate-name", twin.id, message, twin.path, twin.line, twin.source_digest, broken=True)

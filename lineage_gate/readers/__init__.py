@@ -1,0 +1,44 @@
+"""One reader for each kind of input. Each yields definitions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from lineage_gate.model import Deferred, Definition
+from lineage_gate.workspace import NothingToRead, Project
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    entries: list[Definition | Deferred]
+    dialect: str
+    packages: Mapping[str, str] = field(default_factory=dict)
+
+
+def read_project(project: Project, dialect: str | None = None) -> Reading:
+    """The dialect is the given one, else the config's, else that of a dbt profile, else the generic one."""
+    # Imported here, so that the readers of logs and events do not pay for sqlglot and Jinja.
+    from lineage_gate.readers.dbt import is_dbt_project, profile_dialect, read_dbt
+    from lineage_gate.readers.declared import declared_tables, with_declared
+    from lineage_gate.readers.plain import read_plain
+    from lineage_gate.sql import GENERIC, check_dialect
+
+    config = project.config
+    is_dbt = is_dbt_project(project)
+    if dialect is not None:
+        dialect = check_dialect(dialect)
+    elif config.dialect is not None:
+        dialect = check_dialect(config.dialect, path=config.path, line=config.lines.get("dialect"))
+    else:
+        dialect = (profile_dialect(project) if is_dbt else None) or GENERIC
+
+    declared = declared_tables(config, dialect)
+    if is_dbt:
+        dbt = read_dbt(project, dialect)
+        reading = Reading(with_declared(dbt.entries, declared), dialect, dbt.packages)
+    else:
+        reading = Reading([*read_plain(project, dialect, declared)], dialect)
+    if not project.files(suffixes=(".sql",)) and all(entry.id.startswith("source.") for entry in reading.entries):
+        raise NothingToRead("holds no SQL", path=project.folder or ".", remedy="Name the project's folder instead.")
+    return reading

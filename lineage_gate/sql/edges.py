@@ -1,0 +1,177 @@
+"""Reading edges off a plan."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lineage_gate.model import VALUE_TYPES, Edge
+from lineage_gate.sql.plan import (
+    Call,
+    Condition,
+    Function,
+    Input,
+    Join,
+    Query,
+    Recurring,
+    Recursion,
+    Ref,
+    Scan,
+    Select,
+    SetOperation,
+    Source,
+    Stacked,
+    Stored,
+    Subquery,
+    Value,
+    sources_in,
+)
+
+_AGGREGATED, _DERIVED, _JOINED, _RENAMED, _DIRECT = range(len(VALUE_TYPES))
+_RANK_OF_CALL = {"aggregate": _AGGREGATED, "window": _AGGREGATED, "carry": _DIRECT}
+
+Origin = tuple[str, str]
+Decider = tuple[str, str | None, str]
+"""A table, its column, and the type of row edge."""
+
+
+class Trace(NamedTuple):
+    """Where a value comes from: the columns that feed it, each with its rank in `VALUE_TYPES`, and its own rows."""
+
+    feeds: dict[Origin, int]
+    deciders: frozenset[Decider] = frozenset()
+
+
+_NOTHING = Trace({})
+
+
+def edges_of(query: Query, node: str) -> set[Edge]:
+    tracer = Tracer()
+    edges = {Edge(table, column, node, None, kind) for table, column, kind in tracer.rows(query)}
+    for output in query.all_outputs:
+        trace = tracer.trace(output.value)
+        for (table, column), rank in trace.feeds.items():
+            is_renamed = rank == _DIRECT and column.lower() != output.name.lower()
+            edges.add(Edge(table, column, node, output.name, VALUE_TYPES[_RENAMED if is_renamed else rank]))
+        edges.update(Edge(table, column, node, output.name, kind) for table, column, kind in trace.deciders)
+    return edges
+
+
+def _merge(traces: Iterable[Trace], rank: int = _DIRECT) -> Trace:
+    feeds: dict[Origin, int] = {}
+    deciders: frozenset[Decider] = frozenset()
+    for trace in traces:
+        for origin, own in trace.feeds.items():
+            feeds[origin] = min(own, rank, feeds.get(origin, _DIRECT))
+        if trace.deciders:
+            deciders |= trace.deciders
+    return Trace(feeds, deciders)
+
+
+class Tracer:
+    """Follows values and rows back to other nodes. It visits each shared part of the plan once."""
+
+    def __init__(self) -> None:
+        self._traces: dict[Value, Trace] = {}
+        self._rows: dict[Query, frozenset[Decider]] = {}
+        self._orders: dict[Query, Trace] = {}
+
+    def trace(self, value: Value) -> Trace:
+        trace = self._traces.get(value)
+        if trace is None:
+            trace = self._traces[value] = self._trace(value)
+        return trace
+
+    def _trace(self, value: Value) -> Trace:
+        if isinstance(value, Ref):
+            trace = self.trace(value.output.value)
+            return _merge([trace], _JOINED) if value.source.joined else trace
+        if isinstance(value, Stored):
+            return Trace({(value.table, value.column): _DIRECT})
+        if isinstance(value, Call):
+            return _merge([self.trace(arg) for arg in value.args], _RANK_OF_CALL.get(value.kind, _DERIVED))
+        if isinstance(value, Stacked):
+            branches = value.branches[:1] if value.query.op == "except" else value.branches
+            return _merge([self.trace(output.value) for output in branches if output])
+        if isinstance(value, Subquery):
+            outputs = [self.trace(output.value) for output in value.outputs]
+            order = [self._order(value.query)] if value.outputs else []
+            return _merge([*outputs, *order, Trace({}, self.rows(value.query))], _DERIVED)
+        if isinstance(value, Condition):
+            return Trace({}, self._deciding([value.test], value.edge_type))
+        if isinstance(value, Input):
+            if value.aspect == "order":
+                return self._arrival_order(value.select)
+            deciders = (decider for source in sources_in(value.select.source) for decider in self.rows(source.query))
+            return Trace({}, frozenset(decider for decider in deciders if decider[1] is None))
+        if isinstance(value, Recurring):
+            return self._around(value.query, self.trace(value.query.body.all_outputs[value.position].value))
+        return _NOTHING
+
+    def _around(self, recursion: Recursion, trace: Trace) -> Trace:
+        """The trace with each column of the feedback replaced by all that can reach it in any number of rounds."""
+        table, body = recursion.feedback.table, recursion.body
+        columns = {fed.name: own for fed, own in zip(recursion.feedback.all_outputs, body.all_outputs, strict=False)}
+        while True:
+            reached = [trace]
+            for (origin, column), rank in trace.feeds.items():
+                if origin == table and (output := columns.get(column) or body.remainder):
+                    reached.append(_merge([self.trace(output.value)], rank))
+            for origin, name, kind in trace.deciders:
+                if origin == table and name and (output := columns.get(name) or body.remainder):
+                    reached.append(Trace({}, self._deciding([output.value], kind)))
+            if (wider := _merge(reached)) == trace:
+                feeds = {origin: rank for origin, rank in trace.feeds.items() if origin[0] != table}
+                return Trace(feeds, frozenset(decider for decider in trace.deciders if decider[0] != table))
+            trace = wider
+
+    def _deciding(self, values: Iterable[Value], kind: str) -> frozenset[Decider]:
+        trace = _merge([self.trace(value) for value in values])
+        return trace.deciders | {(table, column, kind) for table, column in trace.feeds}
+
+    def _order(self, query: Query) -> Trace:
+        if query not in self._orders:
+            if isinstance(query, SetOperation):
+                self._orders[query] = _merge([self._order(branch) for branch in query.branches])
+            elif isinstance(query, Select):
+                own = [self.trace(key) for key in query.order]
+                self._orders[query] = _merge(own) if own else self._arrival_order(query)
+        return self._orders.get(query, _NOTHING)
+
+    def _arrival_order(self, select: Select) -> Trace:
+        return _merge([self._order(source.query) for source in sources_in(select.source)])
+
+    def rows(self, query: Query) -> frozenset[Decider]:
+        """What decides which rows a query has."""
+        if query not in self._rows:
+            self._rows[query] = frozenset().union(*self._row_parts(query))
+        return self._rows[query]
+
+    def _row_parts(self, query: Query) -> list[frozenset[Decider]]:
+        if isinstance(query, Scan):
+            return [frozenset({(query.table, None, "rows")})]
+        if isinstance(query, Function):
+            return [self._deciding(query.args, "join_key")]
+        if isinstance(query, Recursion):
+            return [self._around(query, Trace({}, self.rows(query.body))).deciders]
+        if isinstance(query, SetOperation):
+            parts = [self.rows(branch) for branch in query.branches]
+            if query.distinct or query.op != "union":
+                values = [output.value for branch in query.branches for output in branch.all_outputs]
+                parts.append(self._deciding(values, "grouped" if query.op == "union" else "filtered"))
+            return parts
+        assert isinstance(query, Select)
+        filters = [*query.where, *query.effects, *query.having, *query.qualify, *query.generators]
+        if query.limit or query.distinct_on or query.effects:
+            filters += query.order or [Input(query, "order")]
+            filters += [query.limit] if query.limit else []
+        keys = [*(query.group or []), *query.distinct_on]
+        keys += [output.value for output in query.all_outputs] if query.distinct else []
+        return [*self._joined(query.source), self._deciding(filters, "filtered"), self._deciding(keys, "grouped")]
+
+    def _joined(self, tree: Source | Join | None) -> list[frozenset[Decider]]:
+        parts = []
+        while isinstance(tree, Join):
+            parts += [self._deciding(tree.conditions, "join_key"), *self._joined(tree.right)]
+            tree = tree.left
+        return [*parts, self.rows(tree.query)] if tree else parts

@@ -1,0 +1,413 @@
+"""The relational plan: a query with every name resolved. Edges and the comparison are both read off it.
+
+Values and relations compare by identity. A CTE or an alias that is used twice is one shared object.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from sqlglot import exp
+
+from lineage_gate.model import REMAINDER, Shape
+
+CallKind = Literal["scalar", "carry", "aggregate", "window", "volatile", "generator"]
+"""`carry` hands its arguments on unchanged; a `generator` in a select list yields rows."""
+JoinKind = Literal["inner", "left", "right", "full", "semi", "anti", "other"]
+
+
+class Table(NamedTuple):
+    """What a table name means. `missing` is a `ref` or `source` whose node does not exist."""
+
+    id: str
+    shape: Shape
+    missing: bool = False
+
+
+class Catalog(Protocol):
+    def table(self, name: str) -> Table:
+        """The node behind a lower-case dotted name."""
+
+
+class Problem(NamedTuple):
+    """A diagnostic that does not yet know its file and line."""
+
+    code: str
+    message: str
+    offset: int
+    subject: str = ""
+    broken: bool = False
+    member: str = ""
+    """The member in whose SQL the offset is, if any."""
+
+
+class Value:
+    """An expression. `node` is its syntax, kept for messages."""
+
+    __slots__ = ("node",)
+    node: exp.Expr | None
+    has_aggregate = False
+    needs_rows = False
+    """Whether it holds a window, a volatile call or a generator: something that is no function of one row."""
+
+
+class Call(Value):
+    """Any operator, function or literal. Equal ops with equal arguments give equal values."""
+
+    __slots__ = ("args", "has_aggregate", "kind", "needs_rows", "op")
+
+    def __init__(
+        self, op: str, args: Sequence[Value] = (), kind: CallKind = "scalar", node: exp.Expr | None = None
+    ) -> None:
+        self.op = op
+        self.args = args
+        self.kind = kind
+        self.node = node
+        has_aggregate, needs_rows = kind == "aggregate", kind in {"window", "volatile", "generator"}
+        for arg in args:
+            has_aggregate = has_aggregate or arg.has_aggregate
+            needs_rows = needs_rows or arg.needs_rows
+        self.has_aggregate = has_aggregate
+        self.needs_rows = needs_rows
+
+
+class Ref(Value):
+    """A column of something in FROM."""
+
+    __slots__ = ("output", "source")
+
+    def __init__(self, source: Source, output: Output, node: exp.Expr | None = None) -> None:
+        self.source = source
+        self.output = output
+        self.node = node
+
+
+class Stored(Value):
+    """A column of another node: the value of a `Scan`'s output."""
+
+    __slots__ = ("column", "table")
+
+    def __init__(self, table: str, column: str) -> None:
+        self.table = table
+        self.column = column
+        self.node = None
+
+
+class Stacked(Value):
+    """A column of a set operation: one output per branch, None where a branch has no such column."""
+
+    __slots__ = ("branches", "query")
+
+    def __init__(self, query: SetOperation, branches: Sequence[Output | None]) -> None:
+        self.query = query
+        self.branches = branches
+        self.node = None
+
+
+class Recurring(Value):
+    """A column of a recursion."""
+
+    __slots__ = ("position", "query")
+
+    def __init__(self, query: Recursion, position: int) -> None:
+        self.query = query
+        self.position = position
+        self.node = None
+
+
+class Subquery(Value):
+    """A query used as a value. EXISTS reads none of its outputs."""
+
+    __slots__ = ("outputs", "query")
+
+    def __init__(self, query: Query, outputs: Sequence[Output], node: exp.Expr | None = None) -> None:
+        self.query = query
+        self.outputs = outputs
+        self.node = node
+
+
+class Input(Value):
+    """An implicit argument: the `rows` that `count(*)` counts, or the `order` in which they arrive."""
+
+    __slots__ = ("aspect", "select")
+
+    def __init__(self, select: Select, aspect: Literal["rows", "order"]) -> None:
+        self.select = select
+        self.aspect = aspect
+        self.node = None
+
+
+class Condition(Value):
+    """An argument that only picks the rows which feed one column, as a measure's filter does."""
+
+    __slots__ = ("edge_type", "test")
+
+    def __init__(self, test: Value, edge_type: Literal["filtered", "join_key"] = "filtered") -> None:
+        self.test = test
+        self.edge_type = edge_type
+        self.node = test.node
+
+
+class Unresolved(Value):
+    """A name with no certain owner. It gives no edge, and equals only the same name with the same candidates."""
+
+    __slots__ = ("candidates", "name")
+
+    def __init__(self, name: str, candidates: Sequence[Value] = (), node: exp.Expr | None = None) -> None:
+        self.name = name
+        self.candidates = candidates
+        self.node = node
+
+
+@dataclass(eq=False, slots=True)
+class Output:
+    name: str
+    value: Value
+    node: exp.Expr | None = None
+    """The select item, or the star that it came through."""
+    starred: bool = False
+    stored_name: str | None = None
+    """The name as the warehouse keeps it, where this query spells it out."""
+
+
+class Query:
+    """A relation. If it is open, it also answers to names that it does not list."""
+
+    def __init__(self, node: exp.Expr | None = None) -> None:
+        self.node = node
+        self.outputs: list[Output] = []
+        self.remainder: Output | None = None
+        self.standalone = False
+        """Nothing outside it is in scope, so all its uses may share one evaluation."""
+        self._index: dict[str, list[Output]] | None = None
+        self._unlisted: dict[str, Output] = {}
+
+    @property
+    def all_outputs(self) -> list[Output]:
+        return [*self.outputs, self.remainder] if self.remainder else self.outputs
+
+    def listed(self, name: str) -> Sequence[Output]:
+        """The outputs of this name: those that match exactly, else those that match ignoring case."""
+        if self._index is None:
+            self._index = {}
+            for output in self.outputs:
+                self._index.setdefault(output.name.lower(), []).append(output)
+        found = self._index.get(name.lower(), ())
+        return found if len(found) < 2 else [output for output in found if output.name == name] or found
+
+    def open_tables(self, name: str | None = None) -> tuple[str, ...]:
+        """The open tables behind it, or only those that could supply this unlisted name."""
+        return ()
+
+    def hidden_names(self) -> frozenset[str]:
+        """The unlisted names that a star excluded."""
+        return frozenset()
+
+    def has_shown(self, name: str) -> bool:
+        """Whether the SQL so far has named this unlisted column, which shows that it exists."""
+        return name in self._unlisted
+
+    def unlisted(self, name: str) -> Output:
+        """A column that only an open table behind it can have. Call it only when `open_tables(name)` has any."""
+        if name not in self._unlisted:
+            self._unlisted[name] = Output(name, self._unlisted_value(name), starred=True)
+        return self._unlisted[name]
+
+    def _unlisted_value(self, name: str) -> Value:
+        return Unresolved(name)
+
+    @property
+    def shape(self) -> Shape:
+        names = tuple(output.name for output in self.outputs)
+        return Shape(names, self.open_tables(), self.remainder is not None, tuple(sorted(self.hidden_names())))
+
+
+class Scan(Query):
+    def __init__(self, table: str, shape: Shape) -> None:
+        super().__init__()
+        self.table = table
+        self.standalone = True
+        self._shape = shape
+        self.outputs = [Output(name, Stored(table, name)) for name in shape.columns]
+        if shape.remainder:
+            self.remainder = Output(REMAINDER, Stored(table, REMAINDER))
+
+    def open_tables(self, name: str | None = None) -> tuple[str, ...]:
+        return () if name is not None and name.lower() in self._shape.hidden else self._shape.open_tables
+
+    def hidden_names(self) -> frozenset[str]:
+        return frozenset(self._shape.hidden)
+
+    def _unlisted_value(self, name: str) -> Value:
+        if len(self._shape.open_tables) > 1:
+            return Unresolved(name, [self.remainder.value] if self.remainder else [])
+        return Stored(self.table, name)
+
+
+class Function(Query):
+    """Rows made from arguments: UNNEST and its kin, or a table function that we cannot see into.
+
+    Each output's value is a `Call` over the arguments that feed it. An `open` one answers to any name, from `feeds`.
+    """
+
+    def __init__(self, op: str, args: Sequence[Value], node: exp.Expr | None = None) -> None:
+        super().__init__(node)
+        self.op = op
+        self.args = args
+        self.open = False
+        self.feeds: Sequence[Value] = ()
+
+    def add(self, name: str, role: str, feeds: Sequence[Value]) -> None:
+        """The role tells its columns apart whatever their names are."""
+        self.outputs.append(Output(name, Call(f"yield:{role}", feeds, node=self.node), self.node))
+
+    def open_tables(self, name: str | None = None) -> tuple[str, ...]:
+        return (f"function.{self.op}",) if self.open else ()
+
+    def _unlisted_value(self, name: str) -> Value:
+        return Call(f"yield:.{name}", self.feeds, node=self.node)
+
+
+@dataclass(eq=False, slots=True)
+class Source:
+    """One use of a query in FROM. `names` are the dotted parts, in lower case, whose tail may qualify a column."""
+
+    query: Query
+    names: tuple[str, ...] = ()
+    joined: bool = False
+    node: exp.Expr | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Join:
+    """`other` is any join that we do not interpret; `op` tells those apart."""
+
+    kind: JoinKind
+    left: Source | Join
+    right: Source | Join
+    conditions: list[Value] = field(default_factory=list)
+    node: exp.Expr | None = None
+    op: str = ""
+
+
+def sources_in(tree: Source | Join | None) -> Iterator[Source]:
+    pending = [tree]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Join):
+            pending += [item.right, item.left]
+        elif item is not None:
+            yield item
+
+
+class Select(Query):
+    """The clauses apply in the order of the attributes."""
+
+    def __init__(self, node: exp.Expr | None = None, source: Source | Join | None = None) -> None:
+        super().__init__(node)
+        self.source = source
+        self.where: list[Value] = []
+        self.effects: list[Value] = []
+        """Clauses that change the rows in a way that we do not interpret, such as TABLESAMPLE."""
+        self.group: list[Value] | None = None
+        """None without aggregation; empty for one row over all the input."""
+        self.grouping_sets: Value | None = None
+        """ROLLUP, CUBE or GROUPING SETS over the keys in `group`."""
+        self.having: list[Value] = []
+        self.qualify: list[Value] = []
+        self.generators: list[Value] = []
+        self.distinct = False
+        self.distinct_on: list[Value] = []
+        self.order: list[Value] = []
+        self.limit: Value | None = None
+        self.open_stars: list[tuple[Source, frozenset[str]]] = []
+        """The open sources that its stars cover, each with the names excluded."""
+
+    def _suppliers(self, name: str | None) -> list[Source]:
+        lowered = name and name.lower()
+        stars = [source for source, excluded in self.open_stars if lowered not in excluded]
+        sources = [source for source in stars if source.query.open_tables(name)]
+        shown = [source for source in sources if name and source.query.has_shown(name)]
+        return shown[:1] or sources
+
+    def open_tables(self, name: str | None = None) -> tuple[str, ...]:
+        return tuple(table for source in self._suppliers(name) for table in source.query.open_tables(name))[:2]
+
+    def hidden_names(self) -> frozenset[str]:
+        each = [excluded | source.query.hidden_names() for source, excluded in self.open_stars]
+        return frozenset.intersection(*each) if each else frozenset()
+
+    def has_shown(self, name: str) -> bool:
+        return any(source.query.has_shown(name) for source in self._suppliers(name))
+
+    def _unlisted_value(self, name: str) -> Value:
+        sources = self._suppliers(name)
+        if len(sources) == 1:
+            return Ref(sources[0], sources[0].query.unlisted(name))
+        return Unresolved(name, [whole_row(source) for source in sources])
+
+
+class SetOperation(Query):
+    def __init__(
+        self, op: Literal["union", "intersect", "except"], branches: Sequence[Query], node: exp.Expr | None = None
+    ) -> None:
+        super().__init__(node)
+        self.op = op
+        self.branches = branches
+        self.distinct = False
+
+    def open_tables(self, name: str | None = None) -> tuple[str, ...]:
+        """The first branch names the columns."""
+        return self.branches[0].open_tables(name)
+
+    def hidden_names(self) -> frozenset[str]:
+        return self.branches[0].hidden_names()
+
+    def _unlisted_value(self, name: str) -> Value:
+        return Stacked(self, [_named(branch, name) for branch in self.branches])
+
+
+class Recursion(Query):
+    """`body` is a union whose later branches read `feedback`, the rows found so far."""
+
+    def __init__(self, body: Query, feedback: Scan, node: exp.Expr | None = None) -> None:
+        super().__init__(node)
+        self.body = body
+        self.feedback = feedback
+        self.outputs = [Output(o.name, Recurring(self, index)) for index, o in enumerate(feedback.outputs)]
+        if body.remainder:
+            self.remainder = Output(REMAINDER, Recurring(self, len(body.outputs)))
+
+
+def _named(query: Query, name: str) -> Output | None:
+    if listed := query.listed(name):
+        return listed[0]
+    return query.unlisted(name) if query.open_tables(name) else None
+
+
+def whole_row(source: Source) -> Value:
+    """A source's row as one value, field names included."""
+    outputs = source.query.all_outputs
+    return Call("row:" + ",".join(output.name.lower() for output in outputs), [Ref(source, o) for o in outputs])
+
+
+def project(query: Query, names: Sequence[str] = (), node: exp.Expr | None = None) -> Select:
+    """A select of all of a query's columns, the first ones under new names."""
+    source = Source(query)
+    select = Select(node, source)
+    select.standalone = query.standalone
+    for position, output in enumerate(query.outputs):
+        name = names[position] if position < len(names) else output.name
+        stored_name = output.stored_name if name == output.name else None
+        select.outputs.append(Output(name, Ref(source, output), output.node, output.starred, stored_name))
+    if query.remainder:
+        rest = Ref(source, query.remainder)
+        # Which of the unknown columns these names go to is decided by position.
+        for position in range(len(query.outputs), len(names)):
+            select.outputs.append(Output(names[position], Call(f"position:{position}", [rest]), node))
+        select.remainder = Output(REMAINDER, rest, query.remainder.node, starred=True)
+    if query.open_tables():
+        select.open_stars.append((source, frozenset()))
+    return select

@@ -1,0 +1,75 @@
+"""A definition's SQL to its plans."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from lineage_gate.model import Definition, Sql
+from lineage_gate.sql.members import resolve_members
+from lineage_gate.sql.parsing import parse
+from lineage_gate.sql.plan import Call, Catalog, Output, Problem, Query, project
+from lineage_gate.sql.resolve.context import Context
+from lineage_gate.sql.resolve.queries import resolve_query
+from lineage_gate.sql.resolve.selects import numbered
+from lineage_gate.sql.resolve.spelling import Spellings
+from lineage_gate.sql.resolve.statements import resolve_script
+from lineage_gate.sql.resolve.table_functions import unknown_rows
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """The offsets in its syntax nodes and problems are into `sql`."""
+
+    definition: Definition
+    sql: Sql | None
+    query: Query
+    problems: tuple[Problem, ...]
+
+    def place(self, offset: int | None) -> tuple[str, int]:
+        return place_in(self.definition, self.sql, offset)
+
+
+def place_in(definition: Definition, sql: Sql | None, offset: int | None) -> tuple[str, int]:
+    """The file and line that an offset in one of a definition's queries comes from."""
+    mark = sql.mark_at(offset or 0) if sql else None
+    return (mark.path or definition.path, mark.line) if mark else (definition.path, definition.line)
+
+
+def plan_definition(definition: Definition, catalog: Catalog, *, exact: bool = False) -> list[Plan]:
+    """A plan for each of its queries, the full build first. Only `exact` plans may be compared.
+
+    Raises `Unanalysable`.
+    """
+    if definition.members:
+        query, problems = resolve_members(definition, catalog, exact=exact)
+        return [Plan(definition, definition.sql, query, tuple(dict.fromkeys(problems)))]
+    plans: list[Plan] = []
+    for sql in definition.queries:
+        parsed = parse(sql.text, definition.dialect)
+        context = Context(definition.dialect, catalog, resolve_query, Spellings(parsed) if exact else None)
+        context.tables[definition.id] = _previous_run(plans[0].query) if plans else unknown_rows("itself")
+        query = _as_table(resolve_script(parsed, definition, context), definition, context)
+        plans.append(Plan(definition, sql, query, tuple(dict.fromkeys(context.problems))))
+    return plans
+
+
+def _previous_run(full_build: Query) -> Query:
+    """What an incremental run finds in its own table. Edges look through it; no proof does."""
+    select = project(full_build)
+    select.effects.append(Call("previous-run"))
+    return select
+
+
+def _as_table(query: Query, definition: Definition, context: Context) -> Query:
+    """The query's columns as a table has them: each name once, and with those that the materialisation adds."""
+    outputs = numbered(query.outputs)
+    if outputs == query.outputs and not definition.extra_columns:
+        return query
+    for output, unique in zip(query.outputs, outputs, strict=True):
+        if output is not unique and len(query.listed(output.name)) > 1:
+            message = f"two columns are called `{output.name}`. Rename or drop one."
+            context.report("ambiguous-column", message, output.node, output.name.lower(), broken=True)
+    table = project(query, [output.name for output in outputs])
+    added = [name for name in definition.extra_columns if not query.listed(name)]
+    table.outputs += [Output(name, Call(f"added:{definition.extra_columns.index(name)}")) for name in added]
+    return table

@@ -1,0 +1,1 @@
+"""One pass over a syntax tree that resolves every name and builds the plan."""

@@ -1,0 +1,43 @@
+"""What the resolver knows and collects while it works through one piece of SQL."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+
+from lineage_gate.sql.parsing import offset_of
+from lineage_gate.sql.plan import Catalog, Problem, Query
+from lineage_gate.sql.resolve.spelling import Spellings
+
+if TYPE_CHECKING:
+    from lineage_gate.sql.resolve.scope import Scope
+
+
+@dataclass(slots=True)
+class Context:
+    dialect: str
+    catalog: Catalog
+    resolve_query: Callable[[exp.Expr, Environment], Query]
+    """Queries and expressions hold each other; handing this down keeps the modules' imports one-way."""
+    spellings: Spellings | None = None
+    """Given when the plan will be compared. Edges alone do not need it."""
+    tables: dict[str, Query] = field(default_factory=dict)
+    """By node id, one query for each table read. An entry put here beforehand stands in for that node."""
+    problems: list[Problem] = field(default_factory=list)
+    recursions: int = 0
+
+    def report(self, code: str, message: str, node: exp.Expr | None, subject: str, *, broken: bool = False) -> None:
+        self.problems.append(Problem(code, message, offset_of(node) or 0, subject, broken))
+
+
+@dataclass(frozen=True, slots=True)
+class Environment:
+    """What a query can see from where it stands."""
+
+    context: Context
+    ctes: Mapping[str, Query] = field(default_factory=dict)
+    """By lower-case dotted name."""
+    outer: Scope | None = None

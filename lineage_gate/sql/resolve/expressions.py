@@ -1,0 +1,328 @@
+"""Syntax trees of expressions to values. Whatever has no rule of its own is an uninterpreted call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from sqlglot import exp
+
+from lineage_gate.sql.plan import Call, CallKind, Input, Subquery, Value, whole_row
+from lineage_gate.sql.resolve.functions import ignores_order, kind_of
+from lineage_gate.sql.resolve.scope import Scope
+
+_OPERATORS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
+_TEXT_IS_VARCHAR = {"duckdb", "postgres", "snowflake"}
+_RUNNING_FRAME = "frame:range:unbounded:preceding:current row::"
+
+
+def resolve(node: exp.Expr, scope: Scope) -> Value:
+    value = _RULES.get(type(node), _uninterpreted)(node, scope)
+    spellings = scope.context.spellings
+    if spellings and (spelling := spellings.of_call(node)):
+        if isinstance(value, Call) and value.node is node:
+            return Call(value.op + spelling, value.args, value.kind, node)
+        return Call(spelling, [value], "carry", node)
+    return value
+
+
+def conjuncts(node: exp.Expr | None, scope: Scope) -> list[Value]:
+    return [] if node is None else [resolve(operand, scope) for operand in _operands(node, exp.And)]
+
+
+def _operands(node: exp.Expr, connector: type[exp.Expr]) -> list[exp.Expr]:
+    """Without recursion, as generated SQL chains thousands."""
+    found, pending = [], [node]
+    while pending:
+        item = pending.pop()
+        inner = item.this if type(item) is exp.Paren else item
+        if type(inner) is connector:
+            pending += [inner.expression, inner.this]
+        else:
+            found.append(item)
+    return found
+
+
+def _uninterpreted(node: exp.Expr, scope: Scope) -> Value:
+    if isinstance(node, exp.Query):
+        return _subquery(node, scope)
+    kind = kind_of(node)
+    rule = scope.alias_rule
+    if kind == "aggregate" and rule == "first" and scope.context.dialect != "clickhouse":
+        scope.alias_rule = "after-columns"
+    op, args = _parts(node, scope)
+    scope.alias_rule = rule
+    if kind == "aggregate" and not ignores_order(node) and not _sorts_itself(node):
+        args.append(Input(scope.select, "order"))
+    call = Call(op, args, kind, node)
+    if kind == "generator":
+        scope.select.generators.append(call)
+    return call
+
+
+def _sorts_itself(function: exp.Expr) -> bool:
+    inside = any(isinstance(argument, exp.Order) for argument in function.iter_expressions())
+    return inside or isinstance(function.parent, exp.WithinGroup)
+
+
+def _parts(node: exp.Expr, scope: Scope) -> tuple[str, list[Value]]:
+    """An op that spells out all but the child expressions, and those as arguments."""
+    op, args = [node.key], []
+    for key, held in sorted(node.args.items()):
+        if held is None or held is False or held == []:
+            continue
+        items = held if isinstance(held, list) else [held]
+        op.append(f"{key}*{len(items)}")
+        for item in items:
+            if not isinstance(item, exp.Expr):
+                op.append(repr(item.lower() if key == "this" and isinstance(node, exp.Anonymous) else item))
+            elif key == "unit" and isinstance(item, exp.Column | exp.Var | exp.Literal):
+                op.append(repr(item.name.lower()))
+            else:
+                args.append(resolve(item, scope))
+    return " ".join(op), args
+
+
+def _column(node: exp.Column, scope: Scope) -> Value:
+    if isinstance(node.this, exp.Star):
+        source = scope.source_named([part.name.lower() for part in node.parts[:-1]])
+        row = whole_row(source) if source else scope.column(node.parts[:-1], node)
+        return Call(f"fields:{node.this.sql().lower()}", [row], node=node)
+    if not isinstance(node.this, exp.Identifier):
+        return _uninterpreted(node, scope)
+    value = scope.column(node.parts, node)
+    return Call("outer-join-mark", [value], "carry", node) if node.args.get("join_mark") else value
+
+
+def _dot(node: exp.Dot, scope: Scope) -> Value:
+    if isinstance(node.expression, exp.Identifier):
+        return Call(f"field:{node.expression.name.lower()}", [resolve(node.this, scope)], node=node)
+    if isinstance(node.expression, exp.Func) and all(
+        isinstance(part, exp.Identifier | exp.Dot | exp.Column) for part in node.this.walk()
+    ):
+        # A schema before a function's name, unless it is a column that the function is chained to.
+        first = next(iter(node.this.find_all(exp.Identifier, bfs=False))).name
+        is_chained = scope.context.dialect == "duckdb" and (
+            scope.has_listed(first) or scope.source_named([first.lower()])
+        )
+        if not is_chained:
+            return Call(f"in-schema:{node.this.sql().lower()}", [resolve(node.expression, scope)], node=node)
+        parts = sorted(node.this.find_all(exp.Identifier), key=lambda part: part.meta.get("start", 0))
+        return Call("chained", [scope.column(parts, node), resolve(node.expression, scope)], node=node)
+    return _uninterpreted(node, scope)
+
+
+def _identifier(node: exp.Identifier, scope: Scope) -> Value:
+    if node.name.lower() in scope.parameters and node.arg_key != "alias" and not _names_a_field(node):
+        return scope.parameters[node.name.lower()]
+    return Call(f"word:{node.name if node.quoted or _names_a_field(node) else node.name.lower()}", node=node)
+
+
+def _names_a_field(node: exp.Expr) -> bool:
+    return isinstance(node.parent, exp.PropertyEQ | exp.Kwarg) and node.arg_key == "this"
+
+
+def _star(node: exp.Star, scope: Scope) -> Value:
+    return Call(f"fields:{node.sql().lower()}", [whole_row(source) for source in scope.sources], node=node)
+
+
+def _literal(node: exp.Literal, scope: Scope) -> Value:
+    return Call(f"{'text' if node.is_string else 'number'}:{node.this}", node=node)
+
+
+def _connector(node: exp.Connector, scope: Scope) -> Value:
+    return Call(node.key, [resolve(operand, scope) for operand in _operands(node, type(node))], node=node)
+
+
+def _comparison(node: exp.Binary, scope: Scope) -> Value:
+    operands = [node.this, node.expression]
+    # `x > ANY (...)` cannot be mirrored, and is no plain equality either.
+    if any(isinstance(operand, exp.Any | exp.All) for operand in operands):
+        return _uninterpreted(node, scope)
+    return Call(node.key, [resolve(operand, scope) for operand in operands], node=node)
+
+
+def _between(node: exp.Between, scope: Scope) -> Value:
+    if node.args.get("symmetric"):
+        return _uninterpreted(node, scope)
+    value, low, high = (resolve(node.args[key], scope) for key in ("this", "low", "high"))
+    return Call("and", [Call("gte", [value, low]), Call("lte", [value, high])], node=node)
+
+
+def _in(node: exp.In, scope: Scope) -> Value:
+    if not node.expressions or node.args.get("is_global"):
+        return _uninterpreted(node, scope)
+    if any(isinstance(item, exp.Query) for item in node.expressions):
+        return _uninterpreted(node, scope)
+    return Call("in", [resolve(item, scope) for item in (node.this, *node.expressions)], node=node)
+
+
+def _negatable(node: exp.Binary, scope: Scope) -> Value:
+    test = Call(node.key, [resolve(node.this, scope), resolve(node.expression, scope)], node=node)
+    # For a row, `IS NOT NULL` is not the opposite of `IS NULL`.
+    negation = "not" if not isinstance(node.this, exp.Tuple) else "negated"
+    return Call(negation, [test], node=node) if node.args.get("negate") else test
+
+
+def _case(node: exp.Case | exp.If, scope: Scope) -> Value:
+    """Arguments alternate between test and result, and end with the default."""
+    is_case = isinstance(node, exp.Case)
+    subject = resolve(node.this, scope) if is_case and node.this else None
+    args: list[Value] = []
+    for branch in node.args["ifs"] if is_case else [node]:
+        test = resolve(branch.this, scope)
+        args += [Call("eq", [subject, test]) if subject else test, resolve(branch.args["true"], scope)]
+    default = node.args.get("default" if is_case else "false")
+    return Call("case", [*args, resolve(default, scope) if default else Call("null")], node=node)
+
+
+def _count(node: exp.Count, scope: Scope) -> Value:
+    counted = node.this
+    is_star = isinstance(counted, exp.Star) and not any(counted.args.values())
+    if (counted is None or is_star or isinstance(counted, exp.Literal)) and not node.expressions:
+        wide = "big" if node.args.get("big_int") else ""
+        return Call(f"count-rows:{wide}", [Input(scope.select, "rows")], "aggregate", node)
+    return _uninterpreted(node, scope)
+
+
+def _cast(node: exp.Cast, scope: Scope) -> Value:
+    if any(held for key, held in node.args.items() if key not in {"this", "to"}):
+        return _uninterpreted(node, scope)
+    return Call("cast", [resolve(node.this, scope), resolve(node.to, scope)], node=node)
+
+
+def _data_type(node: exp.DataType, scope: Scope) -> Value:
+    spellings = scope.context.spellings
+    if spellings is None:
+        return Call("type", node=node)
+    kind = node.this.name if isinstance(node.this, exp.DType) else ""
+    spelling = spellings.of_type(kind)
+    # The repr keeps all that the parser read. Generated SQL would merge types that this dialect does not write.
+    details = [repr(held).lower() for key, held in sorted(node.args.items()) if held and (key != "this" or not kind)]
+    if kind == "VARCHAR" and not details and scope.context.dialect in _TEXT_IS_VARCHAR:
+        kind = "TEXT"
+    return Call(f"type:{kind}:{spelling}:{' '.join(' '.join(details).split())}", node=node)
+
+
+def _lambda(node: exp.Lambda, scope: Scope) -> Value:
+    outer = scope.parameters
+    level = 1 + max((int(value.op.split(":")[1]) for value in outer.values() if isinstance(value, Call)), default=0)
+    own = {name.name.lower(): Call(f"parameter:{level}:{index}") for index, name in enumerate(node.expressions)}
+    scope.parameters = {**outer, **own}
+    body = resolve(node.this, scope)
+    scope.parameters = outer
+    return Call(f"lambda:{len(own)}", [body], node=node)
+
+
+def _subquery(node: exp.Expr, scope: Scope) -> Value:
+    query = scope.context.resolve_query(node, scope.inner())
+    return Subquery(query, query.all_outputs, node)
+
+
+def _exists(node: exp.Exists, scope: Scope) -> Value:
+    if not isinstance(node.this, exp.Query):
+        return _uninterpreted(node, scope)
+    return Call("exists", [Subquery(scope.context.resolve_query(node.this, scope.inner()), [], node)], node=node)
+
+
+def _ordered(node: exp.Ordered, scope: Scope) -> Value:
+    return sort_key(node, resolve(node.this, scope))
+
+
+def sort_key(node: exp.Expr, value: Value) -> Value:
+    direction = "desc" if node.args.get("desc") else "asc"
+    nulls = "first" if node.args.get("nulls_first") else "last"
+    return Call(f"sort:{direction}:{nulls}:{node.args.get('with_fill') or ''}", [value], node=node)
+
+
+def _as_part(value: Value) -> Value:
+    """An aggregate under FILTER, WITHIN GROUP or OVER is part of that larger call, and none of its own."""
+    if isinstance(value, Call) and value.kind == "aggregate":
+        return Call(value.op, value.args, node=value.node)
+    return value
+
+
+def _aggregate_clause(node: exp.Expr, scope: Scope) -> Value:
+    inner = resolve(node.this, scope)
+    rule = scope.alias_rule
+    scope.alias_rule = "after-columns" if rule == "first" else rule
+    clause = [resolve(node.expression, scope)] if node.expression else []
+    scope.alias_rule = rule
+    # IGNORE NULLS can also stand around a window, or inside an aggregate's parentheses.
+    is_aggregate = bool(clause) or (isinstance(inner, Call) and inner.kind == "aggregate")
+    return Call(node.key, [_as_part(inner), *clause], "aggregate" if is_aggregate else "scalar", node)
+
+
+def _window(node: exp.Window, scope: Scope) -> Value:
+    clauses = _window_clauses(node, scope)
+    order, frame = clauses.get("order"), clauses.get("spec")
+    function = _as_part(resolve(node.this, scope))
+    if isinstance(function, Call):
+        function = Call(function.op, _without_arrival_order(function), function.kind, function.node)
+    args = [
+        function,
+        Call("set", [resolve(key, scope) for key in clauses.get("partition_by", [])]),
+        Call("list", [resolve(key, scope) for key in order.expressions] if order else []),
+        _frame(frame, scope),
+    ]
+    if order and ignores_order(node.this) and isinstance(args[3], Call) and args[3].op == _RUNNING_FRAME:
+        args[3] = Call("frame")
+    if not order and (frame or not ignores_order(node.this)):
+        args.append(Input(scope.select, "order"))
+    is_keep = str(node.args.get("over")).upper() == "KEEP"
+    kind: CallKind = "aggregate" if is_keep else "window"
+    return Call(f"keep:{node.args.get('first')}" if is_keep else "over", args, kind, node)
+
+
+def _without_arrival_order(function: Call) -> list[Value]:
+    return [arg for arg in function.args if not (isinstance(arg, Input) and arg.aspect == "order")]
+
+
+def _window_clauses(node: exp.Window, scope: Scope) -> dict[str, Any]:
+    """Its own clauses over those of the named windows that it builds on."""
+    clauses: dict[str, Any] = {}
+    window: exp.Window | None = node
+    for _ in range(len(scope.windows) + 1):
+        if window is not None:
+            clauses = {key: held for key, held in window.args.items() if held} | clauses
+            window = scope.windows.get(window.alias.lower())
+    return clauses
+
+
+def _frame(frame: exp.Expr | None, scope: Scope) -> Value:
+    if frame is None:
+        return Call("frame")
+    bounds = frame.args | {"end": frame.args.get("end") or "current row"}
+    held = [bounds.get(key) for key in ("kind", "start", "start_side", "end", "end_side", "exclude")]
+    words = ["?" if isinstance(item, exp.Expr) else str(item or "").lower() for item in held]
+    offsets = [resolve(item, scope) for item in held if isinstance(item, exp.Expr)]
+    return Call(":".join(["frame", *words]), offsets, node=frame)
+
+
+_RULES: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
+    exp.Column: _column,
+    exp.Dot: _dot,
+    exp.Identifier: _identifier,
+    exp.Star: _star,
+    exp.Literal: _literal,
+    exp.Var: lambda node, _: Call(f"word:{node.name.lower()}", node=node),
+    exp.Paren: lambda node, scope: resolve(node.this, scope),
+    exp.Where: lambda node, scope: resolve(node.this, scope),
+    exp.Not: lambda node, scope: Call("not", [resolve(node.this, scope)], node=node),
+    exp.And: _connector,
+    exp.Or: _connector,
+    **dict.fromkeys(_OPERATORS, _comparison),
+    **dict.fromkeys((exp.Is, exp.Like, exp.ILike), _negatable),
+    exp.Between: _between,
+    exp.In: _in,
+    exp.Case: _case,
+    exp.If: _case,
+    exp.Count: _count,
+    exp.Cast: _cast,
+    exp.DataType: _data_type,
+    exp.Lambda: _lambda,
+    exp.Exists: _exists,
+    exp.Ordered: _ordered,
+    exp.Window: _window,
+    **dict.fromkeys((exp.Filter, exp.WithinGroup, exp.IgnoreNulls, exp.RespectNulls), _aggregate_clause),
+}

@@ -1,0 +1,192 @@
+"""Whole queries: WITH, set operations, VALUES and recursion."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from sqlglot import exp
+
+from lineage_gate.model import REMAINDER, Shape
+from lineage_gate.sql.parsing import Unanalysable, offset_of
+from lineage_gate.sql.plan import Call, Output, Query, Recursion, Scan, Select, SetOperation, Stacked, project
+from lineage_gate.sql.resolve.context import Context, Environment
+from lineage_gate.sql.resolve.expressions import resolve
+from lineage_gate.sql.resolve.scope import Scope
+from lineage_gate.sql.resolve.selects import resolve_select, resolve_tail
+from lineage_gate.sql.resolve.sources import scope_over
+
+_STRUCTURE = {"this", "expression", "expressions", "alias", "with_", "distinct", "by_name", "options", "locks"}
+_RECURSES_WITHOUT_KEYWORD = {"fabric", "oracle", "snowflake", "sqlite", "tsql"}
+
+
+def resolve_query(node: exp.Expr, environment: Environment) -> Query:
+    environment = with_ctes(node, environment)
+    if isinstance(node, exp.Select):
+        return resolve_select(node, environment)
+    if isinstance(node, exp.Subquery | exp.Paren):
+        query = resolve_query(node.this, environment)
+    elif isinstance(node, exp.SetOperation):
+        query = _set_operation(node, environment)
+    elif isinstance(node, exp.Values):
+        query = _values(node, environment)
+    elif isinstance(node, exp.Table):
+        return resolve_select(exp.Select(expressions=[exp.Star()]).from_(node), environment)
+    else:
+        message = f"cannot analyse {node.key.upper()} where a query is expected."
+        raise Unanalysable("parse-error", message, offset_of(node) or 0)
+    if not _has_tail(node):
+        return query
+    select = project(query, node=node)
+    resolve_tail(node, scope_over(select, environment), _STRUCTURE | {"order", "limit", "offset"})
+    return select
+
+
+def _has_tail(node: exp.Expr) -> bool:
+    return any(held for key, held in node.args.items() if key not in _STRUCTURE)
+
+
+def with_ctes(node: exp.Expr, environment: Environment) -> Environment:
+    clause = node.args.get("with_")
+    if not clause:
+        return environment
+    ctes = dict(environment.ctes)
+    environment = replace(environment, ctes=ctes)
+    may_recurse = clause.args.get("recursive") or environment.context.dialect in _RECURSES_WITHOUT_KEYWORD
+    for cte in clause.expressions:
+        name, body = cte.alias.lower(), cte.this
+        if may_recurse and _recurses(body, name):
+            query: Query = _recursion(cte, environment)
+        else:
+            query = resolve_query(body, environment)
+            query = project(query, cte.alias_column_names, cte) if cte.alias_column_names else query
+        extras = [*(cte.args.get("key_expressions") or []), clause.args.get("search"), clause.args.get("cycle")]
+        if any(extras):
+            query = project(query, node=cte)
+            query.effects += [Call(f"clause:{extra.sql().lower()}", node=extra) for extra in extras if extra]
+        ctes[name] = query
+    return environment
+
+
+def _recurses(body: exp.Expr, name: str) -> bool:
+    union = body.unnest()
+    if not isinstance(union, exp.Union):
+        return False
+    reading = [any(not t.db and t.name.lower() == name for t in part.find_all(exp.Table)) for part in _branches(union)]
+    return any(reading) and not reading[0]
+
+
+def _recursion(cte: exp.CTE, environment: Environment) -> Recursion:
+    context = environment.context
+    union = cte.this.unnest()
+    reported = len(context.problems)
+    anchor = resolve_query(_branches(union)[0], with_ctes(union, environment))
+    del context.problems[reported:]
+    names = list(cte.alias_column_names)
+    names += [output.name for output in anchor.outputs[len(names) :]]
+    context.recursions += 1
+    table = f"recursion.{context.recursions}"
+    feedback = Scan(table, Shape(tuple(names), (table,) if anchor.remainder else (), anchor.remainder is not None))
+    body = resolve_query(cte.this, replace(environment, ctes={**environment.ctes, cte.alias.lower(): feedback}))
+    if len(body.outputs) < len(names):
+        body = project(body, names, cte)
+    if len(body.outputs) != len(names):
+        message = f"the recursive CTE `{cte.alias}` lists {len(names)} columns, but its query has {len(body.outputs)}."
+        raise Unanalysable("parse-error", message, offset_of(cte) or 0)
+    recursion = Recursion(body, feedback, cte)
+    recursion.standalone = environment.outer is None
+    return recursion
+
+
+def _branches(node: exp.SetOperation) -> list[exp.Expr]:
+    """The operands of a chain of one operator. Without recursion, as generated SQL chains hundreds."""
+    later = [node.expression]
+    first = node.this
+    while (
+        type(first) is type(node)
+        and all(bool(first.args.get(key)) == bool(node.args.get(key)) for key in ("distinct", "by_name"))
+        and not (_has_tail(first) or first.args.get("with_"))
+    ):
+        later.append(first.expression)
+        first = first.this
+    return [first, *reversed(later)]
+
+
+def _set_operation(node: exp.SetOperation, environment: Environment) -> SetOperation:
+    op: Literal["union", "intersect", "except"]
+    op = "union" if isinstance(node, exp.Union) else "except" if isinstance(node, exp.Except) else "intersect"
+    query = SetOperation(op, [resolve_query(branch, environment) for branch in _branches(node)], node)
+    query.distinct = bool(node.args.get("distinct"))
+    query.standalone = environment.outer is None
+    if node.args.get("by_name"):
+        stack_by_name(query)
+    else:
+        stack_by_position(query, environment.context)
+    return query
+
+
+def stack_by_name(query: SetOperation) -> None:
+    firsts: dict[str, Output] = {}
+    for branch in query.branches:
+        for output in branch.outputs:
+            firsts.setdefault(output.name.lower(), output)
+    for name, first in firsts.items():
+        column = [next(iter(branch.listed(name)), None) or _unlisted(branch, name) for branch in query.branches]
+        query.outputs.append(replace(first, value=Stacked(query, column)))
+    _stack_remainders(query)
+
+
+def _unlisted(branch: Query, name: str) -> Output | None:
+    return branch.unlisted(name) if branch.remainder and branch.open_tables(name) else None
+
+
+def stack_by_position(query: SetOperation, context: Context) -> None:
+    first = query.branches[0]
+    widths = [len(branch.outputs) for branch in query.branches]
+    if len(set(widths)) > 1 and not any(branch.open_tables() or branch.remainder for branch in query.branches):
+        odd = next(branch for branch in query.branches if len(branch.outputs) != widths[0])
+        message = f"a branch of the {query.op.upper()} has {len(odd.outputs)} columns, but the first has {widths[0]}."
+        context.report("column-count", message, odd.node, query.op, broken=True)
+    for position, output in enumerate(first.outputs):
+        column = [_at(branch, position) for branch in query.branches]
+        query.outputs.append(replace(output, value=Stacked(query, column)))
+    _stack_remainders(query, beyond=widths[0])
+
+
+def _at(branch: Query, position: int) -> Output | None:
+    if position < len(branch.outputs):
+        return branch.outputs[position]
+    return branch.remainder and Output(REMAINDER, Call(f"position:{position}", [branch.remainder.value]))
+
+
+def _stack_remainders(query: SetOperation, beyond: int | None = None) -> None:
+    """Columns past the first branch's known ones fill positions that only its remainder can stand for."""
+    if not (query.branches[0].remainder if beyond is not None else any(b.remainder for b in query.branches)):
+        return
+    rests: list[Output | None] = []
+    for branch in query.branches:
+        extra = branch.all_outputs[beyond:] if beyond is not None and branch.outputs[beyond:] else []
+        rests.append(Output(REMAINDER, Call("both", [o.value for o in extra], "carry")) if extra else branch.remainder)
+    node = next(rest.node for rest in rests if rest)
+    query.remainder = Output(REMAINDER, Stacked(query, rests), node, starred=True)
+
+
+def _values(node: exp.Values, environment: Environment) -> Query:
+    rows = [_row(row, node.alias_column_names, environment) for row in node.expressions]
+    query = SetOperation("union", rows, node)
+    query.standalone = environment.outer is None
+    stack_by_position(query, environment.context)
+    return query
+
+
+def _row(row: exp.Expr, names: Sequence[str], environment: Environment) -> Select:
+    select = Select(row)
+    scope = Scope(environment, select)
+    pattern, start = {"duckdb": ("col", 0), "spark": ("col", 1), "databricks": ("col", 1)}.get(
+        environment.context.dialect, ("column", 1)
+    )
+    for position, item in enumerate(row.expressions if isinstance(row, exp.Tuple) else [row]):
+        name = names[position] if position < len(names) else item.alias or f"{pattern}{position + start}"
+        select.outputs.append(Output(name, resolve(item.unalias(), scope), item))
+    return select

@@ -1,0 +1,194 @@
+"""Which column, alias or outer name a name means."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from difflib import get_close_matches
+from typing import Literal
+
+from sqlglot import exp
+
+from lineage_gate.model import name_of
+from lineage_gate.sql.dialects import stored_name
+from lineage_gate.sql.plan import Call, Output, Ref, Select, Source, Unresolved, Value, whole_row
+from lineage_gate.sql.resolve.context import Environment
+
+AliasRule = Literal["first", "after-columns", "never"]
+
+_DOT_READS_FIELDS = {
+    *("", "athena", "bigquery", "clickhouse", "databricks", "duckdb", "dune", "hive", "presto", "redshift"),
+    *("spark", "spark2", "trino"),
+}
+# Functions and pseudo-columns that are written without parentheses.
+_BARE_WORDS = {
+    *("current_catalog", "current_date", "current_role", "current_schema", "current_time", "current_timestamp"),
+    *("current_user", "localtime", "localtimestamp", "session_user", "sysdate", "system_user", "systimestamp"),
+    *("_file_name", "_partitiondate", "_partitiontime", "_table_suffix"),
+}
+
+
+class Scope:
+    """The names in force within one SELECT."""
+
+    def __init__(self, environment: Environment, select: Select) -> None:
+        self.environment = environment
+        self.context = environment.context
+        self.select = select
+        self.sources: list[Source] = []
+        self.star_order: list[tuple[Source | None, Output]] = []
+        """What a bare star lists. A column merged by USING has no source, and its value is ready for use."""
+        self.merged: dict[str, Output] = {}
+        self.windows: dict[str, exp.Window] = {}
+        self.parameters: dict[str, Value] = {}
+        """Of the lambdas being resolved."""
+        self.alias_rule: AliasRule = "never"
+        self.aliases: dict[str, Value] = {}
+        self.later_alias: Callable[[str], Value | None] = lambda _: None
+
+    def add(self, source: Source) -> None:
+        self.sources.append(source)
+        self.star_order += [(source, output) for output in source.query.outputs]
+
+    def inner(self) -> Environment:
+        """The environment of a subquery, which sees this scope."""
+        return Environment(self.context, self.environment.ctes, self)
+
+    def outward(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope is not None:
+            yield scope
+            scope = scope.environment.outer
+
+    def source_named(self, qualifier: Sequence[str]) -> Source | None:
+        """Of two tables with the same last part, the one that the qualifier names in full wins."""
+        names = tuple(qualifier)
+        matches = [source for source in self.sources if source.names[-len(names) :] == names]
+        if not matches and len(names) > 1:
+            matches = [s for s in self.sources if len(s.names) > 1 and names[-len(s.names) :] == s.names]
+        return min(matches, key=lambda source: len(source.names), default=None)
+
+    def column(self, parts: Sequence[exp.Expr], node: exp.Expr) -> Value:
+        """A dotted name: perhaps a qualifier, then a column, then the fields of a struct."""
+        names = [part.name.lower() for part in parts]
+        value, used = self._qualified(parts, names, node) if len(parts) > 1 else (None, 1)
+        if value is None:
+            if len(parts) > 1 and self.context.dialect not in _DOT_READS_FIELDS and names[0] not in self.parameters:
+                return self._unknown(".".join(names), node, f"nothing in FROM is called `{parts[-2].name}`")
+            value = self._bare(self.name_of(parts[0]), node)
+        for name in names[used:]:
+            value = Call(f"field:{name}", [value], node=node)
+        return value
+
+    def name_of(self, identifier: exp.Expr) -> str:
+        """Lower case, unless quotes make the case matter."""
+        name, dialect = identifier.name, self.context.dialect
+        quoted = bool(identifier.args.get("quoted"))
+        if quoted and stored_name(dialect, name, quoted=True) != stored_name(dialect, name, quoted=False):
+            return name
+        return name if dialect == "clickhouse" else name.lower()
+
+    def _qualified(self, parts: Sequence[exp.Expr], names: list[str], node: exp.Expr) -> tuple[Value | None, int]:
+        if names[0] in self.parameters:
+            return None, 1
+        for scope in self.outward():
+            for length in range(len(names) - 1, 0, -1):
+                if source := scope.source_named(names[:length]):
+                    name = self.name_of(parts[length])
+                    if found := self.within([source], name, node):
+                        return found, length + 1
+                    if not scope.has_listed(names[0]):
+                        return self._unknown(name, node, None, [source]), length + 1
+        return None, 1
+
+    def has_listed(self, name: str) -> bool:
+        return any(source.query.listed(name) for source in self.sources)
+
+    def within(self, sources: Sequence[Source], name: str, node: exp.Expr | None) -> Value | None:
+        """The column among these sources: one that is listed, else one that an open table may have."""
+        return self._listed(sources, name, node) or self._unlisted(sources, name, node)
+
+    def _bare(self, name: str, node: exp.Expr) -> Value:
+        lowered = name.lower()
+        for scope in self.outward():
+            if found := scope.parameters.get(lowered) or scope._own(name, node):
+                return found
+        if lowered in _BARE_WORDS:
+            return Call(lowered, node=node)
+        if lowered == "rownum" and self.context.dialect == "oracle":
+            return Call(lowered, kind="volatile", node=node)
+        if found := self.later_alias(lowered):
+            return found
+        # A table that documents its columns may still lack some, but only after all that is certain has been tried.
+        for scope in self.outward():
+            if found := scope._unlisted(scope.sources, name, node):
+                return found
+        return self._unknown(name, node, None, self.sources)
+
+    def _own(self, name: str, node: exp.Expr) -> Value | None:
+        lowered = name.lower()
+        alias = self.aliases.get(lowered) if self.alias_rule != "never" else None
+        if alias and self.alias_rule == "first":
+            return alias
+        if lowered in self.merged:
+            return self.merged[lowered].value
+        if found := self._listed(self.sources, name, node):
+            return found
+        if shown := [source for source in self.sources if source.query.has_shown(name)]:
+            return self._unlisted(shown[:1], name, node)
+        undeclared = any(source.query.remainder and source.query.open_tables(name) for source in self.sources)
+        if alias:
+            # The table may have a column of this name too, so the alias must not equal its own expression.
+            return Call(f"alias-or-column:{lowered}", [alias], "carry", node) if undeclared else alias
+        source = self.source_named([lowered])
+        if source and (len(source.names) == 1 or not undeclared) and self._reads_rows_by_name(source):
+            return whole_row(source)
+        if undeclared and lowered not in _BARE_WORDS and (lowered, self.context.dialect) != ("rownum", "oracle"):
+            return self._unlisted(self.sources, name, node)
+        return None
+
+    def _reads_rows_by_name(self, source: Source) -> bool:
+        """An open table called `status` more likely has such a column; an alias of its own shows the intent."""
+        if self.context.dialect not in {"bigquery", "duckdb", "postgres"}:
+            return False
+        return not source.query.open_tables() or bool(source.node and source.node.alias)
+
+    def _listed(self, sources: Sequence[Source], name: str, node: exp.Expr | None) -> Value | None:
+        found = [Ref(source, output, node) for source in sources for output in source.query.listed(name)]
+        if len(found) < 2:
+            return found[0] if found else None
+        if self.context.dialect == "clickhouse":
+            return found[0]
+        owners = list(dict.fromkeys(label(ref.source) for ref in found))
+        cause = f"it is in {' and '.join(owners)}. Qualify it" if owners[1:] else f"{owners[0]} has it twice"
+        self.context.report("ambiguous-column", f"`{name}` is ambiguous: {cause}.", node, name, broken=True)
+        return Unresolved(name, found, node)
+
+    def _unlisted(self, sources: Sequence[Source], name: str, node: exp.Expr | None) -> Value | None:
+        owners = [source for source in sources if source.query.open_tables(name)]
+        if not owners:
+            return None
+        tables = [table for source in owners for table in source.query.open_tables(name)]
+        if len(tables) > 1:
+            choices = " or ".join(dict.fromkeys(name_of(table) for table in tables))
+            message = f"`{name}` could be a column of {choices}. Qualify it, or declare it on its table."
+            self.context.report("ambiguous-column", message, node, name)
+        if len(owners) > 1:
+            return Unresolved(name, [Unresolved(table) for table in tables], node)
+        return Ref(owners[0], owners[0].query.unlisted(name), node)
+
+    def _unknown(self, name: str, node: exp.Expr, cause: str | None, sources: Sequence[Source] = ()) -> Value:
+        if cause is None:
+            known = [output.name.lower() for source in sources for output in source.query.outputs]
+            nearest = get_close_matches(name.lower(), known, n=1)
+            owners = " or ".join(dict.fromkeys(label(source) for source in sources))
+            cause = f"it is not in {owners}" if owners else "the query has no FROM"
+            cause += f". Did you mean `{nearest[0]}`?" if nearest else ""
+        message = f"unknown column `{name}`: {cause}" + ("" if cause.endswith("?") else ".")
+        self.context.report("unknown-column", message, node, name, broken=True)
+        return Unresolved(name, node=node)
+
+
+def label(source: Source) -> str:
+    if isinstance(source.node, exp.Table) and source.node.name:
+        return source.node.name
+    return source.names[-1] if source.names else "a subquery"

@@ -1,0 +1,184 @@
+"""The FROM clause: tables, subqueries and the joins between them."""
+
+from __future__ import annotations
+
+from sqlglot import exp
+
+from lineage_gate.model import name_of
+from lineage_gate.sql.plan import Call, Join, JoinKind, Output, Query, Scan, Select, Source, Unresolved, project
+from lineage_gate.sql.resolve.context import Environment
+from lineage_gate.sql.resolve.expressions import conjuncts, resolve
+from lineage_gate.sql.resolve.scope import Scope
+from lineage_gate.sql.resolve.table_functions import resolve_function, unknown_rows
+
+# Arguments of a table that have their own rule, or cannot change the result.
+_UNDERSTOOD = {"this", "db", "catalog", "alias", "joins", "laterals", "hints", "indexed", "ordinality"}
+_USING_KEEPS_POSITION = {"clickhouse", "duckdb", "sqlite"}
+_SIDES: dict[str, JoinKind] = {"LEFT": "left", "RIGHT": "right", "FULL": "full"}
+
+
+def resolve_from(first: exp.Expr, holder: exp.Expr, scope: Scope) -> Source | Join:
+    """The first table and the joins that the holder puts after it. Each source is added to the scope."""
+    start = len(scope.sources), len(scope.star_order)
+    tree = _resolve_item(first, scope)
+    for node in [*(holder.args.get("laterals") or []), *(holder.args.get("joins") or [])]:
+        tree = _join(tree, node, scope, start)
+    return tree
+
+
+def _resolve_item(node: exp.Expr, scope: Scope) -> Source | Join:
+    if isinstance(node, exp.Subquery) and _holds_tables(node) and not node.alias:
+        return resolve_from(node.this, node, scope)
+    if node.args.get("joins") or node.args.get("laterals"):
+        bare = node.copy()
+        bare.set("joins", None)
+        bare.set("laterals", None)
+        return resolve_from(bare, node, scope)
+    query, names = _resolve_relation(node, scope)
+    alias = node.args.get("alias")
+    if isinstance(alias, exp.TableAlias):
+        names = (alias.name.lower(),) if alias.name else names
+        if (alias.columns and not isinstance(node, exp.Unnest | exp.Lateral | exp.Values)) or _renames_lateral(node):
+            query = project(query, [column.name for column in alias.columns], node)
+    source = Source(query, names, joined=bool(scope.sources), node=node)
+    scope.add(source)
+    return source
+
+
+def _renames_lateral(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Lateral) and isinstance(node.this, exp.Query) and bool(node.alias_column_names)
+
+
+def _holds_tables(node: exp.Subquery) -> bool:
+    """Whether the parentheses are around joins rather than a query."""
+    inner = node.this
+    if isinstance(inner, exp.Subquery):
+        return bool(inner.args.get("joins") or inner.alias) or _holds_tables(inner)
+    return isinstance(inner, exp.Table | exp.Unnest | exp.Lateral)
+
+
+def _resolve_relation(node: exp.Expr, scope: Scope) -> tuple[Query, tuple[str, ...]]:
+    context = scope.context
+    if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier | exp.Dot):
+        names = tuple(part.name.lower() for part in node.parts)
+        return _with_effects(resolve_table(node, names, scope.environment), node, scope.environment), names
+    if isinstance(node, exp.Subquery) and _holds_tables(node):
+        return context.resolve_query(exp.Select(expressions=[exp.Star()]).from_(node.this), scope.environment), ()
+    if isinstance(node, exp.Query | exp.Values):
+        # DuckDB makes a subquery lateral whenever it names something to its left.
+        sees_left = context.dialect == "duckdb" and scope.sources
+        return context.resolve_query(node, scope.inner() if sees_left else scope.environment), ()
+    if isinstance(node, exp.Lateral) and isinstance(node.this, exp.Query):
+        return context.resolve_query(node.this, scope.inner()), (node.this.alias.lower(),)
+    return resolve_function(node, scope), ()
+
+
+def resolve_table(node: exp.Expr, names: tuple[str, ...], environment: Environment) -> Query:
+    name, context = ".".join(names), environment.context
+    if name in environment.ctes:
+        return environment.ctes[name]
+    table = context.catalog.table(name)
+    if table.missing:
+        subject = name_of(table.id)
+        message = f"`{subject}` does not exist or is disabled. Restore it, or point this at something else."
+        context.report("unknown-relation", message, node, subject, broken=True)
+    if table.id not in context.tables:
+        context.tables[table.id] = unknown_rows(table.id) if table.missing else Scan(table.id, table.shape)
+    return context.tables[table.id]
+
+
+def _with_effects(query: Query, node: exp.Expr, environment: Environment) -> Query:
+    """Sampling, time travel and whatever else follows a table's name."""
+    clauses = {key: held for key, held in node.args.items() if held and key not in _UNDERSTOOD}
+    if not clauses:
+        return query
+    select = project(query, node=node)
+    add_effects(select, clauses, scope_over(select, environment))
+    return select
+
+
+def scope_over(select: Select, environment: Environment) -> Scope:
+    """The scope of a select that `project` made."""
+    scope = Scope(environment, select)
+    select.standalone = select.standalone and environment.outer is None
+    if isinstance(select.source, Source):
+        scope.add(select.source)
+    return scope
+
+
+def add_effects(select: Select, clauses: dict[str, object], scope: Scope) -> None:
+    """Clauses that we do not interpret. They may define names of their own, so unknown ones are not reported."""
+    reported = len(scope.context.problems)
+    for key, held in sorted(clauses.items()):
+        items = held if isinstance(held, list) else [held]
+        args = [resolve(item, scope) if isinstance(item, exp.Expr) else Call(repr(item)) for item in items]
+        select.effects.append(Call(f"clause:{key}", args, node=next((arg.node for arg in args), None)))
+    del scope.context.problems[reported:]
+
+
+def _join(left: Source | Join, node: exp.Expr, scope: Scope, start: tuple[int, int]) -> Join:
+    middle = len(scope.sources), len(scope.star_order)
+    is_join = isinstance(node, exp.Join)
+    join = Join(_kind(node), left, _resolve_item(node.this if is_join else node, scope), node=node)
+    if not is_join:
+        return join
+    left_sources, right_sources = scope.sources[start[0] : middle[0]], scope.sources[middle[0] :]
+    names = [scope.name_of(key.this if isinstance(key, exp.Column) else key) for key in node.args.get("using") or []]
+    if node.text("method").upper() == "NATURAL":
+        on_right = {output.name.lower() for _, output in scope.star_order[middle[1] :]}
+        names = [o.name.lower() for _, o in scope.star_order[start[1] : middle[1]] if o.name.lower() in on_right]
+        if any(source.query.remainder for source in (*left_sources, *right_sources)):
+            join.conditions.append(Call("natural", node=node))
+    if names:
+        _merge_keys(join, names, left_sources, right_sources, scope, start[1])
+    join.conditions += conjuncts(node.args.get("on"), scope)
+    if join.kind == "other":
+        join.op = " ".join(node.text(key).lower() for key in ("method", "side", "kind"))
+        extras = [node.args.get("match_condition"), node.args.get("nearest"), *node.expressions]
+        join.conditions += [Call("match", [resolve(extra, scope)], node=extra) for extra in extras if extra]
+    if join.kind in {"semi", "anti"}:
+        del scope.sources[middle[0] :]
+        scope.star_order[:] = [entry for entry in scope.star_order if entry[0] not in right_sources]
+    return join
+
+
+def _kind(node: exp.Expr) -> JoinKind:
+    lateral = node.this if isinstance(node, exp.Join) else node
+    if isinstance(lateral, exp.Lateral) and (lateral.args.get("outer") or lateral.args.get("cross_apply") is False):
+        return "left"
+    side, kind, method = (node.text(key).upper() for key in ("side", "kind", "method"))
+    if method not in {"", "NATURAL"} or node.args.get("match_condition") or node.args.get("nearest"):
+        return "other"
+    if kind in {"SEMI", "ANTI"} and side in {"", "LEFT"}:
+        return "semi" if kind == "SEMI" else "anti"
+    if kind not in {"", "INNER", "OUTER", "CROSS", "STRAIGHT_JOIN"}:
+        return "other"
+    return _SIDES.get(side, "inner")
+
+
+def _merge_keys(join: Join, names: list[str], left: list[Source], right: list[Source], scope: Scope, at: int) -> None:
+    """USING: each key is an equality, and one column from then on."""
+    merged: dict[str, Output] = {}
+    for name in names:
+        earlier = scope.merged.get(name.lower())
+        one = earlier.value if earlier else scope.within(left, name, join.node)
+        other = scope.within(right, name, join.node)
+        if one is None or other is None:
+            message = f"unknown column `{name}`: it is not on the {'right' if one else 'left'} side of the join."
+            scope.context.report("unknown-column", message, join.node, name, broken=True)
+        one, other = one or Unresolved(name), other or Unresolved(name)
+        join.conditions.append(Call("eq", [one, other]))
+        either = Call("coalesce expressions*1 this*1", [other, one])
+        value = {"right": other, "full": either}.get(join.kind, one)
+        shown = next((output.name for _, output in scope.star_order[at:] if output.name.lower() == name.lower()), name)
+        merged[name.lower()] = Output(shown, value)
+    if join.kind in {"semi", "anti"}:
+        return
+    scope.merged |= merged
+    entries: list[tuple[Source | None, Output]] = []
+    for source, output in scope.star_order[at:]:
+        if output.name.lower() not in map(str.lower, names):
+            entries.append((source, output))
+        elif scope.context.dialect in _USING_KEEPS_POSITION and output.name.lower() in merged:
+            entries.append((None, merged.pop(output.name.lower())))
+    scope.star_order[at:] = [*((None, output) for output in merged.values()), *entries]

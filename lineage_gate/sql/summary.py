@@ -1,0 +1,101 @@
+"""What the artifact keeps of a definition's plans: columns, edges and problems."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from lineage_gate.model import VALUE_TYPES, Definition, Edge, Shape, name_of
+from lineage_gate.sql.edges import Tracer, edges_of
+from lineage_gate.sql.parsing import Unanalysable, offset_of, print_sql
+from lineage_gate.sql.plan import Catalog, Output, Problem, Recurring, Ref, Stacked, Stored
+from lineage_gate.sql.planner import Plan, plan_definition
+
+
+class PlannedColumn(NamedTuple):
+    name: str
+    expression: str | None
+    offset: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """It holds offsets rather than lines, so that it serves every definition with the same SQL."""
+
+    shape: Shape | None
+    """None when there is no plan."""
+    columns: tuple[PlannedColumn, ...] = ()
+    edges: tuple[Edge, ...] = ()
+    problems: tuple[tuple[int, Problem], ...] = ()
+    """Each with the position of its query in `Definition.queries`."""
+
+
+def summarise(definition: Definition, catalog: Catalog) -> Summary:
+    try:
+        plans = plan_definition(definition, catalog)
+        edges = {edge for plan in plans for edge in edges_of(plan.query, definition.id)}
+        problems = [(index, problem) for index, plan in enumerate(plans) for problem in plan.problems]
+        problems += [(0, problem) for problem in _unexpanded_stars(plans[0])]
+        columns = tuple(_column(output, definition.dialect) for output in plans[0].query.all_outputs)
+    except Unanalysable as error:
+        return Summary(None, problems=((0, Problem(error.code, error.message, error.offset)),))
+    except RecursionError:
+        message = "the SQL nests too deeply. Split it into several models."
+        return Summary(None, problems=((0, Problem("limit-exceeded", message, 0)),))
+    names = {None, *(column.name for column in columns)}
+    roles = {member.name: member.role for member in definition.members}
+    if roles:
+        edges = {_semantic(edge, roles) for edge in edges}
+    kept = sorted((edge for edge in edges if edge.target_column in names), key=Edge.sort_key)
+    return Summary(plans[0].query.shape, columns, tuple(kept), tuple(problems))
+
+
+def _semantic(edge: Edge, roles: Mapping[str, str]) -> Edge:
+    role = roles.get(edge.target_column or "")
+    return edge._replace(type=f"{role}_source") if role and edge.type in VALUE_TYPES else edge
+
+
+def _unexpanded_stars(plan: Plan) -> list[Problem]:
+    """Only where the star meets the table: the models further down can do nothing about it."""
+    remainder = plan.query.remainder
+    if remainder is None:
+        return []
+    tables = sorted({table for table, _ in Tracer().trace(remainder.value).feeds if table.startswith("source.")})
+    offset = offset_of(computing_output(remainder).node) or 0
+    remedy = "Declare all its columns, or list the ones that you need."
+    return [
+        Problem("unexpanded-star", f"the star over `{name}` may carry unknown columns. {remedy}", offset, name)
+        for name in map(name_of, tables)
+    ]
+
+
+def computing_output(output: Output) -> Output:
+    """The select item that computes a column, or failing that the innermost one that names it."""
+    best = output
+    while True:
+        value = output.value
+        if isinstance(value, Ref):
+            output = value.output
+        elif isinstance(value, Stacked) and (branch := next(filter(None, value.branches), None)):
+            output = branch
+        elif isinstance(value, Recurring):
+            output = value.query.body.all_outputs[value.position]
+        else:
+            return best
+        if output.node is not None and (best.starred or best.node is None or not output.starred):
+            best = output
+
+
+def _column(output: Output, dialect: str) -> PlannedColumn:
+    computing = computing_output(output)
+    offset = offset_of(computing.node)
+    value = computing.value
+    while isinstance(value, Ref):
+        value = value.output.value
+    if isinstance(value, Stored):
+        return PlannedColumn(output.name, value.column, offset)
+    node = computing.node.unalias() if isinstance(computing.node, exp.Alias) else computing.node
+    return PlannedColumn(output.name, print_sql(node, dialect) if node else None, offset)
