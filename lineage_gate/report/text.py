@@ -49,8 +49,7 @@ def _next_step(verdict: Verdict, context: ReportContext) -> Iterator[str]:
         return
     failing = next(finding for finding in by_urgency(verdict.diff) if verdict.fails(finding))
     yield f"About the rule: lineage-gate explain {failing.rule}"
-    if verdict.diff.breaking:
-        yield f"If this is intended, run this and commit the file it writes: {context.accept_command}"
+    yield f"If this is intended, run this and commit the file it writes: {context.accept_command}"
 
 
 def _paint(text: str, colour: str, context: ReportContext) -> str:

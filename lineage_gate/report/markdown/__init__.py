@@ -113,14 +113,11 @@ def _gaps(verdict: Verdict, context: ReportContext) -> Iterator[str]:
 def _way_forward(verdict: Verdict, context: ReportContext) -> Iterator[str]:
     if not verdict.failed or context.overridden:
         return
-    label = f"The label {code(context.override_label)} lets this pull request pass" if context.override_label else ""
-    if verdict.diff.breaking:
-        command = context.accept_command or 'lineage-gate accept --reason "why this is intended"'
-        yield "### If this is intended"
-        yield "Run this and commit the file that it writes. It covers these changes and no later ones."
-        yield fenced("sh", [safe_line(command)])
-    if label:
-        yield f"{label} without a waiver."
+    yield "### If this is intended"
+    yield "Run this with your reason, and commit the file that it writes. It covers these changes and no later ones."
+    yield fenced("sh", [safe_line(context.accept_command or 'lineage-gate accept --reason "..."')])
+    if context.override_label:
+        yield f"The label {code(context.override_label)} lets this pull request pass without one."
 
 
 def _listed(findings: Sequence[Finding], budget: int, verdict: Verdict, context: ReportContext) -> str:
