@@ -1,9 +1,36 @@
 """Reading a project's files, from a directory, a git revision or the index."""
 
 from lineage_gate.workspace.config import Config
-from lineage_gate.workspace.project import Project
+from lineage_gate.workspace.git import Repository, find_repository, require_repository
+from lineage_gate.workspace.git_trees import CommitTree, GitTree
+from lineage_gate.workspace.opening import open_commit, open_directory, open_index
+from lineage_gate.workspace.project import NothingToRead, Project
 from lineage_gate.workspace.text import decode
-from lineage_gate.workspace.tree import DirectoryTree, FileTree, MemoryTree
+from lineage_gate.workspace.tree import DirectoryTree, FileTree, MemoryTree, read_file
+from lineage_gate.workspace.validation import suggest, validate
+from lineage_gate.workspace.writing import write_file
 from lineage_gate.workspace.yaml_text import YamlMap, load_yaml
 
-__all__ = ["Config", "DirectoryTree", "FileTree", "MemoryTree", "Project", "YamlMap", "decode", "load_yaml"]
+__all__ = [
+    "CommitTree",
+    "Config",
+    "DirectoryTree",
+    "FileTree",
+    "GitTree",
+    "MemoryTree",
+    "NothingToRead",
+    "Project",
+    "Repository",
+    "YamlMap",
+    "decode",
+    "find_repository",
+    "load_yaml",
+    "open_commit",
+    "open_directory",
+    "open_index",
+    "read_file",
+    "require_repository",
+    "suggest",
+    "validate",
+    "write_file",
+]

@@ -3,29 +3,63 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Callable
 from typing import Any
 
 from pathspec import GitIgnoreSpec
 
 from lineage_gate.model import InputError
 from lineage_gate.workspace.config import Config
+from lineage_gate.workspace.config_file import CONFIG_NAMES, parse_config
 from lineage_gate.workspace.text import decode
-from lineage_gate.workspace.tree import FileTree
+from lineage_gate.workspace.tree import FileTree, without_skipped
 from lineage_gate.workspace.yaml_text import load_yaml
+
+
+class NothingToRead(InputError):
+    """The folder holds no project. For a base from before the project began, that is an empty side."""
 
 
 class Project:
     """Paths are relative to the project's folder. They may start with `../`, but never leave the tree."""
 
-    def __init__(self, tree: FileTree, folder: str, config: Config, working_tree: FileTree | None = None) -> None:
+    def __init__(
+        self,
+        tree: FileTree,
+        folder: str,
+        config: Config,
+        working_tree: FileTree | None = None,
+        is_ignored: Callable[[str], bool] | None = None,
+    ) -> None:
         self.tree = tree
         self.folder = folder
         self.config = config
         self.working_tree = working_tree
-        """For a revision or the index: the checkout, which alone holds ignored folders such as `dbt_packages/`."""
+        """In a git repository: all that is on the disk, which alone holds ignored folders such as `dbt_packages/`."""
+        self._is_ignored = is_ignored
         self._excluded = GitIgnoreSpec.from_lines(config.exclude)
         self._listings: dict[str, list[str]] = {}
         self._documents: dict[str, Any] = {}
+
+    def with_config(self, config: Config) -> Project:
+        return Project(self.tree, self.folder, config, self.working_tree, self._is_ignored)
+
+    def at(self, folder: str) -> Project:
+        """The project in another folder of the same tree, with the config that is there."""
+        project = Project(self.tree, folder, Config(), self.working_tree, self._is_ignored)
+        found = {name: data for name in CONFIG_NAMES if (data := project.read_bytes(name)) is not None}
+        if len(found) > 1:
+            raise InputError(f"{CONFIG_NAMES[1]} is there too", path=CONFIG_NAMES[0], remedy="Keep one of the two.")
+        return next((project.with_config(parse_config(data, name)) for name, data in found.items()), project)
+
+    def holds(self, path_in_tree: str) -> bool:
+        """Whether a folder of the tree lies in this project's, and is not hidden or excluded."""
+        path = posixpath.relpath(f"/{path_in_tree}", f"/{self.folder}") + "/"
+        return bool(without_skipped([path])) and not self._excluded.match_file(path)
+
+    def ignores(self, path: str) -> bool:
+        """Whether git would leave the file out of a commit."""
+        return self._is_ignored is not None and self._is_ignored(self._in_tree(path))
 
     def files(self, folder: str = "", suffixes: tuple[str, ...] = ("",)) -> list[str]:
         """The files below a folder that end in one of the lower-case suffixes, in any case, less `exclude`."""
@@ -37,7 +71,12 @@ class Project:
         return [path for path in self._listings[folder] if path.lower().endswith(suffixes)]
 
     def read_bytes(self, path: str) -> bytes | None:
-        return self.tree.read(self._in_tree(path))
+        """A git-ignored file, such as `profiles.yml`, is never listed, but by name every side reads the same copy."""
+        full = self._in_tree(path)
+        if (data := self.tree.read(full)) is not None or self.working_tree is None:
+            return data
+        data = self.working_tree.read(full)
+        return data if data is not None and self.ignores(path) else None
 
     def read_text(self, path: str) -> str | None:
         data = self.read_bytes(path)

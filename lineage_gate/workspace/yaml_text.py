@@ -14,6 +14,7 @@ _MERGE = "tag:yaml.org,2002:merge"
 # Dates stay text, so that every value is one that JSON can hold.
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 _SPARE_VALUES = 1_000_000
+_REMEDY = "Fix the file, or list it under `exclude` in lineage-gate.yml."
 
 
 class YamlMap(dict[str, Any]):
@@ -30,11 +31,19 @@ class YamlMap(dict[str, Any]):
         return self.key_lines.get(key, self.line)
 
 
-def load_yaml(text: str, path: str) -> Any:
+def load_yaml(text: str, path: str, *, remedy: str = _REMEDY, unique_keys: bool = False) -> Any:
     """The one document in the text, with a `YamlMap` for each mapping."""
     try:
+        return _load(text, path, unique_keys)
+    except InputError as error:
+        error.remedy = remedy
+        raise
+
+
+def _load(text: str, path: str, unique_keys: bool) -> Any:
+    try:
         root = yaml.compose(text, Loader=_Loader)
-        return None if root is None else _Builder(path, len(text) + _SPARE_VALUES).build(root)
+        return None if root is None else _Builder(path, len(text) + _SPARE_VALUES, unique_keys).build(root)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = " ".join(part for part in (error.context, error.problem) if part)
@@ -46,14 +55,14 @@ def load_yaml(text: str, path: str) -> Any:
 
 
 def _broken(cause: str, path: str, line: int | None) -> InputError:
-    remedy = "Fix the file, or list it under `exclude` in lineage-gate.yml."
-    return InputError(f"not valid YAML: {cause}", path=path, line=line, remedy=remedy)
+    return InputError(f"not valid YAML: {cause}", path=path, line=line)
 
 
 class _Builder:
-    def __init__(self, path: str, budget: int) -> None:
+    def __init__(self, path: str, budget: int, unique_keys: bool) -> None:
         self._path = path
         self._budget = budget
+        self._unique_keys = unique_keys
         self._scalars = SafeConstructor()
 
     def build(self, node: yaml.Node) -> Any:
@@ -70,12 +79,16 @@ class _Builder:
 
     def _mapping(self, node: yaml.Node) -> YamlMap:
         mapping = YamlMap(node.start_mark.line + 1)
+        written: set[str] = set()
         for key, value in node.value:
             line = key.start_mark.line + 1
             if key.tag == _MERGE:
                 self._merge(mapping, self.build(value), line)
             else:
                 name = key.value if isinstance(key, yaml.ScalarNode) else str(self.build(key))
+                if self._unique_keys and name in written:
+                    raise _broken(f"`{name}` is also on line {mapping.line_of(name)}", self._path, line)
+                written.add(name)
                 mapping[name] = self.build(value)
                 mapping.key_lines[name] = line
         return mapping

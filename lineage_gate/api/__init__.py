@@ -1,0 +1,40 @@
+"""The functions that front ends call. They import the SQL parser and Jinja only when they come to need them."""
+
+from lineage_gate.api.accept import accept_findings, prune_waivers
+from lineage_gate.api.check import CheckResult, run_check, run_diff
+from lineage_gate.api.library import (
+    LineageCheckFailure,
+    extract_lineage,
+    lineage_check,
+    lineage_diff,
+    lineage_from_json,
+    lineage_json,
+    on_github_actions,
+)
+from lineage_gate.api.loading import holds_lineage, load_side
+from lineage_gate.api.options import Options, parse_vars
+from lineage_gate.api.sides import MissingAtRevision, load_config, open_project
+from lineage_gate.workspace import write_file
+
+__all__ = [
+    "CheckResult",
+    "LineageCheckFailure",
+    "MissingAtRevision",
+    "Options",
+    "accept_findings",
+    "extract_lineage",
+    "holds_lineage",
+    "lineage_check",
+    "lineage_diff",
+    "lineage_from_json",
+    "lineage_json",
+    "load_config",
+    "load_side",
+    "on_github_actions",
+    "open_project",
+    "parse_vars",
+    "prune_waivers",
+    "run_check",
+    "run_diff",
+    "write_file",
+]

@@ -1,0 +1,114 @@
+"""The functions that `lineage_gate` exports."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from lineage_gate.api.loading import Loader, load_side
+from lineage_gate.api.options import Options
+from lineage_gate.api.sides import Side, Spec, errors_in, open_project
+from lineage_gate.artifact import dump_lineage
+from lineage_gate.model import FailOn, InputError, Lineage, LineageDiff
+from lineage_gate.policy import judge, read_waivers
+from lineage_gate.report import ReportContext, annotations, render
+from lineage_gate.workspace import Config, MemoryTree, Project, write_file
+
+
+class LineageCheckFailure(Exception):
+    """The gate failed. The message is the text report, and `diff` holds the findings."""
+
+    def __init__(self, message: str, diff: LineageDiff) -> None:
+        super().__init__(message, diff)
+        self.diff = diff
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def extract_lineage(
+    source: Spec | Mapping[str, str] = ".",
+    dialect: str | None = None,
+    tables: Mapping[str, Sequence[str]] | None = None,
+    *,
+    vars: Mapping[str, Any] | None = None,
+    catalog: Spec | None = None,
+    cache: bool = True,
+) -> Lineage:
+    """The lineage of a project's folder, of a dbt manifest, or of `{model name: SQL}`.
+
+    `tables` gives all the columns of tables defined elsewhere. It and `vars` add to the project's config.
+    """
+    for name, columns in (tables or {}).items():
+        if isinstance(columns, str):
+            raise InputError(f"the columns of `{name}` are one string", remedy="Give a list of names.")
+    options = Options(Path(), dialect, vars or {}, None if catalog is None else Path(catalog), cache, tables or {})
+    if not isinstance(source, Mapping):
+        return load_side(Path(source), options)
+    files = {f"{name}.sql": sql.encode("utf-8", "backslashreplace") for name, sql in source.items()}
+    return Loader(options).from_project(Project(MemoryTree(files), "", Config()))
+
+
+def lineage_json(lineage: Lineage, path: Spec | None = None) -> str:
+    """The artifact's text. With a path, it is also written there, whole or not at all."""
+    text = dump_lineage(lineage)
+    if path is not None:
+        write_file(path, text)
+    return text
+
+
+def lineage_from_json(source: Spec | bytes) -> Lineage:
+    """The lineage in an artifact, given as a path or as its JSON text."""
+    if isinstance(source, str) and source.lstrip("\ufeff \t\r\n")[:1] in ("{", "[", "") and not _is_file(source):
+        source = source.encode("utf-8", "backslashreplace")
+    if isinstance(source, bytes):
+        return Loader(Options()).load(Side("the JSON text", document=source))
+    if Path(source).is_dir():
+        raise InputError("is a folder", path=os.fspath(source), remedy="Read a project with `extract_lineage`.")
+    return load_side(Path(source))
+
+
+def lineage_diff(old: Lineage | Spec, new: Lineage | Spec) -> LineageDiff:
+    """The findings between two sides. Each is a lineage, or names an artifact, a directory or a git revision."""
+    from lineage_gate.diff import diff_lineages
+
+    return diff_lineages(*(side if isinstance(side, Lineage) else load_side(side) for side in (old, new)))
+
+
+def lineage_check(
+    old: Lineage | Spec,
+    new: Lineage | Spec,
+    fail_on: FailOn = "breaking",
+    annotate: bool | None = None,
+    *,
+    project: Spec | None = None,
+) -> LineageDiff:
+    """The same, but raises `LineageCheckFailure` if the gate fails.
+
+    `annotate` prints GitHub annotations; None means when running on GitHub Actions. With `project`, that folder's
+    waivers and `rules` apply, and annotations get paths from its repository's root.
+    """
+    if project is None:
+        opened, waivers = Project(MemoryTree({}), "", Config()), []
+    else:
+        opened = open_project(Path(project))
+        with errors_in(os.fspath(project), Path(project)):
+            waivers = read_waivers(opened)
+    verdict = judge(lineage_diff(old, new), fail_on, opened.config.rules, waivers)
+    context = ReportContext(opened.folder)
+    if on_github_actions() if annotate is None else annotate:
+        sys.stdout.write(annotations(verdict, context))
+    if verdict.failed:
+        raise LineageCheckFailure(render(verdict, "text", context).rstrip("\n"), verdict.diff)
+    return verdict.diff
+
+
+def on_github_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def _is_file(text: str) -> bool:
+    return "\0" not in text and len(text) < 4096 and os.access(text, os.F_OK)

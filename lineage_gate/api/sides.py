@@ -1,0 +1,162 @@
+"""Finding what a side of a comparison names: a file, a directory, a revision or the index."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from lineage_gate.artifact import REMEDY
+from lineage_gate.model import InputError
+from lineage_gate.workspace import (
+    CommitTree,
+    Config,
+    NothingToRead,
+    Project,
+    Repository,
+    find_repository,
+    open_commit,
+    open_directory,
+    open_index,
+    read_file,
+    require_repository,
+)
+
+Spec = str | os.PathLike[str]
+"""A side as users write it. A path object is never taken for a revision."""
+
+
+class MissingAtRevision(InputError):
+    """A side of the form `REV:path` names something that the revision does not have."""
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    label: str
+    project: Project | None = None
+    """The files to analyse. With a `document`, only the config that was committed beside it."""
+    document: bytes | None = None
+    """An artifact or a dbt manifest."""
+    directory: Path | None = None
+    """Where the project lies, when it is read from the disk."""
+    may_be_empty: bool = False
+    """A commit can come before a project's first file, or after its last. A folder named by hand is a mistake."""
+
+
+@contextmanager
+def errors_in(label: str, directory: Path | None = None) -> Iterator[None]:
+    """Makes an error about a project's file say which side's file it is."""
+    try:
+        yield
+    except NothingToRead as error:
+        error.path = label if directory is None else str(directory)
+        raise
+    except InputError as error:
+        if error.path and directory is None:
+            error.cause = f"in {label}, {error.cause}"
+        elif error.path and directory is not None:
+            error.path = os.path.normpath(directory / error.path)
+        raise
+
+
+def open_project(folder: Path) -> Project:
+    """A project as it is on the disk, with its config."""
+    if not folder.is_dir():
+        cause = "is not a folder" if folder.exists() else "no such folder"
+        raise InputError(cause, path=str(folder), remedy="Name the folder that holds the project.")
+    with errors_in(str(folder), folder):
+        return open_directory(folder)
+
+
+def load_config(project: Path) -> Config:
+    return open_project(project).config
+
+
+def open_side(spec: Spec, project: Path) -> Side:
+    text, path = os.fspath(spec), Path(spec)
+    if not text:
+        raise InputError("the name of a side is empty", remedy="Name a file, a directory or a git revision.")
+    if not os.access(path, os.F_OK):
+        if isinstance(spec, str) and not (path.is_absolute() or text.startswith(".") or _names_json(text)):
+            return _revision_side(text, project)
+        remedy = f"Check the path. {REMEDY.replace(' again', '')}" if _names_json(text) else "Check the path."
+        raise InputError("no such file or directory", path=text, remedy=remedy)
+    if not path.is_dir():
+        return Side(text, document=read_file(path, text))
+    if isinstance(spec, str) and not path.is_absolute():
+        _refuse_ambiguous(text, project)
+    return Side(text, open_project(path), directory=path)
+
+
+def working_side(project: Path) -> Side:
+    return Side("the working tree", open_project(project), directory=project, may_be_empty=True)
+
+
+def index_side(project: Path) -> Side:
+    repository = _repository(project, "--staged")
+    with errors_in("the index"):
+        return Side("the index", open_index(repository, repository.folder_of(project)), may_be_empty=True)
+
+
+def base_side(project: Path, *, staged: bool) -> Side:
+    """The old side when none is named: HEAD for the index, else the merge base with the default branch."""
+    repository = _repository(project, "")
+    commit = repository.commit("HEAD") if staged else repository.default_base()
+    if commit is None:
+        label = "the repository before its first commit"
+    else:
+        label = "HEAD" if staged else f"{commit[:10]} (the merge base with {repository.default_branch()})"
+    return commit_side(repository, commit, repository.folder_of(project), label)
+
+
+def commit_side(repository: Repository, commit: str | None, folder: str, label: str) -> Side:
+    with errors_in(label):
+        return Side(label, open_commit(repository, commit, folder), may_be_empty=True)
+
+
+def _names_json(text: str) -> bool:
+    return text.lower().endswith(".json") and ":" not in text
+
+
+def _refuse_ambiguous(text: str, project: Path) -> None:
+    if not text.startswith(".") and (repository := find_repository(project)) and repository.commit(text):
+        full = repository.ask("rev-parse", "--symbolic-full-name", text) or f"{text}^0"
+        remedy = f"Write `./{text}` for the directory or `{full}` for the revision."
+        raise InputError("is both a directory and a git revision", path=text, remedy=remedy)
+
+
+def _repository(project: Path, wanted: str) -> Repository:
+    try:
+        repository = require_repository(project)
+    except InputError as error:
+        remedy = "Run this in a git repository, or name two artifacts or directories: `lineage-gate check OLD NEW`."
+        start = "no such file or directory, and git" if wanted and wanted != "--staged" else "git"
+        raise InputError(f"{start} has no revisions to read: {error}", path=wanted, remedy=remedy) from error
+    if repository.ignores(folder := repository.folder_of(project)):
+        remedy = "Name two artifacts or directories: `lineage-gate check OLD NEW`."
+        raise InputError("is ignored by git, so no revision holds it", path=folder, remedy=remedy)
+    return repository
+
+
+def _revision_side(text: str, project: Path) -> Side:
+    repository = _repository(project, text)
+    folder = repository.folder_of(project)
+    if commit := repository.commit(text) if ":" not in text else None:
+        return commit_side(repository, commit, folder, text)
+    revision, _, path = text.partition(":")
+    if not (path and (commit := repository.commit(revision))):
+        raise repository.unknown_revision(revision if path else text)
+    # As in git, the path starts at the repository's root unless it starts with a dot.
+    start = Path.cwd() if path.startswith(("./", "../")) else repository.top
+    path = posixpath.normpath(Path(os.path.relpath(start / path, repository.top)).as_posix())
+    tree = CommitTree(repository, commit)
+    if (document := tree.read(path)) is not None:
+        return Side(text, commit_side(repository, commit, folder, revision).project, document)
+    if not tree.files(path):
+        remedy = "The path after the colon starts at the repository's root, and must be committed there."
+        raise MissingAtRevision(f"is not in revision {revision}", path=path, remedy=remedy)
+    with errors_in(text):
+        return Side(text, open_commit(repository, commit, "" if path == "." else path))

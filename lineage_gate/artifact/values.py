@@ -1,0 +1,44 @@
+"""Checks that the loader makes as it builds. Each raises `TypeError`; the schema then words the message."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any, TypeVar
+
+_T = TypeVar("_T")
+
+
+def expect(kind: type[_T], value: Any) -> _T:
+    if type(value) is not kind:
+        raise TypeError(f"expected {kind.__name__}")
+    return value
+
+
+def text_or_none(value: Any) -> str | None:
+    return None if value is None else expect(str, value)
+
+
+def one_of(choices: Collection[str], value: Any) -> Any:
+    if value not in choices:
+        raise TypeError("not one of the choices")
+    return value
+
+
+def texts(value: Any) -> tuple[str, ...]:
+    return tuple([expect(str, item) for item in expect(list, value)])
+
+
+def mapping_of(kind: type[_T], value: Any) -> dict[str, _T]:
+    return {key: expect(kind, item) for key, item in expect(dict, value).items()}
+
+
+def in_order(value: Any) -> Any:
+    """A JSON value with the keys of each mapping sorted."""
+    if isinstance(value, Mapping):
+        return {str(key): in_order(value[key]) for key in sorted(value, key=str)}
+    return [in_order(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def present(**values: Any) -> dict[str, Any]:
+    """The values that are not null, false or empty."""
+    return {key: value for key, value in values.items() if value}

@@ -1,0 +1,81 @@
+"""`accept`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lineage_gate.cli import options as shared
+from lineage_gate.cli.output import counted, emit
+from lineage_gate.model import InputError
+from lineage_gate.report import safe_line
+
+if TYPE_CHECKING:
+    from lineage_gate.api.accept import Accepted, Pruned
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(accept)
+
+
+def accept(
+    old: shared.OldArgument = None,
+    new: shared.NewArgument = None,
+    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why the change is intended.")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="REF", help="Only the findings about this model, column or metric.")
+    ] = None,
+    prune: Annotated[bool, typer.Option("--prune", help="Remove the waivers that match no finding.")] = False,
+    fail_on: shared.FailOnOption = None,
+    staged: shared.StagedOption = False,
+    project: shared.ProjectOption = Path(),
+    dialect: shared.DialectOption = None,
+    variables: shared.VarsOption = None,
+    catalog: shared.CatalogOption = None,
+    query_log: shared.QueryLogOption = None,
+    openlineage: shared.OpenLineageOption = None,
+    no_cache: shared.NoCacheOption = False,
+) -> None:
+    """Record the current breaking findings as intended."""
+    from lineage_gate.api import accept_findings, prune_waivers
+
+    options = shared.read_options(project, dialect, variables, catalog, no_cache)
+    if prune and only and reason is None:
+        raise InputError("--only chooses what to accept, not what to prune", remedy="Leave it out, or add --reason.")
+    if reason is not None or not prune:
+        accepted = accept_findings(
+            old,
+            new,
+            options,
+            reason=reason or "",
+            only=only or (),
+            staged=staged,
+            fail_on=fail_on,
+            query_logs=query_log or (),
+            openlineage=openlineage or (),
+        )
+        _print(_acceptance(accepted))
+    if prune:
+        _print(
+            [_removal(pruned) for pruned in prune_waivers(old, new, options, staged=staged)] or ["Nothing to prune."]
+        )
+
+
+def _acceptance(accepted: Accepted) -> list[str]:
+    lines = [f"accepted: {finding.message} [{finding.rule}]" for finding in accepted.findings]
+    lines.append(f"Wrote {accepted.file}. Commit it with the change." if accepted.file else "Nothing to accept.")
+    if accepted.remaining:
+        lines.append(f"Still failing: {counted(accepted.remaining, 'finding')}.")
+    return lines
+
+
+def _removal(pruned: Pruned) -> str:
+    if pruned.kept:
+        return f"Removed {counted(pruned.removed, 'entry', 'entries')} from {pruned.file}."
+    return f"Removed {pruned.file}."
+
+
+def _print(lines: list[str]) -> None:
+    emit("".join(f"{safe_line(line)}\n" for line in lines))

@@ -1,0 +1,58 @@
+"""The commands put together, and what becomes of their errors."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+import typer
+
+from lineage_gate.cli import COULD_NOT_CHECK, PASSED, accept, check, extract
+from lineage_gate.cli.output import emit, note
+from lineage_gate.model import InputError, __version__
+
+# typer does not export this class, and its home differs between the versions that we allow.
+_UsageError: Any = typer.BadParameter.__base__
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        emit(f"lineage-gate {__version__}\n")
+        raise typer.Exit
+
+
+@app.callback()
+def _lineage_gate(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Fails a pull request that changes what a consumed column or metric means.
+
+    Exit codes: 0 passed, 1 the gate failed, 2 could not check.
+    """
+
+
+for _module in (check, accept, extract):
+    _module.register(app)
+
+
+def run(arguments: list[str]) -> int:
+    """Calls the command directly, because typer's own runner turns an aborted run or a closed pipe into exit code 1."""
+    command = typer.main.get_command(app)
+    try:
+        with command.make_context("lineage-gate", list(arguments) or ["--help"]) as context:
+            command.invoke(context)
+    except typer.Exit as stop:
+        return stop.exit_code if arguments else COULD_NOT_CHECK
+    except _UsageError as error:
+        path = error.ctx.command_path if error.ctx else "lineage-gate"
+        note(f"error: {error.format_message()}\nTry `{path} --help`.")
+        return COULD_NOT_CHECK
+    except InputError as error:
+        note(f"error: {error}")
+        return COULD_NOT_CHECK
+    except BrokenPipeError:
+        return COULD_NOT_CHECK
+    return PASSED

@@ -1,0 +1,91 @@
+"""`check` and `diff`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lineage_gate.cli import FAILED
+from lineage_gate.cli import options as shared
+from lineage_gate.cli.output import emit, emit_aside, note, on_terminal, use_colour
+from lineage_gate.report import annotations as annotations_of
+from lineage_gate.report import render
+
+if TYPE_CHECKING:
+    from lineage_gate.api import CheckResult
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(check)
+    app.command()(diff)
+
+
+def check(
+    old: shared.OldArgument = None,
+    new: shared.NewArgument = None,
+    fail_on: shared.FailOnOption = None,
+    format: shared.FormatOption = "text",
+    annotate: shared.AnnotateOption = None,
+    staged: shared.StagedOption = False,
+    project: shared.ProjectOption = Path(),
+    dialect: shared.DialectOption = None,
+    variables: shared.VarsOption = None,
+    catalog: shared.CatalogOption = None,
+    query_log: shared.QueryLogOption = None,
+    openlineage: shared.OpenLineageOption = None,
+    no_cache: shared.NoCacheOption = False,
+) -> None:
+    """Compare two sides, and fail on a breaking change."""
+    from lineage_gate.api import run_check
+
+    options = shared.read_options(project, dialect, variables, catalog, no_cache)
+    logs, events = query_log or (), openlineage or ()
+    report(
+        run_check(old, new, options, staged=staged, fail_on=fail_on, query_logs=logs, openlineage=events),
+        format,
+        annotate,
+    )
+
+
+def diff(
+    old: shared.OldArgument = None,
+    new: shared.NewArgument = None,
+    format: shared.FormatOption = "text",
+    annotate: Annotated[bool, typer.Option(help="Also print GitHub annotations.")] = False,
+    staged: shared.StagedOption = False,
+    project: shared.ProjectOption = Path(),
+    dialect: shared.DialectOption = None,
+    variables: shared.VarsOption = None,
+    catalog: shared.CatalogOption = None,
+    query_log: shared.QueryLogOption = None,
+    openlineage: shared.OpenLineageOption = None,
+    no_cache: shared.NoCacheOption = False,
+) -> None:
+    """List the changes between two sides, with no policy."""
+    from lineage_gate.api import run_diff
+
+    options = shared.read_options(project, dialect, variables, catalog, no_cache)
+    result = run_diff(old, new, options, staged=staged, query_logs=query_log or (), openlineage=openlineage or ())
+    report(result, format, annotate)
+
+
+def report(result: CheckResult, format: shared.ReportFormat, annotate: bool | None) -> None:
+    """Prints the result, and exits with 1 if the gate failed."""
+    from lineage_gate.api import on_github_actions
+
+    verdict, context = result.verdict, result.context
+    for notice in result.notices:
+        note(notice)
+    if format == "text":
+        context = replace(context, colour=use_colour())
+    if format != "markdown" and not on_terminal():
+        context = replace(context, source_line=None, accept_command=None)
+    if format != "github" and (on_github_actions() if annotate is None else annotate):
+        # The runner reads both streams, and a document on stdout must stay whole.
+        (emit if format == "text" else emit_aside)(annotations_of(verdict, context))
+    emit(render(verdict, format, context))
+    if verdict.failed:
+        raise typer.Exit(FAILED)

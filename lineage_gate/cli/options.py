@@ -1,0 +1,89 @@
+"""The arguments and options that commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from lineage_gate.model import FailOn, InputError
+
+if TYPE_CHECKING:
+    from lineage_gate.api import Options
+
+ReportFormat = Literal["text", "json", "github", "markdown", "sarif", "gitlab"]
+
+OldArgument = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[OLD]",
+        help="An artifact, dbt manifest, directory, git revision or REV:FILE. "
+        "Default: the merge base with the default branch.",
+        show_default=False,
+    ),
+]
+NewArgument = Annotated[
+    str | None, typer.Argument(metavar="[NEW]", help="The same. Default: the working tree.", show_default=False)
+]
+SourceArgument = Annotated[
+    str | None, typer.Argument(metavar="[DIR]", help="The project's folder, or a git revision.", show_default=False)
+]
+ManifestOption = Annotated[
+    Path | None, typer.Option("--manifest", metavar="FILE", help="Read dbt's manifest.json, not the project's files.")
+]
+ProjectOption = Annotated[
+    Path,
+    typer.Option("--project", metavar="DIR", help="The project's folder. Default: this one.", show_default=False),
+]
+DialectOption = Annotated[
+    str | None,
+    typer.Option("--dialect", metavar="NAME", help="The SQL dialect. Default: the config's, else the dbt profile's."),
+]
+VarsOption = Annotated[
+    str | None, typer.Option("--vars", metavar="YAML", help="dbt vars, such as '{start_date: 2020-01-01}'.")
+]
+CatalogOption = Annotated[
+    Path | None,
+    typer.Option("--catalog", metavar="FILE", help="Source columns, from catalog.json or an information_schema CSV."),
+]
+NoCacheOption = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")]
+StagedOption = Annotated[bool, typer.Option("--staged", help="Take the index as NEW, and by default HEAD as OLD.")]
+FormatOption = Annotated[ReportFormat, typer.Option("--format", help="The form of the report.")]
+FailOnOption = Annotated[
+    FailOn | None, typer.Option("--fail-on", help="Which findings fail. Default: the config's, else breaking.")
+]
+AnnotateOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--annotate/--no-annotate",
+        help="Also print GitHub annotations. Default: when GITHUB_ACTIONS is true.",
+        show_default=False,
+    ),
+]
+QueryLogOption = Annotated[
+    list[Path] | None,
+    typer.Option("--query-log", metavar="FILE", help="Query history: what people query counts as consumed."),
+]
+OpenLineageOption = Annotated[
+    list[Path] | None,
+    typer.Option("--openlineage", metavar="FILE", help="OpenLineage events: what their jobs read counts as consumed."),
+]
+
+
+def one_source(directory: str | None, manifest: Path | None) -> str | Path | None:
+    if directory is not None and manifest is not None:
+        raise InputError("DIR and --manifest name two things to read", remedy="Name the folder with --project.")
+    return manifest or directory
+
+
+def read_options(
+    project: Path,
+    dialect: str | None = None,
+    variables: str | None = None,
+    catalog: Path | None = None,
+    no_cache: bool = False,
+) -> Options:
+    from lineage_gate.api import Options, parse_vars
+
+    return Options(project, dialect, parse_vars(variables or ""), catalog, cache=not no_cache)

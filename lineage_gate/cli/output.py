@@ -1,0 +1,67 @@
+"""Printing: results go to stdout, and all else to stderr."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import suppress
+from typing import TextIO
+
+from lineage_gate.model import InputError
+from lineage_gate.report import safe_text
+
+
+def emit(text: str) -> None:
+    """Writes a result as it is, in UTF-8 whatever the locale. It must already be safe to print."""
+    try:
+        _write(sys.stdout, text)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. The exit code must still be the verdict.
+        _discard(sys.stdout)
+    except OSError as error:
+        _discard(sys.stdout)
+        raise InputError(f"the output cannot be written: {error.strerror}") from error
+
+
+def emit_aside(text: str) -> None:
+    """The same on stderr."""
+    try:
+        _write(sys.stderr, text)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def note(text: str) -> None:
+    """Writes a line to stderr."""
+    emit_aside(f"{safe_text(text)}\n")
+
+
+def on_terminal() -> bool:
+    return sys.stdout is not None and sys.stdout.isatty()
+
+
+def use_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (on_terminal() and os.environ.get("TERM") != "dumb")
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+
+
+def _write(stream: TextIO | None, text: str) -> None:
+    if stream is None:
+        return
+    if not hasattr(stream, "buffer"):
+        stream.write(text)
+        return
+    stream.flush()
+    stream.buffer.write(text.encode("utf-8", "backslashreplace"))
+    stream.buffer.flush()
+
+
+def _discard(stream: TextIO) -> None:
+    """Otherwise Python flushes the stream again as it exits, fails, and changes the exit code."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,0 +1,37 @@
+"""Reading `lineage-gate.yml`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lineage_gate.model import InputError
+from lineage_gate.model.rules import RULES
+from lineage_gate.workspace.config import Config
+from lineage_gate.workspace.text import decode
+from lineage_gate.workspace.validation import suggest, validate
+from lineage_gate.workspace.yaml_text import load_yaml
+
+CONFIG_NAMES = ("lineage-gate.yml", "lineage-gate.yaml")
+
+
+def parse_config(data: bytes, path: str) -> Config:
+    document = load_yaml(decode(data), path, remedy="Fix the file.", unique_keys=True)
+    if document is None:
+        return Config(path)
+    validate(document, "config", path)
+    # A key whose entries are all commented out is null.
+    values: dict[str, Any] = {key: value for key, value in document.items() if value is not None}
+    for rule in values.get("rules", ()):
+        if rule not in RULES:
+            line = values["rules"].line_of(rule)
+            raise InputError(f"unknown rule `{rule}`", path=path, line=line, remedy=suggest(rule, RULES))
+    for key in ("targets", "exclude", "releases", "openlineage", "consumers"):
+        if key in values:
+            values[key] = (values[key],) if isinstance(values[key], str) else tuple(values[key])
+    values["tables"] = {name: tuple(columns or ()) for name, columns in values.get("tables", {}).items()}
+    values["env"] = {name: _as_variable(value) for name, value in values.get("env", {}).items()}
+    return Config(path, document.key_lines, **values)
+
+
+def _as_variable(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

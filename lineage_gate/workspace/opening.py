@@ -1,0 +1,35 @@
+"""Opening a project's folder in a directory, a commit or the index."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from lineage_gate.workspace.config import Config
+from lineage_gate.workspace.git import Repository, find_repository
+from lineage_gate.workspace.git_trees import CheckoutTree, CommitTree, IndexTree
+from lineage_gate.workspace.project import Project
+from lineage_gate.workspace.tree import DirectoryTree, FileTree, MemoryTree
+
+
+def open_directory(path: Path) -> Project:
+    repository = find_repository(path)
+    if repository is None or repository.ignores(repository.folder_of(path)):
+        return _open(DirectoryTree(path), "", None)
+    return _open(CheckoutTree(repository), repository.folder_of(path), repository)
+
+
+def open_commit(repository: Repository, commit: str | None, folder: str) -> Project:
+    """With no commit, as before the first one, the project has no files."""
+    if commit is None:
+        return _open(MemoryTree({}), folder, None)
+    return _open(CommitTree(repository, commit), folder, repository)
+
+
+def open_index(repository: Repository, folder: str) -> Project:
+    return _open(IndexTree(repository), folder, repository)
+
+
+def _open(tree: FileTree, folder: str, repository: Repository | None) -> Project:
+    if repository is None:
+        return Project(tree, "", Config()).at(folder)
+    return Project(tree, "", Config(), DirectoryTree(repository.top), repository.ignores).at(folder)
