@@ -14,7 +14,8 @@ from lineage_gate.api.sides import Side, Spec, errors_in, open_project
 from lineage_gate.artifact import dump_lineage
 from lineage_gate.model import FailOn, InputError, Lineage, LineageDiff
 from lineage_gate.policy import judge, read_waivers
-from lineage_gate.report import ReportContext, annotations, render
+from lineage_gate.report import ReportContext, render
+from lineage_gate.report import annotations as annotations_of
 from lineage_gate.workspace import Config, MemoryTree, Project, write_file
 
 
@@ -100,7 +101,7 @@ def lineage_check(
     verdict = judge(lineage_diff(old, new), fail_on, opened.config.rules, waivers)
     context = ReportContext(opened.folder)
     if on_github_actions() if annotate is None else annotate:
-        sys.stdout.write(annotations(verdict, context))
+        sys.stdout.write(annotations_of(verdict, context))
     if verdict.failed:
         raise LineageCheckFailure(render(verdict, "text", context).rstrip("\n"), verdict.diff)
     return verdict.diff

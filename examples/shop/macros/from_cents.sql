@@ -1,0 +1,3 @@
+{% macro from_cents(column) -%}
+    round({{ column }} / 100, 2)
+{%- endmacro %}
