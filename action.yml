@@ -1,0 +1,114 @@
+name: lineage-gate
+description: Fails a pull request that changes what a consumed column or metric means.
+branding:
+  icon: git-pull-request
+  color: blue
+
+inputs:
+  project:
+    description: The folder of the dbt or SQL project.
+    default: "."
+  dialect:
+    description: The SQL dialect. By default it comes from lineage-gate.yml or profiles.yml.
+    default: ""
+  fail-on:
+    description: What fails the step, `breaking`, `any` or `none`. By default it comes from the base's lineage-gate.yml.
+    default: ""
+  base:
+    description: The revision to compare with. By default it follows from the event.
+    default: ""
+  baseline:
+    description: A committed artifact to compare with, as a path from the repository's root. It is read from the base.
+    default: ""
+  comment:
+    description: "Whether to keep a comment on the pull request up to date. It needs `pull-requests: write`."
+    default: "true"
+  override-label:
+    description: A pull request label that lets a failed check pass. By default there is none.
+    default: ""
+  cache:
+    description: Whether to keep the analysis cache between runs.
+    default: "true"
+  token:
+    description: The token for the comment, and for fetching the base when the checkout kept no credentials.
+    default: ${{ github.token }}
+
+outputs:
+  result:
+    description: "`passed`, `failed`, `overridden`, or `error` when no check could be made."
+    value: ${{ steps.check.outputs.result }}
+  total:
+    description: The number of findings.
+    value: ${{ steps.check.outputs.total }}
+  breaking:
+    description: The number of breaking findings that no waiver covers.
+    value: ${{ steps.check.outputs.breaking }}
+  non-breaking:
+    description: The number of non-breaking findings.
+    value: ${{ steps.check.outputs.non-breaking }}
+  accepted:
+    description: The number of findings that a waiver covers.
+    value: ${{ steps.check.outputs.accepted }}
+  base:
+    description: The commit that was compared with.
+    value: ${{ steps.check.outputs.base }}
+  report:
+    description: The path of the Markdown report.
+    value: ${{ steps.check.outputs.report }}
+  json:
+    description: The path of the findings as JSON.
+    value: ${{ steps.check.outputs.json }}
+  sarif:
+    description: The path of the findings as SARIF.
+    value: ${{ steps.check.outputs.sarif }}
+
+# Python runs with -I throughout, so that it imports nothing from the repository under review.
+runs:
+  using: composite
+  steps:
+    - name: Install lineage-gate
+      id: install
+      shell: bash
+      env:
+        INPUT_PROJECT: ${{ inputs.project }}
+        INPUT_CACHE: ${{ inputs.cache }}
+      run: '"$(command -v python3 || command -v python)" -I "$GITHUB_ACTION_PATH/action/install.py"'
+
+    - name: Restore the analysis cache
+      if: steps.install.outputs.cache-key != ''
+      continue-on-error: true
+      uses: ./.lineage-gate-cache-step # zizmor: ignore[self-repository] act does not know `$/`.
+      with:
+        task: restore
+        path: ${{ steps.install.outputs.cache-folder }}
+        key: ${{ steps.install.outputs.cache-key }}
+
+    - name: Check the lineage
+      id: check
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        LINEAGE_GATE_CACHE_DIR: ${{ steps.install.outputs.cache-folder }}
+        INPUT_PROJECT: ${{ inputs.project }}
+        INPUT_DIALECT: ${{ inputs.dialect }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_OVERRIDE_LABEL: ${{ inputs.override-label }}
+        INPUT_TOKEN: ${{ inputs.token }}
+      run: '"$PYTHON" -I -m lineage_gate.cli.action'
+
+    - name: Save the analysis cache
+      if: ${{ !cancelled() && steps.install.outputs.cache-key != '' }}
+      continue-on-error: true
+      uses: ./.lineage-gate-cache-step # zizmor: ignore[self-repository] act does not know `$/`.
+      with:
+        task: save
+        path: ${{ steps.install.outputs.cache-folder }}
+        key: ${{ steps.install.outputs.cache-key }}
+
+    - name: Tidy the workspace
+      if: always() && steps.install.outputs.cache-key != ''
+      shell: bash
+      run: rm -rf "$GITHUB_WORKSPACE/.lineage-gate-cache-step"

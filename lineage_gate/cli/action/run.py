@@ -1,0 +1,139 @@
+"""One run of the Action: check, then annotate, summarise, set outputs and comment."""
+
+import posixpath
+import shlex
+import tempfile
+import traceback
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from lineage_gate import api
+from lineage_gate.api.ci_checkout import CiCheckout
+from lineage_gate.cli import COULD_NOT_CHECK, FAILED, PASSED
+from lineage_gate.cli.action.base import find_base
+from lineage_gate.cli.action.github_api import ApiError
+from lineage_gate.cli.action.job import Inputs, Job
+from lineage_gate.cli.action.pull_request import has_label, keep_comment
+from lineage_gate.cli.output import emit, note
+from lineage_gate.model import InputError, Verdict
+from lineage_gate.report import (
+    ReportContext,
+    annotations,
+    render,
+    render_markdown_error,
+    safe_line,
+    workflow_command,
+)
+
+_READ_ONLY = (
+    "Give the job `pull-requests: write`, or set `comment: false`. "
+    "Pull requests from forks and Dependabot always get a read-only token."
+)
+
+
+def run_action(environment: Mapping[str, str]) -> int:
+    """The exit code, as for `lineage-gate check`."""
+    job = Job(environment)
+    inputs = None
+    try:
+        inputs = job.inputs()
+        return _check(job, inputs)
+    except InputError as error:
+        message = str(error)
+    except Exception as error:
+        note(traceback.format_exc())
+        message = f"lineage-gate crashed ({type(error).__name__}). Please report this with the step's log."
+    _say("error", message, title="Lineage could not be checked")
+    report = render_markdown_error(message, ReportContext(prefix=job.variable("INPUT_PROJECT")))
+    job.add_summary(report)
+    job.set_outputs({"result": "error"})
+    # An earlier run's comment must not go on saying that all is well.
+    if inputs and inputs.comment:
+        _comment(job, inputs, report, worth_starting=False)
+    return COULD_NOT_CHECK
+
+
+def _check(job: Job, inputs: Inputs) -> int:
+    checkout = CiCheckout(inputs.project, job.server_url, job.token)
+    base = checkout.obtain(inputs.base) if inputs.base else find_base(job, checkout)
+    emit(f"Comparing with {base}.\n")
+    if base == checkout.head:
+        _say("notice", "The base is the commit that is checked out, so no committed change is checked.")
+    options = api.Options(project=inputs.project, dialect=inputs.dialect)
+    old = _old_side(checkout, base, inputs.baseline)
+    result = api.run_check(old, None, options, fail_on=inputs.fail_on)
+    verdict = result.verdict
+    context = replace(
+        result.context,
+        accept_command=_for_the_author(result.context.accept_command, old, job, inputs),
+        blob_url=f"{job.server_url}/{job.repository}/blob/{checkout.head}",
+        override_label=inputs.override_label,
+        overridden=verdict.failed and _is_overridden(job, inputs.override_label),
+    )
+    emit(annotations(verdict, context))
+    for notice in result.notices:
+        _say("notice", notice)
+    emit(render(verdict, "text", context))
+    if context.overridden:
+        emit(f"The label {safe_line(inputs.override_label)} lets this pull request pass.\n")
+
+    report = f"{render(verdict, 'markdown', context)}\n<sub>lineage-gate · compared with `{base[:10]}`</sub>\n"
+    outcome = "overridden" if context.overridden else "failed" if verdict.failed else "passed"
+    job.add_summary(report)
+    job.set_outputs({"result": outcome, "base": base, **_counts(verdict), **_save(job, verdict, context, report)})
+    if inputs.comment:
+        _comment(job, inputs, report, worth_starting=bool(verdict.diff.findings))
+    return FAILED if outcome == "failed" else PASSED
+
+
+def _old_side(checkout: CiCheckout, base: str, baseline: str) -> str:
+    if baseline and checkout.has_file(base, baseline):
+        return f"{base}:{baseline}"
+    if baseline:
+        _say("warning", f"The base commit has no {baseline}, so its project files were compared instead.")
+    return base
+
+
+def _for_the_author(command: str | None, old: str, job: Job, inputs: Inputs) -> str | None:
+    """The author's branch may lack the base's newest commits. Compared with the base, those would look undone."""
+    branch = job.event("pull_request", "base", "ref")
+    if not (command and branch) or inputs.base:
+        return command
+    merge_base = f' "$(git merge-base HEAD {shlex.quote(f"origin/{branch}")})"'
+    by_default = branch == job.event("repository", "default_branch")
+    return command.replace(f" {shlex.quote(old)}", "" if by_default else merge_base, 1)
+
+
+def _is_overridden(job: Job, label: str) -> bool:
+    try:
+        return bool(label) and has_label(job, label)
+    except ApiError as error:
+        _say("warning", f"The pull request's labels could not be read ({error}), so none overrides the check.")
+        return False
+
+
+def _counts(verdict: Verdict) -> dict[str, int]:
+    summary = verdict.diff.to_dict()["summary"]
+    return {name.replace("_", "-"): summary[name] for name in ("total", "breaking", "non_breaking", "accepted")}
+
+
+def _save(job: Job, verdict: Verdict, context: ReportContext, report: str) -> dict[str, Path]:
+    folder = Path(tempfile.mkdtemp(prefix="lineage-gate-", dir=job.variable("RUNNER_TEMP") or None))
+    paths = {"report": folder / "report.md", "json": folder / "report.json", "sarif": folder / "report.sarif"}
+    for name, path in paths.items():
+        api.write_file(path, report if name == "report" else render(verdict, name, context))
+    return paths
+
+
+def _comment(job: Job, inputs: Inputs, report: str, *, worth_starting: bool) -> None:
+    try:
+        keep_comment(job, posixpath.normpath(inputs.project.as_posix()), report, worth_starting=worth_starting)
+    # Whatever goes wrong here, the verdict stands.
+    except Exception as error:
+        advice = f" {_READ_ONLY}" if isinstance(error, ApiError) and error.refused else ""
+        _say("warning", f"The comment could not be written ({error}). The job summary has the report.{advice}")
+
+
+def _say(level: str, message: str, title: str = "lineage-gate") -> None:
+    emit(f"{workflow_command(level, message, title=title)}\n")

@@ -1,0 +1,73 @@
+import json
+import re
+from itertools import count
+from typing import NamedTuple
+
+import pytest
+
+from lineage_gate.cli.action import github_api
+from lineage_gate.cli.action.run import run_action
+from tests.action.github_mock import TOKEN, GitHubMock
+from tests.action.hosting import Origin
+from tests.support.runner_log import commands_in
+
+
+class Run(NamedTuple):
+    code: int
+    log: str
+    outputs: dict
+    summary: str
+
+    def messages(self, level):
+        return [command.message for command in commands_in(self.log) if command.name == level]
+
+
+@pytest.fixture
+def github(monkeypatch):
+    """`waits` holds the seconds that the Action would have slept."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with GitHubMock() as mock:
+        mock.waits = []
+        monkeypatch.setattr(github_api, "sleep", mock.waits.append)
+        yield mock
+
+
+@pytest.fixture
+def origin(tmp_path):
+    return Origin(tmp_path / "origin")
+
+
+@pytest.fixture
+def action(tmp_path, origin, github, monkeypatch, capsys):
+    """Runs the Action's check step in this process, in a fresh depth-1 clone of the commit unless given one."""
+    numbers = count()
+
+    def run(commit, event, event_name="pull_request", *, clone=None, sha=None, **inputs):
+        folder = tmp_path / f"run{next(numbers)}"
+        folder.mkdir()
+        (folder / "event").write_text(json.dumps(event))
+        monkeypatch.chdir((clone or origin.clone_at(commit, folder / "work")).path)
+        monkeypatch.setenv("LINEAGE_GATE_CACHE_DIR", str(tmp_path / "cache"))
+        environment = {
+            "GITHUB_API_URL": github.url,
+            "GITHUB_SERVER_URL": github.url,
+            "GITHUB_REPOSITORY": "acme/shop",
+            "GITHUB_SHA": sha or commit,
+            "GITHUB_EVENT_NAME": event_name,
+            "GITHUB_EVENT_PATH": str(folder / "event"),
+            "GITHUB_OUTPUT": str(folder / "outputs"),
+            "GITHUB_STEP_SUMMARY": str(folder / "summary"),
+            "RUNNER_TEMP": str(folder),
+        }
+        inputs = {"project": "shop", "token": TOKEN} | inputs
+        code = run_action(environment | {f"INPUT_{name.upper()}": value for name, value in inputs.items()})
+        log = "".join(capsys.readouterr())
+        outputs = re.findall(
+            r"^([\w-]+)<<(\w+)\n(.*?)\n\2$", (folder / "outputs").read_text(), re.MULTILINE | re.DOTALL
+        )
+        summary = (folder / "summary").read_text(encoding="utf-8")
+        assert TOKEN not in log + summary
+        assert "Traceback" not in log, log
+        return Run(code, log, {name: value for name, _, value in outputs}, summary)
+
+    return run

@@ -1,0 +1,100 @@
+"""GitHub on the loopback interface: the comment and label API, and a git host that wants the token."""
+
+import json
+import os
+import re
+import subprocess
+from base64 import b64encode
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+from urllib.parse import parse_qsl, urlsplit
+
+TOKEN = "ghs_TestTokenOfTheMock"
+BOT = {"login": "github-actions[bot]", "type": "Bot"}
+
+
+class GitHubMock(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.comments, self.labels, self.requests = [], [], []
+        self.user = BOT
+        self.faults = []
+        """`(method, status, headers, message)`: each answers the next request with that method."""
+        self.git_root = None
+
+    def __enter__(self):
+        Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def add_comment(self, body, user):
+        self.comments.append({"id": 1000 + len(self.comments), "body": body, "user": user})
+        return self.comments[-1]
+
+    def answer(self, method, path, query, body):
+        if fault := next((fault for fault in self.faults if fault[0] == method), None):
+            self.faults.remove(fault)
+            return fault[1], fault[2], {"message": fault[3]}
+        if body and len(body["body"]) > 65_536:
+            return 422, {}, {"message": "Body is too long"}
+        route = f"{method} {path.removeprefix('/repos/acme/shop/issues')}"
+        if route in ("GET /7/comments", "GET /7/labels"):
+            items = self.comments if route.endswith("comments") else [{"name": name} for name in self.labels]
+            size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
+            more = {"Link": f'<{self.url}{path}?page={page + 1}>; rel="next"'} if page * size < len(items) else {}
+            return 200, more, items[(page - 1) * size : page * size]
+        if route == "POST /7/comments":
+            return 201, {}, self.add_comment(body["body"], self.user)
+        if edited := re.fullmatch(r"PATCH /comments/(\d+)", route):
+            self.comments[int(edited[1]) - 1000] |= body
+            return 200, {}, self.comments[int(edited[1]) - 1000]
+        if route == "GET /user":
+            return (403, {}, {"message": "Resource not accessible"}) if self.user == BOT else (200, {}, self.user)
+        return 404, {}, {"message": "Not Found"}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def _handle(self):
+        address = urlsplit(self.path)
+        data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if address.path.startswith("/git/"):
+            return self._serve_git(address, data)
+        self.server.requests.append((self.command, self.path))
+        status, headers, document = 401, {}, {"message": "Bad credentials"}
+        if self.headers.get("Authorization") == f"Bearer {TOKEN}":
+            query, body = dict(parse_qsl(address.query)), json.loads(data or "null")
+            status, headers, document = self.server.answer(self.command, address.path, query, body)
+        return self._send(status, headers, json.dumps(document).encode())
+
+    do_GET = do_POST = do_PATCH = _handle
+
+    def _serve_git(self, address, data):
+        if self.headers.get_all("Authorization") != [f"Basic {b64encode(f'x-access-token:{TOKEN}'.encode()).decode()}"]:
+            return self._send(403, {}, b"")
+        environment = {
+            "PATH": os.environ["PATH"],
+            "GIT_PROJECT_ROOT": str(self.server.git_root),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
+            "PATH_INFO": address.path.removeprefix("/git"),
+            "QUERY_STRING": address.query,
+            "REQUEST_METHOD": self.command,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+        }
+        output = subprocess.run(["git", "http-backend"], input=data, env=environment, capture_output=True).stdout
+        head, _, body = output.partition(b"\r\n\r\n")
+        return self._send(200, dict(line.split(": ", 1) for line in head.decode().split("\r\n")), body)
+
+    def _send(self, status, headers, body):
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": str(len(body))}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
