@@ -14,7 +14,8 @@ _UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 _LEADING_COLONS = re.compile(r"^([^\S\n]*)::", re.MULTILINE)
 _MARKER = re.compile(r"##((?:vso)?\[)(?!\\)", re.IGNORECASE)
 # Mermaid reads a label as Markdown and HTML. Only letters, digits, spaces and the joints within a name are inert.
-_MERMAID_PIECE = re.compile(r"(?P<inert>[^\W_]+(?:(?:_+|[.-])[^\W_]+)*| )|.")
+# Its lexer also takes any line that holds `direction LR` for a statement, quotes or not.
+_MERMAID_PIECE = re.compile(r"(?P<inert>[^\W_]+(?:(?:_+|[.-])[^\W_]+)*|(?<!direction) )|.")
 
 
 def safe_text(text: str) -> str:
@@ -35,7 +36,9 @@ def safe_json(document: Any) -> str:
 
 def mermaid_label(text: str) -> str:
     """Text for the inside of a quoted Mermaid label."""
-    return _MERMAID_PIECE.sub(lambda piece: piece["inert"] or f"#{ord(piece[0])};", safe_line(text)) or " "
+    label = _MERMAID_PIECE.sub(lambda piece: piece["inert"] or f"#{ord(piece[0])};", safe_line(text))
+    # Mermaid looks for `$$maths$$` and `fa:fa-icon` after decoding, so an empty element breaks those up.
+    return re.sub(r"(?<=#36;)(?=#36;)|(?<=#58;)(?=fa-)", "<b></b>", label) or " "
 
 
 def _spell_out(match: re.Match[str]) -> str:

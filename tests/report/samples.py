@@ -27,6 +27,7 @@ HOSTILE = [
     "[a](https://example.com) ![b](https://example.com/b.png) **c** _d_ ~~e~~ $f$ [^1]",
     '"] --> x["y"] %%{init: {}}%% end #quot; fa:fa-user',
     "\x1b[31mred\x07 \u202eright \u2028 \x85 \x00 \udc80",
+    "direction LR",
     "trailing\\",
 ]
 

@@ -5,7 +5,15 @@ import unicodedata
 import pytest
 from markdown_it import MarkdownIt
 
-from lineage_gate.report import FORMATS, ReportContext, render, render_markdown_error, safe_line, safe_text
+from lineage_gate.report import (
+    FORMATS,
+    ReportContext,
+    mermaid_label,
+    render,
+    render_markdown_error,
+    safe_line,
+    safe_text,
+)
 from tests.report.samples import HOSTILE, hostile_verdict
 from tests.support.mermaid import parse_mermaid
 from tests.support.runner_log import commands_in
@@ -62,6 +70,12 @@ def test_mermaid_shows_hostile_names_as_they_are():
     for name, graph in zip(names, parse_mermaid(*graphs), strict=True):
         assert graph["edges"] == 2
         assert graph["labels"][0] == f"{safe_line(name)}\n{safe_line(name)}"
+
+
+def test_mermaid_finds_no_formula_or_icon_once_it_has_decoded_a_label():
+    decoded = re.sub(r"#(\d+);", lambda code: chr(int(code[1])), mermaid_label("$$$x$$ fab:fa-user"))
+    assert not re.search(r"\$\$|fa\w?:fa-", decoded)
+    assert decoded.replace("<b></b>", "") == "$$$x$$ fab:fa-user"
 
 
 def test_the_filter_leaves_ordinary_text_alone_and_may_be_applied_twice():
