@@ -1,8 +1,9 @@
 """Parsing SQL, resolving it to a plan, reading edges off the plan, and comparing plans."""
 
 from lineage_gate.sql.dialects import DIALECTS, GENERIC, check_dialect, known_dialect
+from lineage_gate.sql.parsing import Unanalysable
 from lineage_gate.sql.plan import Catalog, Problem, Table
-from lineage_gate.sql.planner import place_in
+from lineage_gate.sql.planner import Plan, place_in, plan_definition
 from lineage_gate.sql.summary import Summary, summarise
 from lineage_gate.sql.text import Origin, text_digest, tidy
 
@@ -11,12 +12,15 @@ __all__ = [
     "GENERIC",
     "Catalog",
     "Origin",
+    "Plan",
     "Problem",
     "Summary",
     "Table",
+    "Unanalysable",
     "check_dialect",
     "known_dialect",
     "place_in",
+    "plan_definition",
     "summarise",
     "text_digest",
     "tidy",

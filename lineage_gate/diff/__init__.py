@@ -1,0 +1,35 @@
+"""Classifying the changes between two lineages. The plans decide, and the edges describe."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from lineage_gate.analysis import Memo
+from lineage_gate.diff.alignment import align
+from lineage_gate.diff.blame import blame_ingredients
+from lineage_gate.diff.cause import Cause
+from lineage_gate.diff.declarations import package_changes
+from lineage_gate.diff.ledger import Ledger
+from lineage_gate.diff.side import Side
+from lineage_gate.diff.walk import Walk
+from lineage_gate.diff.weighing import Weigher
+from lineage_gate.model import Lineage, LineageDiff, Place
+
+__all__ = ["diff_lineages"]
+
+
+def diff_lineages(old: Lineage, new: Lineage, *, memo: Memo | None = None, used: Collection[Place] = ()) -> LineageDiff:
+    """`used` are further places that count as consumed, such as those in a query log."""
+    aligned = align(old, new, memo or Memo())
+    ledger = Ledger(Side(aligned[0]), Side(aligned[1]))
+    causes = [*Walk(ledger, (old, new)).causes(), *package_changes(old, new)]
+    weigher = Weigher(ledger, causes, used)
+    findings = blame_ingredients(map(weigher.finding, causes), *aligned)
+    findings.sort(key=lambda f: (f.severity != "breaking", f.path, f.line, f.node, f.column or "", f.rule, f.message))
+    return LineageDiff(tuple(findings), old, new, _proven_targets(ledger, causes))
+
+
+def _proven_targets(ledger: Ledger, causes: Collection[Cause]) -> tuple[str, ...]:
+    starts = [Place(cause.node, None) for cause in causes if cause.rule == "rerouted"]
+    reached = {place.node for place in (*starts, *ledger.old.graph.impact(starts))}
+    return tuple(sorted(node for node in reached if ledger.old.nodes[node].target and not ledger.changed[node]))

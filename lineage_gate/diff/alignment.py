@@ -1,0 +1,62 @@
+"""Removing the differences between two lineages that are not edits to the logic.
+
+Another generator, a dialect that is now named, or a source that documents more columns would each make the same SQL
+give other columns and edges. Both sides are then derived again, from definitions that agree on those things.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from lineage_gate.analysis import Memo, analyse, generator
+from lineage_gate.diff.sameness import ABSENT, same_source
+from lineage_gate.model import Definition, Lineage, Node
+
+
+def align(old: Lineage, new: Lineage, memo: Memo) -> tuple[Lineage, Lineage]:
+    if any(d.source_digest == ABSENT for side in (old, new) for d in side.definitions.values()):
+        return old, new
+    old_parts: dict[str, Definition] = {}
+    new_parts: dict[str, Definition] = {}
+    partial: set[str] = set()
+    for node in old.nodes.keys() & new.nodes.keys():
+        before, after = old.definitions[node], new.definitions[node]
+        one, other = old.nodes[node], new.nodes[node]
+        adopted = _as_read_today(before, after, other_generator=old.generator != new.generator)
+        if adopted is not before:
+            old_parts[node] = adopted
+        if _only_documents_columns(one, before) and _only_documents_columns(other, after) and one.shape != other.shape:
+            columns = tuple({c.name.lower(): c for c in (*after.columns, *before.columns)}.values())
+            old_parts[node] = replace(adopted, columns=columns, implicit=False)
+            new_parts[node] = replace(after, columns=columns, implicit=False)
+            # A table that one side shows to have more columns than it declares has them on both.
+            if any(side.shape.remainder for side in (one, other)):
+                partial.add(node)
+    return _derived_again(old, old_parts, partial, memo), _derived_again(new, new_parts, partial, memo)
+
+
+def _as_read_today(before: Definition, after: Definition, *, other_generator: bool) -> Definition:
+    renders_otherwise = other_generator or before.opaque != after.opaque or before.dialect != after.dialect
+    if renders_otherwise and before.source_digest and same_source(before, after):
+        declared = {name: getattr(before, name) for name in ("columns", "keys", "settings", "other_settings", "data")}
+        return replace(after, **declared)
+    return replace(before, dialect=after.dialect) if before.dialect != after.dialect and before.queries else before
+
+
+def _only_documents_columns(node: Node, definition: Definition) -> bool:
+    return node.open_tables == (node.id,) and (node.analysis == "opaque" or not definition.queries)
+
+
+def _derived_again(lineage: Lineage, parts: Mapping[str, Definition], partial: set[str], memo: Memo) -> Lineage:
+    if not parts and lineage.generator == generator():
+        return lineage
+    definitions = [
+        replace(definition, target=lineage.nodes[node].target)
+        for node, definition in {**lineage.definitions, **parts}.items()
+        if not definition.implicit
+    ]
+    derived = analyse(definitions, packages=lineage.packages, prove=lineage.prove, memo=memo, partial=partial)
+    # The second definition of a name is in no lineage, so only the first analysis could see it.
+    duplicates = tuple(found for found in lineage.diagnostics if found.code == "duplicate-name")
+    return replace(derived, diagnostics=tuple(dict.fromkeys((*derived.diagnostics, *duplicates))))

@@ -1,0 +1,105 @@
+"""Changes to what is declared about a node: settings, types, a seed's values, a source's columns."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from lineage_gate.diff.cause import Cause
+from lineage_gate.diff.side import Side
+from lineage_gate.model import REMAINDER, Definition, Lineage, Settings, digest, name_of
+from lineage_gate.sql.compare import normal_type
+
+_LONGEST_VALUE = 80
+
+
+def declared_changes(node: str, old: Side, new: Side) -> Iterator[Cause]:
+    before, after = old.definitions[node], new.definitions[node]
+    place = new.place(node)
+    if not (before.implicit or after.implicit):
+        yield from _settings(node, old.nodes[node].settings, new.nodes[node].settings, place, known=True)
+        yield from _settings(node, before.other_settings, after.other_settings, place, known=False)
+    yield from _seed_data(before, after, place)
+    if before.unchecked_digest != after.unchecked_digest:
+        message = f"{after.name} has an edit in a Jinja branch that this target, vars and env do not take"
+        both = digest(before.unchecked_digest, after.unchecked_digest)
+        yield Cause("branch-unchecked", node, None, message, place, "never", both)
+
+
+def _settings(node: str, old: Settings, new: Settings, place: tuple[str, int], *, known: bool) -> Iterator[Cause]:
+    if old != new and (changes := setting_changes(old, new)):
+        message = f"changed settings of {name_of(node)}: {'; '.join(changes)}"
+        notes = () if known else ("What these settings do is unknown to lineage-gate.",)
+        both = digest(*(json.dumps(side, sort_keys=True, default=str) for side in (old, new)))
+        yield Cause(
+            "settings-changed", node, None, message, place, "if-consumed" if known else "never", both, notes=notes
+        )
+
+
+def setting_changes(old: Settings, new: Settings) -> list[str]:
+    """`name: old => new` for each value that differs, however deep it lies."""
+    from deepdiff import DeepDiff
+    from deepdiff.helper import notpresent
+
+    def shown(value: Any) -> str:
+        text = "unset" if value is notpresent else value if isinstance(value, str) else json.dumps(value, default=str)
+        return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 1]}…"
+
+    # Through JSON, so that a tuple from a reader equals the list that an artifact makes of it.
+    one, other = (json.loads(json.dumps(dict(side), default=str)) for side in (old, new))
+    tree = DeepDiff(one, other, view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False)
+    return sorted(
+        f"{'.'.join(map(str, level.path(output_format='list')))}: {shown(level.t1)} => {shown(level.t2)}"
+        for levels in tree.values()
+        for level in levels
+    )
+
+
+def _seed_data(old: Definition, new: Definition, place: tuple[str, int]) -> Iterator[Cause]:
+    differing = [name for name, values in old.data.items() if new.data.get(name, values) != values]
+    if not differing:
+        return
+    both = digest(*(side.data[name] for name in sorted(differing) for side in (old, new)))
+    if REMAINDER in differing:
+        yield Cause("seed-data-changed", new.id, None, f"changed rows of seed {new.name}", place, "if-consumed", both)
+        return
+    for name in differing:
+        message = f"changed values of seed column {new.name}.{name}"
+        yield Cause("seed-data-changed", new.id, name, message, place, "if-consumed", both)
+
+
+def type_changes(node: str, old: Lineage, new: Lineage, side: Side) -> Iterator[Cause]:
+    types = {column.name.lower(): column.type for column in old.nodes[node].columns if column.type}
+    dialect = new.definitions[node].dialect
+    for column in new.nodes[node].columns:
+        before, after = types.get(column.name.lower()), column.type
+        if before and after and before != after and normal_type(before, dialect) != normal_type(after, dialect):
+            message = f"changed type of {name_of(node, column.name)}: {before} => {after}"
+            place, both = side.place(node, column.name), digest(before.lower(), after.lower())
+            yield Cause("type-changed", node, column.name, message, place, "if-consumed", both, before, after)
+
+
+def documented_columns(node: str, old: Lineage, new: Lineage) -> Iterator[Cause]:
+    """Columns that an open source starts or stops declaring. The table itself is what it was."""
+    one, other = old.nodes[node], new.nodes[node]
+    if one.kind != "source" or not (one.open_tables or other.open_tables) or one.columns == other.columns:
+        return
+    location = new.locations[node]
+    for rule, verb, has, lacks in (
+        ("column-added", "declared", other, one),
+        ("column-removed", "undeclared", one, other),
+    ):
+        known = {column.name.lower() for column in lacks.columns}
+        for name in has.shape.columns:
+            if name.lower() not in known:
+                place = location.path, location.columns.get(name, location.line)
+                yield Cause(rule, node, name, f"{verb} column {name_of(node, name)}", place, "never", digest(name))
+
+
+def package_changes(old: Lineage, new: Lineage) -> Iterator[Cause]:
+    for package, version in new.packages.items():
+        if (before := old.packages.get(package, version)) != version:
+            message = f"package {package}: {before} => {version}; what that changes was not checked"
+            place, both = ("packages.yml", 1), digest(before, version)
+            yield Cause("packages-changed", f"package.{package}", None, message, place, "never", both, before, version)

@@ -1,0 +1,61 @@
+"""Nodes that can no longer run, and edits that cannot be checked."""
+
+from __future__ import annotations
+
+import re
+
+from lineage_gate.diff.cause import Cause
+from lineage_gate.diff.sameness import full_digest, logic_digest, same_source
+from lineage_gate.diff.side import Side
+from lineage_gate.model import Diagnostic, digest
+
+_STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
+_MOST_NOTES = 5
+
+
+def newly_broken(node: str, old: Side, new: Side) -> Cause | None:
+    known = {(found.code, found.subject.lower()) for found in old.diagnostics.get(node, ())}
+    fresh = [f for f in new.diagnostics.get(node, ()) if f.broken and (f.code, f.subject.lower()) not in known]
+    if not fresh:
+        return None
+    definition = new.definitions[node]
+    first, *others = dict.fromkeys(found.message for found in fresh)
+    message = f"{definition.name} is broken: {first.rstrip('.')}"
+    both = digest(full_digest(definition), *sorted(found.subject.lower() for found in fresh))
+    place = fresh[0].path, fresh[0].line
+    return Cause("broken-reference", node, None, message, place, "always", both, notes=tuple(others[:_MOST_NOTES]))
+
+
+def is_opaque(node: str, old: Side, new: Side) -> bool:
+    return "opaque" in {old.nodes[node].analysis, new.nodes[node].analysis}
+
+
+def unverified(node: str, old: Side, new: Side, *, inputs_differ: bool) -> Cause | None:
+    before, after = old.definitions[node], new.definitions[node]
+    if any(definition.opaque or definition.unverifiable for definition in (before, after)):
+        is_edited = not same_source(before, after)
+    elif is_opaque(node, old, new):
+        is_edited = before.relations != after.relations or (
+            (before.queries, before.members) != (after.queries, after.members)
+            and logic_digest(before) != logic_digest(after)
+        )
+    else:
+        return None
+    has_star = is_opaque(node, old, new) and any(_STAR.search(sql.text) for sql in after.queries)
+    if not is_edited and not (has_star and inputs_differ):
+        return None
+    reason, is_current = _reason(node, old, new)
+    what = "was edited" if is_edited else "has a star over columns that changed"
+    message = f"{after.name} {what}, and {'it' if is_current else 'its old version'} cannot be analysed"
+    place = (reason.path, reason.line) if reason and is_current else new.place(node)
+    inputs = [] if is_edited else [repr(new.shape(parent)) for parent in new.graph.parents(node)]
+    both = digest(full_digest(before), full_digest(after), *inputs)
+    notes = (f"{reason.code}: {reason.message}",) if reason else ()
+    return Cause("model-unverified", node, None, message, place, "always", both, notes=notes)
+
+
+def _reason(node: str, old: Side, new: Side) -> tuple[Diagnostic | None, bool]:
+    """Why it cannot be analysed, and whether that is so on the new side."""
+    is_current = new.nodes[node].analysis == "opaque" or new.definitions[node].unverifiable
+    found = (new if is_current else old).diagnostics[node]
+    return min(found, key=lambda one: one.code == "unexpanded-star", default=None), is_current

@@ -1,0 +1,194 @@
+"""The findings of one node whose plans were compared."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from lineage_gate.diff.cause import Cause
+from lineage_gate.diff.declarations import setting_changes
+from lineage_gate.diff.edge_changes import (
+    column_added,
+    column_headline,
+    column_removed,
+    columns_reordered,
+    edge_changes,
+)
+from lineage_gate.diff.ledger import Changed, Ledger, Proven
+from lineage_gate.diff.proof import Prover
+from lineage_gate.diff.sameness import same_source
+from lineage_gate.model import REMAINDER, digest, name_of
+from lineage_gate.sql import Plan
+from lineage_gate.sql.compare import Describer, Difference
+
+
+class PlanChanges:
+    """A difference is the node's own when it shows both with its inputs held still and with them looked through."""
+
+    def __init__(self, plans: tuple[Plan, Plan], ledger: Ledger, prover: Prover, inherited: Changed) -> None:
+        self._ledger = ledger
+        self._inherited = inherited
+        self._definitions = plans[0].definition, plans[1].definition
+        self._node = plans[1].definition.id
+        self._is_edited = not same_source(*self._definitions)
+        self._local = local = prover.by_itself(plans)
+        self._across = across = prover.across_models(plans) if inherited or local.distance != (False, 0) else None
+        views = [local, across] if across else [local]
+        self.same_rows = any(view.same_rows for view in views)
+        self._changed = [name for name in local.changed if all(name in view.changed for view in views)]
+        self._assumed = sorted({key for view in views if view.same_rows for key in view.assumed})
+        same_parents = ledger.old.graph.parents(self._node) == ledger.new.graph.parents(self._node)
+        is_clearer = across and (
+            across.distance < local.distance or (across.distance == local.distance and not same_parents)
+        )
+        self._shown = across if across and is_clearer else local
+        self.removed, self.added = local.removed, local.added
+
+    @cached_property
+    def _describer(self) -> Describer:
+        return Describer(self._shown)
+
+    @property
+    def differing(self) -> Changed:
+        """All that may differ in the warehouse, whoever caused it."""
+        view = self._across or self._local
+        own: Changed = {*view.changed, *view.removed} if view.same_rows else {None}
+        return own if self._across else own | self._inherited
+
+    @property
+    def proven(self) -> Proven | None:
+        across = self._across
+        if across is None or not across.same_rows:
+            return None
+        differing = frozenset(across.changed)
+        kept = frozenset(across.old.columns.keys() & across.new.columns.keys())
+        return Proven(kept - differing, differing, shielded=differing <= set(self._local.changed))
+
+    @cached_property
+    def renames(self) -> dict[str, str]:
+        """The new name of each renamed column."""
+        found: dict[str, str] = {}
+        for old in self.removed:
+            candidates = (new for new in self.added if new not in found.values() and REMAINDER not in (old, new))
+            if new_name := next((new for new in candidates if self._is_same_column(old, new)), None):
+                found[old] = new_name
+        return found
+
+    def _is_same_column(self, old: str, new: str) -> bool:
+        if not self.same_rows:
+            return self._describer.look_alike(old, new)
+        views = [view for view in (self._local, self._across) if view]
+        return any(old in view.old.columns and view.old.columns[old] == view.new.columns.get(new) for view in views)
+
+    def value_causes(self) -> Iterator[Cause]:
+        """What no edit explains is left to the finding upstream, whose impact holds it."""
+        explained: Changed = set() if self._is_edited else self._inherited
+        if None in explained:
+            return
+        if not self.same_rows:
+            yield self._rows_changed()
+        for name in self._changed:
+            if name not in explained and (self.same_rows or not self._describer.look_alike(name, name)):
+                yield self._column_changed(name)
+
+    def _rows_changed(self) -> Cause:
+        local = self._local
+        columns = [side.columns[name] for name in sorted(local.changed) for side in (local.old, local.new)]
+        both = digest(local.old.rows, local.new.rows, *columns)
+        return self._cause("rows-changed", None, f"changed rows of {name_of(self._node)}", self._describer.rows(), both)
+
+    def _column_changed(self, name: str) -> Cause:
+        local = self._local
+        shown = local.old.outputs[name].name
+        difference = self._describer.column(name)
+        members = [next((m for m in side.members if m.name.lower() == name), None) for side in self._definitions]
+        if members[0] and members[1]:
+            difference = replace(difference, path=self._definitions[1].path, line=members[1].line or difference.line)
+            if members[0].sql == members[1].sql and (
+                changes := setting_changes(members[0].settings, members[1].settings)
+            ):
+                difference = replace(difference, text="; ".join(changes), before=None, after=None)
+        headline = column_headline(self._ledger.old, self._ledger.new, self._node, shown)
+        both = digest(local.old.columns[name], local.new.columns[name])
+        return self._cause("column-changed", shown, headline, difference, both)
+
+    def _cause(self, rule: str, column: str | None, headline: str, difference: Difference, both: str) -> Cause:
+        notes = difference.notes
+        if not self._is_edited:
+            notes += (f"{name_of(self._node)} was not edited: the columns of what it reads have changed.",)
+        message, place = f"{headline}: {difference.text}", (difference.path, difference.line)
+        return Cause(
+            rule, self._node, column, message, place, "if-consumed", both, difference.before, difference.after, notes
+        )
+
+    def column_causes(self) -> Iterator[Cause]:
+        """Columns that come, go, move or take another name. Those that a star merely hands on are their parent's."""
+        ledger, node, local = self._ledger, self._node, self._local
+        notes = self._assumptions()
+        for name in self.removed:
+            output = local.old.outputs[name]
+            if (output.starred or not self._is_edited) and ledger.came_from(ledger.old, node, name, ledger.removed):
+                continue
+            if name in self.renames:
+                yield self._renamed(output.name, local.new.outputs[self.renames[name]].name)
+            else:
+                yield column_removed(node, output.name, self._where_removed(name), notes)
+        for name in self.added:
+            output = local.new.outputs[name]
+            handed_on = output.starred and ledger.came_from(ledger.new, node, name, ledger.added)
+            if self._is_edited and not handed_on and name not in self.renames.values():
+                yield column_added(
+                    node, output.name, ledger.new.place(node, output.name), local.new.columns[name], notes
+                )
+        kept = [
+            [name for name in one.columns if name in other.columns]
+            for one, other in ((local.old, local.new), (local.new, local.old))
+        ]
+        for name in kept[0]:
+            before, after = local.old.outputs[name].stored_name, local.new.outputs[name].stored_name
+            if before and after and before != after:
+                yield self._renamed(before, after)
+        listed = [
+            [n for n in names if all(side.plan.query.listed(n) for side in (local.old, local.new))] for names in kept
+        ]
+        if listed[0] != listed[1] and self._is_edited and not self._definitions[1].members:
+            yield columns_reordered(node, listed[1], ledger.new.place(node))
+
+    def _renamed(self, old: str, new: str) -> Cause:
+        node = self._node
+        column = self._ledger.old.nodes[node].column(old)
+        message, place = f"renamed {old} => {new} in {name_of(node)}", self._ledger.new.place(node, new)
+        both = digest(old.lower(), new.lower(), self._local.new.columns[new.lower()])
+        name = column.name if column else old
+        return Cause("column-renamed", node, name, message, place, "if-consumed", both, old, new, new_name=new)
+
+    def _where_removed(self, name: str) -> tuple[str, int]:
+        """The line of the nearest column that is left, since its own line is gone."""
+        new, order = self._ledger.new, list(self._local.old.columns)
+        position = order.index(name)
+        kept = [other for other in (*reversed(order[:position]), *order[position:]) if other in self._local.new.columns]
+        return new.place(self._node, self._local.new.outputs[kept[0]].name if kept else None)
+
+    def _assumptions(self) -> tuple[str, ...]:
+        return tuple(f"The rows stay the same given that {key} is unique, as declared." for key in self._assumed)
+
+    def rerouted(self) -> Cause | None:
+        proven, ledger = self.proven, self._ledger
+        if proven is None or proven.differing or not self._is_edited:
+            return None
+        moved = edge_changes(ledger.old, ledger.new, self._node, [None, *proven.columns])
+        if self._local.same_rows and not self._local.changed and all(edge.change == "changed" for edge in moved):
+            return None
+        message = f"{name_of(self._node)} reads its inputs another way; its rows and values are proven unchanged"
+        both = digest(self._local.old.rows, self._local.new.rows, repr(moved))
+        return Cause(
+            "rerouted",
+            self._node,
+            None,
+            message,
+            ledger.new.place(self._node),
+            "never",
+            both,
+            notes=self._assumptions(),
+        )

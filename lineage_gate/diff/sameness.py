@@ -1,0 +1,35 @@
+"""In what sense two definitions of one node are the same."""
+
+from __future__ import annotations
+
+from lineage_gate.model import Definition, digest
+from lineage_gate.sql import text_digest
+
+ABSENT = "absent"
+"""The source digest of a definition that stands in for one which an artifact left out."""
+
+
+def same_logic(old: Definition, new: Definition) -> bool:
+    """Whether the two give the same plan over the same inputs."""
+    return (old.queries, old.members, old.relations, old.extra_columns, old.dialect, old.opaque) == (
+        (new.queries, new.members, new.relations, new.extra_columns, new.dialect, new.opaque)
+    )
+
+
+def same_source(old: Definition, new: Definition) -> bool:
+    """Whether nobody edited the node, nor a macro or var that it uses."""
+    if not (old.source_digest and new.source_digest):
+        return same_logic(old, new)
+    return old.source_digest == new.source_digest and old.ingredients == new.ingredients
+
+
+def logic_digest(definition: Definition) -> str:
+    """Of the rendered SQL, less comments, layout and the case of words."""
+    members = [f"{m.name} {m.role} {sorted(m.settings.items())}" for m in definition.members]
+    texts = [sql.text for sql in (*definition.queries, *(member.sql for member in definition.members))]
+    return digest(*members, *(text_digest(text, definition.dialect) for text in texts))
+
+
+def full_digest(definition: Definition) -> str:
+    ingredients = [f"{name}={part.digest}" for name, part in sorted(definition.ingredients.items())]
+    return digest(definition.source_digest, logic_digest(definition), *ingredients)

@@ -1,0 +1,147 @@
+"""Going through the nodes, parents first, and collecting the causes of change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lineage_gate.analysis import parents_first
+from lineage_gate.diff.cause import Cause
+from lineage_gate.diff.declarations import declared_changes, documented_columns, type_changes
+from lineage_gate.diff.doubts import is_opaque, newly_broken, unverified
+from lineage_gate.diff.edge_changes import changes_by_edges
+from lineage_gate.diff.ledger import Changed, Ledger
+from lineage_gate.diff.plan_changes import PlanChanges
+from lineage_gate.diff.proof import Prover
+from lineage_gate.diff.sameness import logic_digest, same_logic
+from lineage_gate.model import Lineage, digest
+
+
+class Walk:
+    """`stated` are the two lineages before they were aligned: they alone show what each side declares."""
+
+    def __init__(self, ledger: Ledger, stated: tuple[Lineage, Lineage]) -> None:
+        self._ledger = ledger
+        self._old, self._new = ledger.old, ledger.new
+        self._stated = stated
+        sides = (self._old, self._new)
+        nodes = self._old.nodes.keys() | self._new.nodes.keys()
+        self._parents = {node: {parent for side in sides for parent in side.graph.parents(node)} for node in nodes}
+        self._order = {node: position for position, node in enumerate(parents_first(self._parents))}
+        self._prover = Prover(ledger, self._order)
+
+    def causes(self) -> Iterator[Cause]:
+        self._mark_touched()
+        for node in self._order:
+            if node not in self._new.nodes:
+                yield from self._removed(node)
+            elif node not in self._old.nodes:
+                yield from self._added(node)
+            else:
+                yield from self._kept(node)
+
+    def _mark_touched(self) -> None:
+        old, new = self._old.definitions, self._new.definitions
+        pending = [node for node in self._order if old.get(node) != new.get(node)]
+        while pending:
+            node = pending.pop()
+            if node not in self._ledger.touched:
+                self._ledger.touched.add(node)
+                pending += [*self._old.graph.children(node), *self._new.graph.children(node)]
+
+    def _removed(self, node: str) -> Iterator[Cause]:
+        definition = self._old.definitions[node]
+        self._ledger.record(node, {None})
+        self._ledger.removed[node] = {column.name.lower() for column in self._old.nodes[node].columns}
+        if not definition.implicit:
+            message = f"removed {definition.kind} {definition.name}"
+            yield Cause("node-removed", node, None, message, self._old.place(node), "if-consumed", digest(node))
+
+    def _added(self, node: str) -> Iterator[Cause]:
+        definition = self._new.definitions[node]
+        self._ledger.record(node, set())
+        if not definition.implicit:
+            message = f"added {definition.kind} {definition.name}"
+            notes = tuple(f"It cannot be analysed: {found.message}" for found in self._new.diagnostics[node][:1])
+            notes = notes if self._new.nodes[node].analysis == "opaque" else ()
+            both = logic_digest(definition)
+            yield Cause("node-added", node, None, message, self._new.place(node), "never", both, notes=notes)
+        if broken := newly_broken(node, self._old, self._new):
+            yield broken
+
+    def _kept(self, node: str) -> list[Cause]:
+        ledger, old, new = self._ledger, self._old, self._new
+        changed = ledger.inherited(node)
+        inputs_differ = any(old.shape(parent) != new.shape(parent) for parent in self._parents[node])
+        logic: list[Cause] = []
+        beyond_sql = list(declared_changes(node, old, new))
+        if all(node in side.nodes for side in self._stated):
+            beyond_sql += [*type_changes(node, *self._stated, new), *documented_columns(node, *self._stated)]
+        if doubt := newly_broken(node, old, new) or unverified(node, old, new, inputs_differ=inputs_differ):
+            beyond_sql.append(doubt)
+        elif not is_opaque(node, old, new):
+            logic, changed = self._logic(node, changed, inputs_differ=inputs_differ)
+        for cause in beyond_sql:
+            if cause.breaks != "never":
+                changed.add(cause.column and cause.column.lower())
+                ledger.sealed.add(node)
+        ledger.record(node, changed)
+        return [*logic, *beyond_sql]
+
+    def _logic(self, node: str, inherited: Changed, *, inputs_differ: bool) -> tuple[list[Cause], Changed]:
+        old, new = self._old, self._new
+        before, after = old.definitions[node], new.definitions[node]
+        reads_others = old.graph.parents(node) != new.graph.parents(node)
+        if inputs_differ or reads_others or not same_logic(before, after):
+            if old.plans(node) and new.plans(node):
+                return self._by_plans(node, inherited)
+            if bool(old.plans(node)) != bool(new.plans(node)):
+                self._ledger.sealed.add(node)
+        is_open_table = any(side.nodes[node].open_tables == (node,) for side in (old, new))
+        if after.kind == "exposure" or (is_open_table and not self._parents[node]):
+            # These have no logic of their own. Their diagnostics, or their readers', show what is missed.
+            return [], inherited
+        causes = list(changes_by_edges(node, old, new))
+        for cause in causes:
+            self._note(cause, inherited)
+        return causes, inherited
+
+    def _note(self, cause: Cause, changed: Changed) -> None:
+        name = cause.column and cause.column.lower()
+        if cause.breaks != "never":
+            changed.add(name)
+            self._ledger.sealed.add(cause.node)
+        if name and cause.rule in {"column-added", "column-removed"}:
+            (self._ledger.added if cause.rule == "column-added" else self._ledger.removed)[cause.node].add(name)
+
+    def _by_plans(self, node: str, inherited: Changed) -> tuple[list[Cause], Changed]:
+        ledger = self._ledger
+        old_plans, new_plans = self._old.plans(node), self._new.plans(node)
+        full = PlanChanges((old_plans[0], new_plans[0]), ledger, self._prover, inherited)
+        causes = [*full.value_causes(), *full.column_causes()]
+        changed, proven, rerouted = full.differing, full.proven, full.rerouted()
+        if len(old_plans) + len(new_plans) > 2:
+            later = PlanChanges((old_plans[-1], new_plans[-1]), ledger, self._prover, inherited)
+            causes = _with_incremental(causes, list(later.value_causes()))
+            changed |= later.differing
+            if later.proven != proven:
+                proven = rerouted = None
+        ledger.removed[node], ledger.added[node] = set(full.removed), set(full.added)
+        ledger.old_names[node] = {new: old for old, new in full.renames.items()}
+        if not full.same_rows:
+            ledger.other_rows.add(node)
+        if proven:
+            ledger.proven[node] = proven
+        return [*causes, *([rerouted] if rerouted else [])], changed
+
+
+def _with_incremental(full: list[Cause], later: list[Cause]) -> list[Cause]:
+    """One finding for an edit that shows in both runs. Its digest covers both, so a waiver does not outlive either."""
+    causes = {(cause.rule, cause.column): cause for cause in full}
+    for cause in later:
+        key = (cause.rule, cause.column)
+        if key in causes:
+            causes[key] = replace(causes[key], digest=digest(causes[key].digest, cause.digest))
+        else:
+            causes[key] = replace(cause, message=f"{cause.message} (on incremental runs)")
+    return list(causes.values())

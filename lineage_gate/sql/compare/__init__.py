@@ -1,0 +1,8 @@
+"""Comparing two plans. Equal means the same result on any data; when in doubt, they differ."""
+
+from lineage_gate.sql.compare.comparison import Comparison, compare
+from lineage_gate.sql.compare.description import Describer, Difference
+from lineage_gate.sql.compare.types import family_of, normal_type
+from lineage_gate.sql.compare.view import View, own_name
+
+__all__ = ["Comparison", "Describer", "Difference", "View", "compare", "family_of", "normal_type", "own_name"]

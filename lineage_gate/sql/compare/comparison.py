@@ -1,0 +1,138 @@
+"""Which of two plans' rows and columns are proven the same."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from lineage_gate.model import digest
+from lineage_gate.sql.compare.evaluation import Evaluator
+from lineage_gate.sql.compare.frames import Frame
+from lineage_gate.sql.compare.hashing import Hasher, TieBreak
+from lineage_gate.sql.compare.terms import Term, TooComplex
+from lineage_gate.sql.compare.view import View, output_named
+from lineage_gate.sql.plan import Join, Output
+from lineage_gate.sql.planner import Plan
+
+_TIE_BREAKS: tuple[tuple[TieBreak, TieBreak], ...] = (("content", "content"), ("written", "reversed"))
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """One side, hashed. Columns go by their lower-case names."""
+
+    plan: Plan
+    view: View
+    rows: str
+    columns: Mapping[str, str]
+    outputs: Mapping[str, Output]
+    lookups: Collection[Join] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    old: Form
+    new: Form
+    assumed: tuple[str, ...] = field(default=())
+    """Declared keys on which one side relies more often than the other."""
+
+    @property
+    def same_rows(self) -> bool:
+        return self.old.rows == self.new.rows
+
+    @property
+    def changed(self) -> list[str]:
+        """The columns on both sides that differ. When the rows differ, that is all of them."""
+        new = self.new.columns
+        return [name for name, term in self.old.columns.items() if name in new and new[name] != term]
+
+    @property
+    def removed(self) -> list[str]:
+        return [name for name in self.old.columns if name not in self.new.columns]
+
+    @property
+    def added(self) -> list[str]:
+        return [name for name in self.new.columns if name not in self.old.columns]
+
+    @property
+    def distance(self) -> tuple[bool, int]:
+        unmatched = {self.old.columns[name] for name in self.removed}.difference(self.new.columns.values())
+        return not self.same_rows, len(self.changed) + len(unmatched)
+
+
+class _Canonical:
+    def __init__(self, plan: Plan, view: View, outputs: Mapping[str, Output]) -> None:
+        self._plan, self._view, self._outputs = plan, view, outputs
+        self._evaluator = evaluator = Evaluator(view)
+        evaluated = evaluator.evaluate(plan.query, Frame(evaluator))
+        binder = evaluator.terms.binder(evaluated.block)
+        self._rows = evaluator.terms.scope(binder)
+        self._columns: dict[str, Term] = {
+            name: evaluator.terms.scope(binder, evaluated.column(output)) for name, output in outputs.items()
+        }
+        self.met_tie = False
+
+    @property
+    def assumed(self) -> Counter[str]:
+        evaluator = self._evaluator
+        return Counter([*evaluator.assumed, *(key for proof in evaluator.joiner.lookups.values() for key in proof)])
+
+    def form(self, tie_break: TieBreak, shared: Collection[str]) -> Form:
+        hasher = Hasher(self._evaluator.terms, tie_break)
+        rows = hasher.hash(self._rows)
+        # Volatile calls are numbered as they are met, so the columns that both sides have go first.
+        order = sorted(self._columns, key=lambda name: (name not in shared, name if name in shared else ""))
+        hashes = {name: hasher.hash(self._columns[name]) for name in order}
+        self.met_tie = hasher.met_tie
+        columns = {name: hashes[name] for name in self._columns}
+        return Form(self._plan, self._view, rows, columns, self._outputs, set(self._evaluator.joiner.lookups))
+
+
+def compare(old: tuple[Plan, View], new: tuple[Plan, View], inferred: Collection[str] = ()) -> Comparison:
+    """`inferred` names the columns that the old side is known to have beyond those that it lists."""
+    old_outputs, new_outputs = _outputs(old[0], new[0], inferred), _outputs(new[0], old[0], ())
+    # A column that one side lists and the other may carry in a star is the same column only if it proves to be.
+    old_maybe, new_maybe = _carried(old[0], new_outputs, old_outputs), _carried(new[0], old_outputs, new_outputs)
+    try:
+        one = _Canonical(*old, old_outputs | old_maybe)
+        other = _Canonical(*new, new_outputs | new_maybe)
+        shared = (old_outputs | old_maybe).keys() & (new_outputs | new_maybe).keys()
+        assumed = tuple(sorted((one.assumed - other.assumed) + (other.assumed - one.assumed)))
+        best = Comparison(one.form("written", shared), other.form("written", shared), assumed)
+        for old_order, new_order in _TIE_BREAKS:
+            if best.distance != (False, 0) and one.met_tie and other.met_tie:
+                tried = Comparison(one.form(old_order, shared), other.form(new_order, shared), assumed)
+                best = tried if tried.distance < best.distance else best
+    except (TooComplex, RecursionError):
+        return Comparison(_unproven(*old, old_outputs, "old"), _unproven(*new, new_outputs, "new"))
+    return Comparison(
+        _less(best.old, old_maybe, best), _less(best.new, new_maybe.keys() - set(inferred), best), assumed
+    )
+
+
+def _outputs(plan: Plan, other: Plan, inferred: Collection[str]) -> dict[str, Output]:
+    outputs: dict[str, Output] = {}
+    for output in plan.query.all_outputs:
+        outputs.setdefault(output.name.lower(), output)
+    for name in inferred:
+        if other.query.listed(name) or not other.query.open_tables(name):
+            outputs |= {name.lower(): found for found in [output_named(plan.query, name)] if found}
+    return outputs
+
+
+def _carried(plan: Plan, wanted: Mapping[str, Output], own: Mapping[str, Output]) -> dict[str, Output]:
+    names = [name for name in wanted if name not in own and plan.query.remainder and plan.query.open_tables(name)]
+    return {name: plan.query.unlisted(name) for name in names}
+
+
+def _less(form: Form, maybe: Collection[str], comparison: Comparison) -> Form:
+    doubtful = set(comparison.changed).intersection(maybe) if comparison.same_rows else set()
+    columns = {name: term for name, term in form.columns.items() if name not in doubtful}
+    return Form(form.plan, form.view, form.rows, columns, form.outputs, form.lookups)
+
+
+def _unproven(plan: Plan, view: View, outputs: Mapping[str, Output], side: str) -> Form:
+    """When in doubt, it changed."""
+    rows = digest(side, plan.sql.text if plan.sql else "")
+    return Form(plan, view, rows, dict.fromkeys(outputs, rows), outputs)

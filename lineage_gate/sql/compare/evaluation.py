@@ -1,0 +1,223 @@
+"""A plan to its canonical form: one block, and a term for each column."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from lineage_gate.model import name_of
+from lineage_gate.sql.compare.barriers import Evaluated, Seal, recursion, set_operation
+from lineage_gate.sql.compare.frames import Columns, Frame
+from lineage_gate.sql.compare.joins import Joiner
+from lineage_gate.sql.compare.keys import Barrier, Knowledge, grain, type_of
+from lineage_gate.sql.compare.terms import Atom, Block, Fact, Proof, Term, Terms, filtered, product
+from lineage_gate.sql.compare.view import View, output_named
+from lineage_gate.sql.plan import Function, Output, Query, Recursion, Scan, Select, SetOperation, Stored
+from lineage_gate.sql.planner import Plan
+
+# Merging a shared CTE into each reader doubles the work at every level. One that grows past this stays a single atom.
+_MERGE_LIMIT = 400
+_KEY_SEARCH_DEPTH = 40
+
+
+class Evaluator:
+    def __init__(self, view: View, terms: Terms | None = None, depth: int = 0) -> None:
+        self.view = view
+        self.terms = terms or Terms()
+        self.joiner = Joiner(self.terms, view.use_keys)
+        self.assumed: list[str] = []
+        """The declared keys that simplified a grouping, once for each use."""
+        self._depth = depth
+        self._size = 0
+        self._large: dict[Query, Evaluated] = {}
+        self._feedback: dict[Query, dict[Output, Term]] = {}
+        self._tables: dict[str, _Table] = {}
+
+    def evaluate(self, query: Query, outer: Frame) -> Evaluated:
+        self.terms.spend(10)
+        before = self._size
+        inner = self._large.get(query) or self._evaluate(query, outer)
+        self._size += 1
+        if query.standalone and (query in self._large or self._size - before > _MERGE_LIMIT):
+            self._large[query] = inner
+            self._size = before + 1
+            return Seal(self.terms, inner.block, self.terms.make("as-is"), Barrier(inner.block)).around(inner)
+        return inner
+
+    def _evaluate(self, query: Query, outer: Frame) -> Evaluated:
+        terms = self.terms
+        if isinstance(query, Select):
+            return self._select(query, outer)
+        if isinstance(query, Scan):
+            return self._scan(query)
+        if isinstance(query, SetOperation):
+            stacked = set_operation(terms, query, [self.evaluate(branch, outer) for branch in query.branches])
+            return self._distinct(stacked, query) if query.distinct and query.op == "union" else stacked
+        if isinstance(query, Recursion):
+            return self._recursion(query, outer)
+        assert isinstance(query, Function)
+        atom = Atom(terms.make(f"function:{query.op}", outer.terms(query.args)))
+        return Evaluated(terms.block(atom), lambda output: terms.column(atom, outer.term(output.value)))
+
+    def stored(self, value: Stored) -> Term:
+        return self.terms.make(f"stored:{self.view.name(value.table, value.column)}", tag=value.column)
+
+    def _scan(self, scan: Scan) -> Evaluated:
+        terms, frame = self.terms, Frame(self)
+        if (fed := self._feedback.get(scan)) is not None:
+            atom = Atom(terms.make("feedback"))
+            return Evaluated(terms.block(atom), lambda o: terms.column(atom, fed.get(o) or frame.term(o.value)))
+        if plan := self.view.inside(scan.table):
+            return self._inlined(plan, frame)
+        if scan.table not in self._tables:
+            self._tables[scan.table] = _Table(self, scan.table)
+        table = Atom(terms.make(f"table:{self.view.name(scan.table, None)}"), self._tables[scan.table])
+        return Evaluated(terms.block(table), lambda output: terms.column(table, frame.term(output.value)))
+
+    def _inlined(self, plan: Plan, frame: Frame) -> Evaluated:
+        inner, node = self.evaluate(plan.query, frame), plan.definition.id
+
+        def named(name: str) -> Term:
+            output = output_named(plan.query, name)
+            return inner.column(output) if output else self.terms.make(f"missing:{node}.{name}")
+
+        facts = [
+            Fact(tuple(map(named, key)), inner.block.atoms, _declared(node, key))
+            for key in (self.view.tables.keys_of(node) if self.view.use_keys else ())
+            if all(output_named(plan.query, name) for name in key)
+        ]
+        return Evaluated(replace(inner.block, facts=(*inner.block.facts, *facts)), lambda output: named(output.name))
+
+    def _recursion(self, query: Recursion, outer: Frame) -> Evaluated:
+        fed = {
+            output: self.terms.make("feedback", tag=(output.name.lower(), position))
+            for position, output in enumerate(query.feedback.all_outputs)
+        }
+        self._feedback[query.feedback] = fed
+        body = self.evaluate(query.body, outer)
+        atom, column = recursion(self.terms, body, dict(zip(fed.values(), query.body.all_outputs, strict=False)))
+        own = dict(zip(query.all_outputs, fed.values(), strict=False))
+        return Evaluated(self.terms.block(atom), lambda o: column(own.get(o) or self.terms.make(f"missing:{o.name}")))
+
+    def _select(self, select: Select, outer: Frame) -> Evaluated:
+        terms = self.terms
+        frame = self._input(select, outer)
+        if select.group is not None:
+            frame = self._grouped(select, frame)
+            frame = frame.over(filtered(frame.block, frame.terms(select.having)))
+        block = filtered(frame.block, frame.terms(select.qualify))
+        if select.generators:
+            generated = Atom(terms.make("generate", [terms.make("set", frame.terms(select.generators))]))
+            block, frame = product(block, terms.block(generated)), frame.over(frame.block, generated)
+        if select.order:
+            block = replace(block, order=tuple(frame.terms(select.order)))
+        result = Evaluated(block, lambda output: frame.term(output.value))
+        if select.distinct:
+            result = self._distinct(result, select)
+        if select.distinct_on:
+            result = self._first_rows(result, terms.make("set", keys := frame.terms(select.distinct_on)), keys)
+        if select.limit:
+            limit = frame.term(select.limit)
+            is_one_row = limit.op == "limit" and limit.args[0].op == "number:1"
+            result = self._first_rows(result, limit, [] if is_one_row else None)
+        return result
+
+    def _input(self, select: Select, outer: Frame) -> Frame:
+        """FROM, then the clauses that we do not interpret, then WHERE."""
+        terms = self.terms
+        block, sources = self.joiner.evaluate(select.source, outer) if select.source else (Block(), {})
+        frame = outer.with_sources(sources, block)
+        block = filtered(block, frame.terms(select.where))
+        if not select.effects:
+            return frame.over(block)
+        # Whether such a clause comes before or after WHERE is unknown, so the barrier holds both apart.
+        what = [terms.rows(frame.block), terms.make("list", block.order), *frame.terms(select.effects)]
+        seal = Seal(terms, block, terms.make("effects", what), Barrier(block, keeps_keys=False))
+
+        def lifted(columns: Columns) -> Columns:
+            return seal.around(Evaluated(block, columns)).column
+
+        return outer.with_sources({source: lifted(own) for source, own in sources.items()}, terms.block(seal.atom))
+
+    def _grouped(self, select: Select, frame: Frame) -> Frame:
+        terms, block = self.terms, frame.block
+        keys = frame.terms(select.group or ())
+        if select.grouping_sets:
+            seal = Seal(terms, block, frame.term(select.grouping_sets), Barrier(block, keeps_keys=False))
+            seal.whole = frozenset(keys)
+        else:
+            seal = self._grouping(block, keys) if keys else Seal(terms, block, terms.make("total"), Barrier(block, []))
+        if block.order:
+            # A column that is no key stands inside an aggregate unknown to us, which may be sensitive to order.
+            in_keys = {part for key in keys for part in _parts_of(key)}
+            seal.leaf = lambda t: t if t in in_keys or t.op == "aggregate" else terms.make("list", (t, *block.order))
+        return Frame(self, frame.sources, terms.block(seal.atom), lambda value: seal.lift(frame.term(value)))
+
+    def _grouping(self, block: Block, keys: Sequence[Term]) -> Seal:
+        what, proof = grain(self.terms, block if self.view.use_keys else Block(atoms=block.atoms), keys)
+        self.assumed += proof
+        return Seal(self.terms, block, self.terms.make("group", [what]), Barrier(block, keys))
+
+    def _distinct(self, inner: Evaluated, query: Query) -> Evaluated:
+        return self._grouping(inner.block, [inner.column(output) for output in query.all_outputs]).around(inner)
+
+    def _first_rows(self, inner: Evaluated, which: Term, keys: Sequence[Term] | None) -> Evaluated:
+        what = self.terms.make("first", (which, self.terms.make("list", inner.block.order)))
+        return Seal(self.terms, inner.block, what, Barrier(inner.block, keys)).around(inner)
+
+    def look_into(self, node: str) -> tuple[Query, Evaluated] | None:
+        """Another node by itself, for its keys and types. Declared keys on the way count, so nothing is inlined."""
+        plan = self.view.tables.plan_of(node) if self._depth < _KEY_SEARCH_DEPTH else None
+        if plan is None:
+            return None
+        evaluator = Evaluator(View(self.view.tables), self.terms, self._depth + 1)
+        evaluator._tables = self._tables
+        return plan.query, evaluator.evaluate(plan.query, Frame(evaluator))
+
+
+def _parts_of(term: Term) -> set[Term]:
+    found, pending = {term}, [term]
+    while pending:
+        new = set(pending.pop().args) - found
+        found |= new
+        pending += new
+    return found
+
+
+def _declared(node: str, key: Sequence[str]) -> Proof:
+    return frozenset({name_of(node, key[0]) if len(key) == 1 else f"{name_of(node)} ({', '.join(key)})"})
+
+
+class _Table:
+    """What is known about a node that is read and not inlined."""
+
+    def __init__(self, evaluator: Evaluator, node: str) -> None:
+        self._tables = evaluator.view.tables
+        self._node = node
+        self._look = partial(evaluator.look_into, node)
+        self._has_looked = False
+        self._inside: tuple[Query, Evaluated] | None = None
+        self._proofs: dict[tuple[Term, ...], Proof | None] = {}
+
+    def _terms_inside(self, columns: Sequence[Term]) -> list[Term]:
+        if not self._has_looked:
+            self._has_looked = True
+            self._inside = self._look()
+        if self._inside is None:
+            return []
+        query, evaluated = self._inside
+        return [evaluated.column(output) for column in columns if (output := output_named(query, str(column.tag)))]
+
+    def is_unique_on(self, columns: Sequence[Term]) -> Proof | None:
+        if tuple(columns) not in self._proofs:
+            known = self._terms_inside(columns)
+            proof = Knowledge(self._inside[1].block, known).picks_one_row() if self._inside else None
+            names = {str(column.tag).lower() for column in columns}
+            keys = [key for key in self._tables.keys_of(self._node) if names.issuperset(map(str.lower, key))]
+            self._proofs[tuple(columns)] = _declared(self._node, keys[0]) if keys and proof != frozenset() else proof
+        return self._proofs[tuple(columns)]
+
+    def type_of(self, column: Term) -> str | None:
+        declared = self._tables.type_of(self._node, str(column.tag))
+        return declared or next(map(type_of, self._terms_inside([column])), None)

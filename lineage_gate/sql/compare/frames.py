@@ -1,0 +1,95 @@
+"""Values to terms, at one stage of one SELECT."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from lineage_gate.sql.compare.barriers import Evaluated
+from lineage_gate.sql.compare.terms import Atom, Block, Term, Terms
+from lineage_gate.sql.plan import (
+    Call,
+    Condition,
+    Input,
+    Output,
+    Query,
+    Ref,
+    Source,
+    Stored,
+    Subquery,
+    Unresolved,
+    Value,
+)
+
+Columns = Callable[[Output], Term]
+
+
+class Evaluating(Protocol):
+    terms: Terms
+
+    def evaluate(self, query: Query, outer: Frame) -> Evaluated: ...
+
+    def stored(self, value: Stored) -> Term: ...
+
+
+@dataclass(eq=False, slots=True)
+class Frame:
+    """`sources` holds those of the enclosing queries too. `block` is the rows that a window or aggregate here sees."""
+
+    evaluator: Evaluating
+    sources: Mapping[Source, Columns] = field(default_factory=dict)
+    block: Block = field(default_factory=Block)
+    grouped: Callable[[Value], Term] | None = None
+    """After GROUP BY: gives the term of a value that holds no window."""
+    generated: Atom | None = None
+    _terms: dict[Value, Term] = field(default_factory=dict)
+
+    def over(self, block: Block, generated: Atom | None = None) -> Frame:
+        return Frame(self.evaluator, self.sources, block, self.grouped, generated)
+
+    def with_sources(self, sources: Mapping[Source, Columns], block: Block) -> Frame:
+        return Frame(self.evaluator, {**self.sources, **sources}, block)
+
+    def terms(self, values: Iterable[Value]) -> list[Term]:
+        return [self.term(value) for value in values]
+
+    def term(self, value: Value) -> Term:
+        term = self._terms.get(value)
+        if term is None:
+            term = self._terms[value] = self._term(value)
+        return term
+
+    def _term(self, value: Value) -> Term:
+        terms = self.evaluator.terms
+        if isinstance(value, Input):
+            return terms.make("list", self.block.order if value.aspect == "order" else ())
+        if self.grouped and not value.needs_rows:
+            return self.grouped(value)
+        if isinstance(value, Ref):
+            return self.sources[value.source](value.output)
+        if isinstance(value, Call):
+            return self._call(value)
+        if isinstance(value, Subquery):
+            inner = self.evaluator.evaluate(value.query, self)
+            body = [*map(inner.column, value.outputs), terms.make("list", inner.block.order)] if value.outputs else []
+            return terms.scope(terms.binder(inner.block), terms.make("subquery", body))
+        if isinstance(value, Condition):
+            return self.term(value.test)
+        if isinstance(value, Unresolved):
+            return terms.make(f"unresolved:{value.name.lower()}", [terms.make("bag", self.terms(value.candidates))])
+        assert isinstance(value, Stored), "only its own query can evaluate a column of a union or a recursion"
+        return self.evaluator.stored(value)
+
+    def _call(self, call: Call) -> Term:
+        terms = self.evaluator.terms
+        term = terms.call(call.op, self.terms(call.args))
+        if call.kind == "generator" and self.generated:
+            return terms.column(self.generated, term)
+        if call.kind in {"scalar", "carry", "generator"}:
+            return term
+        # These carry the rows that they see, so a filter or join that moves across them makes another term.
+        rows = terms.rows(self.block)
+        if call.kind == "volatile":
+            return terms.make("volatile", (term, rows, terms.make("list", self.block.order)), call)
+        return terms.make(call.kind, (term, rows), self.block.atoms)
