@@ -57,6 +57,6 @@ def _fault(text: str, error: json.JSONDecodeError) -> tuple[str, int | None]:
         return "is not JSON", None
     if error.msg == "Extra data":
         return "has other text after its JSON, as when stderr is redirected into it", error.lineno
-    if error.msg.startswith("Unterminated") or len(text[error.pos :].strip()) < len("false"):
+    if error.msg.startswith("Unterminated") or len(text[error.pos :].strip()) <= len("u0000"):
         return "is cut off: its JSON ends early", error.lineno
     return f"is not valid JSON: {error.msg.removesuffix(' at').lower()}", error.lineno

@@ -30,6 +30,7 @@ from lineage_gate.schemas import load_schema
 
 REMEDY = "Write it again with `lineage-gate extract -o FILE`."
 _KINDS, _ANALYSES = get_args(Kind), get_args(Analysis)
+_ROLES = (None, "measure", "dimension", "metric")
 _EDGE_TYPES = frozenset((*VALUE_TYPES, *SEMANTIC_TYPES, *ROW_TYPES))
 _COLUMN_NAME_TYPES = {str, type(None)}
 
@@ -113,7 +114,7 @@ def _column(stored: Any) -> Column:
     if len(stored) == 2 and "expression" in stored:
         return Column(name, expression)
     inferred = expect(bool, stored.get("inferred", False))
-    return Column(name, expression, text_or_none(stored.get("type")), inferred, text_or_none(stored.get("role")))
+    return Column(name, expression, text_or_none(stored.get("type")), inferred, one_of(_ROLES, stored.get("role")))
 
 
 def _edges(stored: list[Any], nodes: dict[str, Node]) -> tuple[Edge, ...]:
