@@ -1,0 +1,105 @@
+"""What `ref` and `source` mean."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from lineage_gate.readers.dbt.documents import is_off
+from lineage_gate.readers.dbt.environment import TARGET_DATABASE, TARGET_SCHEMA, Environment
+from lineage_gate.readers.dbt.packages import Package
+from lineage_gate.readers.dbt.relation import Relation, identifier
+from lineage_gate.readers.dbt.resources import Resource
+
+_NOT_IN_NAMES = re.compile(r"""[.`"'\\\n]""")
+_QUOTES = re.compile('[`"]')
+
+
+class Catalog:
+    def __init__(self, resources: Iterable[Resource], environment: Environment, absent: Iterable[str]) -> None:
+        self.resources = [resource for resource in resources if not _is_certainly_off(resource)]
+        self._environment = environment
+        self._absent = [name.removeprefix("dbt_").removesuffix("_source") for name in absent]
+        self._by_name: dict[tuple[bool, str], list[Resource]] = {}
+        for resource in self.resources:
+            rivals = self._by_name.setdefault((resource.kind == "source", resource.name), [])
+            resource.qualified = bool(rivals) and rivals[0].package is not resource.package
+            rivals.append(resource)
+        self.by_id = {resource.id: resource for resource in self.resources}
+
+    def ref(self, name: str, package: str | None, version: Any, reader: Package) -> Relation:
+        candidates = [
+            resource
+            for resource in self._by_name.get((False, name), ())
+            if (resource.is_latest if version is None else resource.version == str(version))
+            and package in (None, resource.package.name)
+        ]
+        if candidates:
+            return self.relation(self._nearest(candidates, reader))
+        if (owner := self._foreign_owner(name, package)) is not None:
+            # Another project's model is a table like any other that nothing here declares.
+            return Relation(None, None, name, sql=self._sql(owner, name))
+        full = name if version is None else f"{name}.v{version}"
+        return Relation(TARGET_DATABASE, TARGET_SCHEMA, name, f"model.{full}", self._model_sql(full, name))
+
+    def source(self, source: str, table: str, reader: Package) -> Relation:
+        if candidates := self._by_name.get((True, f"{source}.{table}")):
+            return self.relation(self._nearest(candidates, reader))
+        if self._foreign_owner(source, None) is not None:
+            return Relation(None, source, table, sql=self._sql(source, table))
+        return Relation(None, source, table, f"source.{source}.{table}", self._sql("dbt_source", source, table))
+
+    def relation(self, resource: Resource) -> Relation:
+        """Its name in SQL is the same on any machine, no CTE can shadow it, and it ends in the table's own name."""
+        config = resource.static_config
+        alias = str(config.get("alias") or resource.default_alias)
+        database, schema = config.get("database") or TARGET_DATABASE, config.get("schema")
+        if resource.kind != "source":
+            schema = config.get("target_schema") or (f"{TARGET_SCHEMA}_{schema}" if schema else TARGET_SCHEMA)
+            return Relation(database, schema, alias, resource.id, self._model_sql(resource.node_name, alias))
+        owner = resource.node_name.removesuffix(f".{alias}")
+        return Relation(database, schema, alias, resource.id, self._sql("dbt_source", owner, alias))
+
+    def at(self, schema: Any, name: Any) -> Resource | None:
+        """The node that a warehouse name means, if just one does."""
+        found = self._by_place.get((str(schema).lower(), str(name).lower()), [])
+        return found[0] if len({resource.id for resource in found}) == 1 else None
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[str, str], list[Resource]]:
+        places: dict[tuple[str, str], list[Resource]] = {}
+        for resource in self.resources:
+            relation = self.relation(resource)
+            places.setdefault((str(relation.schema).lower(), relation.name.lower()), []).append(resource)
+        return places
+
+    def _nearest(self, candidates: list[Resource], reader: Package) -> Resource:
+        return min(
+            candidates, key=lambda each: (each.package is not self._environment.root, each.package is not reader)
+        )
+
+    def _foreign_owner(self, name: str, package: str | None) -> str | None:
+        """The other project, or the package that is not installed, from which a missing name is likely to come."""
+        if package is not None:
+            return None if any(resource.package.name == package for resource in self.resources) else package
+        return next((stem for stem in self._absent if re.search(rf"(?:^|_){re.escape(stem)}(?:__|$)", name)), None)
+
+    def _model_sql(self, name: str, alias: str) -> str:
+        return self._sql("dbt_ref", name) if alias == name else self._sql("dbt_ref", name, alias)
+
+    def _sql(self, *parts: str) -> str:
+        return ".".join(identifier(_NOT_IN_NAMES.sub("__", part), self._environment.dialect) for part in parts)
+
+
+def lookup_name(relation: Relation) -> str:
+    """Its key in a definition's `relations`."""
+    return _QUOTES.sub("", relation.render()).lower()
+
+
+def _is_certainly_off(resource: Resource) -> bool:
+    """A node's own `config()` may yet turn it on, unless the root project says otherwise."""
+    if "enabled" in resource.text and not any("enabled" in layer for layer in resource.stronger):
+        return False
+    return is_off(resource.config_with().get("enabled"))

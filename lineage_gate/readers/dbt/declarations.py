@@ -1,0 +1,74 @@
+"""The nodes that YAML alone declares: sources and exposures."""
+
+from __future__ import annotations
+
+import re
+
+from lineage_gate.model import Definition, Place
+from lineage_gate.readers.dbt.configuration import merged
+from lineage_gate.readers.dbt.context import Context
+from lineage_gate.readers.dbt.documents import is_off, listed, mapping
+from lineage_gate.readers.dbt.environment import TARGET_DATABASE
+from lineage_gate.readers.dbt.keys import declared_columns, declared_keys
+from lineage_gate.readers.dbt.models import attempt
+from lineage_gate.readers.dbt.resources import Entry, Resource
+from lineage_gate.readers.dbt.tables import about, warehouse_names
+from lineage_gate.readers.dbt.world import World
+
+_METRIC = re.compile(r"""metric\s*\(.*?['"]([^'"]+)['"]\s*\)""")
+
+
+def source_definition(world: World, resource: Resource) -> Definition:
+    config, table = resource.config_with(), resource.default_alias
+    database, schema = str(config["database"] or TARGET_DATABASE), str(config["schema"])
+    name = str(config["alias"] or table)
+    place = {"database": (database, TARGET_DATABASE), "schema": (schema, resource.fqn[-2]), "identifier": (name, table)}
+    return Definition(
+        "source",
+        resource.node_name,
+        resource.path,
+        resource.line,
+        world.dialect,
+        aliases=warehouse_names(database, schema, name),
+        columns=declared_columns(world, resource),
+        keys=declared_keys(world, resource),
+        settings={key: value for key, (value, default) in place.items() if value != default},
+        about=about(world, resource, config, (database, schema, name)),
+    )
+
+
+def exposure_definition(world: World, entry: Entry) -> Definition | None:
+    value, package, configs = entry.value, entry.package, world.configs
+    name = world.environment.text(value["name"], package)
+    fqn = (package.name, *entry.folders, name)
+    own = configs.rendered(value.get("config"), package)
+    config = merged([*configs.own("exposures", package, fqn), own, *configs.imposed("exposures", package, fqn)])
+    if is_off(config.get("enabled")):
+        return None
+    nodes, problems = set(), []
+    for dependency in (str(each).strip().strip("{}") for each in listed(value.get("depends_on"))):
+        if metric := _METRIC.match(dependency.strip()):
+            nodes.add(f"metric.{metric[1]}")
+            continue
+        context = Context(world, Resource("exposure", name, package, entry.path, fqn), None)
+        problems += attempt(context, f"{{{{ {dependency} }}}}", value.line_of("depends_on")).problems(
+            f"exposure.{name}", entry.path
+        )
+        nodes.update(context.relations.values())
+    owner = mapping(value.get("owner"))
+    facts = {key: value.get(key) for key in ("label", "url", "type")}
+    facts["owner"] = owner.get("name") or owner.get("email") if owner else value.get("owner")
+    return Definition(
+        "exposure",
+        name,
+        entry.path,
+        value.line,
+        world.dialect,
+        reads=tuple(Place(node, None) for node in sorted(nodes)),
+        about={
+            key: ", ".join(world.environment.text(each, package) for each in listed(fact))
+            for key, fact in facts.items()
+            if fact
+        },
+        problems=tuple(problems),
+    )

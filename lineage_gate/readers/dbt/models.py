@@ -1,0 +1,131 @@
+"""Rendering a model or snapshot into its definition."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+from lineage_gate.model import Definition, Diagnostic, Neighbours, Place, digest
+from lineage_gate.readers.dbt.catalog import lookup_name
+from lineage_gate.readers.dbt.context import Context
+from lineage_gate.readers.dbt.documents import is_off
+from lineage_gate.readers.dbt.helpers import Return
+from lineage_gate.readers.dbt.ingredients import possible_ingredients, used_ingredients
+from lineage_gate.readers.dbt.placeholders import to_sql
+from lineage_gate.readers.dbt.relation import node_of
+from lineage_gate.readers.dbt.resources import Resource
+from lineage_gate.readers.dbt.tables import table_definition
+from lineage_gate.readers.dbt.warehouse import NeedsNeighbours
+from lineage_gate.readers.dbt.world import World
+from lineage_gate.readers.templates import Failure, Output, failure_of, literal_arguments, source_digest
+
+_LITERAL_RELATION = re.compile(r"""\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?[,)]""")
+_CONFLICT = re.compile(r"^(?:<{7}|>{7}) ", re.MULTILINE)
+
+
+@dataclass(slots=True)
+class Attempt:
+    """One rendering. It has an output or a failure."""
+
+    context: Context
+    output: Output | None = None
+    failure: Failure | None = None
+
+    def problems(self, node: str, path: str) -> list[Diagnostic]:
+        found = [
+            Diagnostic(cause.code, node, cause.message, path, line, cause.subject)
+            for cause, line in self.context.unknowns.items()
+        ]
+        if self.failure is not None:
+            code, message, line = self.failure
+            found.append(Diagnostic(code, node, message, path, line, message.partition(": ")[2][:80].rstrip(".")))
+        return found
+
+
+def attempt(context: Context, text: str, line: int) -> Attempt:
+    try:
+        with context:
+            return Attempt(context, context.render(text, line))
+    except Return:
+        return Attempt(context, failure=Failure("render-error", "`return` is used outside a macro.", context.line))
+    except NeedsNeighbours:
+        if not is_off(context.config.get("enabled")):
+            raise
+        return Attempt(context)
+    except Exception as error:
+        if context.is_paused:
+            raise
+        return Attempt(context, failure=failure_of(error, context))
+
+
+def model_definition(world: World, resource: Resource, neighbours: Neighbours | None) -> Definition | None:
+    """None for a disabled node. With no neighbours, raises `NeedsNeighbours` if it needs any."""
+    first = attempt(Context(world, resource, neighbours), resource.text, resource.line)
+    # Where rendering stopped before `config()`, its literal arguments are still known.
+    own = first.context.own_config or (literal_arguments(resource.text, "config") if first.failure else [])
+    config = resource.config_with(*own)
+    if is_off(config.get("enabled")):
+        return None
+    attempts = [first]
+    if first.context.asked_incremental and str(config.get("materialized")) not in (
+        "None",
+        "view",
+        "table",
+        "ephemeral",
+    ):
+        attempts.append(attempt(Context(world, resource, neighbours, incremental=True), resource.text, resource.line))
+    contexts = [each.context for each in attempts]
+    statements = dict.fromkeys(sql for context in contexts for sql in context.warehouse.statements)
+    table = table_definition(world, resource, config, neighbours, statements)
+
+    queries = [to_sql(each.output, world.dialect) for each in attempts if each.output is not None]
+    problems = {(p.code, p.subject): p for each in reversed(attempts) for p in each.problems(table.id, table.path)}
+    if unreadable := _unreadable(table, resource):
+        problems = {(unreadable.code, ""): unreadable}
+    opaque = len(queries) < len(attempts) or unreadable is not None
+    steered = any(context.steered for context in contexts)
+    relations = {name: node for context in contexts for name, node in context.relations.items()}
+    reads = {place for context in contexts for cause in context.unknowns for place in context.reads.get(cause, ())}
+    ingredients = {label: value for context in contexts for label, value in used_ingredients(context).items()}
+    if opaque or steered:
+        ingredients = possible_ingredients(world, resource, resource.text) | ingredients
+    if opaque:
+        reads |= {Place(node, None) for node in (*relations.values(), *_mentioned(first.context))}
+    this = world.catalog.relation(resource)
+    if any(this.render() in query.text for query in queries):
+        relations[lookup_name(this)] = table.id
+    untaken = set().union(*(each.branches for each in contexts)).difference(*(each.taken for each in contexts))
+    return replace(
+        table,
+        sql=None if opaque else queries[0],
+        incremental_sql=None if opaque or queries[-1] == queries[0] else queries[-1],
+        relations=dict(sorted(relations.items())),
+        reads=tuple(sorted((place for place in reads if place.node != table.id), key=str)),
+        opaque=opaque,
+        unverifiable=steered and not opaque,
+        source_digest=source_digest(resource.text, world.dialect, with_config=not first.context.own_config),
+        unchecked_digest=digest(*sorted(untaken)) if untaken and not opaque else "",
+        ingredients=dict(sorted(ingredients.items())),
+        problems=tuple(sorted(problems.values())),
+    )
+
+
+def _unreadable(table: Definition, resource: Resource) -> Diagnostic | None:
+    if "\0" in resource.text:
+        return Diagnostic("parse-error", table.id, "The file is binary, not SQL.", table.path, 1, "binary file")
+    if "<<<<<<< " in resource.text and (marker := _CONFLICT.search(resource.text)):
+        line = resource.line + resource.text.count("\n", 0, marker.start())
+        message = "The file has merge-conflict markers. Resolve the conflict."
+        return Diagnostic("parse-error", table.id, message, table.path, line, "merge conflict")
+    return None
+
+
+def _mentioned(context: Context) -> list[str]:
+    """The existing nodes that the text names, for a template that did not render to its end."""
+    catalog, nodes = context.world.catalog, []
+    for function, first, second in _LITERAL_RELATION.findall(context.resource.text):
+        if function == "source":
+            nodes.append(node_of(catalog.source(first, second, context.package)))
+        else:
+            nodes.append(node_of(catalog.ref(second or first, first if second else None, None, context.package)))
+    return [node for node in nodes if node in catalog.by_id]

@@ -1,0 +1,125 @@
+"""Nodes as templates see them: `config`, `model` and `graph`."""
+
+from __future__ import annotations
+
+import posixpath
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from lineage_gate.readers.dbt.documents import copied, listed, mapping, named
+from lineage_gate.readers.dbt.resources import Resource
+from lineage_gate.readers.templates import Cause, Exposed, Unknown
+
+if TYPE_CHECKING:
+    from lineage_gate.readers.dbt.context import Context
+    from lineage_gate.readers.dbt.world import World
+
+_DEFAULTS = {"enabled": True, "materialized": "view", "schema": None, "database": None, "alias": None}
+_DEPENDENCIES = Cause(
+    "needs-warehouse", "depends_on", "A node's `depends_on` is known only once dbt has parsed the whole project."
+)
+
+
+class ConfigCall(Exposed):
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def __call__(self, settings: Any = None, /, **kwargs: Any) -> str:
+        layer = {str(key): value for key, value in {**mapping(settings), **kwargs}.items()}
+        self._context.budget.weigh(layer)
+        self._context.budget.step(len(self._context.own_config))
+        self._context.own_config.append(copied(layer))
+        return ""
+
+    def set(self, name: str, value: Any) -> str:
+        return self({name: value})
+
+    def get(self, name: str, default: Any = None, validator: Any = None) -> Any:
+        config = self._context.config
+        value = config.get(name, mapping(config.get("meta")).get(name, _DEFAULTS.get(name)))
+        self._context.facts[f"config {name}"] = value
+        return default if value is None else copied(value)
+
+    def meta_get(self, name: str, default: Any = None, validator: Any = None) -> Any:
+        value = self._context.facts[f"config meta.{name}"] = mapping(self._context.config.get("meta")).get(name)
+        return default if value is None else copied(value)
+
+    require, meta_require = get, meta_get
+
+    def __getitem__(self, name: str) -> Any:
+        return self.get(name)
+
+    def persist_relation_docs(self) -> bool:
+        return False
+
+    persist_column_docs = persist_relation_docs
+
+
+def node_data(world: World, resource: Resource, context: Context | None = None, config: Any = None) -> dict[str, Any]:
+    """With a context, the node's config follows its `config()` calls; without, it has their literal arguments."""
+    known = config or resource.static_config
+    relation, package = world.catalog.relation(resource), resource.package.name
+    tags = [*listed(known.get("tags")), *listed(resource.properties.get("tags"))]
+    meta = copied({**mapping(resource.properties.get("meta")), **mapping(known.get("meta"))})
+    name = resource.fqn[-1] if resource.kind == "source" else resource.name
+    version = "" if resource.version is None else f".v{resource.version}"
+    columns = {
+        str(column["name"]): {"meta": {}, "tags": [], "data_type": None, "description": "", **copied(column)}
+        for column in named(resource.properties.get("columns"))
+    }
+    return {
+        "name": name,
+        "source_name": resource.name.removesuffix(f".{name}"),
+        "unique_id": f"{resource.kind}.{package}.{resource.name}{version}",
+        "resource_type": resource.kind,
+        "package_name": package,
+        "path": posixpath.join(*resource.fqn[1:-1], posixpath.basename(resource.path)),
+        "original_file_path": resource.path,
+        "fqn": list(resource.fqn),
+        "database": relation.database,
+        "schema": relation.schema,
+        "alias": relation.name,
+        "identifier": relation.name,
+        "relation_name": relation.render(),
+        "version": resource.version,
+        "latest_version": resource.properties.get("latest_version", resource.version),
+        "description": str(resource.properties.get("description", "")),
+        "tags": tags,
+        "meta": meta,
+        "columns": columns,
+        "config": ConfigCall(context) if context else {**_DEFAULTS, **copied(known), "tags": tags, "meta": meta},
+        "depends_on": Unknown("depends_on", _DEPENDENCIES),
+        "batch": None,
+    }
+
+
+class Graph(Exposed):
+    """Built for each rendering that looks into it, since a template may change what it is given."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def _nodes(self, *, sources: bool) -> dict[str, Any]:
+        world = self._context.world
+        chosen = [resource for resource in world.catalog.resources if (resource.kind == "source") == sources]
+        self._context.budget.step(len(chosen))
+        nodes = [node_data(world, resource) for resource in chosen]
+        return {node["unique_id"]: node for node in nodes}
+
+    @cached_property
+    def nodes(self) -> dict[str, Any]:
+        return self._nodes(sources=False)
+
+    @cached_property
+    def sources(self) -> dict[str, Any]:
+        return self._nodes(sources=True)
+
+    def __getitem__(self, name: str) -> Any:
+        if name in ("nodes", "sources"):
+            return getattr(self, name)
+        return Unknown(
+            f"graph_{name}", Cause("needs-warehouse", f"graph.{name}", f"`graph.{name}` is not known offline.")
+        )
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name]

@@ -1,0 +1,91 @@
+"""A dbt project as definitions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import NamedTuple
+
+from lineage_gate.model import Deferred, Definition, Diagnostic, InputError, Neighbours, digest
+from lineage_gate.readers.dbt.context import Context
+from lineage_gate.readers.dbt.declarations import exposure_definition, source_definition
+from lineage_gate.readers.dbt.models import attempt, model_definition
+from lineage_gate.readers.dbt.placeholders import with_calls
+from lineage_gate.readers.dbt.python_models import python_definition
+from lineage_gate.readers.dbt.resources import Resource
+from lineage_gate.readers.dbt.seeds import seed_definition
+from lineage_gate.readers.dbt.warehouse import NeedsNeighbours
+from lineage_gate.readers.dbt.world import World
+from lineage_gate.workspace import Project
+
+
+class Rendered(NamedTuple):
+    text: str
+    """Empty when the template does not render."""
+    relations: Mapping[str, str]
+    """As in a definition."""
+    problems: tuple[Diagnostic, ...]
+    """Their `node` is empty, for the caller to fill."""
+
+
+class DbtReading:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.packages = world.versions
+        self.property_files = list(world.root.property_files)
+        nodes = [self._entry(resource) for resource in world.catalog.resources]
+        exposures = [exposure_definition(world, entry) for entry in world.exposures]
+        self.entries: list[Definition | Deferred] = [entry for entry in (*nodes, *exposures) if entry is not None]
+
+    def render(self, text: str, path: str, line: int, neighbours: Neighbours | None = None) -> Rendered:
+        """Text from elsewhere in the project, such as a cube's SQL, rendered as if it were a model's."""
+        root = self._world.root
+        context = Context(self._world, Resource("cube", "", root, path, (root.name, "")), neighbours or _Nobody())
+        result = attempt(context, text, line)
+        rendered = with_calls(result.output).text if result.output else ""
+        return Rendered(rendered, context.relations, tuple(result.problems("", path)))
+
+    def _entry(self, resource: Resource) -> Definition | Deferred | None:
+        try:
+            return self._definition(resource, None)
+        except NeedsNeighbours:
+            return Deferred(resource.id, partial(self._definition, resource))
+
+    def _definition(self, resource: Resource, neighbours: Neighbours | None) -> Definition | None:
+        try:
+            if resource.kind == "source":
+                return source_definition(self._world, resource)
+            if resource.kind == "seed":
+                return seed_definition(self._world, resource, neighbours)
+            return (python_definition if resource.is_python else model_definition)(self._world, resource, neighbours)
+        except InputError:
+            raise
+        except Exception as error:
+            return _after_crash(self._world, resource, error)
+
+
+class _Nobody:
+    def definition_of(self, node: str) -> None:
+        return None
+
+    def columns_of(self, node: str) -> None:
+        return None
+
+
+def _after_crash(world: World, resource: Resource, error: Exception) -> Definition:
+    """Its digest covers all that could matter, so that no edit passes."""
+    message = f"lineage-gate failed on this node ({type(error).__name__}). Please report this as a bug."
+    problem = Diagnostic("internal-error", resource.id, message, resource.path, resource.line, type(error).__name__)
+    texts = [resource.package.project.read_text(resource.path) or "", repr(resource.config_with())]
+    texts += [macro.text for macro in world.macros.reachable([resource.text])]
+    texts.append(repr([(name, each.value) for name, each in world.environment.vars_of(resource.package).items()]))
+    return Definition(
+        *(resource.kind, resource.node_name, resource.path, resource.line, world.dialect),
+        opaque=True,
+        source_digest=digest(*texts),
+        problems=(problem,),
+    )
+
+
+def read_dbt(project: Project, dialect: str) -> DbtReading:
+    return DbtReading(World(project, dialect))

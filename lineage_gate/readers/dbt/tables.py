@@ -1,0 +1,152 @@
+"""What models, snapshots and seeds have in common: a table with a name, settings and hooks."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from lineage_gate.model import Definition, Neighbours, digest
+from lineage_gate.readers.dbt.configuration import LATE
+from lineage_gate.readers.dbt.context import Context
+from lineage_gate.readers.dbt.documents import listed, mapping
+from lineage_gate.readers.dbt.environment import TARGET_DATABASE, TARGET_SCHEMA
+from lineage_gate.readers.dbt.helpers import Return
+from lineage_gate.readers.dbt.ingredients import possible_ingredients
+from lineage_gate.readers.dbt.keys import declared_columns, declared_keys
+from lineage_gate.readers.dbt.nodes import node_data
+from lineage_gate.readers.dbt.resources import Resource
+from lineage_gate.readers.dbt.settings import content_settings, has_contract, other_settings, snapshot_columns
+from lineage_gate.readers.dbt.world import World
+from lineage_gate.readers.templates import source_digest
+from lineage_gate.readers.templates.fingerprint import plain_words
+
+_HOUSEKEEPING = re.compile(
+    r"(?:grant|revoke|analyze|vacuum|optimize|comment on|create (?:(?:non)?clustered |unique )?index|drop index"
+    r"|alter (?:table|view) \S+ (?:set (?:tbl)?properties|cluster by|execute optimize|owner to))\b[^;]*"
+)
+
+
+def table_definition(
+    world: World,
+    resource: Resource,
+    config: Mapping[str, Any],
+    neighbours: Neighbours | None,
+    statements: Iterable[str] = (),
+) -> Definition:
+    """All of the node's definition but what its SQL or its rows give. `statements` are those that rendering ran."""
+    database, schema, alias = _place(world, resource, config)
+    place = {"database": (database, TARGET_DATABASE), "schema": (schema, TARGET_SCHEMA)}
+    place["alias"] = (alias, resource.default_alias)
+    settings = {key: value for key, (value, default) in place.items() if value != default}
+    settings |= content_settings(resource.kind, config, world.dialect)
+    others = other_settings(config)
+    scripts = {key: _hooks(world, resource, config, key, neighbours) for key in LATE if config.get(key)}
+    scripts["statements"] = [plain_words(statement, world.dialect) for statement in statements]
+    for key, script in scripts.items():
+        for statement in filter(None, script):
+            (others if _HOUSEKEEPING.fullmatch(statement) else settings).setdefault(key, []).append(statement)
+    if custom := world.macros.materializations.get(str(config.get("materialized"))):
+        others["materialization code"] = digest(*(macro.ingredient(world.dialect).digest for macro in custom))
+    keeps_state = settings.get("materialized", "ephemeral") != "ephemeral" or any(key in settings for key in scripts)
+    return Definition(
+        resource.kind,
+        resource.node_name,
+        resource.path,
+        resource.line,
+        world.dialect,
+        aliases=warehouse_names(database, schema, alias),
+        columns=declared_columns(world, resource),
+        extra_columns=snapshot_columns(config) if resource.kind == "snapshot" else (),
+        keys=declared_keys(world, resource),
+        settings=settings,
+        other_settings=others,
+        about=about(world, resource, config, (database, schema, alias)),
+        target=str(config.get("access")) == "public" or has_contract(config),
+        stateful=keeps_state or resource.kind == "snapshot",
+    )
+
+
+def warehouse_names(database: str, schema: str, name: str) -> tuple[str, ...]:
+    return f"{schema}.{name}".lower(), f"{database}.{schema}.{name}".lower()
+
+
+def about(world: World, resource: Resource, config: Mapping[str, Any], place: tuple[str, str, str]) -> dict[str, str]:
+    """The relation's name leaves out the parts that only a profile could give."""
+    database, schema, name = place
+    parts = [name] if TARGET_SCHEMA in schema else [schema, name] if TARGET_DATABASE in database else place
+    found = {"relation": ".".join(parts)}
+    if isinstance(config.get("group"), str):
+        found["group"] = config["group"]
+    if resource.package is not world.root:
+        found["package"] = resource.package.name
+    return found
+
+
+def _place(world: World, resource: Resource, config: Mapping[str, Any]) -> tuple[str, str, str]:
+    database = config.get("database", config.get("project"))
+    schema = config.get("schema", config.get("dataset"))
+    default_schema = TARGET_SCHEMA if schema is None else f"{TARGET_SCHEMA}_{str(schema).strip()}"
+    alias = config.get("alias")
+    return (
+        str(
+            config.get("target_database") or _generated(world, resource, config, "database", database, TARGET_DATABASE)
+        ),
+        str(config.get("target_schema") or _generated(world, resource, config, "schema", schema, default_schema)),
+        _generated(world, resource, config, "alias", alias, resource.default_alias),
+    )
+
+
+def _generated(world: World, resource: Resource, config: Mapping[str, Any], part: str, custom: Any, usual: str) -> str:
+    """The part of the name as the project's `generate_<part>_name` gives it, or as dbt's own would."""
+    name = f"generate_{part}_name"
+    default = usual if part == "schema" or custom is None else str(custom).strip()
+    macro = world.macros.named(name, resource.package) or world.macros.implementation(name, world.root.name)
+    if macro is None:
+        return default
+    context = Context(world, resource, None)
+    try:
+        with context:
+            generated = context.bound(macro)(custom, node_data(world, resource, config=config))
+            if not context.steered:
+                return default if generated is None else str(generated).strip() or default
+    except BaseException as error:
+        if isinstance(error, (KeyboardInterrupt, SystemExit)):
+            raise
+    return f"{default}_{_code_digest(world, resource, macro.text)}"
+
+
+def _hooks(
+    world: World, resource: Resource, config: Mapping[str, Any], key: str, neighbours: Neighbours | None
+) -> list[str]:
+    """Each hook's SQL. Where that cannot be known, its source and a digest of all that it might call."""
+    script = []
+    for hook in listed(config[key]):
+        text = _hook_text(hook)
+        context = Context(world, resource, neighbours, incremental=str(config.get("materialized")) == "incremental")
+        context.own_config.append({name: value for name, value in config.items() if name not in LATE})
+        try:
+            with context:
+                rendered = context.render(text).text
+            if not context.steered:
+                script += [plain_words(sql, world.dialect) for sql in (*context.warehouse.statements, rendered)]
+                continue
+        except (Exception, Return):
+            pass
+        script.append(f"template {_code_digest(world, resource, text)}")
+    return script
+
+
+def _hook_text(hook: Any) -> str:
+    if isinstance(hook, str) and hook.startswith('{"'):
+        try:
+            hook = json.loads(hook)
+        except ValueError:
+            return str(hook)
+    return str(mapping(hook).get("sql", hook))
+
+
+def _code_digest(world: World, resource: Resource, text: str) -> str:
+    ingredients = possible_ingredients(world, resource, text)
+    return digest(source_digest(text, world.dialect), *(each.digest for each in ingredients.values()))[:8]

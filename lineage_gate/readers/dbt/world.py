@@ -1,0 +1,29 @@
+"""Everything about a project that its nodes are rendered against."""
+
+from __future__ import annotations
+
+import re
+
+from lineage_gate.readers.dbt.catalog import Catalog
+from lineage_gate.readers.dbt.configuration import ProjectConfigs
+from lineage_gate.readers.dbt.environment import Environment
+from lineage_gate.readers.dbt.macros import Macros
+from lineage_gate.readers.dbt.packages import find_packages, package_versions
+from lineage_gate.readers.dbt.resources import Finder
+from lineage_gate.workspace import Project
+
+
+class World:
+    def __init__(self, project: Project, dialect: str) -> None:
+        self.dialect = dialect
+        self.packages = find_packages(project)
+        self.environment = Environment(project.config, self.packages, dialect)
+        self.root = self.environment.root
+        self.versions = package_versions(self.root)
+        self.configs = ProjectConfigs(self.environment)
+        self.macros = Macros(self.packages, self.environment.adapter)
+        finder = Finder(self.packages, self.environment, self.configs)
+        self.exposures = finder.sections["exposures"]
+        declared = [re.sub(r"\W", "_", origin.rpartition("/")[2]) for origin in self.versions]
+        absent = [name for name in declared if not {name, name.removeprefix("dbt_")} & self.packages.keys()]
+        self.catalog = Catalog(finder.resources(), self.environment, absent)

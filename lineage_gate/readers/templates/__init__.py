@@ -1,0 +1,36 @@
+"""Jinja for untrusted text: sandboxed, within counted budgets, and with the source line of every piece of output.
+
+with Run({"name": "world"}.get) as run:
+    output = run.render("hello {{ name }}")
+"""
+
+from lineage_gate.readers.templates.budget import BUDGET, LimitExceeded
+from lineage_gate.readers.templates.direct import literal_arguments
+from lineage_gate.readers.templates.fingerprint import source_digest
+from lineage_gate.readers.templates.output import Output
+from lineage_gate.readers.templates.run import Failure, Run, failure_of
+from lineage_gate.readers.templates.tags import Block, blocks, has_jinja
+from lineage_gate.readers.templates.unknown import UNKNOWN_PREFIX, Cause, Unknown, derive, first_unknown, steer
+from lineage_gate.readers.templates.values import Exposed, to_text
+
+__all__ = [
+    "BUDGET",
+    "UNKNOWN_PREFIX",
+    "Block",
+    "Cause",
+    "Exposed",
+    "Failure",
+    "LimitExceeded",
+    "Output",
+    "Run",
+    "Unknown",
+    "blocks",
+    "derive",
+    "failure_of",
+    "first_unknown",
+    "has_jinja",
+    "literal_arguments",
+    "source_digest",
+    "steer",
+    "to_text",
+]

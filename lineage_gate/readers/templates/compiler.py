@@ -1,0 +1,188 @@
+"""Compiling a template so that it reports its lines, its work and the branches that it takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from jinja2 import nodes
+from jinja2.compiler import CodeGenerator, Frame
+
+from lineage_gate.model import digest
+from lineage_gate.readers.templates.fingerprint import EXPRESSION, STATEMENT, sql_words
+from lineage_gate.readers.templates.sandbox import Names, Sandbox
+
+SANDBOX = Sandbox()
+MACRO_NAME = "compiled_macro"
+_SETTINGS = {"target", "var", "env_var", "flags"}
+_NODES_PER_STEP = 25
+
+Piece = tuple[Any, int, bool]
+"""A value, its line, and whether it is the template's own text, whose line breaks are those of the file."""
+
+
+class Compiled(NamedTuple):
+    pieces: Callable[[Names], Iterator[Piece]]
+    branches: frozenset[str]
+    """The digests of the branches that a rendering may leave out."""
+    weight: int
+    """The steps that one pass over it costs."""
+
+
+def compile_template(text: str, dialect: str, *, is_macro: bool = False) -> Compiled:
+    tree = SANDBOX.parse(text)
+    if is_macro:
+        # Renamed, so that the macro's own name means whatever it means to its caller, as in dbt.
+        next(tree.find_all(nodes.Macro)).name = MACRO_NAME
+    generator = _Generator(dialect, is_macro)
+    generator.visit(tree)
+    namespace: dict[str, Any] = {"environment": SANDBOX}
+    exec(compile(generator.stream.getvalue(), "<template>", "exec"), namespace)  # type: ignore[attr-defined]
+    return Compiled(namespace["root"], frozenset(generator.branches.values()), 1 + generator.size // _NODES_PER_STEP)
+
+
+class _Generator(CodeGenerator):
+    def __init__(self, dialect: str, is_macro: bool) -> None:
+        super().__init__(SANDBOX, None, None, optimized=False)
+        self._dialect = dialect
+        self._is_macro = is_macro
+        self.branches: dict[int, str] = {}
+        self.size = 0
+
+    def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
+        self.size += 1
+        return getattr(self, f"visit_{type(node).__name__}", self.generic_visit)(node, *args, **kwargs)
+
+    def blockvisit(self, body: Iterable[nodes.Node], frame: Frame) -> None:
+        self.writeline(f"environment.took({self.branches[id(body)]!r})" if id(body) in self.branches else "pass")
+        for node in body:
+            if not isinstance(node, nodes.Output):
+                self._note_line(node.lineno)
+            self.visit(node, frame)
+
+    def _note_line(self, line: int) -> None:
+        if not self._is_macro:
+            self.writeline(f"context.line = {line}")
+
+    def visit_Output(self, node: nodes.Output, frame: Frame) -> None:
+        for child in node.nodes:
+            if isinstance(child, nodes.TemplateData):
+                own = f"yield ({child.data!r}, {child.lineno}, True)"
+                self.writeline(own if frame.buffer is None else f"{frame.buffer}.append({child.data!r})")
+                continue
+            line = _first_line(child)
+            self._note_line(line)
+            self.writeline("yield (" if frame.buffer is None else f"{frame.buffer}.append(environment.text(")
+            self.visit(child, frame)
+            self.write(f", {line}, False)" if frame.buffer is None else "))")
+
+    def start_write(self, frame: Frame, node: nodes.Node | None = None) -> None:
+        self.writeline("yield ((" if frame.buffer is None else f"{frame.buffer}.append(environment.text(", node)
+
+    def end_write(self, frame: Frame) -> None:
+        self.write("), context.line, False)" if frame.buffer is None else "))")
+
+    def visit_If(self, node: nodes.If, frame: Frame) -> None:
+        tests = [part.test for part in (node, *node.elif_)]
+        if self._depends_on_settings(tests):
+            for count, body in enumerate([node.body, *(part.body for part in node.elif_), node.else_], 1):
+                self._branch(body, tests[:count])
+        super().visit_If(node, frame)
+
+    def visit_For(self, node: nodes.For, frame: Frame) -> None:
+        if self._depends_on_settings([node.iter]):
+            self._branch(node.body, [node.iter])
+            self._branch(node.else_, [node.iter])
+        targets = len(node.target.items) if isinstance(node.target, nodes.Tuple) else 0
+        weight = 1 + sum(1 for _ in node.find_all(nodes.Node)) // _NODES_PER_STEP
+        node.iter = _hook("loop", node.iter, nodes.Const(targets), nodes.Const(weight))
+        super().visit_For(node, frame)
+
+    def visit_CondExpr(self, node: nodes.CondExpr, frame: Frame) -> None:
+        if self._depends_on_settings([node.test]):
+            for field in ("expr1", "expr2"):
+                if (choice := getattr(node, field)) is not None:
+                    mark = self.branches[id(choice)] = digest(repr(node.test), field, repr(choice))
+                    setattr(node, field, nodes.Or(_hook("took", nodes.Const(mark)), choice))
+        super().visit_CondExpr(node, frame)
+
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
+        if not isinstance(node.node, nodes.EnvironmentAttribute):
+            super().visit_Call(node, frame, forward_caller=forward_caller)
+            return
+        self.write(f"environment.{node.node.name}(")
+        for argument in node.args:
+            self.visit(argument, frame)
+            self.write(", ")
+        self.write(")")
+
+    def visit_Concat(self, node: nodes.Concat, frame: Frame) -> None:
+        self.visit(_hook("joined", nodes.Tuple(node.nodes, "load")), frame)
+
+    def visit_Compare(self, node: nodes.Compare, frame: Frame) -> None:
+        if len(node.ops) == 1:
+            self.visit(_hook("compare", nodes.Const(node.ops[0].op), node.expr, node.ops[0].expr), frame)
+            return
+        operands = [nodes.Operand(operand.op, _hook("weighed", operand.expr)) for operand in node.ops]
+        super().visit_Compare(nodes.Compare(_hook("weighed", node.expr), operands), frame)
+
+    def visit_Getitem(self, node: nodes.Getitem, frame: Frame) -> None:
+        if isinstance(node.arg, nodes.Slice):
+            node = nodes.Getitem(_hook("weighed", node.node, nodes.Const(False)), node.arg, node.ctx)
+        super().visit_Getitem(node, frame)
+
+    def visit_Dict(self, node: nodes.Dict, frame: Frame) -> None:
+        pairs = [
+            pair if isinstance(pair.key, nodes.Const) else nodes.Pair(_hook("weighed", pair.key), pair.value)
+            for pair in node.items
+        ]
+        super().visit_Dict(nodes.Dict(pairs), frame)
+
+    def _refuse(self, node: nodes.Node, frame: Frame) -> None:
+        self.fail("templates cannot include, import or extend other files", node.lineno)
+
+    visit_Include = visit_Import = visit_FromImport = visit_Extends = visit_Block = _refuse
+
+    def _depends_on_settings(self, tests: list[Any]) -> bool:
+        """A macro's other branches follow its arguments, and a model's tests of `loop` follow nothing."""
+        names = {name.name for test in tests for name in (test, *test.find_all(nodes.Name)) if type(name) is nodes.Name}
+        return bool(names & _SETTINGS) or (not self._is_macro and bool(names) and "loop" not in names)
+
+    def _branch(self, body: list[nodes.Node], tests: list[Any]) -> None:
+        skeleton: list[str] = []
+        code: list[str] = []
+        _flatten(body, skeleton, code)
+        words, _ = sql_words("".join(skeleton), self._dialect)
+        if words or code:
+            self.branches[id(body)] = digest(repr(tests), words, *code)
+
+
+def _hook(name: str, *arguments: nodes.Node) -> nodes.Call:
+    return nodes.Call(nodes.EnvironmentAttribute(name), list(arguments), [], None, None)
+
+
+def _first_line(node: Any) -> int:
+    """Jinja dates a call or a filter by its bracket or bar, which may be lines after the start of the tag."""
+    line = int(node.lineno)
+    while isinstance(node := getattr(node, "node", None) or getattr(node, "left", None), nodes.Node):
+        line = min(line, node.lineno or line)
+    return line
+
+
+def _flatten(body: Iterable[nodes.Node], skeleton: list[str], code: list[str]) -> None:
+    for node in body:
+        if isinstance(node, nodes.TemplateData):
+            skeleton.append(node.data)
+        elif isinstance(node, nodes.Output):
+            _flatten(node.nodes, skeleton, code)
+        elif isinstance(node, nodes.Stmt):
+            for field, value in node.iter_fields():
+                skeleton.append(STATEMENT)
+                if field in ("body", "else_", "elif_"):
+                    _flatten(value, skeleton, code)
+                else:
+                    code.append(repr(value))
+            skeleton.append(STATEMENT)
+        else:
+            skeleton.append(EXPRESSION)
+            code.append(repr(node))

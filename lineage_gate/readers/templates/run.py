@@ -1,0 +1,152 @@
+"""One rendering, with the macros that it calls: its names, its budget, and what it could not know."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from types import TracebackType
+from typing import Any, NamedTuple, Self
+
+from jinja2 import TemplateError, TemplateSyntaxError
+
+from lineage_gate.readers.templates.budget import BUDGET, MAX_SIZE, MAX_SOURCE, Budget, LimitExceeded
+from lineage_gate.readers.templates.compiler import MACRO_NAME, SANDBOX, Compiled, Piece, compile_template
+from lineage_gate.readers.templates.direct import compile_directly
+from lineage_gate.readers.templates.output import Output
+from lineage_gate.readers.templates.sandbox import SCOPE, Names, missing_macro
+from lineage_gate.readers.templates.unknown import ON_USE, Cause, Unknown, derive
+from lineage_gate.readers.templates.values import to_text
+
+
+class Failure(NamedTuple):
+    code: str
+    message: str
+    line: int
+
+
+class Run:
+    """A context manager; templates render only inside it. `names` gives None for a name that it does not know.
+
+    Rendering raises whatever the template's operations raise. `failure_of` words it.
+    """
+
+    def __init__(self, names: Callable[[str], Any], dialect: str = "") -> None:
+        self.lookup = names
+        self.dialect = dialect
+        self.budget = Budget()
+        self.unknowns: dict[Cause, int] = {}
+        """The causes of the unknown values that were used, each with its first line."""
+        self.steered = False
+        """Whether an unknown value decided a branch or a loop."""
+        self.branches: set[str] = set()
+        self.taken: set[str] = set()
+        self._outermost: Names | None = None
+        self._first_line = 1
+        self._rendering = False
+        self.is_paused = False
+
+    def __enter__(self) -> Self:
+        self._tokens = SCOPE.set(self), BUDGET.set(self.budget), ON_USE.set(self.note)  # type: ignore[arg-type]
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        for token in self._tokens:
+            token.var.reset(token)  # type: ignore[arg-type]
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For work that is not the template's. If that raises, `is_paused` stays set: the template is not at fault."""
+        self.is_paused = True
+        yield
+        self.is_paused = False
+
+    @property
+    def line(self) -> int:
+        """Where the outermost template is, or was when it stopped."""
+        return self._first_line + (self._outermost.line - 1 if self._outermost else 0)
+
+    def note(self, cause: Cause, steers: bool = False) -> None:
+        self.unknowns.setdefault(cause, self.line)
+        self.steered |= steers
+
+    def call_missing(self, name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
+        """The value of a call to something undefined."""
+        self.note(missing_macro(name))
+        return derive(Unknown(name, missing_macro(name)), args, sorted(kwargs.items()))
+
+    def render(self, text: str, first_line: int = 1) -> Output:
+        pieces: list[tuple[str, int, bool]] = []
+        size = 0
+        for value, line, is_own in self._pieces(text, first_line):
+            piece = value if is_own else to_text(value)
+            if (size := size + len(piece)) > MAX_SIZE:
+                raise LimitExceeded(f"renders to over {MAX_SIZE:,} characters")
+            pieces.append((piece, line + first_line - 1, is_own))
+        self.budget.handle(size)
+        return Output(pieces)
+
+    def evaluate(self, text: str) -> Any:
+        """As `render`, but a template that prints a single value gives that value, whatever its type."""
+        values = [piece[0] for piece in self.budget.counted(self._pieces(text, 1))]
+        return values[0] if len(values) == 1 else SANDBOX.joined(tuple(values))
+
+    def call_macro(self, text: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
+        """Calls the macro whose `{% macro %}` block the text is."""
+        macro, compiled = _macro(text, self.dialect)
+        self.branches |= compiled.branches
+        self.budget.step(compiled.weight)
+        return macro(*args, **kwargs)
+
+    def _pieces(self, text: str, first_line: int) -> Iterator[Piece]:
+        names, outermost = Names(SANDBOX, {}, None, {}), not self._rendering
+        if outermost:
+            self._outermost, self._first_line, self._rendering = names, first_line, True
+        try:
+            self.budget.step(len(text) // 1000)
+            compiled = _template(text, self.dialect)
+            self.branches |= compiled.branches
+            yield from compiled.pieces(names)
+        except TemplateSyntaxError as error:
+            if outermost and error.source == text:
+                names.line = error.lineno
+            raise
+        finally:
+            self._rendering = not outermost
+
+
+def _checked(text: str, dialect: str, *, is_macro: bool) -> Compiled:
+    if len(text) > MAX_SOURCE:
+        raise LimitExceeded(f"is over {MAX_SOURCE:,} characters long")
+    try:
+        return (not is_macro and compile_directly(text)) or compile_template(text, dialect, is_macro=is_macro)
+    except TemplateSyntaxError as error:
+        error.source, error.translated = text, True
+        raise
+    except (SyntaxError, MemoryError) as error:
+        # Python's own compiler refuses code that nests too deeply, or repeats a keyword argument.
+        if "repeated" in str(error) or "outside loop" in str(error):
+            raise TemplateError(getattr(error, "msg", "")) from error
+        raise LimitExceeded("nests its blocks or brackets too deeply") from error
+
+
+@lru_cache(maxsize=32768)
+def _template(text: str, dialect: str) -> Compiled:
+    return _checked(text, dialect, is_macro=False)
+
+
+@lru_cache(maxsize=16384)
+def _macro(text: str, dialect: str) -> tuple[Callable[..., Any], Compiled]:
+    compiled, names = _checked(text, dialect, is_macro=True), Names(SANDBOX, {}, None, {})
+    list(compiled.pieces(names))
+    return names.vars[MACRO_NAME], compiled
+
+
+def failure_of(error: Exception, run: Run) -> Failure:
+    """The diagnostic for an error that a rendering raised."""
+    if isinstance(error, (RecursionError, MemoryError)):
+        error = LimitExceeded("nests too deeply" if isinstance(error, RecursionError) else "needs too much memory")
+    if isinstance(error, LimitExceeded):
+        return Failure("limit-exceeded", f"The template {error}. Simplify it, or list it under `exclude`.", run.line)
+    cause = to_text(error.message if isinstance(error, TemplateError) else error)[:300]
+    return Failure("render-error", f"The template does not render: {' '.join(cause.split()).rstrip('.')}.", run.line)

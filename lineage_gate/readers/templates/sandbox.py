@@ -1,0 +1,292 @@
+"""The Jinja environment. Attributes are allowed by a list of types, and all work is charged to the current budget."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
+from functools import wraps
+from types import BuiltinMethodType, GeneratorType
+from typing import Any, Protocol
+
+from jinja2 import Undefined
+from jinja2.runtime import Context, LoopContext, Macro
+from jinja2.sandbox import SandboxedEnvironment
+from jinja2.utils import Cycler, Joiner, Namespace, missing
+
+from lineage_gate.readers.templates.budget import BUDGET, MAX_DEPTH, LimitExceeded
+from lineage_gate.readers.templates.guards import PRICED, price_call, price_operator
+from lineage_gate.readers.templates.unknown import Cause, Unknown, derive, first_unknown, steer
+from lineage_gate.readers.templates.values import Exposed, to_text
+
+_OPEN_TYPES = (
+    *(Exposed, str, list, tuple, dict, int, float, range, re.Match, LoopContext, Macro, Cycler, Namespace),
+    *(datetime.date, datetime.time, datetime.timedelta),
+)
+# They give bytes, the clock or the machine's time zone, or take a table that we do not price.
+_CLOSED_ATTRIBUTES = {
+    *("encode", "to_bytes", "translate", "re", "now", "utcnow", "today", "astimezone", "timestamp", "fromtimestamp"),
+}
+_DROPPED_FILTERS = ("random", "urlize", "pprint", "xmlattr", "striptags")
+_LIGHT_FILTERS = {"length", "count", "default", "d", "first", "last", "attr", "items", "list", "map", "selectattr"}
+_PLAIN_TESTS = {"defined", "undefined", "none", "callable", "sameas"}
+_LIGHT_METHODS = {"append", "get", "items", "keys", "values", "pop", "setdefault", "update", "insert", "extend"}
+
+
+class Scope(Protocol):
+    """What the environment asks of the rendering under way."""
+
+    taken: set[str]
+
+    def lookup(self, name: str) -> Any: ...
+
+    def call_missing(self, name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any: ...
+
+
+SCOPE: ContextVar[Scope] = ContextVar("scope")
+
+
+class Names(Context):
+    """Resolves names in the rendering under way, so that one compiled macro serves every model."""
+
+    line = 1
+    """Of the tag being evaluated. Compiled templates set it."""
+
+    def resolve_or_missing(self, key: str) -> Any:
+        if key in self.vars:
+            return self.vars[key]
+        found = SCOPE.get().lookup(key)
+        return self.environment.globals.get(key, missing) if found is None else found
+
+
+class MissingMember(Undefined):
+    """`package.name` where nothing is called `package`. It can be called, as a missing macro, but not printed."""
+
+    __slots__ = ()
+    __str__ = __iter__ = __len__ = Undefined._fail_with_undefined_error
+
+
+class Formatter(Exposed):
+    """`str.format`, in the sandbox's own version."""
+
+    def __init__(self, form: str, method: Callable[..., str]) -> None:
+        self._form, self._method = form, method
+
+    def __call__(self, *args: Any, **kwargs: Any) -> str:
+        price_call(BUDGET.get(), "format", self._form, (*args, *kwargs.values()))
+        return self._method(*args, **kwargs)
+
+
+class Shared(Namespace):
+    """Prints without its contents, which the budget could not weigh."""
+
+    def __repr__(self) -> str:
+        return "<Namespace>"
+
+
+class Sandbox(SandboxedEnvironment):
+    context_class = Names
+    intercepted_binops = frozenset({"+", "-", "*", "/", "//", "%", "**"})
+
+    def __init__(self) -> None:
+        # The optimiser would evaluate constant expressions while compiling, outside any budget.
+        super().__init__(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], optimized=False, cache_size=0)
+        self.globals = {"range": _range, "dict": dict, "namespace": Shared, "cycler": Cycler, "joiner": Joiner}
+        filters: dict[str, Any] = {name: kept for name, kept in self.filters.items() if name not in _DROPPED_FILTERS}
+        filters |= {"string": to_text, "as_text": to_text, "pprint": to_text, "as_native": _as_native}
+        filters |= {"as_bool": _as_native, "as_number": _as_native, "is_list": lambda value: isinstance(value, list)}
+        self.filters = {name: _budgeted_filter(name, function) for name, function in filters.items()}
+        self.tests = {name: _budgeted_test(name, function) for name, function in self.tests.items()}
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        return attr[:1] != "_" and isinstance(obj, _OPEN_TYPES) and attr not in _CLOSED_ATTRIBUTES
+
+    def wrap_str_format(self, value: Any) -> Callable[..., str] | None:
+        method = super().wrap_str_format(value)
+        return method and Formatter(value.__self__, method)
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        if isinstance(obj, Exposed):
+            # By key first: `dbt_utils._is_relation` is a macro's name and no private attribute.
+            if isinstance(obj, Unknown) or (attribute[:1] == "_" and hasattr(obj, "__getitem__")):
+                return self.getitem(obj, attribute)
+        elif isinstance(obj, Undefined) and obj._undefined_obj is missing and obj._undefined_hint is None:
+            return MissingMember(name=f"{obj._undefined_name}.{attribute}")
+        return super().getattr(obj, attribute)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        if isinstance(argument, Unknown) and not isinstance(obj, Unknown):
+            return derive(argument, "key of", obj)
+        if isinstance(argument, tuple):
+            BUDGET.get().weigh(argument)
+        return super().getitem(obj, argument)
+
+    def call(self, context: Context | None, callee: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+        budget = BUDGET.get()
+        budget.step()
+        if kwargs:
+            kwargs.pop("_loop_vars", None)
+            kwargs.pop("_block_vars", None)
+        if isinstance(callee, BuiltinMethodType):
+            return budget.made(self._call_method(callee, args, kwargs))
+        if isinstance(callee, Undefined):
+            if callee._undefined_obj is not missing or callee._undefined_hint is not None:
+                callee._fail_with_undefined_error()
+            return SCOPE.get().call_missing(str(callee._undefined_name), args, kwargs)
+        if isinstance(callee, LoopContext):
+            args = tuple(map(self.loop, args))
+        if budget.depth >= MAX_DEPTH:
+            raise LimitExceeded(f"nests calls over {MAX_DEPTH} deep")
+        budget.depth += 1
+        try:
+            return budget.made(callee(*args, **kwargs))
+        finally:
+            budget.depth -= 1
+
+    def _call_method(self, method: BuiltinMethodType, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        budget, name, subject = BUDGET.get(), method.__name__, method.__self__
+        if name in _LIGHT_METHODS:
+            if args and isinstance(args[0], tuple):
+                budget.weigh(args[0])
+            if name == "extend" and args:
+                args = (budget.made(list(args[0])),)
+                budget.reserve(8 * (len(subject) + len(args[0])))  # type: ignore[arg-type]
+            elif name == "get" and args and isinstance(args[0], Unknown):
+                return derive(args[0], "key of", subject, args[1:])
+            return method(*args, **kwargs)
+        if (unknown := first_unknown(*args)) is not None:
+            return derive(unknown, name, subject, args)
+        if name == "join" and args:
+            args = ([str(item) if isinstance(item, Unknown) else item for item in args[0]], *args[1:])
+        budget.weigh(args)
+        if name in PRICED:
+            price_call(budget, name, subject, (*args, *kwargs.values()))
+        else:
+            budget.weigh(subject)
+        return method(*args, **kwargs)
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if isinstance(left, Unknown) or isinstance(right, Unknown):
+            if operator == "+" and (isinstance(left, str) or isinstance(right, str)):
+                return self.joined((left, right))
+            if not (operator == "%" and isinstance(left, str)):
+                return derive(left if isinstance(left, Unknown) else right, operator, [left, right])
+        budget = BUDGET.get()
+        price_operator(budget, operator, left, right)
+        result = self.binop_table[operator](left, right)
+        if isinstance(result, (list, tuple)):
+            budget.reserve(8 * len(result))
+        return budget.made(result)
+
+    # Compiled templates call what follows.
+
+    def concat(self, pieces: Any) -> str:  # type: ignore[override]
+        pieces = list(pieces)
+        BUDGET.get().reserve(sum(map(len, pieces)))
+        return "".join(pieces)
+
+    def joined(self, values: tuple[Any, ...]) -> str:
+        return self.concat(map(to_text, values))
+
+    def text(self, value: Any) -> str:
+        text = to_text(value)
+        BUDGET.get().handle(len(text))
+        return text
+
+    def loop(self, items: Any, targets: int = 0, weight: int = 1) -> Iterator[Any]:
+        """`targets` is how many names each item is unpacked to; `weight` the steps that one round costs."""
+        budget = BUDGET.get()
+        for item in items:
+            budget.step(weight)
+            yield tuple(item[index] for index in range(targets)) if targets and isinstance(item, Unknown) else item
+
+    def weighed(self, value: Any, deep: bool = True) -> Any:
+        """For an operand of a comparison, a slice or a key. Only two containers can be compared to any depth."""
+        if isinstance(value, (str, list, tuple, dict)):
+            budget = BUDGET.get()
+            if deep and not isinstance(value, str):
+                budget.weigh(value)
+            elif not isinstance(value, dict):
+                budget.handle(len(value) * (1 if isinstance(value, str) else 8))
+        return value
+
+    def compare(self, operator: str, left: Any, right: Any) -> Any:
+        nested = isinstance(left, (list, tuple, dict))
+        if operator in ("in", "notin") and isinstance(left, Unknown) and isinstance(right, (str, dict)):
+            steer(left)
+            return operator == "notin"
+        return _COMPARISONS[operator](self.weighed(left), self.weighed(right, nested))
+
+    def took(self, branch: str) -> None:
+        SCOPE.get().taken.add(branch)
+
+
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "eq": lambda left, right: left == right,
+    "ne": lambda left, right: left != right,
+    "gt": lambda left, right: left > right,
+    "gteq": lambda left, right: left >= right,
+    "lt": lambda left, right: left < right,
+    "lteq": lambda left, right: left <= right,
+    "in": lambda left, right: left in right,
+    "notin": lambda left, right: left not in right,
+}
+
+
+def _range(*bounds: Any) -> Any:
+    if (unknown := first_unknown(*bounds)) is not None:
+        return derive(unknown, "range", bounds)
+    numbers = range(*bounds)
+    BUDGET.get().reserve(8 * len(numbers[: 10**9]))
+    return numbers
+
+
+def _as_native(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    word = value.strip()
+    if re.fullmatch(r"-?\d{1,30}(\.\d+)?", word):
+        return float(word) if "." in word else int(word)
+    return {"true": True, "false": False, "none": None}.get(word.lower(), value)
+
+
+def _budgeted_filter(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    # Jinja passes some filters its context or environment ahead of the value.
+    first = int(hasattr(function, "jinja_pass_arg"))
+    light, priced = name in _LIGHT_FILTERS, name in PRICED
+
+    @wraps(function)
+    def budgeted(*args: Any, **kwargs: Any) -> Any:
+        budget, value = BUDGET.get(), args[first]
+        budget.step()
+        if isinstance(value, Unknown):
+            if name in ("default", "d", "string", "as_text", "trim", "list", "safe"):
+                return value
+            return derive(value, name, args[first + 1 :], sorted(kwargs.items()))
+        if priced:
+            price_call(budget, name, value, (*args[first + 1 :], *kwargs.values()))
+        elif not light:
+            budget.weigh(args[first:] if len(args) > first + 1 else value)
+        result = function(*args, **kwargs)
+        # Lazy results are made now, where their size can be counted and no address can be printed.
+        return budget.made(list(budget.counted(result)) if isinstance(result, (GeneratorType, Iterator)) else result)
+
+    return budgeted
+
+
+def _budgeted_test(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    def budgeted(*args: Any, **kwargs: Any) -> Any:
+        if isinstance(args[0], Unknown) and name not in _PLAIN_TESTS:
+            steer(args[0])
+            return name in ("string", "iterable", "sequence")
+        if len(args) > 1:
+            BUDGET.get().weigh(args)
+        return function(*args, **kwargs)
+
+    return budgeted
+
+
+def missing_macro(name: str) -> Cause:
+    return Cause("unknown-macro", name, f"`{name}` is not defined.")

@@ -1,0 +1,108 @@
+"""Finding Jinja's tags and top-level blocks, many times faster than its lexer and also in text that it refuses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+STRING = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
+_OPENING = re.compile(r"\{[{%#]")
+_STATEMENT_REST = re.compile(rf"""(?:[^'"%]++|{STRING}|%(?!\}}))*+%\}}""", re.DOTALL)
+_UP_TO_BRACE = re.compile(rf"""(?:[^'"{{}}]++|{STRING})*+[{{}}]""", re.DOTALL)
+_END_RAW = re.compile(r"\{%[-+]?\s*endraw\s*[-+]?%\}")
+_BLOCK_START = re.compile(r"(macro|snapshot|materialization)\s+(\w+)")
+
+
+class Tag(NamedTuple):
+    kind: str
+    """`{` for an expression, `%` for a statement, `#` for a comment, `r` for a whole raw block."""
+    start: int
+    end: int
+    body: str
+    """Without delimiters, whitespace control and padding."""
+
+
+class Block(NamedTuple):
+    """A `macro`, `snapshot` or `materialization`, which dbt cuts out of its file and reads on its own."""
+
+    kind: str
+    name: str
+    text: str
+    line: int
+    body: str
+    body_line: int
+
+
+def has_jinja(text: str) -> bool:
+    return "{" in text and _OPENING.search(text) is not None
+
+
+def tags(text: str) -> Iterator[Tag]:
+    """In order. A tag that never closes comes last, with the kind `?` and all the remaining text."""
+    position = 0
+    while opening := _OPENING.search(text, position):
+        start, kind = opening.start(), opening[0][1]
+        position = _end_of(text, start + 2, kind)
+        if position < 0:
+            yield Tag("?", start, len(text), text[start:])
+            return
+        body = text[start + 2 : position - 2]
+        body = body[body.startswith(("-", "+")) : len(body) - body.endswith(("-", "+"))].strip()
+        if kind == "%" and body == "raw" and (closing := _END_RAW.search(text, position)):
+            kind, body, position = "r", text[position : closing.start()], closing.end()
+        elif kind == "%" and body == "raw":
+            kind, body, position = "?", text[start:], len(text)
+        yield Tag(kind, start, position, body)
+
+
+def _end_of(text: str, position: int, kind: str) -> int:
+    if kind == "#":
+        found = text.find("#}", position)
+        return found + 2 if found >= 0 else -1
+    if kind == "%":
+        rest = _STATEMENT_REST.match(text, position)
+        return rest.end() if rest else -1
+    depth = 0
+    while brace := _UP_TO_BRACE.match(text, position):
+        position = brace.end()
+        if text[position - 1] == "{":
+            depth += 1
+        elif depth:
+            depth -= 1
+        elif text.startswith("}", position):
+            return position + 1
+    return -1
+
+
+@lru_cache(maxsize=8192)
+def blocks(text: str) -> tuple[Block, ...]:
+    """A block that never ends runs to the end of the text, so that whoever uses it meets the syntax error."""
+    found: list[Block] = []
+    opening: Tag | None = None
+    kind = name = ""
+    depth = counted = 0
+    line = 1
+
+    def close(opening: Tag, body_end: int, end: int) -> None:
+        body_line = line + text.count("\n", opening.start, opening.end)
+        found.append(Block(kind, name, text[opening.start : end], line, text[opening.end : body_end], body_line))
+
+    for tag in tags(text):
+        if tag.kind != "%":
+            continue
+        start = _BLOCK_START.match(tag.body)
+        if opening is None:
+            if start:
+                opening, kind, name, depth = tag, start[1], start[2], 1
+                line += text.count("\n", counted, tag.start)
+                counted = tag.start
+        elif start and start[1] == kind:
+            depth += 1
+        elif tag.body.startswith(f"end{kind}") and not (depth := depth - 1):
+            close(opening, tag.start, tag.end)
+            opening = None
+    if opening is not None:
+        close(opening, len(text), len(text))
+    return tuple(found)

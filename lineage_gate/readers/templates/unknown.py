@@ -1,0 +1,113 @@
+"""Values that cannot be known offline. They print as placeholders, and say so when they steer a template."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+from lineage_gate.model import digest
+from lineage_gate.readers.templates.values import Exposed, to_text
+
+UNKNOWN_PREFIX = "jinja__"
+
+
+class Cause(NamedTuple):
+    """Why a value is unknown, in the terms of a diagnostic."""
+
+    code: str
+    subject: str
+    message: str
+
+
+ON_USE: ContextVar[Callable[[Cause, bool], None]] = ContextVar("on_use")
+"""Told of each use of an unknown value, and whether it steered."""
+
+
+class Unknown(Exposed):
+    """Whatever is computed from it is unknown too, and has a placeholder that depends on the computation.
+
+    A `symbol` stands for some text that is not in the repository, such as an environment variable. It is true and
+    equal to nothing else; that is a choice of branch like any other setting's, so it does not count as steering.
+    """
+
+    __slots__ = ("_cause", "_name", "_sql", "_symbol")
+
+    def __init__(self, name: str, cause: Cause, *, sql: str = "", symbol: bool = False) -> None:
+        self._name = name if name.startswith(UNKNOWN_PREFIX) else UNKNOWN_PREFIX + re.sub(r"\W", "_", name).lower()
+        self._cause = cause
+        self._sql = sql
+        self._symbol = symbol
+
+    def _derive(self, *operation: Any) -> Unknown:
+        stem = self._name.partition("___")[0]
+        mark = digest(repr(self), *map(to_text, operation))[:8]
+        return Unknown(f"{stem}___{mark}", self._cause, symbol=self._symbol)
+
+    def _use(self, *, steers: bool) -> None:
+        if (steers or not self._symbol) and (tell := ON_USE.get(None)):
+            tell(self._cause, steers)
+
+    def _decide(self, outcome: bool) -> bool:
+        self._use(steers=not self._symbol)
+        return outcome
+
+    def __repr__(self) -> str:
+        return self._sql or self._name
+
+    def __str__(self) -> str:
+        self._use(steers=False)
+        return repr(self)
+
+    def __format__(self, spec: str) -> str:
+        return str(self._derive(spec) if spec else self)
+
+    def __hash__(self) -> int:
+        return hash(self._name)
+
+    def __bool__(self) -> bool:
+        return self._decide(True)
+
+    def __eq__(self, other: object) -> bool:
+        return self._decide(isinstance(other, Unknown) and repr(other) == repr(self))
+
+    def __contains__(self, item: object) -> bool:
+        return self._decide(not self._symbol)
+
+    # Taken to be large, so that `if rows | length > 0` leads to the branch that has the logic.
+    def __gt__(self, other: object) -> bool:
+        self._use(steers=True)
+        return True
+
+    def __lt__(self, other: object) -> bool:
+        return not self > other
+
+    __ge__, __le__ = __gt__, __lt__
+
+    def __iter__(self) -> Iterator[Unknown]:
+        """One round shows what a loop reads."""
+        self._use(steers=True)
+        yield self._derive("item")
+
+    def __getitem__(self, key: Any) -> Unknown:
+        return self._derive("get", key)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Unknown:
+        return self._derive("call", args, sorted(kwargs.items()))
+
+    def __neg__(self) -> Unknown:
+        return self._derive("negate")
+
+
+def derive(value: Unknown, *operation: Any) -> Unknown:
+    return value._derive(*operation)
+
+
+def steer(value: Unknown) -> None:
+    """For code that had to decide something by the value."""
+    value._decide(True)
+
+
+def first_unknown(*values: Any) -> Unknown | None:
+    return next((value for value in values if isinstance(value, Unknown)), None)
