@@ -1,0 +1,164 @@
+"""`lineage column`, `lineage metric`, `impact`, `html` and `serve`."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from lineage_gate.cli.explore_options import with_inputs
+from lineage_gate.cli.output import counted, emit, note
+from lineage_gate.model import InputError
+from lineage_gate.report import safe_json, safe_line
+
+if TYPE_CHECKING:
+    from lineage_gate.explore.inputs import Inputs
+    from lineage_gate.explore.references import Subject
+    from lineage_gate.explore.view import View
+
+TraceFormat = Literal["tree", "json", "dot", "mermaid"]
+Reference = Annotated[
+    str, typer.Argument(metavar="REF", help="A column, table or metric, such as fct_orders.order_total.")
+]
+Upstream = Annotated[bool, typer.Option("--upstream", help="Only where it comes from.")]
+Downstream = Annotated[bool, typer.Option("--downstream", help="Only what it feeds.")]
+Depth = Annotated[int | None, typer.Option(min=1, metavar="N", help="The most steps to follow. Default: all.")]
+Rows = Annotated[bool, typer.Option("--rows", help="Upstream, also follow filters, join keys and grouping.")]
+Format = Annotated[TraceFormat, typer.Option("--format", help="The form of the trace.")]
+
+
+def register(app: typer.Typer) -> None:
+    lineage = typer.Typer(help="Trace a column or metric up and down.", rich_markup_mode=None)
+    lineage.command()(with_inputs(column))
+    lineage.command()(with_inputs(metric))
+    app.add_typer(lineage, name="lineage")
+    for command in (impact, html, serve):
+        app.command()(with_inputs(command))
+
+
+def column(
+    inputs: Inputs,
+    reference: Reference,
+    upstream: Upstream = False,
+    downstream: Downstream = False,
+    depth: Depth = None,
+    rows: Rows = False,
+    format: Format = "tree",
+) -> None:
+    """Show where a column comes from and what it feeds."""
+    view = inputs.view()
+    _print_trace(view, _resolve(view, reference), upstream, downstream, depth, rows, format)
+
+
+def metric(
+    inputs: Inputs,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A metric, or a cube's measure as CUBE.MEASURE.")],
+    upstream: Upstream = False,
+    downstream: Downstream = False,
+    depth: Depth = None,
+    rows: Rows = False,
+    format: Format = "tree",
+) -> None:
+    """Show where a metric comes from and what it feeds."""
+    view = inputs.view()
+    _print_trace(view, view.references.resolve_metric(name), upstream, downstream, depth, rows, format)
+
+
+def _resolve(view: View, reference: str) -> Subject:
+    from lineage_gate.explore.references import full_reference
+
+    subject = view.references.resolve(reference)
+    if subject.others:
+        others = " or ".join(map(full_reference, subject.others))
+        note(safe_line(f"Showing {full_reference(subject.places[0])}. The name also fits {others}."))
+    return subject
+
+
+def _print_trace(
+    view: View, subject: Subject, upstream: bool, downstream: bool, depth: int | None, rows: bool, format: TraceFormat
+) -> None:
+    from lineage_gate.explore.trace import Direction, trace
+    from lineage_gate.explore.trace_diagram import trace_dot, trace_mermaid
+    from lineage_gate.explore.trace_json import trace_json
+    from lineage_gate.explore.trace_text import trace_tree
+
+    direction: Direction = "both" if upstream == downstream else "upstream" if upstream else "downstream"
+    walked = trace(view, subject, direction, max_depth=depth, rows=rows)
+    if format == "json":
+        emit(safe_json(trace_json(walked)))
+    else:
+        emit({"tree": trace_tree, "dot": trace_dot, "mermaid": trace_mermaid}[format](walked))
+
+
+def impact(
+    inputs: Inputs,
+    reference: Reference,
+    format: Annotated[Literal["text", "json"], typer.Option(help="The form of the answer.")] = "text",
+) -> None:
+    """List all that a change to a column or table would reach."""
+    from lineage_gate.explore.impact import impact_json, impact_text
+
+    view = inputs.view()
+    subject = _resolve(view, reference)
+    found = impact_json(view, subject, inputs.releases())
+    emit(safe_json(found) if format == "json" else impact_text(found, subject))
+
+
+def html(
+    inputs: Inputs,
+    old: Annotated[
+        str | None,
+        typer.Argument(metavar="[OLD]", help="Colour the changes since this artifact, directory or git revision."),
+    ] = None,
+    new: Annotated[str | None, typer.Argument(metavar="[NEW]", help="The same. Default: the working tree.")] = None,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="Where to write; - is stdout.")] = Path(
+        "lineage.html"
+    ),
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Default: the name of the project's folder.")
+    ] = None,
+) -> None:
+    """Write the lineage as one page that needs no network."""
+    from lineage_gate.api import run_diff, write_file
+    from lineage_gate.explore.page import render_page
+
+    if new is not None and inputs.artifact:
+        raise InputError("NEW and --artifact name two things to read", remedy="Give one of them.")
+    if old is None:
+        view = inputs.view()
+        page = render_page(view, title or inputs.title)
+    else:
+        side = new or inputs.artifact
+        result = run_diff(old, side, inputs.options, query_logs=inputs.query_logs, openlineage=inputs.openlineage)
+        for notice in result.notices:
+            note(notice)
+        view = inputs.view_of_diff(result.verdict.diff)
+        folder = Path(new).resolve().name if new and Path(new).is_dir() else inputs.title
+        page = render_page(view, title or folder, result.verdict.diff)
+    if output == Path("-"):
+        emit(page)
+    else:
+        write_file(output, page)
+        note(f"Wrote {output}: {counted(len(view.lineage.nodes), 'node')}.")
+
+
+def serve(
+    inputs: Inputs,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free port.")] = 8000,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Beyond loopback, a token is needed.")] = "127.0.0.1",
+    token: Annotated[
+        str | None, typer.Option(metavar="TEXT", envvar="LINEAGE_GATE_TOKEN", help="What every request must carry.")
+    ] = None,
+    database: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Where posts are kept. Default: .lineage-gate/posted.db in the project."),
+    ] = None,
+) -> None:
+    """Serve the page and the HTTP API."""
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise InputError("`serve` needs FastAPI and uvicorn", remedy="Install lineage-gate with its extra, [serve].")
+    from lineage_gate.explore.server import run_server
+
+    run_server(inputs, host=host, port=port, token=token or None, database=database)

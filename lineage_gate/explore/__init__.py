@@ -1,0 +1,1 @@
+"""Questions to a lineage: traces, impact, the page and the HTTP API."""

@@ -1,0 +1,73 @@
+"""What the explore commands read, and how it becomes a view."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lineage_gate.api import Options, load_side, open_project
+from lineage_gate.api.openlineage import Event, configured_events, read_event_files
+from lineage_gate.api.quality import Check, read_test_run
+from lineage_gate.api.releases import Releases
+from lineage_gate.api.usage import Usage, read_usage
+from lineage_gate.explore.union import united
+from lineage_gate.explore.view import View
+from lineage_gate.model import Lineage, LineageDiff
+
+
+@dataclass(frozen=True, slots=True)
+class Overlays:
+    """What the files from outside the repository add to a lineage."""
+
+    events: Sequence[Event]
+    namespace: str | None
+    usage: Usage
+    checks: Sequence[Check]
+
+    def view(self, lineage: Lineage, more_events: Sequence[Event] = ()) -> View:
+        events = [*self.events, *more_events]
+        return View(lineage, events=events, namespace=self.namespace, usage=self.usage, checks=self.checks)
+
+
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    options: Options
+    tell: Callable[[str], None]
+    """Takes a sentence on each file that was read."""
+    artifact: Path | None = None
+    query_logs: Sequence[Path] = ()
+    run_results: Sequence[Path] = ()
+    openlineage: Sequence[Path] = ()
+
+    @property
+    def title(self) -> str:
+        return self.artifact.stem if self.artifact else self.options.project.resolve().name
+
+    def lineage(self) -> Lineage:
+        return load_side(self.artifact, self.options)
+
+    def overlays(self, lineage: Lineage) -> Overlays:
+        project = open_project(self.options.project)
+        events = [*configured_events(project), *read_event_files(self.openlineage)]
+        usage, checks = Usage(), tuple[Check, ...]()
+        if self.query_logs:
+            usage = read_usage(self.query_logs, lineage, dialect=self.options.dialect)
+            self.tell(usage.summary())
+        if self.run_results:
+            run = read_test_run(self.run_results, lineage)
+            checks = run.checks
+            self.tell(run.summary())
+        return Overlays(events, project.config.openlineage_namespace, usage, checks)
+
+    def view(self) -> View:
+        lineage = self.lineage()
+        return self.overlays(lineage).view(lineage)
+
+    def view_of_diff(self, diff: LineageDiff) -> View:
+        """Both sides in one. Making the diff has already told of the files that it read."""
+        lineage = united(diff.old, diff.new)
+        return replace(self, tell=lambda _: None).overlays(lineage).view(lineage)
+
+    def releases(self) -> Releases:
+        return Releases(open_project(self.options.project).config.releases, self.options)

@@ -1,0 +1,63 @@
+// Building elements. Text only ever becomes a text node, so names and SQL cannot become markup.
+
+const SVG = "http://www.w3.org/2000/svg";
+
+/** @typedef {Node | string | null | undefined | false} Child */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} classes
+ * @param {...Child} children
+ */
+function make(tag, classes, ...children) {
+  const element = document.createElement(tag);
+  if (classes) element.className = classes;
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/** @param {string} classes @param {() => void} action @param {...Child} children */
+function button(classes, action, ...children) {
+  const element = make("button", classes, ...children);
+  element.addEventListener("click", action);
+  return element;
+}
+
+/** @template {HTMLElement} E @param {E} element @param {string} title */
+function titled(element, title) {
+  element.title = title;
+  return element;
+}
+
+/** @param {string} name */
+function icon(name) {
+  const svg = document.createElementNS(SVG, "svg");
+  svg.setAttribute("class", "icon");
+  svg.setAttribute("aria-hidden", "true");
+  svg.appendChild(document.createElementNS(SVG, "use")).setAttribute("href", `#icon-${name}`);
+  return svg;
+}
+
+/** @template {Element} E @param {string} id @param {new () => E} kind */
+function byId(id, kind) {
+  const element = document.getElementById(id);
+  if (!(element instanceof kind)) throw new Error(`The page has no #${id}.`);
+  return element;
+}
+
+/** @param {number} number @param {string} noun */
+function counted(number, noun) {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** @param {number} value @param {number} least @param {number} most */
+function clamp(value, least, most) {
+  return Math.min(Math.max(value, least), most);
+}
+
+/** @template K, V @param {Map<K, V>} map @param {K} key @param {() => V} create */
+function ensure(map, key, create) {
+  if (!map.has(key)) map.set(key, create());
+  return /** @type {V} */ (map.get(key));
+}

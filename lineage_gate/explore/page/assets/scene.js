@@ -1,0 +1,107 @@
+// Which cards, rows and wires are drawn. A small project is drawn whole, and a large one around the selection.
+
+const IS_SMALL = TABLES.length <= 60;
+const MOST_CARDS = 120;
+const MOST_ROWS = 14;
+const SIZE = { head: 46, row: 24, pad: 5 };
+
+/** The tables whose every column the reader asked for. @type {Set<Table>} */
+const expanded = new Set();
+/** In a large project, what the drawing stays around when nothing is selected. */
+let anchor = state.selected ?? startingPoint();
+
+function startingPoint() {
+  const at = DATA.findings?.find((finding) => finding.at)?.at ?? DATA.checks.find((check) => check.root)?.at;
+  if (at) return spotAt(at);
+  // A few neighbours make a better first picture than hundreds.
+  const neighbours = (/** @type {Table} */ table) => new Set(table.into.map((link) => link.source.table)).size;
+  const appeal = (/** @type {Table} */ table) => (table.data.target ? 2 : 0) - Math.abs(neighbours(table) - 3);
+  return TABLES.length ? TABLES.reduce((best, table) => (appeal(table) > appeal(best) ? table : best)).whole : null;
+}
+
+/** @returns {Scene} */
+function buildScene() {
+  anchor = state.selected ?? anchor;
+  const around = anchor && (state.selected || !IS_SMALL) ? traceFrom(anchor, state) : null;
+  const trace = state.selected ? around : null;
+  const wanted = IS_SMALL || !around ? TABLES : [...around.tables];
+  const tables = new Set(wanted.slice(0, MOST_CARDS));
+  const cards = new Map([...tables].map((table) => [table, makeCard(table, tables, around)]));
+  return { cards: [...cards.values()], wires: makeWires(cards, trace), trace, leftOut: wanted.length - tables.size };
+}
+
+/** @param {Table} table @param {Set<Table>} drawn @param {Trace | null} trace @returns {Card} */
+function makeCard(table, drawn, trace) {
+  const rows = state.columns ? rowsOf(table, trace) : [];
+  const hidden = state.columns ? table.columns.length - rows.length : 0;
+  const noun = table.data.kind === "cube" ? "member" : "column";
+  const more = counted(hidden, rows.length ? `more ${noun}` : noun);
+  const footer = hidden ? more : state.columns && expanded.has(table) ? "Show fewer" : "";
+  const readers = new Set(table.out.map((link) => link.target.table));
+  const isEntity = (/** @type {Table} */ reader) => reader.data.kind === "cube" && drawn.has(reader);
+  const entities = table.data.kind === "cube" ? [] : [...readers].filter(isEntity);
+  const lines = rows.length + entities.length + (footer ? 1 : 0);
+  const height = SIZE.head + (lines ? lines * SIZE.row + 2 * SIZE.pad : 0);
+  return { table, rows, entities, footer, height, width: 0, rank: 0, x: 0, y: 0, before: [], after: [] };
+}
+
+/** @param {Table} table @param {Trace | null} trace */
+function rowsOf(table, trace) {
+  if (expanded.has(table)) return table.columns;
+  const room = IS_SMALL || table === anchor?.table ? MOST_ROWS : 0;
+  const stands = (/** @type {Spot} */ { column }) =>
+    (column?.change && column.change !== "affected") || column?.status === "fail" || column?.status === "warn";
+  const needed = [
+    ...table.columns.filter((spot) => spot === anchor),
+    ...table.columns.filter((spot) => trace?.spots.has(spot)),
+    ...table.columns.filter(stands),
+  ];
+  const shown = new Set([...new Set(needed)].slice(0, MOST_ROWS));
+  for (const spot of table.columns) if (shown.size < room) shown.add(spot);
+  return table.columns.filter((spot) => shown.has(spot));
+}
+
+/** @param {Map<Table, Card>} cards @param {Trace | null} trace */
+function makeWires(cards, trace) {
+  /** @type {Wire[]} */
+  const wires = [];
+  for (const to of cards.values()) {
+    /** @type {Map<Table, Link[]>} */
+    const bySource = new Map();
+    for (const link of to.table.into) ensure(bySource, link.source.table, () => []).push(link);
+    for (const [table, links] of bySource) {
+      const from = cards.get(table);
+      if (from) wires.push(...wiresBetween(from, to, links, trace));
+    }
+  }
+  return wires;
+}
+
+/** @param {Card} from @param {Card} to @param {Link[]} links @param {Trace | null} trace */
+function wiresBetween(from, to, links, trace) {
+  const isLit = (/** @type {Link} */ link) => trace?.links.has(link) ?? false;
+  const entity = from.entities.indexOf(to.table);
+  const readsAll = new Set(links.filter((link) => !link.target.column).map((link) => link.source)).size > from.table.columns.length;
+  // Filters and rows are drawn only where they tell something: in a trace, in a diff, or as all that joins two tables.
+  const values = links.filter((link) => !ROW_TYPES.includes(link.type));
+  const tells = (/** @type {Link} */ link) =>
+    link.source.column ? link.change || (isLit(link) && trace?.spots.has(link.source)) : link.target.column || entity >= 0;
+  const wanted = links.filter((link) => !ROW_TYPES.includes(link.type) || tells(link));
+  const rows = links.filter((link) => !link.source.column && !wanted.includes(link));
+  if (!values.length || (rows.some(isLit) && !wanted.some(isLit))) wanted.push(...(rows.length ? rows : links));
+
+  /** @type {Map<string, Wire>} */
+  const wires = new Map();
+  for (const link of wanted) {
+    const lit = isLit(link);
+    const isOneOfAll = readsAll && !link.target.column && !(lit && trace?.spots.has(link.source));
+    const ownRow = isOneOfAll ? -1 : from.rows.indexOf(link.source);
+    const fromRow = ownRow < 0 && entity >= 0 ? from.rows.length + entity : ownRow;
+    const toRow = to.rows.indexOf(link.target);
+    const wire = ensure(wires, `${fromRow} ${toRow}`, () => ({ from, fromRow, to, toRow, links: [], lit, gaps: [] }));
+    wire.links.push(link);
+    wire.lit ||= lit;
+  }
+  // Beside a trace in a large project, the wires of other columns are only noise.
+  return [...wires.values()].filter((wire) => IS_SMALL || !trace || wire.lit);
+}

@@ -1,0 +1,74 @@
+// Zooming and panning. The viewport scrolls natively, so wheels, touch and focus all work as usual.
+
+const ZOOM = { least: 0.2, readable: 0.62, most: 2, step: 1.2 };
+const viewport = byId("viewport", HTMLElement);
+const world = byId("world", HTMLElement);
+let zoom = 1;
+/** Once the reader has zoomed, a new drawing keeps that zoom. */
+let isZoomChosen = false;
+
+/** Keeps the point under (x, y) of the viewport in place. @param {number} wanted */
+function zoomTo(wanted, x = viewport.clientWidth / 2, y = viewport.clientHeight / 2) {
+  const ratio = clamp(wanted, ZOOM.least, ZOOM.most) / zoom;
+  const [left, top] = [(viewport.scrollLeft + x) * ratio - x, (viewport.scrollTop + y) * ratio - y];
+  zoom *= ratio;
+  world.style.zoom = String(zoom);
+  viewport.scrollTo(left, top);
+}
+
+/** @param {number} factor @param {number} [x] @param {number} [y] */
+function zoomBy(factor, x, y) {
+  isZoomChosen = true;
+  zoomTo(zoom * factor, x, y);
+}
+
+/** @param {Layout} layout */
+function fitWidth({ width }) {
+  if (!isZoomChosen) zoomTo(clamp((viewport.clientWidth - 1) / width, ZOOM.readable, 1));
+}
+
+/** @param {Layout} layout */
+function fitAll({ width, height }) {
+  zoomBy(Math.min((viewport.clientWidth - 1) / width, (viewport.clientHeight - 90) / height, 1) / zoom);
+}
+
+/** Scrolls an element to where it was before the drawing changed, or else into view. @param {HTMLElement} element @param {DOMRect} [before] */
+function keepInView(element, before) {
+  if (before) {
+    const now = element.getBoundingClientRect();
+    viewport.scrollBy(now.left - before.left, now.top - before.top);
+  }
+  const [box, frame] = [element.getBoundingClientRect(), viewport.getBoundingClientRect()];
+  if (box.top < frame.top + 40 || box.bottom > frame.bottom - 50 || box.left < frame.left || box.right > frame.right) {
+    viewport.scrollBy((box.left + box.right - frame.left - frame.right) / 2, (box.top + box.bottom - frame.top - frame.bottom) / 2);
+  }
+}
+
+function listenToPointer() {
+  const onWheel = (/** @type {WheelEvent} */ event) => {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    const frame = viewport.getBoundingClientRect();
+    zoomBy(Math.exp(-clamp(event.deltaY, -30, 30) / 200), event.clientX - frame.left, event.clientY - frame.top);
+  };
+  viewport.addEventListener("wheel", onWheel, { passive: false });
+
+  /** @type {{x: number, y: number, travelled: number} | null} */
+  let drag = null;
+  world.addEventListener("pointerdown", (event) => {
+    const isOnCard = event.target instanceof Element && event.target.closest(".card");
+    if (isOnCard || event.button !== 0) return;
+    drag = { x: event.clientX, y: event.clientY, travelled: 0 };
+    world.setPointerCapture(event.pointerId);
+  });
+  world.addEventListener("pointermove", ({ clientX: x, clientY: y }) => {
+    if (!drag) return;
+    viewport.scrollBy(drag.x - x, drag.y - y);
+    drag = { x, y, travelled: drag.travelled + Math.hypot(drag.x - x, drag.y - y) };
+  });
+  world.addEventListener("pointerup", () => {
+    if (drag && drag.travelled < 4 && state.selected) select(null);
+    drag = null;
+  });
+  world.addEventListener("pointercancel", () => (drag = null));
+}

@@ -1,0 +1,139 @@
+"""What the page's script reads. assets/types.d.ts describes it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from lineage_gate.explore.trace_json import Json
+from lineage_gate.explore.view import View
+from lineage_gate.model import Column, Edge, Finding, LineageDiff, Node, Place
+
+
+def page_data(view: View, diff: LineageDiff | None) -> Json:
+    lineage = view.lineage
+    changes = _Changes(diff)
+    problems: dict[str, list[str]] = defaultdict(list)
+    for diagnostic in lineage.diagnostics:
+        problems[diagnostic.node].append(diagnostic.message)
+    numbers = {node: index for index, node in enumerate(lineage.nodes)}
+    # A metric is drawn as one thing, so its only column stands for the node.
+    columns = {
+        Place(node.id, column.name): index
+        for node in lineage.nodes.values()
+        for index, column in enumerate(node.columns)
+        if node.kind != "metric"
+    }
+
+    def spot(node: str, column: str | None) -> tuple[int, int]:
+        return numbers[node], columns.get(Place(node, column), -1)
+
+    kinds: dict[tuple[str, str | None], int] = {}
+    edges: list[int] = []
+    for edge in lineage.edges:
+        if edge.source != edge.target and edge.source in numbers:
+            kind = kinds.setdefault((edge.type, changes.of_edge(edge)), len(kinds))
+            edges += (*spot(edge.source, edge.source_column), *spot(edge.target, edge.target_column), kind)
+    roots = {failure.check for failure in view.failures if failure.root_cause}
+    return {
+        "nodes": [_node(view, node, changes, problems[node.id]) for node in lineage.nodes.values()],
+        "edgeKinds": list(kinds),
+        "edges": edges,
+        "checks": [
+            {
+                "at": spot(*check.place),
+                "name": check.name,
+                "status": check.status,
+                "message": check.message,
+                "root": check in roots,
+            }
+            for check in view.checks
+        ],
+        "findings": diff
+        and [
+            _finding(one) | {"at": spot(one.node, one.column) if one.node in numbers else None} for one in diff.findings
+        ],
+    }
+
+
+def _filled(**values: object) -> Json:
+    return {key: value for key, value in values.items() if value}
+
+
+def _node(view: View, node: Node, changes: _Changes, problems: list[str]) -> Json:
+    location = view.lineage.locations[node.id]
+    return {
+        "id": node.id,
+        "kind": node.kind,
+        "name": node.name,
+        "about": dict(node.about),
+        "columns": [_column(view, node, column, changes) for column in node.columns],
+    } | _filled(
+        path=location.path,
+        line=location.line,
+        target=node.target,
+        analysis=node.analysis != "complete" and node.analysis,
+        problems=problems,
+        status=view.status(Place(node.id, None)),
+        change=changes.of_place(Place(node.id, None)),
+    )
+
+
+def _column(view: View, node: Node, column: Column, changes: _Changes) -> Json:
+    place = Place(node.id, column.name)
+    return {"name": column.name} | _filled(
+        expression=column.expression,
+        type=column.type,
+        role=column.role,
+        line=view.lineage.locations[node.id].columns.get(column.name),
+        status=view.status(place),
+        change=changes.of_place(place),
+    )
+
+
+def _finding(finding: Finding) -> Json:
+    return {"rule": finding.rule, "severity": finding.severity, "message": finding.message} | _filled(
+        path=finding.path, line=finding.line, before=finding.before, after=finding.after, notes=finding.notes
+    )
+
+
+class _Changes:
+    """How a diff colours each thing: added, removed, breaking, changed, or affected by a change upstream."""
+
+    def __init__(self, diff: LineageDiff | None) -> None:
+        self._places: dict[Place, str] = {}
+        self._edges: dict[Edge, str] = {}
+        self._wholly_affected: set[str] = set()
+        if diff is None:
+            return
+        # Each mark overwrites the weaker ones before it.
+        for finding in diff.findings:
+            for place in finding.impact:
+                self._mark(place, "affected")
+            self._wholly_affected |= {place.node for place in finding.impact if place.column is None}
+        for finding in sorted(diff.findings, key=lambda finding: finding.severity == "breaking"):
+            self._mark(Place(finding.node, finding.column), "breaking" if finding.severity == "breaking" else "changed")
+            self._edges.update(dict(finding.edges))
+        for change, side, other in (("added", diff.new, diff.old), ("removed", diff.old, diff.new)):
+            self._edges.update(dict.fromkeys(set(side.edges) - set(other.edges), change))
+            for node in side.nodes.values():
+                twin = other.nodes.get(node.id)
+                kept = {column.name for column in twin.columns} if twin else set()
+                for column in node.columns:
+                    if column.name not in kept and not (twin and column.inferred):
+                        self._places[Place(node.id, column.name)] = change
+                # Those who query a table are known on the old side only, and are not removed by that.
+                if twin is None and side.locations[node.id].path:
+                    self._places[Place(node.id, None)] = change
+        outside = {
+            node for node, location in diff.old.locations.items() if node not in diff.new.nodes and not location.path
+        }
+        self._edges = {edge: change for edge, change in self._edges.items() if edge.target not in outside}
+
+    def _mark(self, place: Place, change: str) -> None:
+        self._places[place] = self._places[Place(place.node, None)] = change
+
+    def of_place(self, place: Place) -> str | None:
+        return self._places.get(place) or ("affected" if place.node in self._wholly_affected else None)
+
+    def of_edge(self, edge: Edge) -> str | None:
+        return self._edges.get(edge)

@@ -1,0 +1,109 @@
+"""The shapes of the API's replies. FastAPI checks each reply against them and derives the OpenAPI document."""
+
+from __future__ import annotations
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class _Reply(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Asset(_Reply):
+    artifact_id: str = Field(description="Such as model.fct_orders.")
+    artifact_type: str = Field(description="Such as model, model_column, source_column, cube_measure or metric.")
+    artifact_name: str
+    column_name: str | None = Field(description="Null for all of a table.")
+
+
+class Edge(_Reply):
+    source: Asset
+    target: Asset
+    edge_type: str
+    transformation: str | None = Field(description="The expression of the target column.")
+
+
+class Status(Asset):
+    status: str = Field(description="pass, warn or fail.")
+
+
+class FailingTest(Status):
+    test: str
+    message: str
+    root_cause: bool = Field(description="No other failing test lies upstream of it.")
+
+
+class Quality(_Reply):
+    statuses: list[Status]
+    failing: list[FailingTest]
+
+
+class Trace(_Reply):
+    root: Asset
+    nodes: list[Asset]
+    edges: list[Edge]
+    computed_at: str
+    depth: int = Field(description="The steps to the farthest node.")
+    truncated: bool = Field(description="Whether max_depth or max_nodes left something out.")
+    sources: list[str] = Field([], description="For a metric: the columns at which it starts.")
+    path: list[str] = Field([], description="For a metric: the shortest way from each source.")
+    edge_summary: dict[str, int] = Field({}, description="For a metric: the number of edges of each type.")
+    quality: Quality | None = Field(None, description="When there are test results.")
+
+
+class Reached(_Reply):
+    id: str
+    name: str
+    owner: str | None
+
+
+class ReachedTable(Reached):
+    columns: list[str] | None = Field(description="Null for all of them.")
+    job: str | None = Field(description="The outside job that writes it.")
+
+
+class ReachedConsumer(Reached):
+    type: str | None
+    url: str | None
+    last_used: str | None
+
+
+class Release(_Reply):
+    name: str = Field(description="The git tag.")
+    holds: list[str] = Field(description="The affected metrics and targets in it.")
+    problem: str | None = Field(description="Why the tag could not be checked.")
+
+
+class Impact(_Reply):
+    root: Asset
+    models: list[ReachedTable]
+    measures: list[Reached]
+    dimensions: list[Reached]
+    metrics: list[Reached]
+    releases: list[Release]
+    consumers: list[ReachedConsumer]
+    owners: list[str]
+    not_fully_analysed: list[str]
+
+
+class EventReceipt(_Reply):
+    job: str | None = Field(description="NAMESPACE/NAME. Null for a dataset event.")
+    stored: bool = Field(description="False for an event that names no input or output.")
+
+
+class Size(_Reply):
+    nodes: int
+    edges: int
+
+
+class ProjectReceipt(Size):
+    project: str
+    diagnostics: int
+
+
+class Problem(_Reply):
+    detail: str
+
+
+class NotFound(Problem):
+    suggestions: list[str]

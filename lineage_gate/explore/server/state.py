@@ -1,0 +1,64 @@
+"""The lineage that the server answers from: the repository's, with what was posted."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+
+from lineage_gate.api import lineage_from_json
+from lineage_gate.api.releases import Releases
+from lineage_gate.explore.inputs import Inputs
+from lineage_gate.explore.page import render_page
+from lineage_gate.explore.server.store import Store
+from lineage_gate.explore.union import with_projects
+from lineage_gate.explore.view import View
+from lineage_gate.model import Lineage
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    view: View
+    releases: Releases
+    title: str
+    version: tuple[int, int]
+
+    @cached_property
+    def page(self) -> str:
+        return render_page(self.view, self.title)
+
+
+class State:
+    """A post only writes to the store. The next request that reads puts the pieces together again."""
+
+    def __init__(self, inputs: Inputs, store: Store) -> None:
+        self.store = store
+        self._inputs = inputs
+        self._lock = threading.Lock()
+        self._rebuilding = threading.Lock()
+        self.rebuild()
+
+    def rebuild(self) -> None:
+        """Reads the repository and the files again. When that fails, the answers stay as they were."""
+        with self._rebuilding:
+            base, projects = self._inputs.lineage(), self.store.projects()
+            lineage = _with_posted(base, projects)
+            overlays, releases = self._inputs.overlays(lineage), self._inputs.releases()
+            with self._lock:
+                self._base, self._projects, self._lineage = base, projects, lineage
+                self._overlays, self._releases = overlays, releases
+                self._snapshot: Snapshot | None = None
+
+    def snapshot(self) -> Snapshot:
+        with self._lock:
+            version = self.store.version()
+            if self._snapshot is None or self._snapshot.version != version:
+                if (projects := self.store.projects()) != self._projects:
+                    self._projects, self._lineage = projects, _with_posted(self._base, projects)
+                view = self._overlays.view(self._lineage, self.store.events())
+                self._snapshot = Snapshot(view, self._releases, self._inputs.title, version)
+            return self._snapshot
+
+
+def _with_posted(base: Lineage, artifacts: dict[str, str]) -> Lineage:
+    return with_projects(base, {name: lineage_from_json(text) for name, text in artifacts.items()})

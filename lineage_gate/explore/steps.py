@@ -1,0 +1,94 @@
+"""One step up or down from a column or a whole table."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Literal
+
+from lineage_gate.model import Edge, Graph, Lineage, Place
+
+Way = Literal["upstream", "downstream"]
+METRIC_COLUMN = "value"
+
+
+def source_of(edge: Edge) -> Place:
+    return Place(edge.source, edge.source_column)
+
+
+def target_of(edge: Edge) -> Place:
+    return Place(edge.target, edge.target_column)
+
+
+def settled(place: Place) -> Place:
+    """A metric and its one column are the same thing."""
+    return Place(place.node, METRIC_COLUMN) if place.node.startswith("metric.") else place
+
+
+class Steps:
+    def __init__(self, lineage: Lineage) -> None:
+        self.graph = Graph(lineage)
+        self._nodes = lineage.nodes
+        self._into: dict[str, dict[str | None, list[Edge]]] = {}
+
+    def edges_into(self, place: Place) -> list[Edge]:
+        """With no column, the edges that decide the node's rows."""
+        if place.node not in self._into:
+            index = defaultdict(list)
+            for edge in self.graph.edges_into(place.node):
+                index[edge.target_column].append(edge)
+            self._into[place.node] = dict(index)
+        return self._into[place.node].get(place.column, [])
+
+    def upstream(self, place: Place, *, rows: bool) -> list[Edge]:
+        """With `rows`, a table also leads to the columns that filter, join and group it."""
+        kind = self._nodes[place.node].kind
+        if kind in ("metric", "exposure"):
+            return self._read_by_consumer(place)
+        if place.column is not None:
+            return _settled(self.edges_into(place))
+        tables = [Edge(parent, None, place.node, None, "rows") for parent in self.graph.parents(place.node)]
+        columns = [edge for edge in self.edges_into(place) if edge.source_column is not None] if rows else []
+        return _settled([*columns, *tables])
+
+    def _read_by_consumer(self, place: Place) -> list[Edge]:
+        """A metric's filters are part of it. A table that an exposure reads in full is one step, not one a column."""
+        by_parent: dict[str, list[Edge]] = defaultdict(list)
+        for edge in self.graph.edges_into(place.node):
+            by_parent[edge.source].append(edge)
+        edges = []
+        for parent, read in by_parent.items():
+            columns = [edge for edge in read if edge.source_column is not None]
+            unread = {column.name for column in self._nodes[parent].columns} - {edge.source_column for edge in read}
+            if not unread and place.column is None and self._nodes[parent].kind != "metric":
+                edges.append(Edge(parent, None, place.node, None, "rows"))
+            else:
+                edges += columns or read
+        return _settled(edges)
+
+    def downstream(self, place: Place) -> list[Edge]:
+        """The same steps as the gate's impact takes. From a whole table there is one to each table that reads it."""
+        edges = [edge._replace(source_column=place.column) for edge in self.graph.edges_from(place)]
+        if place.column is not None:
+            return _settled(edges)
+        whole = {edge.target for edge in edges if edge.target_column is None}
+        tables = [Edge(place.node, None, node, None, "rows") for node in sorted(whole)]
+        return _settled([*tables, *(edge for edge in edges if edge.target not in whole)])
+
+    def everything_behind(self, starts: Iterable[Place]) -> set[Place]:
+        """All that can change these values, filters and join keys included. A null column stands for a table's rows."""
+        seen = set(starts)
+        for node in [place.node for place in seen if place.column is None]:
+            seen.update(Place(node, column.name) for column in self._nodes[node].columns)
+        queue = list(seen)
+        while queue:
+            place = queue.pop()
+            found = {Place(place.node, None), *map(source_of, self.edges_into(place))} - seen
+            seen |= found
+            queue += found
+        return seen
+
+
+def _settled(edges: Iterable[Edge]) -> list[Edge]:
+    steps = (Edge(*settled(source_of(edge)), *settled(target_of(edge)), edge.type) for edge in edges)
+    return [edge for edge in dict.fromkeys(steps) if source_of(edge) != target_of(edge)]

@@ -1,0 +1,73 @@
+"""A trace as a Graphviz or Mermaid diagram, with the columns of each table in one box."""
+
+from __future__ import annotations
+
+from lineage_gate.explore.steps import source_of, target_of
+from lineage_gate.explore.trace import Trace
+from lineage_gate.model import ROW_TYPES, Node, Place
+from lineage_gate.report import mermaid_label, safe_line
+from lineage_gate.report.wording import shortened
+
+_FILLS = {"source": "#d5f0ea", "seed": "#d5f0ea", "cube": "#e9e0fb", "metric": "#fdebc8", "exposure": "#fbdde8"}
+_MODEL_FILL = "#dce7fd"
+_LABEL_LIMIT = 200
+
+
+def _boxes(trace: Trace) -> list[tuple[Node, list[Place]]]:
+    places: dict[str, list[Place]] = {}
+    for place in trace.places:
+        places.setdefault(place.node, []).append(place)
+    return [(trace.view.lineage.nodes[node], held) for node, held in places.items()]
+
+
+def _stands_alone(node: Node, places: list[Place]) -> bool:
+    return node.kind == "metric" or places == [Place(node.id, None)]
+
+
+def _text(node: Node, place: Place, *, alone: bool) -> str:
+    return node.name if alone else place.column or "(all rows)"
+
+
+def _quoted(text: str) -> str:
+    """Graphviz reads backslash sequences and HTML entities even in a quoted label."""
+    escaped = safe_line(shortened(text, _LABEL_LIMIT)).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    return f'"{escaped}"'
+
+
+def trace_dot(trace: Trace) -> str:
+    ids = {place: f"n{index}" for index, place in enumerate(trace.places)}
+    lines = [
+        "digraph lineage {",
+        '  graph [rankdir=LR, fontname="Helvetica", fontsize=11, style=rounded, color="#b6bdca"];',
+        '  node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=11, color="#8b94a7"];',
+        '  edge [fontname="Helvetica", fontsize=9, color="#5b6577"];',
+    ]
+    for index, (node, places) in enumerate(_boxes(trace)):
+        alone = _stands_alone(node, places)
+        inner = [
+            f"  {ids[place]} [label={_quoted(_text(node, place, alone=alone))}, "
+            f'fillcolor="{_FILLS.get(node.kind, _MODEL_FILL)}"{", penwidth=2.5" * (place in trace.subject.places)}];'
+            for place in places
+        ]
+        opening = [f"  subgraph cluster_{index} {{", f"    label={_quoted(node.name)};"]
+        lines += inner if alone else [*opening, *(f"  {line}" for line in inner), "  }"]
+    for edge in trace.edges:
+        dashes = ", style=dashed" if edge.type in ROW_TYPES else ""
+        tooltip = f", tooltip={_quoted(expression)}" if (expression := trace.expression(edge)) else ""
+        lines.append(f"  {ids[source_of(edge)]} -> {ids[target_of(edge)]} [label={edge.type}{dashes}{tooltip}];")
+    return "\n".join([*lines, "}\n"])
+
+
+def trace_mermaid(trace: Trace) -> str:
+    ids = {place: f"n{index}" for index, place in enumerate(trace.places)}
+    lines = ["flowchart LR"]
+    for index, (node, places) in enumerate(_boxes(trace)):
+        alone = _stands_alone(node, places)
+        inner = [f'  {ids[place]}["{mermaid_label(_text(node, place, alone=alone))}"]' for place in places]
+        opening = f'  subgraph t{index}["{mermaid_label(node.name)}"]'
+        lines += inner if alone else [opening, *(f"  {line}" for line in inner), "  end"]
+    for edge in trace.edges:
+        arrow = "-.->" if edge.type in ROW_TYPES else "-->"
+        lines.append(f'  {ids[source_of(edge)]} {arrow}|"{mermaid_label(edge.type)}"| {ids[target_of(edge)]}')
+    lines += [f"  style {ids[place]} stroke-width:3px" for place in trace.subject.places if place in ids]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,113 @@
+"""A trace as a tree for the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lineage_gate.explore.references import label
+from lineage_gate.explore.steps import Way
+from lineage_gate.explore.trace import Trace, far_end
+from lineage_gate.explore.view import View
+from lineage_gate.model import ROW_TYPES, Edge, Place
+from lineage_gate.report import safe_line
+from lineage_gate.report.wording import shortened, some_of
+
+_EXPRESSION_LIMIT = 100
+_UNCHANGED = ("direct", "renamed", "joined")
+_STATUS_WORDS = {"fail": "tests fail", "warn": "tests warn", "pass": "tests pass"}
+
+
+class _Branch(NamedTuple):
+    place: Place
+    edges: list[Edge]
+    """Empty for the step from a column to its table's rows."""
+
+
+def trace_tree(trace: Trace) -> str:
+    view, subject = trace.view, trace.subject
+    lines = [subject.name if subject.domain else _heading(view, subject.places[0])]
+    for way in trace.steps:
+        shown: set[Place] = set()
+        branches = [_Branch(place, []) for place in subject.places if place in trace.places]
+        if not subject.domain:
+            shown.add(subject.places[0])
+            branches = _branches(trace, way, subject.places[0])
+        lines += ["", way.capitalize(), *(list(_tree(trace, way, branches, shown)) or ["  nothing"])]
+    if failures := view.failures_behind(subject.places):
+        lines += ["", "Failing tests"]
+        for check, root_cause in failures:
+            verb = "warns" if check.status == "warn" else "fails"
+            detail = f" ({shortened(check.message, 2 * _EXPRESSION_LIMIT)})" if check.message else ""
+            lead = "likely root cause" if root_cause else "further down"
+            lines.append(f"  {lead}: {check.name} {verb} on {label(check.place)}{detail}")
+    if notes := list(_notes(trace)):
+        lines += ["", *notes]
+    return "".join(f"{safe_line(line)}\n" for line in lines)
+
+
+def _heading(view: View, place: Place) -> str:
+    node, location = view.lineage.nodes[place.node], view.lineage.locations[place.node]
+    column = node.column(place.column) if place.column else None
+    line = location.columns.get(place.column or "", location.line)
+    expression = f" = {_one_line(column.expression)}" if column and column.expression else ""
+    facts = [node.kind, *([f"{location.path}:{line}"] if location.path else []), *_status(view, place)]
+    return f"{label(place)}{expression}  ({', '.join(facts)})"
+
+
+def _branches(trace: Trace, way: Way, place: Place) -> list[_Branch]:
+    grouped: dict[Place, list[Edge]] = {}
+    for edge in trace.steps[way][place]:
+        grouped.setdefault(far_end(edge, way), []).append(edge)
+    if way == "upstream" and (table := trace.rows_behind(place)) and table in trace.steps[way]:
+        grouped.setdefault(table, [])
+    return [_Branch(*pair) for pair in grouped.items()]
+
+
+def _tree(trace: Trace, way: Way, top: list[_Branch], shown: set[Place]) -> Iterator[str]:
+    stack = [("", branch, branch is top[-1]) for branch in reversed(top)]
+    while stack:
+        indent, branch, is_last = stack.pop()
+        below = _branches(trace, way, branch.place)
+        ending = " (see above)" if below and branch.place in shown else " …" if (way, branch.place) in trace.cut else ""
+        yield f"{indent}{'└─' if is_last else '├─'} {_describe(trace, branch)}{ending}"
+        if branch.place not in shown:
+            shown.add(branch.place)
+            stack += [(indent + ("   " if is_last else "│  "), one, one is below[-1]) for one in reversed(below)]
+
+
+def _describe(trace: Trace, branch: _Branch) -> str:
+    node = trace.view.lineage.nodes[branch.place.node]
+    name = label(branch.place)
+    if node.kind in ("metric", "exposure", "cube"):
+        name = f"{node.kind} {name}"
+    facts = [f"written by {job}"] if (job := node.about.get("job")) else []
+    facts += _status(trace.view, branch.place)
+    tail = f"  ({', '.join(facts)})" if facts else ""
+    if not branch.edges:
+        return (name if branch.place in trace.subject.places else f"the rows of {name}") + tail
+    types = ", ".join(dict.fromkeys(edge.type for edge in branch.edges))
+    computed = [edge for edge in branch.edges if edge.type not in (*_UNCHANGED, *ROW_TYPES)]
+    expression = trace.expression(computed[0]) if computed else None
+    return f"{name}  [{types}{f': {_one_line(expression)}' if expression else ''}]{tail}"
+
+
+def _status(view: View, place: Place) -> list[str]:
+    return [_STATUS_WORDS[status]] if (status := view.status(place)) else []
+
+
+def _one_line(expression: str) -> str:
+    return shortened(" ".join(expression.split()), _EXPRESSION_LIMIT)
+
+
+def _notes(trace: Trace) -> Iterator[str]:
+    view = trace.view
+    if trace.cut:
+        yield "The trace goes on at each `…`; raise --depth to see more."
+    tables = {Place(place.node, None) for place in trace.steps.get("upstream", ()) if place.column is not None}
+    hidden = (edge for table in tables if not table.node.startswith("metric.") for edge in view.steps.edges_into(table))
+    if not trace.rows and any(edge.source_column for edge in hidden):
+        yield "Filters, joins or grouping decide the rows on the way; --rows shows their columns."
+    nodes = (view.lineage.nodes[place.node] for place in trace.places)
+    if gaps := sorted({node.name for node in nodes if node.analysis != "complete"}):
+        yield f"Not fully analysed: {some_of(gaps, 3)}. `lineage-gate doctor` says why."

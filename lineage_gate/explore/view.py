@@ -1,0 +1,82 @@
+"""A lineage with what is added when it is read: outside jobs, usage and test results."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lineage_gate.api.openlineage import Event, with_events
+from lineage_gate.api.quality import Check, asserted_checks
+from lineage_gate.api.usage import Usage, with_readers
+from lineage_gate.explore.references import References
+from lineage_gate.explore.steps import Steps
+from lineage_gate.model import Lineage, Place
+
+_WORST_FIRST = ("fail", "warn", "pass")
+
+
+class Failure(NamedTuple):
+    check: Check
+    root_cause: bool
+    """No other failing test lies upstream of it."""
+
+
+class View:
+    def __init__(
+        self,
+        lineage: Lineage,
+        *,
+        events: Sequence[Event] = (),
+        namespace: str | None = None,
+        usage: Usage | None = None,
+        checks: Iterable[Check] = (),
+    ) -> None:
+        self.usage = usage or Usage()
+        self.lineage = with_readers(with_events(lineage, events, namespace), self.usage)
+        self.steps = Steps(self.lineage)
+        checks = (*checks, *asserted_checks(lineage, events, namespace))
+        self.checks = [self._placed(check) for check in checks if check.place.node in self.lineage.nodes]
+
+    def _placed(self, check: Check) -> Check:
+        """A test of a column that the lineage does not list counts for its table."""
+        column = self.lineage.nodes[check.place.node].column(check.place.column or "")
+        return check._replace(place=Place(check.place.node, column.name if column else None))
+
+    @cached_property
+    def references(self) -> References:
+        return References(self.lineage)
+
+    @cached_property
+    def _statuses(self) -> dict[Place, str]:
+        found: dict[Place, set[str]] = defaultdict(set)
+        for check in self.checks:
+            found[check.place].add(check.status)
+            found[Place(check.place.node, None)].add(check.status)
+        return {place: min(statuses, key=_WORST_FIRST.index) for place, statuses in found.items()}
+
+    def status(self, place: Place) -> str | None:
+        """The worst result of a column's tests, or of all tests of a table. None when it has no test."""
+        return self._statuses.get(place)
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        """Every test that fails or warns, the likely root causes first."""
+        failing = [check for check in self.checks if check.status != "pass"]
+        places = {check.place for check in failing}
+        behind = {place: self.steps.everything_behind([place]) & places for place in places}
+        # Tests of one table, or of tables in a cycle, do not explain each other.
+        explained = {
+            place
+            for place in places
+            if any(other.node != place.node and place not in behind[other] for other in behind[place])
+        }
+        failures = [Failure(check, check.place not in explained) for check in failing]
+        return sorted(failures, key=lambda one: (not one.root_cause, one.check.status, one.check.name))
+
+    def failures_behind(self, places: Iterable[Place]) -> list[Failure]:
+        if not self.failures:
+            return []
+        behind = self.steps.everything_behind(places)
+        return [failure for failure in self.failures if failure.check.place in behind]

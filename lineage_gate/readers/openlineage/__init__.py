@@ -1,0 +1,7 @@
+"""OpenLineage events: jobs outside the repository, and what they assert about data."""
+
+from lineage_gate.readers.openlineage.events import Event, parse_event, parse_event_file
+from lineage_gate.readers.openlineage.jobs import current_runs
+from lineage_gate.readers.openlineage.join import DatasetNames, join_jobs
+
+__all__ = ["DatasetNames", "Event", "current_runs", "join_jobs", "parse_event", "parse_event_file"]
