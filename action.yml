@@ -27,8 +27,8 @@ inputs:
     description: A pull request label that lets a failed check pass. By default there is none.
     default: ""
   cache:
-    description: Whether to keep the analysis cache between runs.
-    default: "true"
+    description: Whether to keep the analysis cache between runs, `true`, `false` or `auto` (except under act).
+    default: auto
   token:
     description: The token for the comment, and for fetching the base when the checkout kept no credentials.
     default: ${{ github.token }}

@@ -44,10 +44,10 @@ def main() -> int:
 
 
 def wants_cache() -> bool:
-    choice = os.environ.get("INPUT_CACHE", "").strip().lower() or "true"
-    if choice not in ("true", "false"):
-        raise CannotInstall("The input `cache` must be true or false.")
-    return choice == "true" and not os.environ.get("ACT")
+    choice = os.environ.get("INPUT_CACHE", "").strip().lower() or "auto"
+    if choice not in ("auto", "true", "false"):
+        raise CannotInstall("The input `cache` must be auto, true or false.")
+    return choice == "true" or (choice == "auto" and not os.environ.get("ACT"))
 
 
 def install(environment: Path) -> Path:

@@ -38,16 +38,16 @@ def recording_cache_action(path):
     return f"actions/cache@{steps[0]['uses'].partition('@')[2]}={path}"
 
 
-def steps_for(name, merge, event, environment):
+def steps_for(name, merge, event, inputs):
     given = {
         "NAME": name,
         "STEP": f"${{{{ toJSON(steps.{name}) }}}}",
         "REPORT": f"${{{{ steps.{name}.outputs.report }}}}",
     }
-    gate = {"id": name, "uses": "acme/lineage-gate@v1", "with": {"project": "shop"}, "continue-on-error": True}
+    gate = {"id": name, "uses": "acme/lineage-gate@v1", "continue-on-error": True}
     return [
         {"run": CHECKOUT, "env": {"MERGE": merge, "EVENT": json.dumps(event)}},
-        gate | {"env": environment},
+        gate | {"with": {"project": "shop", **inputs}},
         {"run": RECORD, "env": given},
     ]
 
@@ -60,11 +60,11 @@ def test_a_pull_request_that_passes_breaks_and_is_accepted(origin, tmp_path):
     changes["accepted"] = origin.pull_request({})
 
     records = write(tmp_path / "records", {"event.json": json.dumps(changes["passing"][1])})
-    # Where it does not see act's own variable, the Action keeps its cache as it does on GitHub.
+    # Under act the cache steps run only when asked for.
     steps = [
         step
         for name, change in changes.items()
-        for step in steps_for(name, *change, {"ACT": ""} if name == "breaking" else {})
+        for step in steps_for(name, *change, {"cache": "true"} if name == "breaking" else {})
     ]
     job = {"runs-on": "ubuntu-latest", "env": {"ORIGIN": origin.path.as_uri(), "RECORDS": str(records)}, "steps": steps}
     write(tmp_path, {"workflow.yml": yaml.dump({"on": "pull_request", "jobs": {"gate": job}})})
