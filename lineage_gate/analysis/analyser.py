@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from lineage_gate.analysis.memo import Analysed, Memo
 from lineage_gate.analysis.names import Names, NodeCatalog, open_shape
@@ -81,7 +82,7 @@ class Analyser:
             definition = self.definitions[node]
             if node not in self._under_way and node not in self._shapes:
                 self._under_way.add(node)
-                if not definition.members:
+                if not definition.has_members:
                     parents = sorted(set(definition.relations.values()), reverse=True)
                     stack += [p for p in parents if p not in self._under_way and self.definition_of(p)]
                 continue
@@ -92,10 +93,12 @@ class Analyser:
 
     def _shape(self, definition: Definition) -> Shape:
         # Cubes may refer to each other's members, so their shapes must not wait for their plans.
-        if definition.members:
+        if definition.has_members:
             return Shape(tuple(member.name for member in definition.members))
         if has_sql(definition) and (shape := self._analyse(definition).summary.shape):
-            return shape
+            # Where an unknown value steered the template, the warehouse may give it other columns.
+            is_unsure = definition.unverifiable and not shape.open_tables
+            return replace(shape, open_tables=(definition.id,)) if is_unsure else shape
         declared = tuple(dict.fromkeys([*(column.name for column in definition.columns), *definition.extra_columns]))
         if definition.sql or definition.opaque:
             return open_shape(definition.id, declared)

@@ -121,7 +121,7 @@ class Assembly:
 
     def _location(self, definition: Definition) -> Location:
         summary = self._summary(definition)
-        if summary and not definition.members:
+        if summary and not definition.has_members:
             places = {column.name: place_in(definition, definition.sql, column.offset) for column in summary.columns}
             lines = {name: line for name, (path, line) in places.items() if path == definition.path}
         else:

@@ -42,7 +42,7 @@ class NodeCatalog:
     def table(self, name: str) -> Table:
         listed = self.definition.relations.get(name)
         node = listed or self.names.node_for(name)
-        if node == self.definition.id and not self.definition.members:
+        if node == self.definition.id and not self.definition.has_members:
             return Table(node, Shape())
         shape = self.shape_of(node)
         return Table(node, shape or open_shape(node), missing=shape is None and listed is not None)

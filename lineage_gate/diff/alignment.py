@@ -38,10 +38,17 @@ def align(old: Lineage, new: Lineage, memo: Memo) -> tuple[Lineage, Lineage]:
 
 def _as_read_today(before: Definition, after: Definition, *, other_generator: bool) -> Definition:
     renders_otherwise = other_generator or before.opaque != after.opaque or before.dialect != after.dialect
-    if renders_otherwise and before.source_digest and same_source(before, after):
+    # A template that loops over an open table's columns renders those that happen to be documented.
+    renders_otherwise = renders_otherwise or before.ingredients != after.ingredients
+    if renders_otherwise and before.source_digest and same_source(_less_documented(before), _less_documented(after)):
         declared = {name: getattr(before, name) for name in ("columns", "keys", "settings", "other_settings", "data")}
         return replace(after, **declared)
     return replace(before, dialect=after.dialect) if before.dialect != after.dialect and before.queries else before
+
+
+def _less_documented(definition: Definition) -> Definition:
+    kept = {name: part for name, part in definition.ingredients.items() if not name.startswith("columns of ")}
+    return replace(definition, ingredients=kept)
 
 
 def _only_documents_columns(node: Node, definition: Definition) -> bool:

@@ -1,17 +1,36 @@
-"""Findings that come from an edit to a macro or var, which read as one however many models it reaches."""
+"""One finding for each cause: an edit to a CTE, macro or var reads as one, however many columns it changes."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from lineage_gate.model import Finding, Ingredient, Lineage, Place, digest
+from lineage_gate.diff.cause import Cause
+from lineage_gate.model import Finding, Ingredient, Lineage, Place, digest, name_of
 
+_MOST_NAMES = 4
 _FROM_SQL = {
     *("column-added", "column-changed", "column-removed", "column-renamed", "rows-changed", "broken-reference"),
     *("model-unverified", "branch-unchecked", "settings-changed", "columns-reordered"),
 }
+
+
+def blame_shared_edits(weighed: Iterable[tuple[Cause, Finding]]) -> list[Finding]:
+    groups: dict[object, list[tuple[Cause, Finding]]] = defaultdict(list)
+    for position, (cause, finding) in enumerate(weighed):
+        groups[(cause.node, cause.edit, cause.place, finding.severity) if cause.edit else position].append(
+            (cause, finding)
+        )
+    return [_in_one_node(group[0][0], [finding for _, finding in group]) for group in groups.values()]
+
+
+def _in_one_node(cause: Cause, group: list[Finding]) -> Finding:
+    if len(group) == 1:
+        return group[0]
+    columns = ", ".join(str(finding.column) for finding in group[:_MOST_NAMES])
+    more = f" and {len(group) - _MOST_NAMES} more" if len(group) > _MOST_NAMES else ""
+    return replace(_merged(group), message=f"changed columns {columns}{more} of {name_of(cause.node)}: {cause.edit}")
 
 
 def blame_ingredients(findings: Iterable[Finding], old: Lineage, new: Lineage) -> list[Finding]:
@@ -41,14 +60,22 @@ def _as_one(group: list[Finding], names: tuple[str, ...], first_edit: Ingredient
         return replace(first, notes=(*notes, f"It comes from the edit to {edit}{where}."))
     models = len({finding.node for finding in group})
     extent = f"{models} models" if models > 1 else "1 model"
+    return replace(
+        _merged(group),
+        message=f"the edit to {edit} makes {len(group)} changes in {extent}, such as: {first.message}",
+        path=first_edit.path or first.path,
+        line=first_edit.line if first_edit.path and first_edit.line else first.line,
+    )
+
+
+def _merged(group: Sequence[Finding]) -> Finding:
+    """The first finding, with the others in its impact."""
+    first = group[0]
     places = {place for finding in group for place in (Place(finding.node, finding.column), *finding.impact)}
     whole = {place.node for place in places if place.column is None}
     impact = {p for p in places if p.column is None or p.node not in whole} - {Place(first.node, first.column)}
     return replace(
         first,
-        message=f"the edit to {edit} makes {len(group)} changes in {extent}, such as: {first.message}",
-        path=first_edit.path or first.path,
-        line=first_edit.line if first_edit.path and first_edit.line else first.line,
         edges=tuple(edge for finding in group for edge in finding.edges),
         impact=tuple(sorted(impact, key=lambda place: (place.node, place.column or ""))),
         digest=digest(*sorted(f"{finding.node}.{finding.column}:{finding.digest}" for finding in group)),

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from lineage_gate.diff.cause import Cause
+from lineage_gate.diff.cause import Breaks, Cause
 from lineage_gate.diff.side import Side
 from lineage_gate.model import REMAINDER, Definition, Lineage, Settings, digest, name_of
 from lineage_gate.sql.compare import normal_type
@@ -18,8 +19,12 @@ def declared_changes(node: str, old: Side, new: Side) -> Iterator[Cause]:
     before, after = old.definitions[node], new.definitions[node]
     place = new.place(node)
     if not (before.implicit or after.implicit):
-        yield from _settings(node, old.nodes[node].settings, new.nodes[node].settings, place, known=True)
-        yield from _settings(node, before.other_settings, after.other_settings, place, known=False)
+        one, other = old.nodes[node].settings, new.nodes[node].settings
+        # An ephemeral model has no table of its own, but its readers get the same rows.
+        is_inlining = not old.nodes[node].target and _less_ephemeral(one) == _less_ephemeral(other)
+        yield from _settings(node, one, other, place, "never" if is_inlining else "if-consumed")
+        unknown = _settings(node, before.other_settings, after.other_settings, place, "never")
+        yield from (replace(cause, notes=("What these settings do is unknown to lineage-gate.",)) for cause in unknown)
     yield from _seed_data(before, after, place)
     if before.unchecked_digest != after.unchecked_digest:
         message = f"{after.name} has an edit in a Jinja branch that this target, vars and env do not take"
@@ -27,17 +32,18 @@ def declared_changes(node: str, old: Side, new: Side) -> Iterator[Cause]:
         yield Cause("branch-unchecked", node, None, message, place, "never", both)
 
 
-def _settings(node: str, old: Settings, new: Settings, place: tuple[str, int], *, known: bool) -> Iterator[Cause]:
-    if old != new and (changes := setting_changes(old, new)):
+def _less_ephemeral(settings: Settings) -> Settings:
+    return {name: value for name, value in settings.items() if (name, value) != ("materialized", "ephemeral")}
+
+
+def _settings(node: str, old: Settings, new: Settings, place: tuple[str, int], breaks: Breaks) -> Iterator[Cause]:
+    if old != new and (changes := _setting_changes(old, new)):
         message = f"changed settings of {name_of(node)}: {'; '.join(changes)}"
-        notes = () if known else ("What these settings do is unknown to lineage-gate.",)
-        both = digest(*(json.dumps(side, sort_keys=True, default=str) for side in (old, new)))
-        yield Cause(
-            "settings-changed", node, None, message, place, "if-consumed" if known else "never", both, notes=notes
-        )
+        both = digest(*(json.dumps(dict(side), sort_keys=True, default=str) for side in (old, new)))
+        yield Cause("settings-changed", node, None, message, place, breaks, both)
 
 
-def setting_changes(old: Settings, new: Settings) -> list[str]:
+def _setting_changes(old: Settings, new: Settings) -> list[str]:
     """`name: old => new` for each value that differs, however deep it lies."""
     from deepdiff import DeepDiff
     from deepdiff.helper import notpresent
@@ -57,16 +63,20 @@ def setting_changes(old: Settings, new: Settings) -> list[str]:
 
 
 def _seed_data(old: Definition, new: Definition, place: tuple[str, int]) -> Iterator[Cause]:
-    differing = [name for name, values in old.data.items() if new.data.get(name, values) != values]
-    if not differing:
+    """The order of the rows does not count, and neither does a column that comes or goes."""
+    before, after = old.data.get(REMAINDER), new.data.get(REMAINDER)
+    if not before or not after or before == after:
         return
-    both = digest(*(side.data[name] for name in sorted(differing) for side in (old, new)))
-    if REMAINDER in differing:
-        yield Cause("seed-data-changed", new.id, None, f"changed rows of seed {new.name}", place, "if-consumed", both)
+    counts = before.partition(":")[0], after.partition(":")[0]
+    both = digest(before, after)
+    if counts[0] != counts[1]:
+        message = f"changed rows of seed {new.name}: {counts[0]} rows => {counts[1]} rows"
+        yield Cause("seed-data-changed", new.id, None, message, place, "if-consumed", both)
         return
-    for name in differing:
-        message = f"changed values of seed column {new.name}.{name}"
-        yield Cause("seed-data-changed", new.id, name, message, place, "if-consumed", both)
+    for name, values in old.data.items():
+        if name != REMAINDER and new.data.get(name, values) != values:
+            message = f"changed values of seed column {new.name}.{name}"
+            yield Cause("seed-data-changed", new.id, name, message, place, "if-consumed", both)
 
 
 def type_changes(node: str, old: Lineage, new: Lineage, side: Side) -> Iterator[Cause]:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from lineage_gate.diff.cause import Cause
-from lineage_gate.diff.declarations import setting_changes
 from lineage_gate.diff.edge_changes import (
     column_added,
     column_headline,
@@ -102,16 +101,12 @@ class PlanChanges:
         local = self._local
         shown = local.old.outputs[name].name
         difference = self._describer.column(name)
-        members = [next((m for m in side.members if m.name.lower() == name), None) for side in self._definitions]
-        if members[0] and members[1]:
-            difference = replace(difference, path=self._definitions[1].path, line=members[1].line or difference.line)
-            if members[0].sql == members[1].sql and (
-                changes := setting_changes(members[0].settings, members[1].settings)
-            ):
-                difference = replace(difference, text="; ".join(changes), before=None, after=None)
+        if self._definitions[1].has_members:
+            path, line = self._ledger.new.place(self._node, local.new.outputs[name].name)
+            difference = replace(difference, path=path, line=line)
         headline = column_headline(self._ledger.old, self._ledger.new, self._node, shown)
         both = digest(local.old.columns[name], local.new.columns[name])
-        return self._cause("column-changed", shown, headline, difference, both)
+        return replace(self._cause("column-changed", shown, headline, difference, both), edit=difference.text)
 
     def _cause(self, rule: str, column: str | None, headline: str, difference: Difference, both: str) -> Cause:
         notes = difference.notes
@@ -152,7 +147,7 @@ class PlanChanges:
         listed = [
             [n for n in names if all(side.plan.query.listed(n) for side in (local.old, local.new))] for names in kept
         ]
-        if listed[0] != listed[1] and self._is_edited and not self._definitions[1].members:
+        if listed[0] != listed[1] and self._is_edited and not self._definitions[1].has_members:
             yield columns_reordered(node, listed[1], ledger.new.place(node))
 
     def _renamed(self, old: str, new: str) -> Cause:

@@ -63,7 +63,12 @@ class Prover:
         best = None
         touched = self._looked_through(node, lambda parent, _: parent in self._ledger.touched)
         # A reader that is pointed at another model needs that one opened too, edited or not.
-        wider = self._looked_through(node, lambda parent, both: parent in touched or not both)
+        wider = self._looked_through(
+            node, lambda parent, both: parent in touched or not both or self._has_members(parent)
+        )
+        if self._has_members(node) and self._may_inline(node):
+            # Members read their siblings as columns of the node itself.
+            touched, wider = touched | {node}, wider | {node}
         for inlined in [touched] if wider <= touched else [touched, wider]:
             if inlined and (best is None or best.distance != (False, 0)):
                 tried = self._compare(plans, inlined, self._tagged("old"), self._tagged("new"))
@@ -89,6 +94,9 @@ class Prover:
             for own, side in zip(read, self._sides, strict=True):
                 own.update(side.graph.parents(chosen) if chosen in own else ())
         return inlined
+
+    def _has_members(self, node: str) -> bool:
+        return any(side.definitions[node].has_members for side in self._sides if node in side.nodes)
 
     def _may_inline(self, node: str) -> bool:
         sides = [side for side in self._sides if node in side.nodes]

@@ -57,7 +57,7 @@ class Weigher:
 
     def _is_felt(self, cause: Cause, start: Place, impact: list[Place]) -> bool:
         """Consumed, and not by readers that are all proven unchanged or gone."""
-        if self._is_read_outside(start):
+        if self._is_read_outside(start) and not self._is_only_for_metrics(start):
             return True
         if cause.rule in _REMOVALS:
             # What was removed on purpose further down has a finding of its own.
@@ -68,6 +68,12 @@ class Weigher:
             or not (self._ledger.is_gone(place) or any(self._graph.edges_from(place)))
             for place in impact
         )
+
+    def _is_only_for_metrics(self, place: Place) -> bool:
+        """Nobody can query one of dbt's measures: its cube is a target, but its metrics are all its readers."""
+        members = self._ledger.old.definitions[place.node].members
+        is_internal = any(member.name == place.column and member.settings.get("internal") for member in members)
+        return is_internal and any(self._graph.edges_from(place))
 
     def _was_removed(self, place: Place) -> bool:
         return place in self._removals or Place(place.node, None) in self._removals

@@ -52,7 +52,7 @@ class Member:
     """A measure, dimension or metric value: one column of a cube or metric."""
 
     name: str
-    role: Literal["measure", "dimension", "metric"]
+    role: Literal["measure", "dimension", "metric", "join"]
     sql: Sql
     settings: Settings = field(default_factory=dict)
     line: int = field(default=0, compare=False)
@@ -131,13 +131,18 @@ class Definition:
     ingredients: Mapping[str, Ingredient] = field(default_factory=dict)
     """Keyed by words for a message, such as `macro to_cents` or `var start_date`."""
     data: Mapping[str, str] = field(default_factory=dict)
-    """A seed's digests: one for each column's values, and under `*` one for its rows as a whole."""
+    """A seed's digests: of each column's values in file order, and under `*` `<count>:<digest in any order>`."""
     problems: tuple[Diagnostic, ...] = field(default=(), compare=False)
     """The reader's own diagnostics."""
 
     @property
     def id(self) -> str:
         return f"{self.kind}.{self.name}"
+
+    @property
+    def has_members(self) -> bool:
+        """Whether its columns are its members, rather than those of its SQL. A cube may have none yet."""
+        return bool(self.members) or self.kind == "cube"
 
     @property
     def queries(self) -> tuple[Sql, ...]:

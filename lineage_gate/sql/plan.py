@@ -144,7 +144,7 @@ class Condition(Value):
 
     __slots__ = ("edge_type", "test")
 
-    def __init__(self, test: Value, edge_type: Literal["filtered", "join_key"] = "filtered") -> None:
+    def __init__(self, test: Value, edge_type: Literal["filtered", "join_key", "grouped"] = "filtered") -> None:
         self.test = test
         self.edge_type = edge_type
         self.node = test.node

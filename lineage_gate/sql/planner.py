@@ -40,7 +40,7 @@ def plan_definition(definition: Definition, catalog: Catalog, *, exact: bool = F
 
     Raises `Unanalysable`.
     """
-    if definition.members:
+    if definition.has_members:
         query, problems = resolve_members(definition, catalog, exact=exact)
         return [Plan(definition, definition.sql, query, tuple(dict.fromkeys(problems)))]
     plans: list[Plan] = []

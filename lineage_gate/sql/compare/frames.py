@@ -72,6 +72,8 @@ class Frame:
             return self._call(value)
         if isinstance(value, Subquery):
             inner = self.evaluator.evaluate(value.query, self)
+            if len(value.outputs) == 1 and inner.block == Block():
+                return inner.column(value.outputs[0])
             body = [*map(inner.column, value.outputs), terms.make("list", inner.block.order)] if value.outputs else []
             return terms.scope(terms.binder(inner.block), terms.make("subquery", body))
         if isinstance(value, Condition):

@@ -93,12 +93,13 @@ class Block:
 
 @dataclass(slots=True)
 class Terms:
+    limit: int | None = _WORK_LIMIT
     work: int = 0
     _known: dict[tuple[str, tuple[Term, ...], Hashable], Term] = field(default_factory=dict)
 
     def spend(self, amount: int = 1) -> None:
         self.work += amount
-        if self.work > _WORK_LIMIT:
+        if self.limit and self.work > self.limit:
             raise TooComplex
 
     def make(self, op: str, args: Iterable[Term] = (), tag: Hashable = None) -> Term:

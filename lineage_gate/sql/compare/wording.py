@@ -1,0 +1,46 @@
+"""A difference in words, kept short."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+SHORT = 80
+_LONGEST = 200
+_MOST_PHRASES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    text: str
+    path: str
+    line: int
+    before: str | None = None
+    after: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+def change(label: str, before: str, after: str, place: tuple[str, int]) -> Difference:
+    # Two long texts often share their opening.
+    skip = max(shared_opening(before, after) - SHORT, 0) if max(len(before), len(after)) > _LONGEST else 0
+    before, after = (cut(f"…{text[skip:]}" if skip else text) for text in (before, after))
+    return Difference(f"{label}{before} => {after}", *place, before, after)
+
+
+def shared_opening(one: str, other: str) -> int:
+    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+def cut(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
+
+
+def together(found: list[Difference]) -> Difference | None:
+    if not found:
+        return None
+    phrases = list(dict.fromkeys(difference.text for difference in found))
+    more = f"; and {len(phrases) - _MOST_PHRASES} more" if len(phrases) > _MOST_PHRASES else ""
+    notes = tuple(dict.fromkeys(note for difference in found for note in difference.notes))
+    first = found[0]
+    return Difference(
+        "; ".join(phrases[:_MOST_PHRASES]) + more, first.path, first.line, first.before, first.after, notes
+    )
