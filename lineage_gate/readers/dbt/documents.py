@@ -43,3 +43,7 @@ def is_off(value: Any) -> bool:
 
 def is_on(value: Any) -> bool:
     return value is True or (isinstance(value, str) and value.strip().lower() == "true")
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())

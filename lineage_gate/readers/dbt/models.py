@@ -90,7 +90,7 @@ def model_definition(world: World, resource: Resource, neighbours: Neighbours | 
     if opaque or steered:
         ingredients = possible_ingredients(world, resource, resource.text) | ingredients
     if opaque:
-        reads |= {Place(node, None) for node in (*relations.values(), *_mentioned(first.context))}
+        reads |= {Place(node, None) for node in (*relations.values(), *mentioned_nodes(world, resource))}
     this = world.catalog.relation(resource)
     if any(this.render() in query.text for query in queries):
         relations[lookup_name(this)] = table.id
@@ -120,12 +120,12 @@ def _unreadable(table: Definition, resource: Resource) -> Diagnostic | None:
     return None
 
 
-def _mentioned(context: Context) -> list[str]:
+def mentioned_nodes(world: World, resource: Resource) -> list[str]:
     """The existing nodes that the text names, for a template that did not render to its end."""
-    catalog, nodes = context.world.catalog, []
-    for function, first, second in _LITERAL_RELATION.findall(context.resource.text):
+    catalog, nodes = world.catalog, []
+    for function, first, second in _LITERAL_RELATION.findall(resource.text):
         if function == "source":
-            nodes.append(node_of(catalog.source(first, second, context.package)))
+            nodes.append(node_of(catalog.source(first, second, resource.package)))
         else:
-            nodes.append(node_of(catalog.ref(second or first, first if second else None, None, context.package)))
+            nodes.append(node_of(catalog.ref(second or first, first if second else None, None, resource.package)))
     return [node for node in nodes if node in catalog.by_id]

@@ -3,74 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from lineage_gate.model import Sql
+from lineage_gate.readers.dbt.documents import words
+from lineage_gate.readers.dbt.stars import MARKED_STAR, star_at
 from lineage_gate.readers.templates import UNKNOWN_PREFIX, Cause, Output, Unknown, to_text
 from lineage_gate.sql import tidy
 
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`|\w+|\S""")
-_BETWEEN_OPERANDS = frozenset(
-    [
-        "and",
-        "or",
-        "not",
-        "is",
-        "in",
-        "like",
-        "ilike",
-        "between",
-        "case",
-        "when",
-        "then",
-        "else",
-        "end",
-        "as",
-        "distinct",
-        "interval",
-        "over",
-        "partition",
-        "order",
-        "by",
-        "asc",
-        "desc",
-        "nulls",
-        "first",
-        "last",
-        "rows",
-        "range",
-        "unbounded",
-        "preceding",
-        "following",
-        "current",
-        "row",
-        "filter",
-        "where",
-        "within",
-        "group",
-        "at",
-        "time",
-        "zone",
-        "from",
-        "date",
-        "timestamp",
-        "year",
-        "month",
-        "week",
-        "day",
-        "hour",
-        "minute",
-        "second",
-    ]
-)
+_BETWEEN_OPERANDS = words("""
+    and or not is in like ilike between case when then else end as distinct interval over partition order by asc
+    desc nulls first last rows range unbounded preceding following current row filter where within group at time
+    zone from date timestamp year month week day hour minute second
+""")
 _NOT_COLUMNS = re.compile(
     r"(?:(?:micro|milli)?second|minute|hour|day|dayofweek|week|isoweek|month|quarter|year)s?"
     r"|string|varchar|int|integer|bigint|float|boolean|numeric|utc|[a-z]+(?:/[A-Z]\w+)+",
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(rf"{UNKNOWN_PREFIX}\w+")
-_NAME_POSITION = re.compile(r"""(?:[\w.'"`$@-]|::\s*|\b(?:as|from|join|table)\s+)\Z""", re.IGNORECASE)
+_NAME_GOES_ON = re.compile(r"""[\w.('"`]|-\w""")
+_NAME_POSITION = re.compile(r"""(?:[\w.'"`$@]|\w-|::\s*|\b(?:as|from|join|table)\s+)\Z""", re.IGNORECASE)
 
 
 def unknown_call(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any], cause: Cause) -> Unknown:
@@ -116,24 +71,30 @@ def _is_expression(text: str) -> bool:
 
 
 def to_sql(output: Output, dialect: str) -> Sql:
-    output = with_calls(output)
+    output = finished(output)
     return tidy(output.text, dialect, output.line_at)
 
 
-def with_calls(output: Output) -> Output:
-    """Adds `()` to each placeholder that stands for a whole value, which would otherwise read as a column."""
-    if UNKNOWN_PREFIX not in output.text:
-        return output
-    text, start, pieces = output.text, 0, []
+def finished(output: Output) -> Output:
+    """Settles what depends on the text around it: stars, and whether a placeholder is a value or a name."""
+    if MARKED_STAR.search(output.text):
+        output = _rewritten(output, MARKED_STAR, lambda text, start, end: star_at(text, end, text[start + 1 : end - 1]))
+    return _rewritten(output, _PLACEHOLDER, _called) if UNKNOWN_PREFIX in output.text else output
 
-    def called(found: re.Match[str]) -> str:
-        first, last = start + found.start(), start + found.end()
-        is_name = _NAME_POSITION.search(text, max(first - 80, 0), first) or re.match(
-            r"""[\w.('"`-]""", text[last : last + 1]
-        )
-        return found[0] if is_name else f"{found[0]}()"
+
+def _called(text: str, start: int, end: int) -> str:
+    """A placeholder for a whole value would read as a column."""
+    is_name = _NAME_POSITION.search(text, max(start - 80, 0), start) or _NAME_GOES_ON.match(text, end)
+    return text[start:end] if is_name else f"{text[start:end]}()"
+
+
+def _rewritten(output: Output, pattern: re.Pattern[str], rewrite: Callable[[str, int, int], str]) -> Output:
+    offset, pieces = 0, []
+
+    def replacement(found: re.Match[str]) -> str:
+        return rewrite(output.text, offset + found.start(), offset + found.end())
 
     for piece, line, is_own in output.pieces:
-        pieces.append((piece if is_own else _PLACEHOLDER.sub(called, piece), line, is_own))
-        start += len(piece)
+        pieces.append((piece if is_own else pattern.sub(replacement, piece), line, is_own))
+        offset += len(piece)
     return Output(pieces)

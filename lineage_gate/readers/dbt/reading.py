@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from lineage_gate.model import Deferred, Definition, Diagnostic, InputError, Neighbours, digest
 from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.declarations import exposure_definition, source_definition
-from lineage_gate.readers.dbt.models import attempt, model_definition
-from lineage_gate.readers.dbt.placeholders import with_calls
+from lineage_gate.readers.dbt.models import attempt, mentioned_nodes, model_definition
+from lineage_gate.readers.dbt.placeholders import finished
 from lineage_gate.readers.dbt.python_models import python_definition
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.seeds import seed_definition
@@ -33,23 +33,47 @@ class DbtReading:
         self._world = world
         self.packages = world.versions
         self.property_files = list(world.root.property_files)
+        self._waiting: dict[str, list[str]] = {}
+        self._visited: tuple[Neighbours | None, set[str]] = None, set()
         nodes = [self._entry(resource) for resource in world.catalog.resources]
         exposures = [exposure_definition(world, entry) for entry in world.exposures]
         self.entries: list[Definition | Deferred] = [entry for entry in (*nodes, *exposures) if entry is not None]
+
+    @cached_property
+    def _parents(self) -> dict[str, list[str]]:
+        built = (entry for entry in self.entries if isinstance(entry, Definition))
+        return {entry.id: list(entry.relations.values()) for entry in built} | self._waiting
 
     def render(self, text: str, path: str, line: int, neighbours: Neighbours | None = None) -> Rendered:
         """Text from elsewhere in the project, such as a cube's SQL, rendered as if it were a model's."""
         root = self._world.root
         context = Context(self._world, Resource("cube", "", root, path, (root.name, "")), neighbours or _Nobody())
         result = attempt(context, text, line)
-        rendered = with_calls(result.output).text if result.output else ""
+        rendered = finished(result.output).text if result.output else ""
         return Rendered(rendered, context.relations, tuple(result.problems("", path)))
 
     def _entry(self, resource: Resource) -> Definition | Deferred | None:
         try:
             return self._definition(resource, None)
-        except NeedsNeighbours:
-            return Deferred(resource.id, partial(self._definition, resource))
+        except NeedsNeighbours as need:
+            self._waiting[resource.id] = [*need.args, *mentioned_nodes(self._world, resource)]
+            return Deferred(resource.id, partial(self._build, resource))
+
+    def _build(self, resource: Resource, neighbours: Neighbours) -> Definition | None:
+        """Its waiting ancestors come first, from the top: a chain of them could be longer than Python's stack."""
+        if self._visited[0] is not neighbours:
+            self._visited = neighbours, set()
+        visited = self._visited[1]
+        stack = [] if resource.id in visited else [(resource.id, iter(self._parents[resource.id]))]
+        visited.add(resource.id)
+        while stack:
+            node, parents = stack[-1]
+            if (parent := next((each for each in parents if each not in visited), None)) is not None:
+                visited.add(parent)
+                stack.append((parent, iter(self._parents.get(parent, ()))))
+            elif stack.pop() and stack and node in self._waiting:
+                neighbours.definition_of(node)
+        return self._definition(resource, neighbours)
 
     def _definition(self, resource: Resource, neighbours: Neighbours | None) -> Definition | None:
         try:

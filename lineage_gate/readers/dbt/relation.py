@@ -6,71 +6,16 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from lineage_gate.readers.dbt.documents import words
 from lineage_gate.readers.templates import Exposed
 
 _BACKTICKS = {"bigquery", "databricks", "doris", "hive", "mysql", "singlestore", "spark", "spark2", "starrocks"}
 _PLAIN = re.compile(r"[A-Za-z_]\w*", re.ASCII)
-_RESERVED = frozenset(
-    [
-        "all",
-        "alter",
-        "and",
-        "any",
-        "as",
-        "between",
-        "by",
-        "case",
-        "create",
-        "cross",
-        "current_date",
-        "distinct",
-        "drop",
-        "else",
-        "end",
-        "except",
-        "fetch",
-        "for",
-        "from",
-        "full",
-        "grant",
-        "group",
-        "having",
-        "in",
-        "inner",
-        "insert",
-        "intersect",
-        "into",
-        "is",
-        "join",
-        "lateral",
-        "left",
-        "like",
-        "limit",
-        "natural",
-        "not",
-        "null",
-        "offset",
-        "on",
-        "or",
-        "order",
-        "outer",
-        "qualify",
-        "right",
-        "select",
-        "set",
-        "table",
-        "then",
-        "union",
-        "unnest",
-        "update",
-        "using",
-        "values",
-        "when",
-        "where",
-        "window",
-        "with",
-    ]
-)
+_RESERVED = words("""
+    all alter and any as between by case create cross current_date distinct drop else end except fetch for from full
+    grant group having in inner insert intersect into is join lateral left like limit natural not null offset on or
+    order outer qualify right select set table then union unnest update using values when where window with
+""")
 _TEXT_TYPES = ("text", "char", "varchar", "string", "nvarchar", "nchar")
 _INTEGER_TYPES = ("int", "bigint", "smallint", "tinyint", "hugeint", "serial")
 _FLOAT_TYPES = ("float", "double", "real")
@@ -190,7 +135,7 @@ class Column(Exposed):
         return f"cast({value} as {self.data_type})"
 
     def __getitem__(self, key: str) -> Any:
-        return {"name": self.name, "column": self.name, "dtype": self.dtype, "data_type": self.dtype}[key]
+        return {"name": self.name, "column": self.name, "data_type": self.dtype, "is_string": self.is_string}[key]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Column) and repr(other) == repr(self)

@@ -14,19 +14,19 @@ if TYPE_CHECKING:
     from lineage_gate.readers.dbt.context import Context
 
 _READS_ONLY = re.compile(r"(?:\s|\(|--[^\n]*+|/\*.*?\*/)*+(?:select|with|show|desc|describe|explain)\b", re.I | re.S)
+_UPPER_CASE = ("snowflake", "oracle", "exasol")
+_LOWER_CASE = ("postgres", "redshift", "trino", "presto", "athena", "dune")
 _DECLARE = "Declare its columns in YAML, or pass --catalog."
 
 
 class NeedsNeighbours(BaseException):
-    """The node has to wait until the nodes that it reads have been analysed."""
+    """The node has to wait until the nodes that it reads have been analysed. It names those seen so far."""
 
 
 class Columns(NamedTuple):
     names: tuple[str, ...]
     is_closed: bool
     """Whether no declaration in YAML can add to them or take from them."""
-    is_whole: bool
-    """Whether there is no sign of others."""
 
 
 class UnknownColumns(Unknown):
@@ -56,18 +56,18 @@ class Warehouse:
     def known_columns(self, relation: Any) -> Columns:
         node = node_of(relation)
         if not node or node == self._context.resource.id:
-            return Columns((), False, False)
+            return Columns((), False)
         if self._neighbours is None:
-            raise NeedsNeighbours
+            raise NeedsNeighbours(*self._context.relations.values())
         with self._context.paused():
             shape = self._neighbours.columns_of(node)
         if shape is None:
-            return Columns((), False, False)
+            return Columns((), False)
         self._context.budget.step(len(shape.columns))
-        return Columns(shape.columns, not shape.open_tables, bool(shape.columns) and not shape.remainder)
+        return Columns(shape.columns, not shape.open_tables)
 
-    def columns(self, relation: Any) -> Any:
-        """Never an empty list for want of knowledge."""
+    def listed_names(self, relation: Any) -> tuple[str, ...] | Unknown:
+        """The columns of a relation for a template that lists them: never an empty list for want of knowledge."""
         known, node = self.known_columns(relation), node_of(relation)
         name = node.partition(".")[2] or str(relation)
         if not known.names:
@@ -77,6 +77,17 @@ class Warehouse:
             return unknown
         if not known.is_closed:
             self._context.facts[f"columns of {name}"] = known.names
+        return known.names
+
+    def forget(self, relation: Any) -> None:
+        """For a macro that was given the columns of an open table, and did not depend on them."""
+        self._context.facts.pop(f"columns of {node_of(relation).partition('.')[2]}", None)
+
+    def columns(self, relation: Any) -> Any:
+        names, node = self.listed_names(relation), node_of(relation)
+        if isinstance(names, Unknown):
+            return names
+        name = node.partition(".")[2]
         assert self._neighbours is not None
         with self._context.paused():
             definition = self._neighbours.definition_of(node)
@@ -84,7 +95,10 @@ class Warehouse:
         message = f"The template depends on the types of the columns of `{name}`. Declare `data_type` for each."
         untyped = Unknown("type", Cause("needs-warehouse", f"types of {name}", message))
         dialect = self._context.dialect
-        columns = ColumnList(Column(each, types.get(each.lower()) or untyped, dialect) for each in known.names)
+        # In the case in which the warehouse would report them, since templates compare them.
+        columns = ColumnList(
+            Column(_as_stored(each, dialect), types.get(each.lower()) or untyped, dialect) for each in names
+        )
         columns._relation = relation
         return columns
 
@@ -130,3 +144,9 @@ class Warehouse:
 
 def _mentions(sql: str, name: str) -> bool:
     return re.search(rf"{re.escape(name)}(?!\w)", re.sub('[`"]', "", sql), re.IGNORECASE) is not None
+
+
+def _as_stored(name: str, dialect: str) -> str:
+    if not name.isidentifier():
+        return name
+    return name.upper() if dialect in _UPPER_CASE else name.lower() if dialect in _LOWER_CASE else name

@@ -201,14 +201,3 @@ def array_append(context: Context, array: Any, new_element: Any) -> str:
 @cross_database
 def array_concat(context: Context, array_1: Any, array_2: Any) -> str:
     return f"array_concat({array_1}, {array_2})"
-
-
-@cross_database
-def generate_series(context: Context, upper_bound: Any) -> str:
-    """The rows come from no table, so a function of the bound serves as well as dbt's cross joins."""
-    return f"select dbt_series({upper_bound}) as generated_number"
-
-
-@cross_database
-def date_spine(context: Context, datepart: Any, start_date: Any, end_date: Any) -> str:
-    return f"select dbt_date_spine('{_part(datepart)}', {start_date}, {end_date}) as date_{_part(datepart)}"

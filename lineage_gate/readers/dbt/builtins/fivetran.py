@@ -1,0 +1,116 @@
+"""The macros of fivetran_utils that write parts of a select list, which an unknown call could not stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from lineage_gate.readers.dbt.builtins.registry import macro
+from lineage_gate.readers.dbt.builtins.types import type_name
+from lineage_gate.readers.dbt.documents import listed
+from lineage_gate.readers.dbt.relation import quoted
+from lineage_gate.readers.dbt.warehouse import relation_of
+
+if TYPE_CHECKING:
+    from lineage_gate.readers.dbt.context import Context
+
+fivetran = macro("fivetran_utils")
+preferred = macro("fivetran_utils", preferred=True)
+
+
+def _fields(value: Any) -> Iterator[dict[str, Any]]:
+    return (field if isinstance(field, dict) else {"name": field} for field in listed(value))
+
+
+@preferred
+def fill_staging_columns(context: Context, source_columns: Any, staging_columns: Any) -> str:
+    """An open table is taken to have each column. Only a closed one can show that a column is null."""
+    relation, present = relation_of(source_columns), None
+    if relation is None or context.warehouse.known_columns(relation).is_closed:
+        present = {str(column["name"]).lower() for column in source_columns}
+    else:
+        context.warehouse.forget(relation)
+    items = []
+    for column in staging_columns:
+        name = str(column["name"])
+        written = name.upper() if context.dialect == "snowflake" else name
+        written = quoted(written, context.dialect) if column.get("quote") else name
+        kind = column.get("datatype") or type_name("string", context.dialect)
+        value = written if present is None or name.lower() in present else f"cast(null as {kind})"
+        items.append(f"{value} as {column.get('alias') or written}")
+    return f" {', '.join(items)} "
+
+
+@fivetran
+def add_pass_through_columns(context: Context, base_columns: Any, pass_through_var: Any) -> str:
+    base_columns.extend({"name": field["name"], "alias": field.get("alias")} for field in _fields(pass_through_var))
+    return ""
+
+
+@fivetran
+def fill_pass_through_columns(context: Context, pass_through_variable: Any) -> str:
+    fields = _fields(context.var(pass_through_variable, None))
+    named = [(field.get("transform_sql"), field.get("alias") or field["name"]) for field in fields]
+    return "".join(f" , {sql} as {name} " if sql else f" , {name} " for sql, name in named)
+
+
+@fivetran
+def persist_pass_through_columns(
+    context: Context, pass_through_variable: Any, identifier: Any = None, transform: Any = "", coalesce_with: Any = None
+) -> str:
+    items = []
+    for field in _fields(context.var(pass_through_variable, None)):
+        name = field.get("alias") or field["name"]
+        value = f"{identifier}.{name}" if identifier else name
+        value = value if coalesce_with is None else f"coalesce({value}, {coalesce_with})"
+        items.append(f" , {transform}({value}) as {name} ")
+    return "".join(items)
+
+
+@preferred
+def source_relation(
+    context: Context, union_schema_variable: Any = "union_schemas", union_database_variable: Any = "union_databases"
+) -> str:
+    places = context.var(union_schema_variable, None) or context.var(union_database_variable, None)
+    names = ", ".join(f"'{place}'" for place in listed(places))
+    value = f"dbt_source_place(_dbt_source_relation, {names})" if names else "''"
+    return f" , cast({value} as {type_name('string', context.dialect)}) as source_relation "
+
+
+@preferred
+def union_data(context: Context, table_identifier: Any, *args: Any, **kwargs: Any) -> str:
+    """dbt would union the copies of the table that exist; all have the lineage of the declared source."""
+    order = ("database_variable", "schema_variable", "default_database", "default_schema", "default_variable")
+    given = dict(zip(order, args, strict=False)) | kwargs
+    table = context.var(given.get("default_variable"), None) or context.source(
+        given["default_schema"], table_identifier
+    )
+    places = [
+        place
+        for kind in ("schema", "database")
+        for place in listed(context.var(given.get(f"union_{kind}_variable", f"union_{kind}s"), None))
+    ]
+    copies = [f"select '{place}' as _dbt_source_relation, * from {table}" for place in places]
+    return f" {' union all '.join(copies) or f'select * from {table}'} "
+
+
+@fivetran
+def enabled_vars(context: Context, vars: Any) -> bool:
+    return all(context.var(name, True) for name in vars)
+
+
+@fivetran
+def enabled_vars_one_true(context: Context, vars: Any) -> bool:
+    return any(context.var(name, False) for name in vars)
+
+
+@fivetran
+def string_agg(context: Context, field_to_agg: Any, delimiter: Any) -> str:
+    """As an unknown call, it would not be seen to aggregate."""
+    name = "listagg" if context.dialect in ("snowflake", "redshift") else "string_agg"
+    return f"{name}({field_to_agg}, {delimiter})"
+
+
+@fivetran
+def max_bool(context: Context, boolean_field: Any) -> str:
+    return f"{'max' if context.dialect in ('snowflake', 'bigquery') else 'bool_or'}({boolean_field})"
