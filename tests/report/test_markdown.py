@@ -40,6 +40,14 @@ def test_the_order_in_which_a_reviewer_needs_it():
     assert places[0] == 0
 
 
+def test_the_widest_break_comes_first_below_all_that_the_breaks_reach():
+    narrow = replace(CHANGED, column="narrow", impact=(Place("metric.margin", "value"),))
+    overview, first, second, *_ = markdown(verdict(narrow, CHANGED)).split("\n### ")
+    assert "**Reaches 2 metrics:** `margin`, `monthly_revenue`\n- **Reaches 1 exposure:**" in overview
+    assert first.startswith("`totals.total_spent` is computed differently\n")
+    assert second.startswith("`totals.narrow`")
+
+
 def test_nothing_changed_is_one_line():
     assert markdown(verdict()) == "## ✅ Lineage check passed: 0 changes, 0 breaking\n"
 
@@ -74,7 +82,7 @@ def test_any_number_of_findings_fits_a_comment_and_the_rest_is_counted(letter):
     shown = report.count("- `column-changed`") + report.count("rule `column-changed`")
     *left_out, gaps = map(int, re.findall(r"(\d+) more left out", report))
     assert shown + sum(left_out) == 600
-    assert report.count("- `parse-error`") + gaps == 99
+    assert report.count("· `parse-error`") + gaps == 99
     assert "lineage-gate accept" in report
 
 
@@ -99,3 +107,12 @@ def test_mermaid_parses_the_graph_and_a_large_one_keeps_its_metric():
     assert (len(cut["labels"]), cut["edges"]) == (16, 15)
     assert "metric\nend" in cut["labels"]
     assert "leaves out 626 affected nodes" in large
+
+
+def test_the_graph_of_a_macro_edit_starts_in_every_model_that_it_changes():
+    side = lineage([*SHOP_EDGES, Edge("model.refunds", "amount", "model.losses", "amount", "direct")])
+    impact = (*CHANGED.impact, Place("model.losses", "amount"), Place("model.refunds", "amount"))
+    report = markdown(verdict(replace(CHANGED, impact=impact), old=side))
+    assert 'n1["<b>refunds</b><br/>amount"]' in report
+    assert "class n0,n1 changed" in report
+    assert "leaves out" not in report

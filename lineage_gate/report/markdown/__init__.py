@@ -7,14 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from lineage_gate.model import Finding, Verdict, name_of
 from lineage_gate.report.context import ReportContext
 from lineage_gate.report.escape import safe_line
-from lineage_gate.report.markdown.findings import file_link, in_full, on_a_line
+from lineage_gate.report.markdown.findings import consumers_of, file_link, in_full, on_a_line
 from lineage_gate.report.markdown.graph import graph_of
 from lineage_gate.report.markdown.inline import code, fenced, sentence
 from lineage_gate.report.wording import by_urgency, closing_line, counted, nodes_with_gaps, some_of
 
 # The bytes that each part may take. With the fixed text they stay under the 65,536 characters of a GitHub comment.
-_FULL_BYTES = 20_000
-_BRIEF_BYTES = 11_000
+_OVERVIEW_BYTES = 3_000
+_FULL_BYTES = 18_000
+_BRIEF_BYTES = 10_000
 _ACCEPTED_BYTES = 9_000
 _HARMLESS_BYTES = 8_000
 _GRAPH_BYTES = 6_000
@@ -25,7 +26,7 @@ _IN_FULL = 10
 def render_markdown(verdict: Verdict, context: ReportContext) -> str:
     findings = by_urgency(verdict.diff)
     accepted = [finding for finding in findings if finding.accepted is not None]
-    breaking = list(verdict.diff.breaking)
+    breaking = sorted(verdict.diff.breaking, key=_weight, reverse=True)
     harmless = [finding for finding in findings if finding.accepted is None and finding.severity != "breaking"]
     blocks = [
         *_opening(verdict, context),
@@ -65,7 +66,15 @@ def _project(context: ReportContext) -> Iterator[str]:
         yield f"Project: {code(folder)}"
 
 
+def _weight(finding: Finding) -> tuple[int, int]:
+    """The break that reaches the most metrics and exposures is read first."""
+    nodes = {place.node for place in finding.impact}
+    return sum(node.startswith(("metric.", "exposure.")) for node in nodes), len(nodes)
+
+
 def _breaks(findings: Sequence[Finding], verdict: Verdict, context: ReportContext) -> Iterator[str]:
+    if len(findings) > 1 and (consumers := consumers_of(findings, verdict.diff)):
+        yield from _fitting([f"All the breaks together:\n\n{consumers}"], _OVERVIEW_BYTES)
     full = _fitting((in_full(finding, verdict.diff, context) for finding in findings[:_IN_FULL]), _FULL_BYTES)
     yield from full
     if rest := findings[len(full) :]:
@@ -101,8 +110,8 @@ def _gaps(verdict: Verdict, context: ReportContext) -> Iterator[str]:
     if not lineage.diagnostics:
         return
     lines = (
-        f"- {code(gap.code)} in {code(name_of(gap.node) or gap.node or gap.path)}: {sentence(gap.message, 160)}"
-        + (f" · {file_link(gap.path, gap.line, context)}" if gap.path else "")
+        f"- {file_link(gap.path, gap.line, context) if gap.path else code(gap.node)} · {code(gap.code)} · "
+        f"{sentence(gap.message, 160)}"
         for gap in lineage.diagnostics[:10]
     )
     listed = _with_remainder(_fitting(lines, _GAP_BYTES), len(lineage.diagnostics))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from textwrap import wrap
 from urllib.parse import quote
@@ -26,7 +28,7 @@ def in_full(finding: Finding, diff: LineageDiff, context: ReportContext) -> str:
     place = _place(finding, context)
     compared = _comparison(finding)
     blocks = [
-        f"### {code(name_of(finding.node, finding.column) or finding.node)}: {_title(finding)}",
+        f"### {code(name_of(finding.node, finding.column) or finding.node)} {RULES[finding.rule].predicate}",
         " · ".join(filter(None, [place, f"rule {code(finding.rule)}", _message(finding, with_sql=not compared)])),
         compared,
         "\n".join([*_reach(finding, diff), *_notes(finding)]),
@@ -44,14 +46,15 @@ def on_a_line(finding: Finding, diff: LineageDiff, context: ReportContext) -> st
     return "\n".join(lines)
 
 
+def consumers_of(findings: Sequence[Finding], diff: LineageDiff) -> str:
+    """A list of the metrics and exposures that any of the findings reaches."""
+    together = replace(findings[0], impact=tuple({place for finding in findings for place in finding.impact}))
+    return "\n".join(_reach_lines([one for one in reached_by(together, diff) if one.is_consumer], diff))
+
+
 def file_link(path: str, line: int, context: ReportContext) -> str:
     whole = context.repository_path(path)
     return link(code(f"{whole}:{line}", 240), f"{context.blob_url}/{quote(whole, errors='replace')}#L{line}")
-
-
-def _title(finding: Finding) -> str:
-    summary = RULES[finding.rule].summary
-    return summary[0].lower() + summary[1:]
 
 
 def _place(finding: Finding, context: ReportContext) -> str:
@@ -68,8 +71,8 @@ def _message(finding: Finding, with_sql: bool = True) -> str:
     words, _, rest = finding.message.partition(": ")
     if " => " not in rest:
         return sentence(finding.message)
-    if not with_sql and rest == f"{finding.before} => {finding.after}":
-        return prose(words)
+    if not with_sql and rest.endswith(sql := f"{finding.before} => {finding.after}"):
+        return prose(finding.message.removesuffix(sql).removesuffix(": "))
     return f"{prose(words)}: {code(rest, 300)}"
 
 
@@ -82,11 +85,21 @@ def _comparison(finding: Finding) -> str:
     return fenced("diff", lines) if lines else ""
 
 
-def _reach(finding: Finding, diff: LineageDiff) -> list[str]:
+def _reach_lines(every: Sequence[Reached], diff: LineageDiff) -> list[str]:
     lines = []
-    for kind, group in groupby(reached_by(finding, diff), key=lambda reached: reached.kind):
+    for kind, group in groupby(every, key=lambda reached: reached.kind):
         nodes = [_reached(reached, diff) for reached in group]
-        lines.append(f"- **Reaches {counted(len(nodes), kind)}:** {some_of(nodes, _NODES_PER_KIND)}")
+        title = f"- **Reaches {counted(len(nodes), kind)}:**"
+        if kind == "metric" or len(nodes) <= 2:
+            lines.append(f"{title} {some_of(nodes, _NODES_PER_KIND)}")
+        else:
+            rest = [f"and {len(nodes) - _NODES_PER_KIND} more"] if len(nodes) > _NODES_PER_KIND else []
+            lines.append("\n  - ".join([title, *nodes[:_NODES_PER_KIND], *rest]))
+    return lines
+
+
+def _reach(finding: Finding, diff: LineageDiff) -> list[str]:
+    lines = _reach_lines(reached_by(finding, diff), diff)
     node = diff.old.nodes.get(finding.node)
     if not lines and node and node.target and finding.severity == "breaking":
         lines.append(f"- {code(node.name)} is a target, so it counts as read from outside the project.")
@@ -108,5 +121,6 @@ def _reached(reached: Reached, diff: LineageDiff) -> str:
 
 def _notes(finding: Finding) -> list[str]:
     notes = [f"- Note: {sentence(note)}" for note in finding.notes[:_NOTES_SHOWN]]
-    edges = [prose(line) for line in edge_lines(finding)]
+    parts = (line.partition(" edge ") for line in edge_lines(finding))
+    edges = [f"{words}{joint}{code(edge) if edge else ''}" for words, joint, edge in parts]
     return [*notes, f"- Lineage: {', '.join(edges)}"] if edges else notes

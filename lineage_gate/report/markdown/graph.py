@@ -23,8 +23,10 @@ def graph_of(findings: Sequence[Finding], diff: LineageDiff) -> str:
     spreading = [finding for finding in findings if finding.impact]
     columns = _affected_columns(spreading)
     children = _children(columns, diff)
-    every_cause = list(dict.fromkeys(finding.node for finding in spreading))
-    causes = every_cause[:_CAUSES]
+    # An edit to a macro is one finding, and starts in every model that calls it.
+    starts = sorted(columns.keys() - {child for nodes in children.values() for child in nodes})
+    causes = list(dict.fromkeys([*(finding.node for finding in spreading), *starts]))[:_CAUSES]
+    changed = {*starts, *(finding.node for finding in findings)}
     came_from = _search(causes, children)
     chosen = _choose(causes, came_from)
     if not (arrows := list(_arrows(chosen, came_from, children))):
@@ -32,10 +34,12 @@ def graph_of(findings: Sequence[Finding], diff: LineageDiff) -> str:
     lines = ["flowchart LR", *(f"  {short}{_box(node, columns[node])}" for node, short in chosen.items())]
     lines += [f"  {arrow}" for arrow in list(dict.fromkeys(arrows))[:_ARROWS]]
     lines.append("  classDef changed stroke:#cf222e,stroke-width:3px")
-    lines.append(f"  class {','.join(chosen[node] for node in every_cause if node in chosen)} changed")
+    lines.append(f"  class {','.join(short for node, short in chosen.items() if node in changed)} changed")
     caption = "A red border marks a change."
     if left_out := len(columns) - len(chosen):
-        caption += f" The graph leaves out {counted(left_out, 'affected node')}; a dotted arrow passes through some."
+        caption += f" The graph leaves out {counted(left_out, 'affected node')}."
+    if any("-.->" in arrow for arrow in arrows):
+        caption += " A dotted arrow passes through some of them."
     return f"{fenced('mermaid', lines)}\n\n<sub>{caption}</sub>"
 
 

@@ -56,6 +56,8 @@ def fenced(language: str, lines: Sequence[str]) -> str:
 
 def _code_run(run: str, limit: int) -> str:
     stop = run[-1] if len(run) > 1 and run[-1] in ".,;:" and run[-2] != "." else ""
+    if run.removesuffix(stop)[1:].endswith(")") and run.count(")") > run.count("("):
+        stop = f"){stop}"
     return code(run.removesuffix(stop), limit + 10) + stop
 
 
