@@ -17,7 +17,7 @@ def register(app: typer.Typer) -> None:
 
 
 def explain(
-    rule: Annotated[str | None, typer.Argument(metavar="[RULE]", help="A rule's id, such as rows-changed.")] = None,
+    rule: Annotated[str | None, typer.Argument(metavar="RULE", help="A rule's id, such as rows-changed.")] = None,
     format: Annotated[Literal["text", "markdown"], typer.Option(help="How to print it.")] = "text",
 ) -> None:
     """Say what a rule means, with an example. Without a rule, list them all."""

@@ -24,7 +24,10 @@ def register(app: typer.Typer) -> None:
 
 
 def init(project: ProjectOption = Path(), dialect: DialectOption = None, action: ActionOption = None) -> None:
-    """Find the project and its dialect, and write a config and a GitHub workflow. Overwrites nothing."""
+    """Write a config and a GitHub workflow.
+
+    Finds the project and its dialect, and overwrites nothing.
+    """
     from lineage_gate.api.initialise import initialise
 
     done = initialise(project, dialect, action)

@@ -126,7 +126,7 @@ def _way_forward(verdict: Verdict, context: ReportContext) -> Iterator[str]:
     yield "Run this with your reason, and commit the file that it writes. It covers these changes and no later ones."
     yield fenced("sh", [safe_line(context.accept_command or 'lineage-gate accept --reason "..."')])
     if context.override_label:
-        yield f"The label {code(context.override_label)} lets this pull request pass without one."
+        yield f"Or add the label {code(context.override_label)}, which lets the whole pull request pass."
 
 
 def _listed(findings: Sequence[Finding], budget: int, verdict: Verdict, context: ReportContext) -> str:
