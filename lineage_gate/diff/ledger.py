@@ -38,6 +38,8 @@ class Ledger:
     """Those that changed in a way that their SQL does not show, so no proof may look through them."""
     other_rows: set[str] = field(default_factory=set)
     """Those whose own SQL gives other rows than before."""
+    other_order: set[str] = field(default_factory=set)
+    """Those that give the same rows in another order, which matters only to a reader that is sensitive to it."""
     proven: dict[str, Proven] = field(default_factory=dict)
 
     def differs(self, node: str, column: str | None) -> bool:

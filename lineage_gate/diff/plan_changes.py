@@ -35,6 +35,7 @@ class PlanChanges:
         self._across = across = prover.across_models(plans) if inherited or local.distance != (False, 0) else None
         views = [local, across] if across else [local]
         self.same_rows = any(view.same_rows for view in views)
+        self.same_order = any(view.old.order == view.new.order for view in views)
         self._changed = [name for name in local.changed if all(name in view.changed for view in views)]
         self._assumed = sorted({key for view in views if view.same_rows for key in view.assumed})
         same_parents = ledger.old.graph.parents(self._node) == ledger.new.graph.parents(self._node)
@@ -110,7 +111,11 @@ class PlanChanges:
 
     def _cause(self, rule: str, column: str | None, headline: str, difference: Difference, both: str) -> Cause:
         notes = difference.notes
-        if not self._is_edited:
+        resorted = sorted(self._ledger.other_order.intersection(self._ledger.new.graph.parents(self._node)))
+        if resorted and not self._is_edited:
+            difference = replace(difference, text=f"it depends on the order of {name_of(resorted[0])}, which changed")
+            notes = ()
+        elif not self._is_edited:
             notes += (f"{name_of(self._node)} was not edited: the columns of what it reads have changed.",)
         message, place = f"{headline}: {difference.text}", (difference.path, difference.line)
         return Cause(

@@ -100,7 +100,9 @@ class Prover:
 
     def _may_inline(self, node: str) -> bool:
         sides = [side for side in self._sides if node in side.nodes]
-        return node not in self._ledger.sealed and all(side.follows_from_sql(node) for side in sides)
+        if node in self._ledger.sealed or not all(side.follows_from_sql(node) for side in sides):
+            return False
+        return all(side.plans(node) and not side.plans(node)[0].is_volatile for side in sides)
 
     def _tagged(self, side: str) -> Callable[[str, str | None], str]:
         """What has changed in a node that is not looked through gets a name that the other side cannot match."""
@@ -113,9 +115,10 @@ class Prover:
         old_name: Callable[[str, str | None], str],
         new_name: Callable[[str, str | None], str],
     ) -> Comparison:
+        ledger = self._ledger
         old, new = (
-            View(_Tables(side, self._ledger), inlined, name, self._enabled)
-            for side, name in zip(self._sides, (old_name, new_name), strict=True)
+            View(_Tables(side, ledger), inlined, name, self._enabled, dict.fromkeys(ledger.other_order, label))
+            for side, name, label in zip(self._sides, (old_name, new_name), ("old", "new"), strict=True)
         )
         inferred = [c.name for c in self._ledger.old.nodes[plans[0].definition.id].columns if c.inferred]
         return compare((plans[0], old), (plans[1], new), inferred)

@@ -92,7 +92,8 @@ class Walk:
         old, new = self._old, self._new
         before, after = old.definitions[node], new.definitions[node]
         reads_others = old.graph.parents(node) != new.graph.parents(node)
-        if inputs_differ or reads_others or not same_logic(before, after):
+        is_resorted = not self._ledger.other_order.isdisjoint(self._parents[node])
+        if inputs_differ or reads_others or is_resorted or not same_logic(before, after):
             if old.plans(node) and new.plans(node):
                 return self._by_plans(node, inherited)
             if bool(old.plans(node)) != bool(new.plans(node)):
@@ -130,6 +131,8 @@ class Walk:
         ledger.old_names[node] = {new: old for old, new in full.renames.items()}
         if not full.same_rows:
             ledger.other_rows.add(node)
+        elif not full.same_order:
+            ledger.other_order.add(node)
         if proven:
             ledger.proven[node] = proven
         return [*causes, *([rerouted] if rerouted else [])], changed

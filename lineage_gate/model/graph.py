@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from lineage_gate.model.definition import REMAINDER, Place
+from lineage_gate.model.definition import Place
 from lineage_gate.model.lineage import Edge, Lineage
 
 
@@ -34,7 +34,7 @@ class Graph:
         return sorted({edge.target for edge in self.edges_out_of(node)} - {node})
 
     def edges_from(self, place: Place) -> Iterator[Edge]:
-        """The edges along which a change to this place travels. The remainder stands for the inferred columns too."""
+        """The edges along which a change to this place travels."""
         if place.column is None:
             yield from self.edges_out_of(place.node)
             return
@@ -42,11 +42,7 @@ class Graph:
             index = self._by_column[place.node] = defaultdict(list)
             for edge in self.edges_out_of(place.node):
                 index[edge.source_column].append(edge)
-        columns = [place.column]
-        if place.column == REMAINDER and (node := self.lineage.nodes.get(place.node)):
-            columns += [column.name for column in node.columns if column.inferred]
-        for column in columns:
-            yield from self._by_column[place.node].get(column, ())
+        yield from self._by_column[place.node].get(place.column, ())
 
     def impact(self, starts: Iterable[Place], stops_at: Callable[[Place], bool] | None = None) -> list[Place]:
         """Everything downstream: column by column along value edges, and a whole node from a row edge on."""

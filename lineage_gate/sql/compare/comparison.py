@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from lineage_gate.model import digest
 from lineage_gate.sql.compare.evaluation import Evaluator
@@ -28,13 +28,14 @@ class Form:
     columns: Mapping[str, str]
     outputs: Mapping[str, Output]
     lookups: Collection[Join] = ()
+    order: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
     old: Form
     new: Form
-    assumed: tuple[str, ...] = field(default=())
+    assumed: tuple[str, ...] = ()
     """Declared keys on which one side relies more often than the other."""
 
     @property
@@ -68,8 +69,9 @@ class _Canonical:
         evaluated = evaluator.evaluate(plan.query, Frame(evaluator))
         binder = evaluator.terms.binder(evaluated.block)
         self._rows = evaluator.terms.scope(binder)
+        self._order = evaluator.terms.scope(binder, *evaluated.block.order)
         self._columns: dict[str, Term] = {
-            name: evaluator.terms.scope(binder, evaluated.column(output)) for name, output in outputs.items()
+            name: evaluator.terms.scope(binder, _whole(evaluated.column(output))) for name, output in outputs.items()
         }
         self.met_tie = False
 
@@ -86,12 +88,21 @@ class _Canonical:
         hashes = {name: hasher.hash(self._columns[name]) for name in order}
         self.met_tie = hasher.met_tie
         columns = {name: hashes[name] for name in self._columns}
-        return Form(self._plan, self._view, rows, columns, self._outputs, set(self._evaluator.joiner.lookups))
+        lookups = set(self._evaluator.joiner.lookups)
+        return Form(self._plan, self._view, rows, columns, self._outputs, lookups, hasher.hash(self._order))
+
+
+def _whole(term: Term) -> Term:
+    """A remainder with the names that a star left out put back: those are compared as columns of their own."""
+    while term.op.startswith("less:") and "ilike " not in term.op:
+        term = term.args[0]
+    return term
 
 
 def compare(old: tuple[Plan, View], new: tuple[Plan, View], inferred: Collection[str] = ()) -> Comparison:
     """`inferred` names the columns that the old side is known to have beyond those that it lists."""
-    old_outputs, new_outputs = _outputs(old[0], new[0], inferred), _outputs(new[0], old[0], ())
+    known = [*inferred, *sorted(old[0].query.hidden_names() ^ new[0].query.hidden_names())]
+    old_outputs, new_outputs = _outputs(old[0], known), _outputs(new[0], known)
     # A column that one side lists and the other may carry in a star is the same column only if it proves to be.
     old_maybe, new_maybe = _carried(old[0], new_outputs, old_outputs), _carried(new[0], old_outputs, new_outputs)
     try:
@@ -106,18 +117,14 @@ def compare(old: tuple[Plan, View], new: tuple[Plan, View], inferred: Collection
                 best = tried if tried.distance < best.distance else best
     except (TooComplex, RecursionError):
         return Comparison(_unproven(*old, old_outputs, "old"), _unproven(*new, new_outputs, "new"))
-    return Comparison(
-        _less(best.old, old_maybe, best), _less(best.new, new_maybe.keys() - set(inferred), best), assumed
-    )
+    return Comparison(_less(best.old, old_maybe, best), _less(best.new, new_maybe, best), assumed)
 
 
-def _outputs(plan: Plan, other: Plan, inferred: Collection[str]) -> dict[str, Output]:
+def _outputs(plan: Plan, unlisted: Collection[str]) -> dict[str, Output]:
     outputs: dict[str, Output] = {}
-    for output in plan.query.all_outputs:
-        outputs.setdefault(output.name.lower(), output)
-    for name in inferred:
-        if other.query.listed(name) or not other.query.open_tables(name):
-            outputs |= {name.lower(): found for found in [output_named(plan.query, name)] if found}
+    for output in (*plan.query.all_outputs, *(output_named(plan.query, name) for name in unlisted)):
+        if output:
+            outputs.setdefault(output.name.lower(), output)
     return outputs
 
 
@@ -129,7 +136,7 @@ def _carried(plan: Plan, wanted: Mapping[str, Output], own: Mapping[str, Output]
 def _less(form: Form, maybe: Collection[str], comparison: Comparison) -> Form:
     doubtful = set(comparison.changed).intersection(maybe) if comparison.same_rows else set()
     columns = {name: term for name, term in form.columns.items() if name not in doubtful}
-    return Form(form.plan, form.view, form.rows, columns, form.outputs, form.lookups)
+    return replace(form, columns=columns)
 
 
 def _unproven(plan: Plan, view: View, outputs: Mapping[str, Output], side: str) -> Form:

@@ -73,7 +73,16 @@ class Evaluator:
         if scan.table not in self._tables:
             self._tables[scan.table] = _Table(self, scan.table)
         table = Atom(terms.make(f"table:{self.view.name(scan.table, None)}"), self._tables[scan.table])
-        return Evaluated(terms.block(table), lambda output: terms.column(table, frame.term(output.value)))
+        block = terms.block(table)
+        if order := self.view.orders.get(scan.table):
+            block = replace(block, order=(terms.column(table, terms.make(f"order:{order}")),))
+
+        def column(output: Output) -> Term:
+            term = terms.column(table, frame.term(output.value))
+            left_out = sorted(scan.hidden_names()) if output is scan.remainder else []
+            return terms.make(f"less:{left_out}", [term]) if left_out else term
+
+        return Evaluated(block, column)
 
     def _inlined(self, plan: Plan, frame: Frame) -> Evaluated:
         inner, node = self.evaluate(plan.query, frame), plan.definition.id

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from lineage_gate.model import REMAINDER
@@ -34,6 +34,8 @@ class View:
     name: Callable[[str, str | None], str] = own_name
     """What a node's rows, or one of its columns, go by. The two sides' are equal when their names are."""
     use_keys: bool = True
+    orders: Mapping[str, str] = field(default_factory=dict)
+    """For a node whose ORDER BY differs between the sides, what its order goes by on this one."""
 
     def inside(self, node: str) -> Plan | None:
         return self.tables.plan_of(node) if node in self.inlined else None
