@@ -22,12 +22,16 @@ from lineage_gate.api.sides import (
 )
 from lineage_gate.model import FailOn, InputError, Lineage, LineageDiff, Verdict
 from lineage_gate.policy import Waiver, judge, read_waivers
-from lineage_gate.workspace import Config, GitTree, NothingToRead, Project, find_repository
+from lineage_gate.workspace import CONFIG_NAMES, Config, GitTree, NothingToRead, Project, find_repository
 
 if TYPE_CHECKING:
     from lineage_gate.api.usage import Usage
 
-_PROJECT_FILES = ("dbt_project.yml", "lineage-gate.yml", "lineage-gate.yaml")
+_NOT_IN_A_MANIFEST = (
+    "Only one side is a dbt manifest, so these are not compared: templated hooks and names, package versions, "
+    "vars outside the compiled SQL, and cubes and metrics that it does not hold."
+)
+_PROJECT_FILES = ("dbt_project.yml", *CONFIG_NAMES)
 
 
 class Comparison:
@@ -147,6 +151,13 @@ class Comparison:
         if isinstance(old, NothingToRead):
             self.notices.append(f"There is no project in {self.old.label}, so everything counts as added.")
             old = self._loader.empty()
+        manifests = self._loader.manifests
+        if (self.old.label in manifests) != (self.new.label in manifests):
+            self.notices.append(_NOT_IN_A_MANIFEST)
+        if self.old.label in manifests:
+            old = self._loader.in_step(self.old, old, self.new, new)
+        elif self.new.label in manifests:
+            new = self._loader.in_step(self.new, new, self.old, old)
         return old, new
 
     def _aligned(self, old: Side) -> Side:

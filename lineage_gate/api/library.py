@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from lineage_gate.api.check import run_diff
 from lineage_gate.api.loading import Loader, load_side
 from lineage_gate.api.options import Options
 from lineage_gate.api.sides import Side, Spec, errors_in, open_project
-from lineage_gate.artifact import dump_lineage
+from lineage_gate.artifact import compact, dump_lineage
 from lineage_gate.model import FailOn, InputError, Lineage, LineageDiff
 from lineage_gate.policy import judge, read_waivers
 from lineage_gate.report import ReportContext, render
 from lineage_gate.report import annotations as annotations_of
 from lineage_gate.workspace import Config, MemoryTree, Project, write_file
+
+_SOURCE_CALL = re.compile(r"""\bsource\s*\(\s*['"]([^'"]+)['"]\s*,\s*['"]([^'"]+)['"]""")
 
 
 class LineageCheckFailure(Exception):
@@ -50,7 +55,16 @@ def extract_lineage(
     if not isinstance(source, Mapping):
         return load_side(Path(source), options)
     files = {f"{name}.sql": sql.encode("utf-8", "backslashreplace") for name, sql in source.items()}
+    if declared := _sources_named_in(source.values()):
+        files["sources.yml"] = compact({"sources": declared}).encode()
     return Loader(options).from_project(Project(MemoryTree(files), "", Config()))
+
+
+def _sources_named_in(models: Iterable[str]) -> list[dict[str, Any]]:
+    """Models given as text have no YAML beside them, so each `source()` call declares its table."""
+    calls = sorted({call for sql in models for call in _SOURCE_CALL.findall(sql)})
+    groups = groupby(calls, key=lambda call: call[0])
+    return [{"name": name, "tables": [{"name": table} for _, table in group]} for name, group in groups]
 
 
 def lineage_json(lineage: Lineage, path: Spec | None = None) -> str:
@@ -76,6 +90,8 @@ def lineage_diff(old: Lineage | Spec, new: Lineage | Spec) -> LineageDiff:
     """The findings between two sides. Each is a lineage, or names an artifact, a directory or a git revision."""
     from lineage_gate.diff import diff_lineages
 
+    if not (isinstance(old, Lineage) or isinstance(new, Lineage)):
+        return run_diff(old, new).verdict.diff
     return diff_lineages(*(side if isinstance(side, Lineage) else load_side(side) for side in (old, new)))
 
 

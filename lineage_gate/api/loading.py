@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator, Sequence
+import glob
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lineage_gate.api.dbt_files import dbt_file_kind, load_catalog
 from lineage_gate.api.options import DEFAULTS, Options
 from lineage_gate.api.sides import Side, Spec, errors_in, index_side, open_project, open_side
 from lineage_gate.artifact import REMEDY, dump_lineage, load_lineage, parse_json
@@ -18,13 +20,20 @@ from lineage_gate.workspace import NothingToRead, Project, decode, read_file
 
 if TYPE_CHECKING:
     from lineage_gate.analysis import Memo
+    from lineage_gate.readers.catalog import Catalog
+    from lineage_gate.readers.manifest import Manifest
+
+Entries = Sequence[Definition | Deferred]
 
 
 class Loader:
     """Loads the sides of one run, so that what they share is analysed once."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, catalog: Catalog | None = None) -> None:
+        self.manifests: dict[str, Manifest] = {}
+        """The sides that turned out to be dbt manifests, by label."""
         self._options = options
+        self._catalog = catalog or (load_catalog(options.catalog) if options.catalog else None)
         if options.dialect is not None:
             from lineage_gate.sql import check_dialect
 
@@ -50,14 +59,12 @@ class Loader:
         return analyse([])
 
     def from_project(self, project: Project) -> Lineage:
-        from lineage_gate.analysis import analyse
         from lineage_gate.readers import read_project
 
         project = self._configured(project)
         reading = read_project(project, self._options.dialect)
         config = project.config
-        entries = self._with_catalog(reading.entries)
-        return analyse(entries, targets=config.targets, packages=reading.packages, prove=config.prove, memo=self.memo)
+        return self._analyse(reading.entries, config.targets, reading.packages, config.prove)
 
     def _configured(self, project: Project) -> Project:
         options, config = self._options, project.config
@@ -66,12 +73,55 @@ class Loader:
         tables = {**config.tables, **{name: tuple(columns) for name, columns in options.tables.items()}}
         return project.with_config(replace(config, vars={**config.vars, **options.vars}, tables=tables))
 
-    def _with_catalog(self, entries: Sequence[Definition | Deferred]) -> list[Definition | Deferred]:
-        return list(entries)
+    def _analyse(self, entries: Entries, targets: Sequence[str], packages: Mapping[str, str], prove: bool) -> Lineage:
+        from lineage_gate.analysis import analyse
+
+        def lineage_of(entries: Entries) -> Lineage:
+            return analyse(entries, targets=targets, packages=packages, prove=prove, memo=self.memo)
+
+        if (catalog := self._catalog) is None:
+            return lineage_of(entries)
+        entries = [catalog.closed(entry) if isinstance(entry, Definition) else entry for entry in entries]
+        lineage = lineage_of(entries)
+        # Only analysis shows which undeclared tables the SQL reads.
+        undeclared = (d for d in lineage.definitions.values() if d.implicit and not d.closed)
+        found = [closed for closed in map(catalog.closed, undeclared) if closed.closed]
+        return lineage_of([*entries, *found]) if found else lineage
 
     def _from_document(self, data: bytes, name: str) -> Lineage:
+        remedy = "Have dbt write it again." if b"dbt_schema_version" in data[:200] else REMEDY
         with _no_collection():
-            return load_lineage(parse_json(decode(data), name, REMEDY), name)
+            document = parse_json(decode(data), name, remedy)
+            if kind := dbt_file_kind(document):
+                return self._from_dbt(document, kind, name)
+            lineage = load_lineage(document, name)
+        if self._catalog is None:
+            return lineage
+        return self._analyse(list(lineage.definitions.values()), _targets(lineage), lineage.packages, lineage.prove)
+
+    def _from_dbt(self, document: object, kind: str, name: str) -> Lineage:
+        from lineage_gate.readers.manifest import Manifest, read_manifest
+
+        if kind != "manifest":
+            remedy = "Use `lineage-gate drift`, or --catalog." if kind == "catalog" else "Name its manifest.json."
+            raise InputError(f"is dbt's {kind}, which holds no lineage", path=name, remedy=remedy)
+        manifest = self.manifests[name] = Manifest(document, name, self._options.dialect)
+        return self._analyse(read_manifest(manifest), (), {}, prove=True)
+
+    def in_step(self, side: Side, lineage: Lineage, other_side: Side, other: Lineage) -> Lineage:
+        """The lineage of a side that is a manifest, less the differences from the other side that nobody made."""
+        from lineage_gate.readers.manifest import in_step
+
+        files = other_side.project if other_side.document is None else None
+        own = [definition for definition in lineage.definitions.values() if not definition.implicit]
+        beside = self.manifests.get(other_side.label) or files
+        definitions = in_step(self.manifests[side.label], own, other.definitions, beside)
+        return self._analyse(definitions, files.config.targets if files else (), {}, other.prove)
+
+
+def _targets(lineage: Lineage) -> list[str]:
+    """An artifact has the targets that its config named, but not the config."""
+    return [glob.escape(node.id) for node in lineage.nodes.values() if node.target]
 
 
 def load_side(spec: Spec | None = None, options: Options = DEFAULTS, *, staged: bool = False) -> Lineage:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import MISSING, asdict, fields
 from typing import Any, NamedTuple
 
-from lineage_gate.artifact.values import expect, in_order, mapping_of, one_of, present, text_or_none, texts
+from lineage_gate.artifact.values import ROLES, expect, in_order, mapping_of, one_of, present, text_or_none, texts
 from lineage_gate.model import DeclaredColumn, Definition, Diagnostic, Ingredient, Mark, Member, Place, Sql
 
 
@@ -53,7 +53,7 @@ def _load_members(members: Any, places: Any) -> tuple[Member, ...]:
     return tuple(
         Member(
             expect(str, member["name"]),
-            one_of(("measure", "dimension", "metric"), member["role"]),
+            one_of(ROLES, member["role"]),
             _load_sql(member["sql"], place.get("sql")),
             expect(dict, member.get("settings", {})),
             expect(int, place.get("line", 0)),

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from lineage_gate.artifact.definitions import load_definition, load_diagnostic
 from lineage_gate.artifact.dump import FORMAT_VERSION
-from lineage_gate.artifact.values import expect, mapping_of, one_of, text_or_none, texts
+from lineage_gate.artifact.values import ROLES, expect, mapping_of, one_of, text_or_none, texts
 from lineage_gate.model import (
     REMAINDER,
     ROW_TYPES,
@@ -30,7 +30,7 @@ from lineage_gate.schemas import load_schema
 
 REMEDY = "Write it again with `lineage-gate extract -o FILE`."
 _KINDS, _ANALYSES = get_args(Kind), get_args(Analysis)
-_ROLES = (None, "measure", "dimension", "metric")
+_ROLES = (None, *ROLES)
 _EDGE_TYPES = frozenset((*VALUE_TYPES, *SEMANTIC_TYPES, *ROW_TYPES))
 _COLUMN_NAME_TYPES = {str, type(None)}
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args, get_type_hints
+
+from lineage_gate.model import Member
 
 _T = TypeVar("_T")
+ROLES = get_args(get_type_hints(Member)["role"])
 
 
 def expect(kind: type[_T], value: Any) -> _T:
@@ -18,7 +21,7 @@ def text_or_none(value: Any) -> str | None:
     return None if value is None else expect(str, value)
 
 
-def one_of(choices: Collection[str], value: Any) -> Any:
+def one_of(choices: Collection[str | None], value: Any) -> Any:
     if value not in choices:
         raise TypeError("not one of the choices")
     return value

@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED
-    except Exception:
+    except (Exception, SystemExit):
         import traceback
 
         from lineage_gate.cli.output import note

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lineage_gate.cli import COULD_NOT_CHECK, PASSED, accept, check, explain, explore, extract, init
+from lineage_gate.cli import COULD_NOT_CHECK, PASSED, accept, check, doctor, drift, explain, explore, extract, init
 from lineage_gate.cli.output import emit, note
 from lineage_gate.model import InputError, __version__
 
@@ -34,7 +34,7 @@ def _lineage_gate(
     """
 
 
-for _module in (check, accept, extract, explore, init, explain):
+for _module in (check, accept, extract, doctor, drift, explore, init, explain):
     _module.register(app)
 
 

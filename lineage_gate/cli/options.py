@@ -17,17 +17,17 @@ ReportFormat = Literal["text", "json", "github", "markdown", "sarif", "gitlab"]
 OldArgument = Annotated[
     str | None,
     typer.Argument(
-        metavar="[OLD]",
+        metavar="OLD",
         help="An artifact, dbt manifest, directory, git revision or REV:FILE. "
         "Default: the merge base with the default branch.",
         show_default=False,
     ),
 ]
 NewArgument = Annotated[
-    str | None, typer.Argument(metavar="[NEW]", help="The same. Default: the working tree.", show_default=False)
+    str | None, typer.Argument(metavar="NEW", help="The same. Default: the working tree.", show_default=False)
 ]
 SourceArgument = Annotated[
-    str | None, typer.Argument(metavar="[DIR]", help="The project's folder, or a git revision.", show_default=False)
+    str | None, typer.Argument(metavar="DIR", help="The project's folder, or a git revision.", show_default=False)
 ]
 ManifestOption = Annotated[
     Path | None, typer.Option("--manifest", metavar="FILE", help="Read dbt's manifest.json, not the project's files.")

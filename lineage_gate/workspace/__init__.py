@@ -1,6 +1,7 @@
 """Reading a project's files, from a directory, a git revision or the index."""
 
 from lineage_gate.workspace.config import Config
+from lineage_gate.workspace.config_file import CONFIG_NAMES
 from lineage_gate.workspace.git import Repository, find_repository, require_repository
 from lineage_gate.workspace.git_trees import CommitTree, GitTree
 from lineage_gate.workspace.opening import open_commit, open_directory, open_index
@@ -12,6 +13,7 @@ from lineage_gate.workspace.writing import write_file
 from lineage_gate.workspace.yaml_text import YamlMap, load_yaml
 
 __all__ = [
+    "CONFIG_NAMES",
     "CommitTree",
     "Config",
     "DirectoryTree",

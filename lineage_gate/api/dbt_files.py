@@ -1,0 +1,42 @@
+"""The files that dbt and warehouses write: manifests and catalogs."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lineage_gate.artifact import parse_json
+from lineage_gate.model import InputError, Lineage
+from lineage_gate.workspace import decode, read_file
+
+if TYPE_CHECKING:
+    from lineage_gate.readers.catalog import Catalog
+
+
+def dbt_file_kind(document: object) -> str | None:
+    """`manifest`, `catalog`, `run-results` and so on, for a file that dbt wrote."""
+    metadata = document.get("metadata") if isinstance(document, dict) else None
+    address = metadata.get("dbt_schema_version") if isinstance(metadata, dict) else None
+    return address.rpartition("/")[0].rpartition("/")[2] if isinstance(address, str) else None
+
+
+def load_catalog(file: Path) -> Catalog:
+    from lineage_gate.readers.catalog import REMEDY, Catalog, tables_in_csv, tables_in_json, tables_in_records
+
+    name = str(file)
+    text = decode(read_file(file, name))
+    if not text.lstrip().startswith(("{", "[")):
+        return Catalog(name, tables_in_csv(text, name))
+    document = parse_json(text, name, REMEDY)
+    return Catalog(name, (tables_in_records if isinstance(document, list) else tables_in_json)(document, name))
+
+
+def lineage_from_manifest(data: bytes, *, name: str = "manifest.json", dialect: str | None = None) -> Lineage:
+    """The lineage of a dbt manifest's bytes. `name` is what errors call it."""
+    from lineage_gate.analysis import analyse
+    from lineage_gate.readers.manifest import REMEDY, Manifest, read_manifest
+
+    document = parse_json(decode(data), name, REMEDY)
+    if dbt_file_kind(document) != "manifest":
+        raise InputError("is not a dbt manifest", path=name, remedy=REMEDY)
+    return analyse(read_manifest(Manifest(document, name, dialect)))

@@ -1,0 +1,104 @@
+"""Why a project is not fully analysed: its diagnostics, grouped by what would mend them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from lineage_gate.model import REMAINDER, Diagnostic, Lineage, name_of
+
+_REPORT_IT = "If the project runs as it is, please report this as a bug."
+_DECLARE = "Declare the tables' columns in source YAML or under `tables` in lineage-gate.yml, or pass --catalog."
+_SEE_MESSAGES = "Each message says what to do."
+_BY_CODE = {
+    "parse-error": ("SQL that does not parse", f"Check that the dialect is right, and correct the SQL. {_REPORT_IT}"),
+    "render-error": ("Templates that do not render", f"Correct the template, or set the vars it needs. {_REPORT_IT}"),
+    "unknown-column": (
+        "Columns that their tables do not have",
+        f"Correct the name or the declared columns. {_REPORT_IT}",
+    ),
+    "ambiguous-column": ("Columns that more than one table could own", f"Qualify the column. Or: {_DECLARE}"),
+    "unknown-relation": ("References to nothing", "Declare the source, enable the model, or run `dbt deps` first."),
+    "unexpanded-star": ("Stars over tables whose columns are not all known", _DECLARE),
+    "needs-warehouse": (
+        "Templates that ask the warehouse",
+        "If they ask for columns, declare those in YAML or pass --catalog. Otherwise put the answer in a var, "
+        "or compare manifests that `dbt compile` wrote.",
+    ),
+    "python-model": ("Python models", "They are never run. Declare their columns in YAML, and `accept` edits to them."),
+    "not-compiled": ("Models with no compiled SQL in the manifest", "Run `dbt compile`, or read the project's files."),
+    "dynamic-sql": ("SQL that is built as the script runs", "Write the statement out, or `accept` edits to it."),
+    "table-function": (
+        "Table functions whose columns are unknown",
+        "Name the columns in the alias, as in `f() as t(a, b)`.",
+    ),
+    "limit-exceeded": ("Models too large or too deep to analyse", "Split the model, or `accept` edits to it."),
+    "cycle": ("Cycles", "Remove one of the references."),
+    "duplicate-name": ("Names that are defined twice", "Rename one, or list its file under `exclude`."),
+    "internal-error": ("Faults in lineage-gate", "Please report this as a bug."),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Ailment:
+    code: str
+    cause: str
+    remedy: str
+    diagnostics: tuple[Diagnostic, ...]
+
+    @property
+    def has_own_remedy(self) -> bool:
+        return self.remedy != _SEE_MESSAGES
+
+    @property
+    def nodes(self) -> list[str]:
+        return sorted({diagnostic.node for diagnostic in self.diagnostics})
+
+
+def examine(lineage: Lineage) -> list[Ailment]:
+    """The causes that leave the most nodes opaque come first, then those that touch the most."""
+    groups: dict[tuple[str, str, str], list[Diagnostic]] = defaultdict(list)
+    for diagnostic in lineage.diagnostics:
+        for cause, remedy in _causes(diagnostic, lineage):
+            groups[diagnostic.code, cause, remedy].append(diagnostic)
+    ailments = [Ailment(*key, tuple(found)) for key, found in groups.items()]
+
+    def weight(ailment: Ailment) -> tuple[int, int, str]:
+        states = [lineage.nodes[node].analysis for node in ailment.nodes if node in lineage.nodes]
+        return -states.count("opaque"), -len(states), ailment.cause
+
+    return sorted(ailments, key=weight)
+
+
+def _causes(diagnostic: Diagnostic, lineage: Lineage) -> list[tuple[str, str]]:
+    code, subject = diagnostic.code, diagnostic.subject
+    if code == "missing-var" and subject.startswith("env "):
+        name = subject.removeprefix("env ")
+        return [(f"The environment variable `{name}` has no value", f"Set `env: {{{name}: ...}}` in lineage-gate.yml.")]
+    if code == "missing-var":
+        return [
+            (
+                f"The var `{subject}` has no value",
+                f"Set `vars: {{{subject}: ...}}` in lineage-gate.yml, or pass --vars.",
+            )
+        ]
+    if code == "unknown-macro":
+        if "dbt deps" in diagnostic.message:
+            remedy = "Run `dbt deps` before lineage-gate, so that it is in dbt_packages/."
+            return [(f"The package `{subject.rpartition('.')[0]}` is not installed", remedy)]
+        return [(f"The macro `{subject}` is not known", f"Define it, or install its package. {_REPORT_IT}")]
+    definition = lineage.definitions.get(diagnostic.node)
+    if code == "parse-error" and definition and definition.sql and not definition.dialect:
+        return [
+            ("SQL that the generic dialect does not parse", "Set `dialect` in lineage-gate.yml, or pass --dialect.")
+        ]
+    if code == "unexpanded-star" and (tables := _undeclared_sources(diagnostic.node, lineage)):
+        remedy = "List all its columns in source YAML or under `tables` in lineage-gate.yml, or pass --catalog."
+        return [(f"The source `{name_of(table)}` does not declare all its columns", remedy) for table in tables]
+    return [_BY_CODE.get(code, (f"Other problems: {code}", _SEE_MESSAGES))]
+
+
+def _undeclared_sources(node: str, lineage: Lineage) -> list[str]:
+    tables = lineage.nodes[node].open_tables if node in lineage.nodes else ()
+    sources = [lineage.nodes[table] for table in tables if table.startswith("source.") and table in lineage.nodes]
+    return [source.id for source in sources if source.column(REMAINDER)]

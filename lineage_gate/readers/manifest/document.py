@@ -1,0 +1,140 @@
+"""A manifest's parts: its nodes under our ids, its macros and its tests."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from lineage_gate.model import Ingredient, InputError
+from lineage_gate.readers.templates import source_digest
+from lineage_gate.sql import GENERIC, check_dialect, known_dialect
+
+Entry = Mapping[str, Any]
+
+REMEDY = "Write it again with `dbt compile` or `dbt docs generate`."
+_OLDEST_VERSION = 4
+_TABLES = ("model", "snapshot", "seed", "source")
+_USES_VARS = re.compile(r"\b(?:env_)?var\s*\(")
+_COLUMN_NAME = re.compile(r"""["`]?([\w ]+)["`]?""")
+
+
+@contextmanager
+def well_formed(path: str, part: str) -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
+        lacks = f" lacks {error}" if isinstance(error, KeyError) else " is malformed"
+        raise InputError(f"is not a valid dbt manifest: {part}{lacks}", path=path, remedy=REMEDY) from error
+
+
+def text(value: Any) -> str:
+    """Optional text."""
+    if not isinstance(value, str | None):
+        raise TypeError("expected text")
+    return value or ""
+
+
+def raw_code(entry: Entry) -> str:
+    return text(entry.get("raw_code", entry.get("raw_sql")))
+
+
+def depends_on(entry: Entry, what: str) -> list[str]:
+    return [text(name) for name in (entry.get("depends_on") or {}).get(what) or ()]
+
+
+class Manifest:
+    def __init__(self, document: Any, path: str, dialect: str | None = None) -> None:
+        self.path = path
+        with well_formed(path, "the document"):
+            metadata = document["metadata"]
+            version = int(metadata["dbt_schema_version"].rpartition("/v")[2].removesuffix(".json"))
+            if version < _OLDEST_VERSION:
+                raise InputError("was written by a dbt older than 1.0", path=path, remedy="Upgrade dbt.")
+            adapter = known_dialect(text(metadata.get("adapter_type"))) or GENERIC
+            self.dialect = adapter if dialect is None else check_dialect(dialect)
+            self._document = document
+            self._macros: Mapping[str, Entry] = self.section("macros")
+            everything = {**document["nodes"], **self.section("sources")}
+            self.tables = {key: entry for key, entry in everything.items() if entry["resource_type"] in _TABLES}
+            self._tests = [entry for entry in everything.values() if entry["resource_type"] == "test"]
+            packages = Counter(entry["package_name"] for entry in self.tables.values())
+            self.project = text(metadata.get("project_name")) or max(packages, key=packages.__getitem__, default="")
+            self.ids = self._ids()
+
+    def section(self, name: str) -> dict[str, Entry]:
+        return {key: dict(entry) for key, entry in (self._document.get(name) or {}).items()}
+
+    def _ids(self) -> dict[str, str]:
+        """The same ids as from the project's files: a package's node names its package only to avoid a clash."""
+        ids: dict[str, str] = {}
+        taken: set[str] = set()
+        for key, entry in sorted(
+            self.tables.items(), key=lambda item: (item[1]["package_name"] != self.project, item[0])
+        ):
+            kind, _, name = key.split(".", 2)
+            ids[key] = key if f"{kind}.{name}" in taken else f"{entry['resource_type']}.{name}"
+            taken.add(ids[key])
+        return ids
+
+    def macro_label(self, macro: Entry) -> str:
+        package = macro["package_name"]
+        return f"macro {macro['name']}" if package == self.project else f"macro {package}.{macro['name']}"
+
+    @cached_property
+    def macros(self) -> dict[str, Entry]:
+        """By their key among a node's ingredients."""
+        return {self.macro_label(macro): macro for macro in self._macros.values()}
+
+    def ingredient(self, macro: Entry) -> Ingredient:
+        path = text(macro.get("original_file_path")) if macro["package_name"] == self.project else ""
+        return Ingredient(source_digest(macro["macro_sql"], self.dialect), path, 1 if path else 0)
+
+    def macros_of(self, entry: Entry) -> list[Entry]:
+        """Those that it calls, however indirectly, less dbt's own, which change with every upgrade."""
+        found: dict[str, Entry] = {}
+        pending = depends_on(entry, "macros")
+        while pending:
+            if (key := pending.pop()) not in found and key in self._macros:
+                found[key] = self._macros[key]
+                pending += depends_on(found[key], "macros")
+        builtin = ("dbt", f"dbt_{self._document['metadata'].get('adapter_type')}", "dbt_postgres", "dbt_spark")
+        return [found[key] for key in sorted(found) if found[key]["package_name"] not in builtin]
+
+    def uses_vars(self, entry: Entry) -> bool:
+        """Their values are not in the manifest: only its compiled SQL can show that one changed."""
+        return any(map(_USES_VARS.search, [raw_code(entry), *(macro["macro_sql"] for macro in self.macros_of(entry))]))
+
+    def keys_of(self, key: str) -> tuple[tuple[str, ...], ...]:
+        entry = self.tables[key]
+        found = [*self._tested_keys.get(key, ()), *_primary_keys(entry, None)]
+        for name, column in (entry.get("columns") or {}).items():
+            found += _primary_keys(column, name)
+        matches = [[_COLUMN_NAME.fullmatch(str(name).strip()) for name in names] for names in found]
+        return tuple(sorted({tuple(match[1] for match in key if match) for key in matches if key and all(key)}))
+
+    @cached_property
+    def _tested_keys(self) -> dict[str, list[list[str]]]:
+        keys = defaultdict(list)
+        for test in self._tests:
+            about, config = test.get("test_metadata") or {}, test.get("config") or {}
+            arguments, nodes = about.get("kwargs") or {}, depends_on(test, "nodes")
+            always_holds = (
+                not config.get("where")
+                and str(config.get("severity", "error")).lower() == "error"
+                and str(config.get("error_if", "!=0")).replace(" ", "") in ("!=0", ">0", ">=1", "<>0")
+            )
+            if about.get("name") in ("unique", "unique_combination_of_columns") and always_holds and len(nodes) == 1:
+                keys[nodes[0]].append(
+                    list(arguments.get("combination_of_columns") or [arguments.get("column_name", "")])
+                )
+        return keys
+
+
+def _primary_keys(owner: Entry, column: str | None) -> Iterable[list[str]]:
+    for constraint in owner.get("constraints") or ():
+        if constraint.get("type") == "primary_key":
+            yield [column] if column else list(constraint.get("columns") or ())

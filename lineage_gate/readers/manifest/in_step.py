@@ -1,0 +1,129 @@
+"""Removing the differences between a manifest and the other side that nobody made.
+
+Compiled SQL holds one target's names, the time of the run and one branch of each incremental model, and a project's
+files hold things that no manifest records. So a node whose source is the same on both sides takes the other's logic.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any
+
+from lineage_gate.model import REMAINDER, Definition
+from lineage_gate.readers.dbt.configuration import LATE
+from lineage_gate.readers.manifest.compiled import incremental_digest
+from lineage_gate.readers.manifest.document import Entry, Manifest, raw_code
+from lineage_gate.readers.manifest.nodes import INCREMENTAL, NAMING
+from lineage_gate.workspace import CONFIG_NAMES, Project
+
+_LOGIC = (
+    *("sql", "incremental_sql", "relations", "reads", "opaque", "unverifiable"),
+    *("source_digest", "unchecked_digest", "ingredients", "problems"),
+)
+
+
+def in_step(
+    manifest: Manifest,
+    definitions: Iterable[Definition],
+    others: Mapping[str, Definition],
+    other_side: Manifest | Project | None,
+) -> list[Definition]:
+    """The manifest's definitions, made fit to compare with `others`. None stands for an artifact."""
+    entries = {manifest.ids[key]: entry for key, entry in manifest.tables.items()}
+    stepped = []
+    for own in definitions:
+        if (other := others.get(own.id)) and (entry := entries.get(own.id)):
+            if isinstance(other_side, Manifest):
+                own = _beside_manifest(own, other, manifest.uses_vars(entry))
+            else:
+                own = _beside_project(own, other, manifest, entry, other_side)
+        stepped.append(own)
+    if isinstance(other_side, Manifest):
+        return stepped
+    present = {definition.id for definition in stepped}
+    return stepped + [other for other in others.values() if other.id not in present and _is_beyond_dbt(other)]
+
+
+def _is_beyond_dbt(definition: Definition) -> bool:
+    """No manifest could have it, so its absence is no change, and what it reads still counts as consumed."""
+    return definition.kind in ("cube", "metric") or definition.path in CONFIG_NAMES
+
+
+def _with_logic_of(own: Definition, other: Definition) -> Definition:
+    return replace(own, **{name: getattr(other, name) for name in _LOGIC})
+
+
+def _is_decided_by_source(own: Definition, other: Definition, uses_vars: bool) -> bool:
+    """Where vars may have changed and both sides have SQL, the SQL has to say."""
+    return own.source_digest == other.source_digest and not (uses_vars and own.sql and other.sql)
+
+
+def _beside_manifest(own: Definition, other: Definition, uses_vars: bool) -> Definition:
+    is_same = own.ingredients == other.ingredients and _is_decided_by_source(own, other, uses_vars)
+    return _with_logic_of(own, other) if is_same else own
+
+
+def _beside_project(
+    own: Definition, other: Definition, manifest: Manifest, entry: Entry, project: Project | None
+) -> Definition:
+    source = project.read_text(other.path) if project and other.path else None
+    settings = _settings(own, other, entry)
+    # What is left says nothing of the logic, or is recorded on one side only.
+    stepped = replace(own, other_settings=other.other_settings, unchecked_digest=other.unchecked_digest)
+    if own.kind == "seed":
+        if source is None or own.data[REMAINDER] in _checksums(source, other.path):
+            stepped = replace(stepped, data=other.data)
+        stepped = replace(stepped, columns=other.columns, closed=other.closed)
+    elif own.kind != "source":
+        if source is not None and entry.get("language") == "python" and source.strip() == raw_code(entry).strip():
+            own = replace(own, source_digest=other.source_digest)
+        uses_vars = any(label.startswith(("var ", "env ")) for label in other.ingredients)
+        same_macros = _same_macros(own, other, manifest)
+        if same_macros and _is_decided_by_source(own, other, uses_vars):
+            stepped = _with_logic_of(stepped, other)
+        elif own.sql and other.incremental_sql:
+            stepped = _with_both_runs(stepped, other)
+        blocks = [incremental_digest(code or "", own.dialect) for code in (raw_code(entry), source)]
+        if own.source_digest == other.source_digest or blocks[0] == blocks[1]:
+            settings.pop(INCREMENTAL, None)
+    return replace(stepped, settings=settings)
+
+
+def _with_both_runs(own: Definition, other: Definition) -> Definition:
+    """The manifest has one of the two runs, so the other is taken as it is on the other side."""
+    if own.id in own.relations.values():
+        return replace(own, sql=other.sql, incremental_sql=own.sql, relations={**other.relations, **own.relations})
+    return replace(own, incremental_sql=other.incremental_sql, relations={**other.relations, **own.relations})
+
+
+def _same_macros(own: Definition, other: Definition, manifest: Manifest) -> bool:
+    """A manifest lists the macros that a node may call, and a rendering those that it did call."""
+    called = {label: part for label, part in other.ingredients.items() if label.startswith("macro ")}
+    known = {label: manifest.ingredient(manifest.macros[label]) for label in called.keys() & manifest.macros.keys()}
+    # A package that is not installed lends no macro, so only the project's own must all be there.
+    return all(known.get(label) == part for label, part in called.items() if label in known or "." not in label)
+
+
+def _checksums(source: str, path: str) -> list[str]:
+    """dbt's, for either kind of line end. It takes none of a large seed, and puts the path there instead."""
+    texts = [source.strip(), source.strip().replace("\n", "\r\n")]
+    return [path, *(sha256(f"{mark}{text}".encode()).hexdigest() for text in texts for mark in ("", "\ufeff"))]
+
+
+def _settings(own: Definition, other: Definition, entry: Entry) -> dict[str, Any]:
+    """A manifest has the names of one target, and hooks before they are rendered."""
+    settings = {key: value for key, value in own.settings.items() if key != NAMING}
+    for key in ("database", "schema", *LATE, "statements"):
+        ours, theirs = settings.get(key), other.settings.get(key)
+        if key in ("database", "schema"):
+            is_resolved_alike = str(theirs).lower() == str(entry.get(key)).lower()
+            is_custom_alike = bool(ours and theirs) and str(theirs).endswith(str(ours))
+            agrees = is_resolved_alike or is_custom_alike or NAMING in own.settings or "{" in str(ours)
+        else:
+            agrees = key == "statements" or "{" in str(ours)
+        if agrees:
+            settings.pop(key, None)
+            settings |= {} if theirs is None else {key: theirs}
+    return settings

@@ -1,0 +1,155 @@
+"""A manifest's nodes as definitions."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from lineage_gate.model import REMAINDER, DeclaredColumn, Definition, Diagnostic, Place, digest
+from lineage_gate.readers.dbt.configuration import LATE
+from lineage_gate.readers.dbt.settings import content_settings, has_contract, other_settings, snapshot_columns
+from lineage_gate.readers.dbt.tables import _HOUSEKEEPING
+from lineage_gate.readers.manifest.compiled import EPHEMERAL_PREFIX, compiled_sql, incremental_digest
+from lineage_gate.readers.manifest.document import Entry, Manifest, depends_on, raw_code, text, well_formed
+from lineage_gate.readers.templates import source_digest
+from lineage_gate.readers.templates.fingerprint import plain_words
+
+NAMING, INCREMENTAL = "naming macros", "is_incremental() blocks"
+"""Settings that stand for what a manifest shows only in part."""
+_NAMING_MACROS = ("macro generate_database_name", "macro generate_schema_name")
+_NOT_COMPILED = "The manifest has no compiled SQL for it, so only its parents are known. Run `dbt compile` first."
+_PYTHON = "A Python model is not analysed, so only its parents are known."
+
+
+def read_manifest(manifest: Manifest) -> list[Definition]:
+    definitions = []
+    for key, entry in manifest.tables.items():
+        with well_formed(manifest.path, key):
+            definitions.append(_table(manifest, key, entry))
+    with well_formed(manifest.path, "an exposure"):
+        definitions += [_exposure(manifest, entry) for entry in manifest.section("exposures").values()]
+    return definitions
+
+
+def _table(manifest: Manifest, key: str, entry: Entry) -> Definition:
+    kind = entry["resource_type"]
+    config = {name.replace("-", "_"): value for name, value in (entry.get("config") or {}).items()}
+    name = text(entry.get("identifier") if kind == "source" else entry.get("alias")) or text(entry["name"])
+    place = [part for part in (text(entry.get("database")), text(entry.get("schema")), name) if part]
+    about = {"relation": ".".join(place), "group": text(config.get("group"))}
+    about["package"] = "" if entry["package_name"] == manifest.project else text(entry["package_name"])
+    table = Definition(
+        kind,
+        manifest.ids[key].partition(".")[2],
+        _path(manifest, entry),
+        dialect=manifest.dialect,
+        aliases=tuple(dict.fromkeys(".".join(place[start:]).lower() for start in (-2, -3))),
+        columns=_columns(entry, config),
+        keys=manifest.keys_of(key),
+        about={fact: value for fact, value in about.items() if value},
+    )
+    if kind == "source":
+        return replace(table, settings=_source_settings(entry))
+    table = _configured(table, manifest, entry, config)
+    if kind == "seed":
+        return replace(table, data={REMAINDER: text((entry.get("checksum") or {}).get("checksum"))})
+    return _with_logic(table, manifest, entry)
+
+
+def _path(manifest: Manifest, entry: Entry) -> str:
+    path = text(entry.get("original_file_path")).replace("\\", "/")
+    return path if entry["package_name"] == manifest.project else f"dbt_packages/{entry['package_name']}/{path}"
+
+
+def _columns(entry: Entry, config: Entry) -> tuple[DeclaredColumn, ...]:
+    types = {text(name): text(column.get("data_type")) for name, column in (entry.get("columns") or {}).items()}
+    types |= {text(name): str(kind) for name, kind in (config.get("column_types") or {}).items()}
+    # `address.city` documents a field of the column `address`.
+    names = dict.fromkeys(name.partition(".")[0] for name in types)
+    return tuple(DeclaredColumn(name.strip('"`'), types.get(name) or None) for name in names)
+
+
+def _source_settings(entry: Entry) -> dict[str, Any]:
+    """As written, where the manifest has that: the resolved database and schema may differ from target to target."""
+    settings = {"database": entry.get("unrendered_database"), "identifier": entry.get("identifier")}
+    settings["schema"] = entry.get("unrendered_schema", entry.get("schema"))
+    defaults = {"schema": entry["source_name"], "identifier": entry["name"]}
+    return {key: text(value) for key, value in settings.items() if value and value != defaults.get(key)}
+
+
+def _configured(table: Definition, manifest: Manifest, entry: Entry, config: dict[str, Any]) -> Definition:
+    config["access"] = entry.get("access") or config.get("access")
+    settings: dict[str, Any] = {key: config.get(f"target_{key}") or config.get(key) for key in ("database", "schema")}
+    version = entry.get("version")
+    usual_alias = entry["name"] if version is None else f"{entry['name']}_v{str(version).replace('.', '_')}"
+    settings["alias"] = None if entry.get("alias") == usual_alias else entry.get("alias")
+    naming = [manifest.ingredient(manifest.macros[name]).digest for name in _NAMING_MACROS if name in manifest.macros]
+    settings[NAMING] = naming and digest(*naming)[:8]
+    settings = {key: value for key, value in settings.items() if value}
+    settings |= content_settings(table.kind, config, manifest.dialect)
+    if settings.get("materialized", "ephemeral") != "ephemeral":
+        sources = [raw_code(entry), *(macro["macro_sql"] for macro in manifest.macros_of(entry))]
+        if blocks := incremental_digest("\n".join(sources), manifest.dialect):
+            settings[INCREMENTAL] = blocks
+    # dbt fills in defaults of its own, and more with each release.
+    others = {key: value for key, value in other_settings(config).items() if _is_stated(value)}
+    for key in LATE:
+        hooks = config.get(key) or ()
+        for hook in [hooks] if isinstance(hooks, str) else hooks:
+            statement = plain_words(hook if isinstance(hook, str) else hook["sql"], manifest.dialect)
+            (others if _HOUSEKEEPING.fullmatch(statement) else settings).setdefault(key, []).append(statement)
+    keeps_state = settings.get("materialized", "ephemeral") != "ephemeral" or any(key in settings for key in LATE)
+    return replace(
+        table,
+        settings=settings,
+        other_settings=others,
+        extra_columns=snapshot_columns(config) if table.kind == "snapshot" else (),
+        target=config["access"] == "public" or has_contract(config),
+        stateful=keeps_state or table.kind == "snapshot",
+    )
+
+
+def _is_stated(value: Any) -> bool:
+    return any(map(_is_stated, value.values())) if isinstance(value, dict) else value not in (None, [], "")
+
+
+def _with_logic(table: Definition, manifest: Manifest, entry: Entry) -> Definition:
+    is_python = entry.get("language") == "python"
+    source = raw_code(entry)
+    parents = [key for key in depends_on(entry, "nodes") if key in manifest.tables]
+    table = replace(
+        table,
+        source_digest=digest(source) if is_python else source_digest(source, manifest.dialect, with_config=False),
+        ingredients={manifest.macro_label(macro): manifest.ingredient(macro) for macro in manifest.macros_of(entry)},
+    )
+    if (sql := compiled_sql(entry, manifest.dialect)) is None:
+        code, message = ("python-model", _PYTHON) if is_python else ("not-compiled", _NOT_COMPILED)
+        reads = tuple(sorted({Place(manifest.ids[key], None) for key in parents}))
+        return replace(table, opaque=True, reads=reads, problems=(Diagnostic(code, table.id, message, table.path),))
+    relations = {_name_in_sql(manifest.tables[key]): manifest.ids[key] for key in parents}
+    if table.stateful and text(entry.get("relation_name")) in sql.text:
+        relations[_name_in_sql(entry)] = table.id
+    return replace(table, sql=sql, relations=dict(sorted(relations.items())))
+
+
+def _name_in_sql(entry: Entry) -> str:
+    if (entry.get("config") or {}).get("materialized") == "ephemeral":
+        return f"{EPHEMERAL_PREFIX}{entry.get('alias') or entry['name']}".lower()
+    return re.sub(r'["`\[\]]', "", text(entry.get("relation_name"))).lower()
+
+
+def _exposure(manifest: Manifest, entry: Entry) -> Definition:
+    owner = entry.get("owner") or {}
+    facts = {key: entry.get(key) for key in ("label", "url", "type")} | {
+        "owner": owner.get("name") or owner.get("email")
+    }
+    reads = {Place(manifest.ids[key], None) for key in depends_on(entry, "nodes") if key in manifest.ids}
+    return Definition(
+        "exposure",
+        text(entry["name"]),
+        _path(manifest, entry),
+        dialect=manifest.dialect,
+        reads=tuple(sorted(reads)),
+        about={key: ", ".join(fact) if isinstance(fact, list) else text(fact) for key, fact in facts.items() if fact},
+    )

@@ -1,0 +1,153 @@
+"""Manifests and catalogs that real dbt wrote."""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from lineage_gate import InputError, extract_lineage
+from lineage_gate.api import lineage_from_manifest
+from lineage_gate.model import Graph
+from tests.gate.samples import findings
+from tests.gate.warehouse import EVENTS, FILES, ORDERS, TABLES, export_columns
+from tests.support.cli import run
+from tests.support.projects import write
+from tests.support.tools import require
+
+# One process for all runs, since starting dbt takes longer than any of them.
+RUNS = """
+import os, shutil
+from dbt.cli.main import dbtRunner
+
+def dbt(folder, name, *arguments):
+    os.chdir(folder)
+    result = dbtRunner().invoke([*arguments, "--quiet", "--target-path", "../target", "--log-path", "../logs"])
+    assert result.success, result
+    shutil.copy("../target/manifest.json", f"../{name}.json")
+
+dbt("old", "parsed", "parse")
+dbt(".", "ci", "compile", "--target", "ci")
+dbt(".", "built", "build")
+dbt(".", "prod", "docs", "generate")
+shutil.copy("../target/catalog.json", "../catalog.json")
+dbt("../new", "edited", "compile", "--target", "ci", "--no-partial-parse")
+"""
+EDITS = {
+    ORDERS: FILES[ORDERS].replace("+ 1", "+ 2"),
+    EVENTS: FILES[EVENTS].replace("placed_at >", "placed_at >="),
+    "dbt_project.yml": FILES["dbt_project.yml"].replace("rate: 2", "rate: 3"),
+    "seeds/regions.csv": "code,region\nDE,EMEA\n",
+}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    python = Path(require("dbt")).resolve().with_name("python")
+    folder = tmp_path_factory.mktemp("dbt")
+    files = FILES | {"profiles.yml": FILES["profiles.yml"].replace("shop.duckdb", str(folder / "shop.duckdb"))}
+    write(folder / "old", files)
+    write(folder / "new", files | EDITS)
+    with duckdb.connect(folder / "shop.duckdb") as connection:
+        connection.execute(TABLES)
+    offline = [require("unshare"), "--map-root-user", "--net"]
+    quiet = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+    done = subprocess.run([*offline, python, "-c", RUNS], cwd=folder, env=os.environ | quiet, capture_output=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    with duckdb.connect(folder / "shop.duckdb") as connection:
+        export_columns(connection, folder / "columns.csv")
+    return folder
+
+
+def check(folder, *arguments):
+    return run("check", *arguments, "--format", "json", cwd=folder)
+
+
+def test_a_compiled_manifest_has_the_lineage_of_its_project(built):
+    ours, theirs = (extract_lineage(built / side, catalog=built / "catalog.json") for side in ("old", "prod.json"))
+    assert theirs.diagnostics == ()
+    assert theirs.edges == ours.edges
+    assert {key: (n.shape, n.target) for key, n in theirs.nodes.items()} == {
+        key: (n.shape, n.target) for key, n in ours.nodes.items()
+    }
+    assert theirs.definitions["source.raw.orders"].keys == (("id",),)
+    assert theirs.locations["model.orders"].columns["total"] == ours.locations["model.orders"].columns["total"] == 11
+
+
+def test_with_either_catalog_every_table_has_the_columns_that_the_warehouse_has(built):
+    catalog = json.loads((built / "catalog.json").read_text())
+    for file in ("catalog.json", "columns.csv"):
+        nodes = extract_lineage(built / "prod.json", catalog=built / file).nodes
+        for key, table in (catalog["nodes"] | catalog["sources"]).items():
+            assert nodes[key.replace(".shop.", ".")].shape.columns == tuple(table["columns"]), (file, key)
+
+
+def test_a_manifest_with_no_compiled_sql_has_edges_between_models(built):
+    result = run("extract", "--manifest", "parsed.json", cwd=built)
+    assert result.err.endswith("8 models: 0 complete, 0 partial, 8 opaque.\n")
+    assert "Run `dbt compile`" in run("doctor", "--manifest", "parsed.json", cwd=built).out
+    parsed, compiled = (Graph(extract_lineage(built / name)) for name in ("parsed.json", "prod.json"))
+    assert parsed.parents("model.orders") == ["model.stg_orders", "seed.regions"]
+    assert all(parsed.parents(node) == compiled.parents(node) for node in compiled.lineage.nodes)
+
+
+@pytest.mark.parametrize("old", ["prod.json", "ci.json", "parsed.json", "old"])
+@pytest.mark.parametrize("new", ["prod.json", "ci.json", "old"])
+def test_another_target_run_or_form_of_one_project_is_no_change(built, old, new):
+    assert findings(check(built, old, new)) == []
+
+
+@pytest.mark.parametrize(("old", "new"), [("prod.json", "edited.json"), ("prod.json", "new"), ("old", "edited.json")])
+def test_each_edit_breaks_with_a_manifest_on_either_side(built, old, new):
+    found = {(node, column) for _, severity, node, column in findings(check(built, old, new)) if severity == "breaking"}
+    assert {node for node, _ in found} == {"model.orders", "model.order_events", "model.scaled", "seed.regions"}
+    assert {("model.orders", "total"), ("model.scaled", "scaled")} <= found
+
+
+def test_an_edit_to_a_macro_or_a_schema_breaks_against_a_manifest(built, tmp_path):
+    shutil.copytree(built / "old", tmp_path, dirs_exist_ok=True)
+    macro = FILES["macros/cents.sql"].replace("100", "1000")
+    write(tmp_path, {"macros/cents.sql": macro, ORDERS: FILES[ORDERS].replace("'marts'", "'finance'")})
+    assert findings(check(built, "prod.json", tmp_path)) == [
+        ("settings-changed", "breaking", "model.orders", None),
+        ("column-changed", "breaking", "model.stg_orders", "amount"),
+    ]
+    assert ("model-unverified", "breaking", "model.stg_orders", None) in findings(check(built, "parsed.json", tmp_path))
+
+
+def test_dbts_catalog_and_an_export_of_the_same_warehouse_do_not_drift(built):
+    result = run("drift", "catalog.json", "columns.csv", "--project", "old", "--format", "json", cwd=built)
+    assert (result.code, findings(result)) == (0, [])
+
+
+def test_dbts_other_files_are_refused_as_a_side(built):
+    assert "Use `lineage-gate drift`" in check(built, "catalog.json", "old").err
+    assert "is dbt's run-results" in check(built, "target/run_results.json", "old").err
+    assert "is not a catalog" in check(built, "old", "new", "--catalog", "prod.json").err
+    for data in (b"{}", (built / "catalog.json").read_bytes(), (built / "prod.json").read_bytes()[:5000]):
+        with pytest.raises(InputError, match="dbt compile"):
+            lineage_from_manifest(data)
+
+
+def test_a_damaged_manifest_is_refused_or_read_but_never_a_crash(built):
+    document = json.loads((built / "prod.json").read_text())
+    document = {key: document[key] for key in ("metadata", "nodes", "sources", "exposures")} | {
+        "macros": {key: macro for key, macro in document["macros"].items() if key.startswith("macro.shop.")}
+    }
+    entries = [entry for part in ("nodes", "sources", "exposures", "macros") for entry in document[part].values()]
+    holders = [document, document["metadata"], *entries, *(entry["config"] for entry in entries if "config" in entry)]
+    chance, refused = random.Random(1), 0
+    for _ in range(120):
+        holder = chance.choice(holders)
+        key = chance.choice(sorted(holder))
+        kept, holder[key] = holder[key], chance.choice([None, 3, "x", [3], {"x": 3}])
+        try:
+            lineage_from_manifest(json.dumps(document).encode())
+        except InputError:
+            refused += 1
+        holder[key] = kept
+    assert refused > 5
