@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from lineage_gate.readers.dbt.builtins.types import type_name
-from lineage_gate.readers.dbt.helpers import Members
+from lineage_gate.readers.dbt.documents import listed
 from lineage_gate.readers.dbt.relation import Column, Relation, quoted
 from lineage_gate.readers.templates import Exposed
+from lineage_gate.readers.templates.modules import Members
 
 if TYPE_CHECKING:
     from lineage_gate.readers.dbt.context import Context
@@ -21,7 +22,9 @@ class Adapter(Exposed):
         return self._context.world.environment.adapter
 
     def dispatch(self, macro_name: str, macro_namespace: Any = None, packages: Any = None) -> Any:
-        return self._context.dispatch(macro_name, macro_namespace if isinstance(macro_namespace, str) else None)
+        # Before namespaces, dbt took a list of packages that ended with the macro's own.
+        namespace = (listed(macro_namespace) or listed(packages) or [None])[-1]
+        return self._context.dispatch(macro_name, namespace if isinstance(namespace, str) else None)
 
     def quote(self, identifier: Any) -> str:
         return quoted(identifier, self._context.dialect)
@@ -30,8 +33,7 @@ class Adapter(Exposed):
         return identifier
 
     def get_columns_in_relation(self, relation: Any) -> Any:
-        is_own = relation is not None and (found := self._context.warehouse.find(relation)) is None
-        return self._context.warehouse.columns(relation if is_own or relation is None else found)
+        return self._context.warehouse.columns(self._context.warehouse.identify(relation))
 
     def get_relation(self, database: Any = None, schema: Any = None, identifier: Any = None) -> Any:
         return self._context.warehouse.find(Relation(database, schema, identifier))
@@ -53,14 +55,10 @@ class Adapter(Exposed):
 class Api(Exposed):
     def __init__(self, context: Context) -> None:
         def relation(database: Any = None, schema: Any = None, identifier: Any = None, **options: Any) -> Any:
-            made = Relation(database, schema, identifier, type=options.get("type"))
-            resource = context.world.catalog.at(schema, identifier)
-            if resource is None or resource is context.resource:
-                return made
-            return context.use(context.world.catalog.relation(resource))
+            return context.warehouse.identify(Relation(database, schema, identifier, type=options.get("type")))
 
         def column(column: Any, dtype: Any = None, *sizes: Any, **options: Any) -> Column:
-            return Column(column, dtype or type_name("string", context.dialect), context.dialect)
+            return Column(column, lambda name: dtype or type_name("string", context.dialect), context.dialect)
 
         members = {
             "create": column,

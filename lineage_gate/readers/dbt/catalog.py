@@ -62,10 +62,9 @@ class Catalog:
         owner = resource.node_name.removesuffix(f".{alias}")
         return Relation(database, schema, alias, resource.id, self._sql("dbt_source", owner, alias))
 
-    def at(self, schema: Any, name: Any) -> Resource | None:
-        """The node that a warehouse name means, if just one does."""
-        found = self._by_place.get((str(schema).lower(), str(name).lower()), [])
-        return found[0] if len({resource.id for resource in found}) == 1 else None
+    def at(self, schema: Any, name: Any) -> list[Resource]:
+        """The nodes that a warehouse name may mean."""
+        return self._by_place.get((str(schema).lower(), str(name).lower()), [])
 
     @cached_property
     def _by_place(self) -> dict[tuple[str, str], list[Resource]]:

@@ -11,15 +11,17 @@ from lineage_gate.readers.dbt.builtins import BUILTINS, PREFERRED
 from lineage_gate.readers.dbt.catalog import lookup_name
 from lineage_gate.readers.dbt.configuration import Layer
 from lineage_gate.readers.dbt.environment import Vars
-from lineage_gate.readers.dbt.helpers import HELPERS, Members, Return
+from lineage_gate.readers.dbt.graph import Graph
+from lineage_gate.readers.dbt.helpers import HELPERS, Return
 from lineage_gate.readers.dbt.macros import Macro
-from lineage_gate.readers.dbt.nodes import ConfigCall, Graph, node_data
+from lineage_gate.readers.dbt.nodes import ConfigCall, node_data
 from lineage_gate.readers.dbt.placeholders import unknown_call
 from lineage_gate.readers.dbt.relation import Relation, node_of
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.warehouse import Warehouse
 from lineage_gate.readers.dbt.world import World
 from lineage_gate.readers.templates import Cause, Exposed, Run, Unknown, derive, first_unknown, steer
+from lineage_gate.readers.templates.modules import Members, run_symbol
 
 
 class Context(Run):
@@ -39,7 +41,9 @@ class Context(Run):
         self.relations: dict[str, str] = {}
         self.reads: dict[Cause, set[Place]] = {}
         """What the answer to each question for the warehouse depends on."""
-        self.asked_incremental = False
+        self.databases: set[str] = set()
+        """Those that it reads a relation from in place of the relation's own."""
+        self.asked_incremental = self.uses_graph = False
         self._incremental = incremental
         self._names: dict[str, Any] = {}
 
@@ -54,6 +58,7 @@ class Context(Run):
     def use(self, relation: Relation) -> Relation:
         if node := node_of(relation):
             self.relations[lookup_name(relation)] = node
+            relation._databases = self.databases
         return relation
 
     def ref(self, *names: Any, v: Any = None, version: Any = None) -> Any:
@@ -176,7 +181,7 @@ def _env_var(context: Context) -> Callable[..., Any]:
 
 
 _PROVIDERS: dict[str, Callable[[Context], Any]] = {
-    "ref": lambda context: context.ref,
+    "ref": lambda context: Members({"config": run_symbol("runtime_config")}.get, context.ref),
     "source": lambda context: context.source,
     "config": ConfigCall,
     "var": lambda context: context.var,

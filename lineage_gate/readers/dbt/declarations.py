@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 
-from lineage_gate.model import Definition, Place
+from lineage_gate.model import Definition, Mark, Place, Sql
 from lineage_gate.readers.dbt.configuration import merged
 from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.documents import is_off, listed, mapping
@@ -35,6 +37,14 @@ def source_definition(world: World, resource: Resource) -> Definition:
         settings={key: value for key, (value, default) in place.items() if value != default},
         about=about(world, resource, config, (database, schema, name)),
     )
+
+
+def fed_by_seed(source: Definition, seeds: Mapping[str, Definition]) -> Definition:
+    """A source that names a seed's table is that seed. `seeds` is by `schema.table`."""
+    if source.kind != "source" or (seed := seeds.get(source.aliases[0])) is None:
+        return source
+    sql = Sql("select * from dbt_ref.seed", (Mark(0, source.line),))
+    return replace(source, sql=sql, relations={"dbt_ref.seed": seed.id}, aliases=())
 
 
 def exposure_definition(world: World, entry: Entry) -> Definition | None:

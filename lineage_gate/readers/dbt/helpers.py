@@ -15,8 +15,6 @@ from lineage_gate.readers.templates import BUDGET, Cause, Exposed, Unknown, deri
 from lineage_gate.readers.templates.modules import Members, modules, run_symbol
 from lineage_gate.workspace import load_yaml
 
-__all__ = ["HELPERS", "Members", "Return"]
-
 
 class Return(BaseException):
     """Carries a macro's result up to its call. It is no error, so that nothing on the way may catch it."""

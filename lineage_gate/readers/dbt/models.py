@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from lineage_gate.model import Definition, Diagnostic, Neighbours, Place, digest
+from lineage_gate.model import Definition, Diagnostic, Ingredient, Neighbours, Place, digest
 from lineage_gate.readers.dbt.catalog import lookup_name
 from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.documents import is_off
 from lineage_gate.readers.dbt.helpers import Return
 from lineage_gate.readers.dbt.ingredients import possible_ingredients, used_ingredients
-from lineage_gate.readers.dbt.placeholders import to_sql
+from lineage_gate.readers.dbt.placeholders import has_unknown_name, to_sql
 from lineage_gate.readers.dbt.relation import node_of
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.tables import table_definition
@@ -20,6 +20,7 @@ from lineage_gate.readers.dbt.world import World
 from lineage_gate.readers.templates import Failure, Output, failure_of, literal_arguments, source_digest
 
 _LITERAL_RELATION = re.compile(r"""\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?[,)]""")
+_STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*|\bstar\(", re.IGNORECASE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}) ", re.MULTILINE)
 
 
@@ -91,6 +92,9 @@ def model_definition(world: World, resource: Resource, neighbours: Neighbours | 
         ingredients = possible_ingredients(world, resource, resource.text) | ingredients
     if opaque:
         reads |= {Place(node, None) for node in (*relations.values(), *mentioned_nodes(world, resource))}
+        if _STAR.search(resource.text):
+            ingredients |= _input_columns(first.context, reads)
+    databases = sorted({database for context in contexts for database in context.databases})
     this = world.catalog.relation(resource)
     if any(this.render() in query.text for query in queries):
         relations[lookup_name(this)] = table.id
@@ -101,13 +105,22 @@ def model_definition(world: World, resource: Resource, neighbours: Neighbours | 
         incremental_sql=None if opaque or queries[-1] == queries[0] else queries[-1],
         relations=dict(sorted(relations.items())),
         reads=tuple(sorted((place for place in reads if place.node != table.id), key=str)),
+        settings={**table.settings, **({"reads from databases": databases} if databases else {})},
         opaque=opaque,
-        unverifiable=steered and not opaque,
+        unverifiable=not opaque and (steered or any(has_unknown_name(query) for query in queries)),
         source_digest=source_digest(resource.text, world.dialect, with_config=not first.context.own_config),
         unchecked_digest=digest(*sorted(untaken)) if untaken and not opaque else "",
         ingredients=dict(sorted(ingredients.items())),
         problems=tuple(sorted(problems.values())),
     )
+
+
+def _input_columns(context: Context, reads: set[Place]) -> dict[str, Ingredient]:
+    """For an opaque node with a star. What an open table declares is left out, as that is only documentation."""
+    catalog = context.world.catalog
+    inputs = [catalog.by_id[node] for node in sorted({place.node for place in reads}) if node in catalog.by_id]
+    shapes = {each.node_name: context.warehouse.known_columns(catalog.relation(each)) for each in inputs}
+    return {f"input {name}": Ingredient(digest(*known.names)) for name, known in shapes.items() if known.is_closed}
 
 
 def _unreadable(table: Definition, resource: Resource) -> Diagnostic | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from functools import cached_property
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from lineage_gate.readers.dbt.documents import copied, listed, mapping, named
@@ -63,10 +63,7 @@ def node_data(world: World, resource: Resource, context: Context | None = None, 
     meta = copied({**mapping(resource.properties.get("meta")), **mapping(known.get("meta"))})
     name = resource.fqn[-1] if resource.kind == "source" else resource.name
     version = "" if resource.version is None else f".v{resource.version}"
-    columns = {
-        str(column["name"]): {"meta": {}, "tags": [], "data_type": None, "description": "", **copied(column)}
-        for column in named(resource.properties.get("columns"))
-    }
+    columns = {str(column["name"]): _column_data(column) for column in named(resource.properties.get("columns"))}
     return {
         "name": name,
         "source_name": resource.name.removesuffix(f".{name}"),
@@ -93,33 +90,8 @@ def node_data(world: World, resource: Resource, context: Context | None = None, 
     }
 
 
-class Graph(Exposed):
-    """Built for each rendering that looks into it, since a template may change what it is given."""
-
-    def __init__(self, context: Context) -> None:
-        self._context = context
-
-    def _nodes(self, *, sources: bool) -> dict[str, Any]:
-        world = self._context.world
-        chosen = [resource for resource in world.catalog.resources if (resource.kind == "source") == sources]
-        self._context.budget.step(len(chosen))
-        nodes = [node_data(world, resource) for resource in chosen]
-        return {node["unique_id"]: node for node in nodes}
-
-    @cached_property
-    def nodes(self) -> dict[str, Any]:
-        return self._nodes(sources=False)
-
-    @cached_property
-    def sources(self) -> dict[str, Any]:
-        return self._nodes(sources=True)
-
-    def __getitem__(self, name: str) -> Any:
-        if name in ("nodes", "sources"):
-            return getattr(self, name)
-        return Unknown(
-            f"graph_{name}", Cause("needs-warehouse", f"graph.{name}", f"`graph.{name}` is not known offline.")
-        )
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return self[name]
+def _column_data(column: Mapping[str, Any]) -> dict[str, Any]:
+    config = mapping(column.get("config"))
+    shared: dict[str, Any] = {"meta": {**mapping(column.get("meta")), **mapping(config.get("meta"))}}
+    shared |= {"tags": [*listed(column.get("tags")), *listed(config.get("tags"))]}
+    return {"data_type": None, "description": "", **copied({**column, **shared, "config": shared})}

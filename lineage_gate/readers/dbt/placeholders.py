@@ -24,6 +24,7 @@ _NOT_COLUMNS = re.compile(
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(rf"{UNKNOWN_PREFIX}\w+")
+_UNKNOWN_ALIAS = re.compile(rf"""\bas ["`]?\w{{0,100}}{UNKNOWN_PREFIX}""", re.IGNORECASE)
 _NAME_GOES_ON = re.compile(r"""[\w.('"`]|-\w""")
 _NAME_POSITION = re.compile(r"""(?:[\w.'"`$@]|\w-|::\s*|\b(?:as|from|join|table)\s+)\Z""", re.IGNORECASE)
 
@@ -73,6 +74,11 @@ def _is_expression(text: str) -> bool:
 def to_sql(output: Output, dialect: str) -> Sql:
     output = finished(output)
     return tidy(output.text, dialect, output.line_at)
+
+
+def has_unknown_name(sql: Sql) -> bool:
+    """Whether a placeholder names a column, so that the node's columns cannot all be listed."""
+    return UNKNOWN_PREFIX in sql.text and _UNKNOWN_ALIAS.search(sql.text) is not None
 
 
 def finished(output: Output) -> Output:

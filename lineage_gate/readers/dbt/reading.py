@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lineage_gate.model import Deferred, Definition, Diagnostic, InputError, Neighbours, digest
 from lineage_gate.readers.dbt.context import Context
-from lineage_gate.readers.dbt.declarations import exposure_definition, source_definition
+from lineage_gate.readers.dbt.declarations import exposure_definition, fed_by_seed, source_definition
 from lineage_gate.readers.dbt.models import attempt, mentioned_nodes, model_definition
 from lineage_gate.readers.dbt.placeholders import finished
 from lineage_gate.readers.dbt.python_models import python_definition
@@ -36,6 +36,8 @@ class DbtReading:
         self._waiting: dict[str, list[str]] = {}
         self._visited: tuple[Neighbours | None, set[str]] = None, set()
         nodes = [self._entry(resource) for resource in world.catalog.resources]
+        seeds = {node.aliases[0]: node for node in nodes if isinstance(node, Definition) and node.data}
+        nodes = [fed_by_seed(node, seeds) if isinstance(node, Definition) and node.aliases else node for node in nodes]
         exposures = [exposure_definition(world, entry) for entry in world.exposures]
         self.entries: list[Definition | Deferred] = [entry for entry in (*nodes, *exposures) if entry is not None]
 

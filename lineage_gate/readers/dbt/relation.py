@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from lineage_gate.readers.dbt.documents import words
@@ -42,6 +42,8 @@ class Relation(Exposed, Mapping[str, Any]):
         self.type = type or "table"
         self.is_table, self.is_view, self.is_cte = self.type == "table", self.type == "view", False
         self._node, self._sql = node, sql
+        self._databases: set[str] = set()
+        """Collects the databases that a template moves it to."""
 
     @property
     def metadata(self) -> dict[str, str]:
@@ -69,7 +71,14 @@ class Relation(Exposed, Mapping[str, Any]):
 
     def replace_path(self, **parts: Any) -> Relation:
         path = self.path | parts
-        return self if path == self.path else Relation(path["database"], path["schema"], path["identifier"])
+        if not self._node or (path["schema"], path["identifier"]) != (self.schema, self.identifier):
+            return Relation(path["database"], path["schema"], path["identifier"])
+        # The same table in another database has the same lineage.
+        if path["database"] != self.database:
+            self._databases.add(str(path["database"]))
+        moved = Relation(path["database"], self.schema, self.identifier, self._node, self._sql)
+        moved._databases = self._databases
+        return moved
 
     def without_identifier(self) -> Relation:
         return self.include(identifier=False)
@@ -103,15 +112,22 @@ def node_of(relation: Any) -> str:
 class Column(Exposed):
     """Its type is an `Unknown` unless the project declares it."""
 
-    def __init__(self, column: Any, dtype: Any, dialect: str = "") -> None:
+    def __init__(self, column: Any, type_of: Callable[[Any], Any], dialect: str) -> None:
         self.name = self.column = column
-        self.dtype = self.data_type = dtype
+        self._type_of = type_of
         self.char_size = self.numeric_precision = self.numeric_scale = None
         self.quoted = identifier(column, dialect) if isinstance(column, str) else column
 
+    @property
+    def dtype(self) -> Any:
+        return self._type_of(self.name)
+
+    data_type = dtype
+
     def _is(self, prefixes: tuple[str, ...]) -> Any:
-        written = self.dtype.lower().startswith(prefixes) if isinstance(self.dtype, str) else self.dtype[prefixes[0]]
-        return False if isinstance(self.dtype, str) and self.dtype.lower().startswith("interval") else written
+        if not isinstance(kind := self.dtype, str):
+            return kind[prefixes[0]]
+        return kind.lower().startswith(prefixes) and not kind.lower().startswith("interval")
 
     def is_string(self) -> Any:
         return self._is(_TEXT_TYPES)
@@ -135,7 +151,9 @@ class Column(Exposed):
         return f"cast({value} as {self.data_type})"
 
     def __getitem__(self, key: str) -> Any:
-        return {"name": self.name, "column": self.name, "data_type": self.dtype, "is_string": self.is_string}[key]
+        if key not in ("name", "column", "dtype", "data_type", "is_string"):
+            raise KeyError(key)
+        return getattr(self, key)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Column) and repr(other) == repr(self)
@@ -144,4 +162,4 @@ class Column(Exposed):
         return hash(repr(self))
 
     def __repr__(self) -> str:
-        return f"<Column {self.name!r} ({self.dtype!r})>"
+        return f"<Column {self.name!r}>"

@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from dataclasses import replace
+from itertools import chain, count
 
 from lineage_gate.model import REMAINDER, DeclaredColumn, Definition, Diagnostic, Neighbours, digest
 from lineage_gate.readers.dbt.documents import is_off, mapping
@@ -64,19 +65,17 @@ def _rows(text: str, delimiter: str) -> list[list[str]]:
     rows = [row for row in csv.reader(io.StringIO(text), delimiter=delimiter) if row]
     if not rows:
         raise _NotATable("it is empty")
-    header = [name.strip() for name in rows[0]]
-    while header and not header[-1]:
-        header.pop()
-    width = len(header)
-    for number, row in enumerate(rows):
-        if len(row) != width:
-            if any(cell.strip() for cell in row[width:]):
-                cause = f"row {number + 1} has {len(row)} values, and the first row names {width} columns"
-                raise _NotATable(
-                    f"{cause}. Remove any title above the header, and quote values that hold `{delimiter}`"
-                )
-            rows[number] = [*row, *[""] * (width - len(row))][:width]
-    names = [name or f"column_{number}" for number, name in enumerate(header, 1)]
-    if len(set(names)) < width or not names:
-        raise _NotATable("its header names a column twice, or none")
-    return [names, *rows[1:]]
+    header, *body = rows
+    filled = 0
+    for row in rows:
+        if len(row) > filled:
+            filled = max([filled, *(number for number, cell in enumerate(row, 1) if cell.strip())])
+    if filled > len(header) or (filled > 1 and not any(header[1:])) or not filled:
+        remedy = f"Remove any title above the header, and quote values that hold `{delimiter}`"
+        raise _NotATable(f"its rows have more values than its first row has names. {remedy}")
+    # As dbt does, number a name that comes again.
+    names: dict[str, None] = {}
+    for number, cell in enumerate(header[:filled], 1):
+        name = cell.strip() or f"column_{number}"
+        names[next(each for each in chain([name], (f"{name}_{n}" for n in count(2))) if each not in names)] = None
+    return [list(names), *(row if len(row) == filled else [*row, *[""] * filled][:filled] for row in body)]

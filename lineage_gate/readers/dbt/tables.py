@@ -22,7 +22,7 @@ from lineage_gate.readers.dbt.world import World
 from lineage_gate.readers.templates import source_digest
 from lineage_gate.readers.templates.fingerprint import plain_words
 
-_HOUSEKEEPING = re.compile(
+HOUSEKEEPING = re.compile(
     r"(?:grant|revoke|analyze|vacuum|optimize|comment on|create (?:(?:non)?clustered |unique )?index|drop index"
     r"|alter (?:table|view) \S+ (?:set (?:tbl)?properties|cluster by|execute optimize|owner to))\b[^;]*"
 )
@@ -39,14 +39,14 @@ def table_definition(
     database, schema, alias = _place(world, resource, config)
     place = {"database": (database, TARGET_DATABASE), "schema": (schema, TARGET_SCHEMA)}
     place["alias"] = (alias, resource.default_alias)
-    settings = {key: value for key, (value, default) in place.items() if value != default}
+    settings: dict[str, Any] = {key: value for key, (value, default) in place.items() if value != default}
     settings |= content_settings(resource.kind, config, world.dialect)
     others = other_settings(config)
     scripts = {key: _hooks(world, resource, config, key, neighbours) for key in LATE if config.get(key)}
     scripts["statements"] = [plain_words(statement, world.dialect) for statement in statements]
     for key, script in scripts.items():
         for statement in filter(None, script):
-            (others if _HOUSEKEEPING.fullmatch(statement) else settings).setdefault(key, []).append(statement)
+            (others if HOUSEKEEPING.fullmatch(statement) else settings).setdefault(key, []).append(statement)
     if custom := world.macros.materializations.get(str(config.get("materialized"))):
         others["materialization code"] = digest(*(macro.ingredient(world.dialect).digest for macro in custom))
     keeps_state = settings.get("materialized", "ephemeral") != "ephemeral" or any(key in settings for key in scripts)

@@ -91,26 +91,35 @@ class Warehouse:
         assert self._neighbours is not None
         with self._context.paused():
             definition = self._neighbours.definition_of(node)
-        types = {column.name.lower(): column.type for column in definition.columns} if definition else {}
+        declared = definition.columns if definition else ()
+        types = {column.name.lower(): column.type for column in declared if column.type}
         message = f"The template depends on the types of the columns of `{name}`. Declare `data_type` for each."
-        untyped = Unknown("type", Cause("needs-warehouse", f"types of {name}", message))
-        dialect = self._context.dialect
+        untyped = Unknown("type", Cause("needs-warehouse", f"types of {name}", message), sql="unknown")
+
+        def type_of(column: str) -> Any:
+            self._context.facts[f"columns of {name} (types)"] = types
+            return types.get(column.lower()) or untyped
+
         # In the case in which the warehouse would report them, since templates compare them.
-        columns = ColumnList(
-            Column(_as_stored(each, dialect), types.get(each.lower()) or untyped, dialect) for each in names
-        )
+        dialect = self._context.dialect
+        columns = ColumnList(Column(_as_stored(each, dialect), type_of, dialect) for each in names)
         columns._relation = relation
         return columns
 
+    def identify(self, relation: Any) -> Any:
+        """The node that a relation made from a schema and a name means, if any. Those already in use come first."""
+        if not isinstance(relation, Relation) or node_of(relation):
+            return relation
+        context, catalog = self._context, self._context.world.catalog
+        found = catalog.at(relation.schema, relation.name)
+        if context.resource in found:
+            return catalog.relation(context.resource)
+        found = [resource for resource in found if resource.id in context.relations.values()] or found
+        return context.use(catalog.relation(found[0])) if len({each.id for each in found}) == 1 else relation
+
     def find(self, relation: Any) -> Any:
         """Every table is taken to exist, but for the node's own before its first run."""
-        if isinstance(relation, Relation) and not node_of(relation):
-            own = self._context.world.catalog.relation(self._context.resource)
-            resource = self._context.world.catalog.at(relation.schema, relation.name)
-            if (str(relation.schema), str(relation.name)) == (str(own.schema), own.name):
-                relation = own
-            elif resource is not None:
-                relation = self._context.use(self._context.world.catalog.relation(resource))
+        relation = self.identify(relation)
         if node_of(relation) == self._context.resource.id and not self._context.is_incremental():
             return None
         return relation

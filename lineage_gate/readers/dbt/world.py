@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from lineage_gate.readers.dbt.catalog import Catalog
 from lineage_gate.readers.dbt.configuration import ProjectConfigs
@@ -22,6 +23,8 @@ class World:
         self.versions = package_versions(self.root)
         self.configs = ProjectConfigs(self.environment)
         self.macros = Macros(self.packages, self.environment.adapter)
+        self.graph: dict[str, Any] = {}
+        """The parts of dbt's `graph` that templates have asked for so far."""
         finder = Finder(self.packages, self.environment, self.configs)
         self.exposures = finder.sections["exposures"]
         declared = [re.sub(r"\W", "_", origin.rpartition("/")[2]) for origin in self.versions]

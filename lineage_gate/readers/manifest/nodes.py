@@ -9,7 +9,7 @@ from typing import Any
 from lineage_gate.model import REMAINDER, DeclaredColumn, Definition, Diagnostic, Place, digest
 from lineage_gate.readers.dbt.configuration import LATE
 from lineage_gate.readers.dbt.settings import content_settings, has_contract, other_settings, snapshot_columns
-from lineage_gate.readers.dbt.tables import _HOUSEKEEPING
+from lineage_gate.readers.dbt.tables import HOUSEKEEPING
 from lineage_gate.readers.manifest.compiled import EPHEMERAL_PREFIX, compiled_sql, incremental_digest
 from lineage_gate.readers.manifest.document import Entry, Manifest, depends_on, raw_code, text, well_formed
 from lineage_gate.readers.templates import source_digest
@@ -98,7 +98,7 @@ def _configured(table: Definition, manifest: Manifest, entry: Entry, config: dic
         hooks = config.get(key) or ()
         for hook in [hooks] if isinstance(hooks, str) else hooks:
             statement = plain_words(hook if isinstance(hook, str) else hook["sql"], manifest.dialect)
-            (others if _HOUSEKEEPING.fullmatch(statement) else settings).setdefault(key, []).append(statement)
+            (others if HOUSEKEEPING.fullmatch(statement) else settings).setdefault(key, []).append(statement)
     keeps_state = settings.get("materialized", "ephemeral") != "ephemeral" or any(key in settings for key in LATE)
     return replace(
         table,

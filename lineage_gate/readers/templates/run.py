@@ -47,7 +47,7 @@ class Run:
         self.is_paused = False
 
     def __enter__(self) -> Self:
-        self._tokens = SCOPE.set(self), BUDGET.set(self.budget), ON_USE.set(self.note)  # type: ignore[arg-type]
+        self._tokens = SCOPE.set(self), BUDGET.set(self.budget), ON_USE.set(self.note)
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:

@@ -97,7 +97,8 @@ class Sandbox(SandboxedEnvironment):
         filters |= {"string": to_text, "as_text": to_text, "pprint": to_text, "as_native": _as_native}
         filters |= {"as_bool": _as_native, "as_number": _as_native, "is_list": lambda value: isinstance(value, list)}
         self.filters = {name: _budgeted_filter(name, function) for name, function in filters.items()}
-        self.tests = {name: _budgeted_test(name, function) for name, function in self.tests.items()}
+        tests: dict[str, Any] = self.tests
+        self.tests = {name: _budgeted_test(name, function) for name, function in tests.items()}
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         return attr[:1] != "_" and isinstance(obj, _OPEN_TYPES) and attr not in _CLOSED_ATTRIBUTES
@@ -122,7 +123,7 @@ class Sandbox(SandboxedEnvironment):
             BUDGET.get().weigh(argument)
         return super().getitem(obj, argument)
 
-    def call(self, context: Context | None, callee: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context | None, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
         budget = BUDGET.get()
         budget.step()
         if kwargs:
@@ -181,7 +182,7 @@ class Sandbox(SandboxedEnvironment):
 
     # Compiled templates call what follows.
 
-    def concat(self, pieces: Any) -> str:  # type: ignore[override]
+    def concat(self, pieces: Any) -> str:
         pieces = list(pieces)
         BUDGET.get().reserve(sum(map(len, pieces)))
         return "".join(pieces)

@@ -82,7 +82,7 @@ def union_data(context: Context, table_identifier: Any, *args: Any, **kwargs: An
     """dbt would union the copies of the table that exist; all have the lineage of the declared source."""
     order = ("database_variable", "schema_variable", "default_database", "default_schema", "default_variable")
     given = dict(zip(order, args, strict=False)) | kwargs
-    table = context.var(given.get("default_variable"), None) or context.source(
+    table = context.var(given.get("default_variable", ""), None) or context.source(
         given["default_schema"], table_identifier
     )
     places = [
@@ -114,3 +114,9 @@ def string_agg(context: Context, field_to_agg: Any, delimiter: Any) -> str:
 @fivetran
 def max_bool(context: Context, boolean_field: Any) -> str:
     return f"{'max' if context.dialect in ('snowflake', 'bigquery') else 'bool_or'}({boolean_field})"
+
+
+@macro("fivetran_utils", also=("json_extract",))
+def json_parse(context: Context, string: Any, string_path: Any) -> str:
+    """As an unknown call, the path would read as columns."""
+    return f"dbt_json_value({string}, '{'.'.join(map(str, listed(string_path)))}')"
