@@ -22,6 +22,7 @@ def read_project(project: Project, dialect: str | None = None) -> Reading:
     from lineage_gate.readers.dbt import is_dbt_project, profile_dialect, read_dbt
     from lineage_gate.readers.declared import declared_tables, with_declared
     from lineage_gate.readers.plain import read_plain
+    from lineage_gate.readers.semantic import read_semantic
     from lineage_gate.sql import GENERIC, check_dialect
 
     config = project.config
@@ -34,11 +35,10 @@ def read_project(project: Project, dialect: str | None = None) -> Reading:
         dialect = (profile_dialect(project) if is_dbt else None) or GENERIC
 
     declared = declared_tables(config, dialect)
-    if is_dbt:
-        dbt = read_dbt(project, dialect)
-        reading = Reading(with_declared(dbt.entries, declared), dialect, dbt.packages)
-    else:
-        reading = Reading([*read_plain(project, dialect, declared)], dialect)
-    if not project.files(suffixes=(".sql",)) and all(entry.id.startswith("source.") for entry in reading.entries):
+    dbt = read_dbt(project, dialect) if is_dbt else None
+    tables = with_declared(dbt.entries, declared) if dbt else read_plain(project, dialect, declared)
+    entries = [*tables, *read_semantic(project, dialect, dbt, tables)]
+    has_logic = any(not entry.id.startswith(("source.", "exposure.")) for entry in entries)
+    if not has_logic and not project.files(suffixes=(".sql",)):
         raise NothingToRead("holds no SQL", path=project.folder or ".", remedy="Name the project's folder instead.")
-    return reading
+    return Reading(entries, dialect, dbt.packages if dbt else {})

@@ -1,0 +1,141 @@
+"""Drafts to definitions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from lineage_gate.model import DeclaredColumn, Definition, Member, Place, Sql, name_of
+from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.readers.semantic.model import Draft, Formula, Part
+from lineage_gate.readers.semantic.tables import Tables
+from lineage_gate.sql import tidy
+from lineage_gate.sql.references import BASE_OF, Masked, Reference, references_in, tables_in
+
+_NODE_KINDS = ("cube.", "metric.", "model.")
+_FROM = re.compile(r"\b(?:from|join)\s+([\w.\"`]+)", re.IGNORECASE)
+
+
+def build(layer: Layer, tables: Tables) -> list[Definition]:
+    _report_cycles(layer)
+    return [_definition(draft, layer, tables) for draft in layer.drafts]
+
+
+def _definition(draft: Draft, layer: Layer, tables: Tables) -> Definition:
+    parts = sorted(draft.parts.values(), key=lambda part: part.name)
+    members = () if draft.opaque_digest else tuple(_member(part, draft.dialect, layer) for part in parts)
+    bases = [base for member in members for base in member.settings.get("bases", {}).values()]
+    texts = [text for part in parts for text in part.formula.texts()]
+    relations = {
+        reference.owner.lower(): reference.owner
+        for text in (draft.base, *texts)
+        for reference in references_in(text)
+        if reference.owner.startswith(_NODE_KINDS)
+    }
+    names = {name for text in {draft.base, *bases, *texts} for name in _table_names(text, draft.dialect)}
+    relations |= {name: node for name in names if (node := layer.relations.get(name) or tables.model_behind(name))}
+    reads = [*draft.reads, *(Place(node, None) for node in tables.known(names) if draft.opaque_digest)]
+    return Definition(
+        draft.kind,
+        draft.name,
+        draft.path,
+        draft.line,
+        draft.dialect,
+        sql=_tidied(draft.base, draft.dialect, draft.base_line) if draft.base and not draft.opaque_digest else None,
+        members=members,
+        relations=dict(sorted(relations.items())),
+        reads=tuple(sorted(set(reads), key=lambda place: (place.node, place.column or ""))),
+        columns=tuple(DeclaredColumn(p.name, p.type, p.line) for p in parts if p.type or draft.opaque_digest),
+        settings=draft.settings,
+        other_settings=draft.other_settings,
+        about=draft.about,
+        target=draft.kind == "exposure",
+        opaque=bool(draft.opaque_digest),
+        source_digest=draft.opaque_digest,
+        unchecked_digest=draft.unchecked_digest,
+        ingredients=draft.ingredients,
+        problems=tuple(dict.fromkeys(draft.problems)),
+    )
+
+
+def _table_names(text: str, dialect: str) -> set[str]:
+    """SQL that does not parse still shows most of what it reads."""
+    if not (rough := _FROM.findall(text)):
+        return set()
+    parsed = tables_in(text, dialect)
+    return {re.sub(r'["`]', "", name).lower() for name in rough} if parsed is None else parsed
+
+
+def _tidied(text: str, dialect: str, line: int = 1) -> Sql:
+    masked = Masked(text)
+    sql = tidy(masked.text, dialect, first_line=line)
+    return Sql(masked.restore(sql.text), sql.marks)
+
+
+def _member(part: Part, dialect: str, layer: Layer) -> Member:
+    settings = _settings(part.formula, dialect)
+    owners = {found.owner for text in part.formula.texts() for found in references_in(text)}
+    others = [layer.nodes[f"cube.{name_of(owner)}"] for owner in sorted(owners) if owner.startswith(BASE_OF)]
+    settings |= _present(
+        bases={other.name: _tidied(other.base, dialect).text for other in others},
+        internal=part.internal,
+        starred=part.starred,
+    )
+    return Member(part.name, part.role, Sql(settings.pop("sql")), settings, part.line)
+
+
+def _settings(formula: Formula, dialect: str) -> dict[str, Any]:
+    def tidied(texts: Iterable[str]) -> list[str]:
+        return sorted({_tidied(text, dialect).text for text in texts})
+
+    return {"sql": _tidied(formula.sql, dialect).text} | _present(
+        filters=tidied(formula.filters),
+        joins=tidied(formula.joins),
+        grouped=tidied(formula.grouped),
+        options={key: value for key, value in sorted(formula.options.items()) if _is_set(value)},
+        inputs={name: _settings(own, dialect) for name, own in sorted(formula.inputs.items())},
+    )
+
+
+def _is_set(option: Any) -> bool:
+    return bool(option) or (option == 0 and option is not False)
+
+
+def _present(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value}
+
+
+def _report_cycles(layer: Layer) -> None:
+    """Among members, and of a metric with itself. The analysis reports cycles of several metrics."""
+    graph = {
+        Reference(node, part.name): sorted(
+            found
+            for text in part.formula.texts()
+            for found in references_in(text)
+            if draft.kind == "cube" or found.owner == node
+        )
+        for node, draft in sorted(layer.nodes.items())
+        for part in sorted(draft.parts.values(), key=lambda part: part.name)
+    }
+    for cycle in _cycles(graph):
+        draft = layer.nodes[cycle[0].owner]
+        route = " -> ".join(
+            name_of(owner, name if draft.kind == "cube" else None) for owner, name in [*cycle, cycle[0]]
+        )
+        message = f"a cycle: {route}. Each reads the next; remove one of these references."
+        draft.report("cycle", message, draft.parts[cycle[0].name].line, route)
+
+
+def _cycles(graph: dict[Reference, list[Reference]]) -> Iterator[list[Reference]]:
+    while True:
+        try:
+            TopologicalSorter(graph).prepare()
+        except CycleError as error:
+            cycle = error.args[1][:0:-1]
+            graph |= {member: [] for member in cycle}
+            start = cycle.index(min(cycle))
+            yield cycle[start:] + cycle[:start]
+        else:
+            return

@@ -1,0 +1,58 @@
+"""`consumers:` in the config: whatever reads the project from outside."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from lineage_gate.model import Deferred, Definition, Diagnostic, Neighbours, Place, name_of
+from lineage_gate.workspace import Config, YamlMap
+
+_KINDS = ("metric", "model", "snapshot", "seed", "cube", "source")
+
+
+def read_consumers(config: Config, dialect: str, nodes: Collection[str]) -> Iterator[Deferred]:
+    by_name: dict[str, list[str]] = {}
+    for kind in _KINDS if config.consumers else ():
+        for node in sorted(node for node in nodes if node.startswith(f"{kind}.")):
+            for name in (name_of(node), node):
+                by_name.setdefault(name.lower(), []).append(node)
+    for consumer in config.consumers:
+        yield Deferred(f"exposure.{consumer['name']}", partial(_definition, consumer, config.path, dialect, by_name))
+
+
+def _definition(
+    consumer: Mapping[str, Any], path: str, dialect: str, by_name: Mapping[str, list[str]], neighbours: Neighbours
+) -> Definition:
+    line, reads_line = (consumer.line, consumer.line_of("reads")) if isinstance(consumer, YamlMap) else (1, 1)
+    places: set[Place] = set()
+    problems = []
+    for name in consumer["reads"]:
+        owner, _, column = name.rpartition(".")
+        wholes = [Place(node, None) for node in by_name.get(name.lower(), ()) if neighbours.definition_of(node)]
+        owners = [node for node in by_name.get(owner.lower(), ()) if neighbours.definition_of(node)]
+        found = wholes or [place for node in owners if (place := _column(node, column, neighbours))]
+        places.update(found)
+        if not found:
+            cause = f"`{owner}` has no column `{column}`" if owners else f"there is no metric, model or column `{name}`"
+            code, subject = ("unknown-column", column) if owners else ("unknown-relation", name)
+            message = f"{cause}. Restore it, or point this at something else."
+            problems.append(Diagnostic(code, "", message, path, reads_line, subject, broken=True))
+    return Definition(
+        *("exposure", consumer["name"], path, line, dialect),
+        reads=tuple(sorted(places, key=lambda place: (place.node, place.column or ""))),
+        about={key: consumer[key] for key in ("owner", "url", "type") if key in consumer},
+        problems=tuple(problems),
+    )
+
+
+def _column(node: str, name: str, neighbours: Neighbours) -> Place | None:
+    if name == "*":
+        return Place(node, None)
+    shape = neighbours.columns_of(node)
+    spellings = [own for own in (shape.columns if shape else ()) if own.lower() == name.lower()]
+    if spellings:
+        return Place(node, name if name in spellings else spellings[0])
+    is_open = shape is None or (shape.open_tables and name.lower() not in shape.hidden)
+    return Place(node, name.lower()) if is_open else None

@@ -1,0 +1,148 @@
+"""Cube's YAML. The cubes of our simple form are a subset of it, plus dbt's Jinja, so one reader serves both."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from lineage_gate.readers.semantic.cube import members
+from lineage_gate.readers.semantic.cube.braces import Translator
+from lineage_gate.readers.semantic.cube.cubes import Cube, Written, gather
+from lineage_gate.readers.semantic.cube.opaque import script_cubes, template_cubes
+from lineage_gate.readers.semantic.cube.templates import CubeFile, read_file
+from lineage_gate.readers.semantic.cube.views import include_members
+from lineage_gate.readers.semantic.entry import Entry, Malformed
+from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.readers.semantic.model import Part, Role
+from lineage_gate.sql.references import UNKNOWN, references_in
+
+_ROLES: dict[str, Role] = {"measures": "measure", "dimensions": "dimension", "segments": "dimension"}
+_FORMULAS = {"measures": members.measure, "dimensions": members.dimension, "segments": members.segment}
+_SETTINGS = ("access_policy", "default_filters", "calendar")
+_KNOWN_KEYS = {
+    *("name", "sql", "sql_table", "sql_alias", "extends", "public", "shown", "data_source", "refresh_key", "joins"),
+    *("pre_aggregations", "hierarchies", "folders", "cubes", "includes", "excludes", "view_group", "view_groups"),
+    *("rewrite_queries", *_ROLES, *_SETTINGS),
+}
+_MENTIONS = ("measures", "dimensions", "segments", "time_dimension", "levels", "drill_members")
+
+
+def read_cubes(layer: Layer, paths: Sequence[str], scripts: Sequence[str], python: Sequence[str]) -> list[CubeFile]:
+    files = [read_file(path, layer, python) for path in paths]
+    cubes = [cube for file in files for cube in _cubes_in(file, layer)]
+    cubes += [cube for path in scripts for cube in script_cubes(path, layer)]
+    reader = _Reader(layer, gather(cubes))
+    readable = [cube for cube in cubes if not cube.is_opaque]
+    definitions = [reader.declare(cube) for cube in readable]
+    for cube in readable:
+        reader.base_of(cube)
+        if cube.is_view:
+            include_members(cube, reader.cubes, layer)
+    for cube, own in zip(readable, definitions, strict=True):
+        for group, written, part in own:
+            reader.define(cube, group, written, part)
+        reader.check_mentions(cube)
+    return files
+
+
+def _cubes_in(file: CubeFile, layer: Layer) -> Iterator[Cube]:
+    if file.failure:
+        yield from template_cubes(file, layer)
+        return
+    document = Entry(file.document if isinstance(file.document, dict) else {})
+    for key in ("cubes", "views"):
+        for entry in layer.named(document, key, "cube", file.path):
+            draft = layer.draft("cube", entry.name, file.path, entry.line_of("name"), "cubes")
+            draft.unchecked_digest = file.unchecked_digest
+            yield Cube(entry.name, draft, entry, file, is_view=key == "views")
+
+
+class _Reader:
+    def __init__(self, layer: Layer, cubes: dict[str, Cube]) -> None:
+        self.cubes = cubes
+        self._layer = layer
+        self._based: dict[Cube, bool] = {}
+        """False while a cube's source is being translated."""
+
+    def _translator(self, cube: Cube, written: Written) -> Translator:
+        return Translator(cube, written, self.cubes, self._layer, self.base_of)
+
+    def declare(self, cube: Cube) -> list[tuple[str, Written, Part]]:
+        """Names come first, since members refer to each other across cubes."""
+        draft, entry = cube.draft, cube.entry
+        draft.describe(entry)
+        draft.about |= {"type": "view"} if cube.is_view else {}
+        draft.settings = entry.picked(_SETTINGS) | ({"public": False} if members.is_hidden(entry) else {})
+        draft.settings |= entry.picked(["data_source"] if entry.get("data_source") != "default" else [])
+        draft.other_settings = entry.unknown(_KNOWN_KEYS)
+        declared = []
+        for group, role in _ROLES.items():
+            for written in cube.groups[group]:
+                name, kind = written.entry.name, written.entry.get("type")
+                part = Part(name, role, written.line_of(), type=str(kind) if kind and group == "dimensions" else None)
+                declared += [(group, written, part)] if draft.add(part) else []
+                for grain in draft.named(written.entry, "granularities"):
+                    part = Part(f"{name}:{grain.name}", role, written.line or grain.line)
+                    declared += [("granularities", written._replace(entry=grain), part)] if draft.add(part) else []
+                if unknown := written.entry.unknown(members.KNOWN_KEYS):
+                    draft.other_settings[name] = unknown
+        for written in cube.groups["joins"]:
+            name = written.entry.name
+            target = self.cubes[name].draft.id if name in self.cubes else f"cube.{name}"
+            declared.append(("joins", written, draft.add_join(target, name, written.line_of())))
+        return declared
+
+    def base_of(self, cube: Cube) -> str:
+        draft, source = cube.draft, cube.source
+        if cube.is_opaque:
+            return f"SELECT {draft.reference('')}"
+        if cube not in self._based:
+            self._based[cube] = False
+            with draft.checking():
+                if source:
+                    self._read_source(cube, source)
+                elif not cube.is_view and "extends" not in cube.entry:
+                    raise Malformed("a cube needs `sql` or `sql_table`", draft.line)
+            self._based[cube] = True
+        if not self._based[cube]:
+            message = f"the SQL of `{cube.name}` includes itself. Remove one of the `sql()` references."
+            draft.report("cycle", message, source.line_of("sql") if source else draft.line, "sql")
+        return draft.base
+
+    def _read_source(self, cube: Cube, source: Written) -> None:
+        entry, draft = source.entry, cube.draft
+        key = "sql" if "sql" in entry else "sql_table"
+        text = self._translator(cube, source).query(entry.text(key), key)
+        raw = entry.get(key)
+        self._layer.base(text, draft, source.line_of(key) + (not source.line and str(raw).endswith("\n")))
+        if unknown := [found.name for found in references_in(text) if found.owner == UNKNOWN]:
+            draft.opaque_digest = " ".join([cube.entry.digest, entry.digest, *unknown])
+        if key == "sql" and "sql_table" in entry:
+            raise entry.fault("sql_table", "and `sql` cannot both be given. Remove one")
+
+    def define(self, cube: Cube, group: str, written: Written, part: Part) -> None:
+        entry, sql = written.entry, self._translator(cube, written)
+        with cube.draft.defining(part, entry):
+            if group == "joins":
+                part.formula = members.join(entry, cube, self.cubes.get(entry.name), sql)
+                return
+            if group == "granularities":
+                formula = members.granularity(entry, cube.draft.reference(part.name.partition(":")[0]), sql)
+            else:
+                formula = _FORMULAS[group](entry, cube, sql)
+            starts = sql.reached if cube.is_view else [cube.draft.id]
+            joins = [*formula.joins, *sql.joins, *self._layer.joins_between(starts, sql.reached)]
+            part.formula = replace(formula, joins=joins)
+
+    def check_mentions(self, cube: Cube) -> None:
+        """Rollups, hierarchies and drill-downs change no value, but Cube refuses one that names a missing member."""
+        draft = cube.draft
+        rollups = [Written(own, cube.file) for own in draft.named(cube.entry, "pre_aggregations")]
+        for written in (*rollups, *cube.groups["hierarchies"], *cube.groups["measures"]):
+            with draft.checking(written.entry.name):
+                for key in _MENTIONS:
+                    for path in written.entry.texts(key):
+                        for owner, name in references_in(self._translator(cube, written).member(path, key)):
+                            other = self._layer.nodes.get(owner)
+                            if other and not other.opaque_digest and name not in other.parts:
+                                draft.dangling("member", path, written.line_of(key))

@@ -1,0 +1,60 @@
+"""Cubes that JavaScript or Python makes. Only their names, and some of the tables that they read, can be seen."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from lineage_gate.model import digest
+from lineage_gate.readers.semantic.cube.cubes import Cube
+from lineage_gate.readers.semantic.cube.templates import CubeFile
+from lineage_gate.readers.semantic.entry import Entry
+from lineage_gate.readers.semantic.layer import Layer
+
+_SCRIPT_CUBE = re.compile(r"(?<![\w.$])(?:cube|view)\s*\(\s*(?:[`'\"](\w+)[`'\"]\s*,|[^(){};]+,\s*\{|`[^`]*`\s*,)")
+_SCRIPT_MARK = re.compile(r"\b(?:sql|sql_table|sqlTable|join_path|joinPath|includes|extends)\s*:")
+_SCRIPT_TOKEN = re.compile(r"""`[^`]*`|'[^'\n]*'|"[^"\n]*"|//[^\n]*|/\*.*?\*/|\w+|\S""", re.DOTALL)
+_YAML_NAME = re.compile(r"""^( *)- name: *['"]?([^\n'"]+)""", re.MULTILINE)
+_TABLE = re.compile(r"""(?:\bfrom|\bjoin|sql_?table['"]?\s*:)\s*[`'"]?\s*((?:"?\w+"?\.)*"?\w+)""", re.IGNORECASE)
+
+
+def script_cubes(path: str, layer: Layer) -> Iterator[Cube]:
+    text = layer.project.read_text(path) or ""
+    if not _SCRIPT_MARK.search(text):
+        return
+    tokens = [token for token in _SCRIPT_TOKEN.findall(text) if not token.startswith(("//", "/*"))]
+    file = CubeFile(path, failure=("dynamic-sql", "it is defined in JavaScript, which only Cube can run.", 0))
+    found = [(match[1], match.start()) for match in _SCRIPT_CUBE.finditer(text) if not _is_comment(text, match.start())]
+    yield from _cubes(file, text, found, digest(*tokens), layer)
+
+
+def _is_comment(text: str, offset: int) -> bool:
+    return text[text.rfind("\n", 0, offset) + 1 : offset].lstrip().startswith(("//", "*", "/*"))
+
+
+def template_cubes(file: CubeFile, layer: Layer) -> Iterator[Cube]:
+    text = layer.project.read_text(file.path) or ""
+    lines = (line.rstrip() for line in re.sub(r"\{#.*?#\}", "", text, flags=re.DOTALL).split("\n"))
+    kept = [line for line in lines if line and ("{" in line or not line.lstrip().startswith("#"))]
+    names = list(_YAML_NAME.finditer(text))
+    outermost = [match for match in names if len(match[1]) == len(names[0][1]) <= 4]
+    found = [(match[2].strip() if re.fullmatch(r"\w+\s*", match[2]) else None, match.start()) for match in outermost]
+    yield from _cubes(file, text, found or [(None, 0)], digest(*kept), layer)
+
+
+def _cubes(file: CubeFile, text: str, found: list[tuple[str | None, int]], source: str, layer: Layer) -> Iterator[Cube]:
+    """All that have no literal name share a node named after the file."""
+    assert file.failure
+    code, message, failing_line = file.failure
+    starts = {name or file.path.rpartition("/")[2].partition(".")[0]: start for name, start in reversed(found)}
+    for name, start in starts.items():
+        line = text.count("\n", 0, start) + 1
+        is_literal = (name, start) in found
+        draft = layer.draft("cube", name, file.path, line, "cubes" if is_literal else "generated")
+        draft.opaque_digest, draft.ingredients = source, file.ingredients
+        end = min((other for other in starts.values() if other > start), default=len(text))
+        tables = _TABLE.findall(text[start:end] if is_literal else text)
+        draft.base = " ".join(f"FROM {table}" for table in tables)
+        remedy = " Any edit to it fails the check." if code != "render-error" else ""
+        draft.report(code, message + remedy, failing_line or line, file.path, broken=code == "render-error")
+        yield Cube(name, draft, Entry({}, line), file)

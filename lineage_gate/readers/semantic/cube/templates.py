@@ -1,0 +1,215 @@
+"""Cube's Jinja, which is rendered over the whole file before the YAML is read."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from lineage_gate.model import Ingredient, InputError, digest
+from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.readers.templates import Cause, Exposed, Output, Run, Unknown, blocks, failure_of, has_jinja, to_text
+from lineage_gate.readers.templates.tags import tags
+from lineage_gate.sql.references import UNKNOWN, Reference
+from lineage_gate.workspace import YamlMap, load_yaml
+
+_SQL_KEYS = {"sql", "sql_table", "sqlTable", "expression", "filter", "filters", "description"}
+_IMPORT = re.compile(
+    r"""\{%-?\s*(?:import\s+['"](.+?)['"]\s+as\s+(\w+)|from\s+['"](.+?)['"]\s+import\s+([\w\s,]+?))"""
+    r"""(?:\s+with(?:out)?\s+context)?\s*-?%\}"""
+)
+_STAND_IN = re.compile(r"jinja__\w+")
+_PER_TENANT = Cause("", "COMPILE_CONTEXT", "")
+
+
+@dataclass(slots=True)
+class CubeFile:
+    path: str
+    document: Any = None
+    failure: tuple[str, str, int] | None = None
+    """Why its cubes are opaque: a diagnostic's code, message and line."""
+    unchecked_digest: str = ""
+    ingredients: dict[str, Ingredient] = field(default_factory=dict)
+    calls: dict[str, str] = field(default_factory=dict)
+    """By its stand-in, each call that is left to dbt or that only Python could answer."""
+
+    def filled(self, text: str, on_unknown: Callable[[str], None]) -> str:
+        """SQL with dbt's calls written out again, and a reference for each value that cannot be known."""
+
+        def meaning(match: re.Match[str]) -> str:
+            call = self.calls.get(match[0], match[0])
+            if call.startswith(("ref(", "source(")):
+                return f"{{{{ {call} }}}}"
+            if match[0].startswith(("jinja__compile_context", "jinja__env")):
+                return match[0]
+            on_unknown(call)
+            code = digest(call, *(part.digest for part in self.ingredients.values()))
+            return str(Reference(UNKNOWN, f"{call.partition('(')[0]}(…) #{code[:8]}"))
+
+        return _STAND_IN.sub(meaning, text)
+
+
+def read_file(path: str, layer: Layer, python: Sequence[str]) -> CubeFile:
+    text = layer.project.read_text(path) or ""
+    if not has_jinja(text) or (layer.dbt and not python and _is_for_dbt(text, path, layer)):
+        return CubeFile(path, layer.project.read_yaml(path))
+    file = CubeFile(path)
+    with _CubeRun(layer, file) as run:
+        try:
+            output = run.render(run.with_imports(text))
+        except InputError:
+            raise
+        except Exception as error:
+            file.failure = failure_of(error, run)
+            return file
+    per_tenant = [" ".join(tag.body.split()) for tag in tags(text) if "COMPILE_CONTEXT" in tag.body]
+    if unchecked := [*sorted(run.branches - run.taken), *(tag for tag in per_tenant if " in " in tag or "=" in tag)]:
+        file.unchecked_digest = digest(*unchecked)
+    unknowns = [(cause, line) for cause, line in run.unknowns.items() if cause.code]
+    if unknowns:
+        file.ingredients |= {f"file {name}": _code(layer, name) for name in python}
+    try:
+        file.document = _with_source_lines(_quoted(output), path)
+    except InputError:
+        if not unknowns:
+            raise
+    if run.steered or (unknowns and not _is_confined(file.document, _STAND_IN.search)):
+        cause, line = next(iter(unknowns or run.unknowns.items()))
+        file.failure = ("unknown-macro", f"its definition depends on `{cause.subject}`, which only Cube can run.", line)
+    return file
+
+
+def _code(layer: Layer, path: str) -> Ingredient:
+    lines = (line.rstrip() for line in (layer.project.read_text(path) or "").split("\n"))
+    return Ingredient(digest(*(line for line in lines if line and not line.lstrip().startswith("#"))), path, 1)
+
+
+def _is_for_dbt(text: str, path: str, layer: Layer) -> bool:
+    """Whether the file is YAML as it stands, with Jinja only in its SQL."""
+    try:
+        document = layer.project.read_yaml(path)
+    except InputError:
+        return False
+    return "COMPILE_CONTEXT" not in text and _is_confined(document, has_jinja)
+
+
+def _is_confined(value: Any, is_marked: Callable[[str], Any], key: str = "") -> bool:
+    """Whether only SQL and descriptions are marked."""
+    if isinstance(value, dict):
+        # An unquoted `{{ x }}` reads as a mapping whose key is a mapping.
+        keys_are_plain = not any(is_marked(name) or name.startswith("{") for name in value)
+        return keys_are_plain and all(_is_confined(item, is_marked, name) for name, item in value.items())
+    if isinstance(value, list):
+        return all(_is_confined(item, is_marked, key) for item in value)
+    if value is None:
+        return bool(key)
+    return key in _SQL_KEYS or key in {"title", "public", "data_source"} or not is_marked(str(value))
+
+
+def _quoted(output: Output) -> Output:
+    """Cube prints a value as a JSON string, which matters where it is all of a YAML value and has YAML's signs."""
+    pieces = list(output.pieces)
+    for index, (text, line, is_own) in enumerate(pieces):
+        after = pieces[index + 1][0] if pieces[index + 1 :] else "\n"
+        is_whole = index and pieces[index - 1][0].endswith(": ") and after.lstrip(" ").startswith("\n")
+        has_signs = re.search(r"^\{[\w.]+\}|^[`*]|: | #|^'.*' ", text) and not text.startswith(("{'", '{"', "[", '"'))
+        if not is_own and is_whole and has_signs and "\n" not in text:
+            pieces[index] = (json.dumps(text), line, is_own)
+    return Output(pieces)
+
+
+def _with_source_lines(output: Output, path: str) -> Any:
+    ends = [match.end() for match in re.finditer(r"^[ \t-]*", output.text, re.MULTILINE)]
+
+    def source_line(line: int) -> int:
+        return output.line_at(ends[min(line, len(ends)) - 1])
+
+    try:
+        document = load_yaml(output.text, path)
+    except InputError as error:
+        error.line = error.line and source_line(error.line)
+        raise
+    for mapping in _mappings(document):
+        mapping.line = source_line(mapping.line)
+        mapping.key_lines = {key: source_line(line) for key, line in mapping.key_lines.items()}
+    return document
+
+
+def _mappings(value: Any) -> Iterator[YamlMap]:
+    if isinstance(value, YamlMap):
+        yield value
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _mappings(item)
+
+
+class _Macros(Exposed):
+    def __init__(self, macros: Mapping[str, Any]) -> None:
+        self._macros = macros
+
+    def __getitem__(self, name: str) -> Any:
+        return self._macros[name]
+
+
+class _CubeRun(Run):
+    def __init__(self, layer: Layer, file: CubeFile) -> None:
+        self._names: dict[str, Any] = {
+            "COMPILE_CONTEXT": Unknown("compile_context", _PER_TENANT, symbol=True),
+            "env_var": self._env_var,
+            "var": self._var,
+            "ref": partial(self._relation, "ref"),
+            "source": partial(self._relation, "source"),
+        }
+        super().__init__(self._names.get, layer.dialect)
+        self._project, self._file = layer.project, file
+
+    def with_imports(self, text: str) -> str:
+        """The sandbox reads no files, so the macros that a file imports are handed in by name."""
+        return _IMPORT.sub(self._import, text)
+
+    def _import(self, match: re.Match[str]) -> str:
+        name, folders = match[1] or match[3], self._file.path.split("/")[:-1]
+        paths = [posixpath.normpath("/".join([*folders[:depth], name])) for depth in range(len(folders), -1, -1)]
+        known = set(self._project.files())
+        if (path := next((path for path in paths if path in known), None)) is None:
+            return match[0]
+        text = self._project.read_text(path) or ""
+        self._file.ingredients[f"file {path}"] = Ingredient(digest(*text.split()), path, 1)
+        macros = {block.name: partial(self._call, block.text) for block in blocks(text)}
+        self._names |= macros | ({match[2]: _Macros(macros)} if match[2] else {})
+        for words in (item.split() for item in (match[4] or "").split(",")):
+            self._names |= {words[-1]: macros[words[0]]} if words and words[0] in macros else {}
+        return "{#" + "\n" * match[0].count("\n") + "#}"
+
+    def _call(self, text: str, *args: Any, **kwargs: Any) -> Any:
+        return self.call_macro(text, args, kwargs)
+
+    def _env_var(self, name: str, default: Any = None) -> Any:
+        value = self._project.config.env.get(name, default)
+        return Unknown(f"env_{name}", _PER_TENANT, symbol=True) if value is None else value
+
+    def _var(self, name: str, *default: Any) -> Any:
+        known = self._project.config.vars
+        return known[name] if name in known else self.call_missing("var", (name, *default), {})
+
+    def _relation(self, function: str, *args: Any, **kwargs: Any) -> str:
+        call = _call_text(function, args, kwargs)
+        self._file.calls[name := f"jinja__{digest(call)[:12]}"] = call
+        return name
+
+    def call_missing(self, name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
+        value = super().call_missing(name, args, kwargs)
+        self._file.calls[repr(value)] = _call_text(name, args, kwargs)
+        return value
+
+
+def _call_text(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> str:
+    shown = [*map(_shown, args), *(f"{key}={_shown(value)}" for key, value in kwargs.items())]
+    return f"{name}({', '.join(shown)})"
+
+
+def _shown(value: Any) -> str:
+    return repr(value) if isinstance(value, Unknown) else repr(value if isinstance(value, int) else to_text(value))

@@ -1,0 +1,125 @@
+"""Taking values of the expected shape from a YAML mapping."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from lineage_gate.model import digest
+from lineage_gate.workspace import YamlMap, suggest
+
+DOCUMENTATION = frozenset(
+    {"description", "label", "title", "format", "currency", "meta", "tags", "owner", "url", "docs", "group"}
+    | {"synonyms", "sample_values", "comment", "ai_context", "custom_extensions"}
+)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+
+
+class Malformed(Exception):
+    """A definition that the semantic layer would refuse."""
+
+    def __init__(self, cause: str, line: int) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.line = line
+
+
+def snake_case(word: str) -> str:
+    return _CAMEL_HUMP.sub("_", word).lower()
+
+
+def plain(value: Any) -> Any:
+    """A copy with keys in snake case, less documentation."""
+    if isinstance(value, Mapping):
+        return {snake_case(key): plain(item) for key, item in value.items() if key not in DOCUMENTATION}
+    return [plain(item) for item in value] if isinstance(value, list) else value
+
+
+class Entry:
+    """Keys are in snake case, and one with no value counts as absent. Each getter raises `Malformed`."""
+
+    def __init__(self, mapping: Mapping[str, Any], line: int = 1) -> None:
+        lines = mapping.key_lines if isinstance(mapping, YamlMap) else {}
+        self.line = mapping.line if isinstance(mapping, YamlMap) else line
+        self.values = {snake_case(key): value for key, value in mapping.items() if value is not None}
+        self._lines = {snake_case(key): own for key, own in lines.items()}
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.values
+
+    def get(self, key: str) -> Any:
+        return self.values.get(key)
+
+    def line_of(self, key: str) -> int:
+        return self._lines.get(key, self.line)
+
+    def over(self, other: Entry) -> Entry:
+        """Its own values, and the other's where it has none."""
+        merged = Entry(other.values | self.values, self.line)
+        merged._lines = other._lines | self._lines
+        return merged
+
+    def fault(self, key: str, cause: str) -> Malformed:
+        return Malformed(f"`{key}` {cause}", self.line_of(key))
+
+    @property
+    def name(self) -> str:
+        return self.text("name")
+
+    @property
+    def digest(self) -> str:
+        return digest(json.dumps(plain(self.values), sort_keys=True))
+
+    def text(self, key: str, default: str | None = None) -> str:
+        """Without a default it is required. SQL may be written as a YAML number or boolean."""
+        text = self._as_text(key, self.values.get(key, ""))
+        if not text and default is None:
+            raise self.fault(key, "is missing")
+        return text or default or ""
+
+    def texts(self, key: str) -> list[str]:
+        return [self._as_text(key, item) for item in self.items(key)]
+
+    def _as_text(self, key: str, value: Any) -> str:
+        if isinstance(value, dict):
+            raise self.fault(key, "must be text. Put quotes around a value that starts with a brace")
+        if isinstance(value, list) or value is None:
+            raise self.fault(key, "must be text")
+        return str(value).lower() if isinstance(value, bool) else str(value).strip()
+
+    def choice(self, key: str, choices: Collection[str], default: str | None = None) -> str:
+        word = snake_case(self.text(key, default))
+        if word not in choices and word != default:
+            raise self.fault(key, f"cannot be `{word}`. {suggest(word, choices)}")
+        return word
+
+    def flag(self, key: str, default: bool = False) -> bool:
+        """What is neither true nor false, such as an unknown template value, leaves the default."""
+        return {"true": True, "false": False}.get(str(self.values.get(key)).lower(), default)
+
+    def items(self, key: str) -> list[Any]:
+        """A single value stands for a list of one."""
+        value = self.values.get(key, [])
+        return value if isinstance(value, list) else [value]
+
+    def child(self, key: str, short_for: str = "") -> Entry:
+        return self.as_entry(key, self.values.get(key, {}), short_for)
+
+    def children(self, key: str, short_for: str = "") -> list[Entry]:
+        return [self.as_entry(key, item, short_for) for item in self.items(key)]
+
+    def as_entry(self, key: str, value: Any, short_for: str = "") -> Entry:
+        """`short_for` is the key that plain text in place of the mapping stands for."""
+        if short_for and not isinstance(value, dict):
+            return Entry({short_for: self._as_text(key, value)}, self.line_of(key))
+        if not isinstance(value, dict):
+            raise self.fault(key, "must hold keys and values")
+        return Entry(value, self.line_of(key))
+
+    def picked(self, keys: Collection[str]) -> dict[str, Any]:
+        return {key: plain(value) for key, value in self.values.items() if key in keys}
+
+    def unknown(self, known: Collection[str]) -> dict[str, Any]:
+        return self.picked(self.values.keys() - DOCUMENTATION - {*known})

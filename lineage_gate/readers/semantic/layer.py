@@ -1,0 +1,115 @@
+"""What the readers of all formats share: the drafts so far, their names, and the joins between them."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from lineage_gate.model import Diagnostic, Kind
+from lineage_gate.readers.dbt import DbtReading
+from lineage_gate.readers.semantic.entry import Entry
+from lineage_gate.readers.semantic.model import Draft
+from lineage_gate.readers.templates import has_jinja
+from lineage_gate.sql.references import Reference
+from lineage_gate.workspace import Project
+
+_RELATION_CALL = re.compile(r"\{\{-?\s*(ref|source)\s*\(([^()]*)\)\s*-?\}\}")
+_QUERY = re.compile(r"(?<![\w.\"`])(?:select|from|values)(?![\w.])", re.IGNORECASE)
+
+
+class Layer:
+    def __init__(self, project: Project, dialect: str, dbt: DbtReading | None, taken: Iterable[str]) -> None:
+        self.project = project
+        self.dialect = dialect
+        self.dbt = dbt
+        self.drafts: list[Draft] = []
+        self.nodes: dict[str, Draft] = {}
+        """By id, the first of each name."""
+        self.relations: dict[str, str] = {}
+        """What the names that `ref` and `source` rendered to stand for."""
+        self._scopes = dict.fromkeys(taken, "")
+        self._lowered: dict[str, Draft] = {}
+
+    def draft(self, kind: Kind, name: str, path: str, line: int, scope: str = "", dialect: str = "") -> Draft:
+        """Scopes do not share names, so a name that another scope has taken gets this one's in front."""
+        if self._scopes.setdefault(f"{kind}.{name}", scope) != scope:
+            name = f"{scope}.{name}"
+        draft = Draft(kind, name, path, line, self.dialect or dialect)
+        self.drafts.append(draft)
+        self.nodes.setdefault(draft.id, draft)
+        self._lowered.setdefault(draft.id.lower(), draft)
+        return draft
+
+    def find(self, kind: Kind, name: str) -> Draft | None:
+        return self.nodes.get(f"{kind}.{name}") or self._lowered.get(f"{kind}.{name}".lower())
+
+    def named(self, entry: Entry, key: str, kind: Kind, path: str) -> Iterator[Entry]:
+        """The list's entries that have a name. A node named after the file reports the others."""
+        holder = Draft(kind, path, path, entry.line_of(key), self.dialect)
+        yield from holder.named(entry, key)
+        if holder.problems:
+            (self.nodes.get(holder.id) or self.draft(kind, path, path, holder.line)).problems += holder.problems
+
+    def render(self, text: str, draft: Draft, line: int) -> str:
+        """SQL with dbt's Jinja. Where there is no dbt project, `ref` and `source` simply name a table."""
+        if not has_jinja(text):
+            return text
+        if self.dbt is None:
+            return _RELATION_CALL.sub(_table_name, text)
+        rendered = self.dbt.render(text, draft.path, line)
+        self.relations |= rendered.relations
+        draft.problems += [_placed(found, draft, line) for found in rendered.problems]
+        return rendered.text or text
+
+    def base(self, text: str, draft: Draft, line: int) -> None:
+        """Gives a cube its query, from a query or a table's name."""
+        text = self.render(text, draft, line).strip().rstrip(";")
+        draft.base, draft.base_line = text if _QUERY.search(text) else f"SELECT * FROM {text}", line
+
+    def joins_between(self, starts: Iterable[str], ends: Iterable[str]) -> list[str]:
+        """The joins on the shortest way from each cube to each other: as they are declared, else against that."""
+        pairs = [(start, end) for end in sorted({*ends}) for start in sorted({*starts}) if start != end]
+        ways = (self._way(*pair, both_ways=False) or self._way(*pair, both_ways=True) for pair in pairs)
+        return sorted({join for way in ways for join in way})
+
+    def _way(self, start: str, end: str, *, both_ways: bool) -> list[str]:
+        ways: dict[str, list[str]] = {start: []}
+        queue = deque([start])
+        while queue and end not in ways:
+            here = queue.popleft()
+            for there, owner, names in self._steps(here, both_ways):
+                if there not in ways:
+                    ways[there] = [*ways[here], *(str(Reference(owner, name)) for name in names)]
+                    queue.append(there)
+        return ways.get(end, [])
+
+    def _steps(self, cube: str, both_ways: bool) -> list[tuple[str, str, list[str]]]:
+        own = self.nodes[cube].joins if cube in self.nodes else {}
+        steps = sorted((there, cube, names) for there, names in own.items())
+        if both_ways:
+            steps += sorted(
+                (node, node, other.joins[cube]) for node, other in self.nodes.items() if cube in other.joins
+            )
+        return steps
+
+    def cubes_under(self, references: Iterable[Reference]) -> list[str]:
+        """The ids of the cubes that these references read, directly or through metrics."""
+        seen: set[str] = set()
+        pending = [reference.owner for reference in references]
+        while pending:
+            if (node := pending.pop()) not in seen and node in self.nodes:
+                seen.add(node)
+                parts = self.nodes[node].parts.values() if node.startswith("metric.") else ()
+                pending += [found.owner for part in parts for found in part.formula.value_references()]
+        return sorted(node for node in seen if node.startswith("cube."))
+
+
+def _table_name(call: re.Match[str]) -> str:
+    names: list[str] = re.findall(r"""['"]([^'"]+)['"]""", call[2])
+    return ".".join(names if call[1] == "source" else names[-1:]) or call[0]
+
+
+def _placed(problem: Diagnostic, draft: Draft, line: int) -> Diagnostic:
+    return replace(problem, node=draft.id, line=problem.line or line)

@@ -1,0 +1,151 @@
+"""The one model of cubes, members and metrics that every format is read into."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from lineage_gate.model import Diagnostic, Ingredient, Kind, Place
+from lineage_gate.readers.semantic.entry import Entry, Malformed
+from lineage_gate.sql.references import MISSING, UNKNOWN, Reference, references_in
+
+Role = Literal["measure", "dimension", "metric", "join"]
+VALUE = "value"
+"""The one column of a metric."""
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    """What a member means. Its SQL holds `Reference`s; `sql.members` says what each field does."""
+
+    sql: str
+    filters: Sequence[str] = ()
+    joins: Sequence[str] = ()
+    grouped: Sequence[str] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+    inputs: Mapping[str, Formula] = field(default_factory=dict)
+
+    def texts(self) -> Iterator[str]:
+        yield from (self.sql, *self.filters, *self.joins, *self.grouped)
+        for formula in self.inputs.values():
+            yield from formula.texts()
+
+    def value_references(self) -> list[Reference]:
+        """Those that it is computed from, as opposed to those that pick its rows."""
+        return [*references_in(self.sql), *(found for own in self.inputs.values() for found in own.value_references())]
+
+
+@dataclass(slots=True)
+class Part:
+    """A member. Readers that need all names first add it, and give it its formula later."""
+
+    name: str
+    role: Role
+    line: int
+    formula: Formula = field(default_factory=lambda: Formula("NULL"))
+    type: str | None = None
+    internal: bool = False
+    """Only the project's own metrics can read it."""
+    starred: bool = False
+    """It is there because a wildcard took it from another cube."""
+
+
+@dataclass(eq=False, slots=True)
+class Draft:
+    """A cube, metric or saved query on its way to being a definition."""
+
+    kind: Kind
+    name: str
+    path: str
+    line: int
+    dialect: str
+    base: str = ""
+    """The query that its members are over."""
+    base_line: int = 0
+    parts: dict[str, Part] = field(default_factory=dict)
+    joins: dict[str, list[str]] = field(default_factory=dict)
+    """The names of its join members, by the id of the cube that they lead to."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    other_settings: dict[str, Any] = field(default_factory=dict)
+    about: dict[str, str] = field(default_factory=dict)
+    reads: list[Place] = field(default_factory=list)
+    opaque_digest: str = ""
+    """Set when code that we cannot run makes it."""
+    ingredients: dict[str, Ingredient] = field(default_factory=dict)
+    unchecked_digest: str = ""
+    problems: list[Diagnostic] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind}.{self.name}"
+
+    def reference(self, member: str = VALUE) -> str:
+        return str(Reference(self.id, member))
+
+    def part(self, name: str) -> Part | None:
+        return self.parts.get(name) or next((p for p in self.parts.values() if p.name.lower() == name.lower()), None)
+
+    def add(self, part: Part) -> bool:
+        if part.name in self.parts:
+            message = f"`{part.name}` is defined twice in `{self.name}`. Rename or remove one of the two."
+            self.report("duplicate-name", message, part.line, part.name)
+        return self.parts.setdefault(part.name, part) is part
+
+    def add_join(self, target: str, label: str, line: int) -> Part:
+        part = Part(f"join:{label}", "join", line)
+        if self.add(part):
+            self.joins.setdefault(target, []).append(part.name)
+        return part
+
+    def report(self, code: str, message: str, line: int, subject: str, *, broken: bool = True) -> None:
+        self.problems.append(Diagnostic(code, self.id, message, self.path, line, subject, broken))
+
+    def dangling(self, what: str, name: str, line: int, hint: str = "") -> str:
+        """Reports a name that means nothing, and gives the SQL that stands for it."""
+        code = "unknown-relation" if what in {"cube", "metric", "dataset"} else "unknown-column"
+        remedy = hint or "Restore it, or point this at something else."
+        self.report(code, f"there is no {what} `{name}`. {remedy}", line, name)
+        return str(Reference(MISSING, name))
+
+    def describe(self, entry: Entry) -> None:
+        config = entry.get("config")
+        metas = [entry.get("meta"), config.get("meta") if isinstance(config, dict) else None]
+        owners = [entry.get("owner"), *(meta.get("owner") for meta in metas if isinstance(meta, dict))]
+        owner = next(filter(None, owners), None)
+        facts = {"label": entry.get("label") or entry.get("title"), "url": entry.get("url")}
+        facts["owner"] = owner.get("name") or owner.get("email") if isinstance(owner, dict) else owner
+        self.about |= {key: fact for key, fact in facts.items() if fact and isinstance(fact, str)}
+
+    @contextmanager
+    def checking(self, what: str = "") -> Iterator[None]:
+        """Turns a fault into a diagnostic, so that the rest is still read."""
+        try:
+            yield
+        except Malformed as fault:
+            message = f"{f'in `{what}`, ' if what else ''}{fault.cause}{'' if fault.cause[-1] in '?.' else '.'}"
+            self.report("invalid-definition", message, fault.line, message)
+
+    @contextmanager
+    def defining(self, part: Part, entry: Entry) -> Iterator[None]:
+        """As `checking`. A malformed member stays, so that its readers do not fail too and an edit to it shows."""
+        part.formula = Formula(str(Reference(UNKNOWN, f"invalid #{entry.digest[:8]}")))
+        with self.checking("" if part.role == "metric" else part.name):
+            yield
+
+    def named(self, entry: Entry, key: str) -> Iterator[Entry]:
+        """The list's entries that have a name. The others are reported."""
+        for item in entry.items(key):
+            found = None
+            with self.checking():
+                found = _named(entry, key, item)
+            if found:
+                yield found
+
+
+def _named(entry: Entry, key: str, item: Any) -> Entry:
+    child = entry.as_entry(key, item)
+    if "name" not in child or not child.name:
+        raise Malformed(f"an entry of `{key}` has no `name`", child.line)
+    return child
