@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lineage_gate.diff.ledger import Ledger
 from lineage_gate.diff.side import Side
 from lineage_gate.sql import Plan
-from lineage_gate.sql.compare import Comparison, View, compare, family_of, own_name
+from lineage_gate.sql.compare import Comparison, View, compare, family_of, is_volatile, own_name
 
 # A refactor spans a few models. The bound keeps an edit to a macro that all models use from costing their square.
 _MOST_INLINED = 24
@@ -44,6 +44,7 @@ class Prover:
         self._order = order
         self._sides = (ledger.old, ledger.new)
         self._enabled = all(side.lineage.prove for side in self._sides)
+        self._is_repeatable: dict[str, bool] = {}
 
     def by_itself(self, plans: tuple[Plan, Plan]) -> Comparison:
         """Its inputs count as unchanged, and a renamed input column as the same column."""
@@ -99,10 +100,11 @@ class Prover:
         return any(side.definitions[node].has_members for side in self._sides if node in side.nodes)
 
     def _may_inline(self, node: str) -> bool:
-        sides = [side for side in self._sides if node in side.nodes]
-        if node in self._ledger.sealed or not all(side.follows_from_sql(node) for side in sides):
-            return False
-        return all(side.plans(node) and not side.plans(node)[0].is_volatile for side in sides)
+        if node not in self._is_repeatable:
+            tables = [_Tables(side, self._ledger) for side in self._sides if node in side.nodes]
+            plans = [(own.plan_of(node), View(own, use_keys=False)) for own in tables]
+            self._is_repeatable[node] = all(plan and not is_volatile(plan, view) for plan, view in plans)
+        return self._is_repeatable[node] and node not in self._ledger.sealed
 
     def _tagged(self, side: str) -> Callable[[str, str | None], str]:
         """What has changed in a node that is not looked through gets a name that the other side cannot match."""

@@ -62,7 +62,14 @@ def reach_line(finding: Finding, diff: LineageDiff) -> str | None:
             parts.append(f"{columns} in {counted(len(partly), kind)}")
     whole = Counter(one.kind for one in tables if not one.columns)
     parts += [f"all of {counted(number, kind)}" for kind, number in whole.items()]
-    return f"reaches {', '.join(parts)}" if parts else None
+    names = "" if len(tables) < len(reached) else _some_names(tables)
+    return f"reaches {', '.join(parts)}{names}" if parts else None
+
+
+def _some_names(tables: list[Reached]) -> str:
+    """With no metric or dashboard to name, the columns themselves say what is at stake. Targets come first."""
+    names = [name_of(one.node, column) for one in tables for column in one.columns or [None]]
+    return f": {', '.join(names[:_NAMED_PER_KIND])}{', …' if names[_NAMED_PER_KIND:] else ''}"
 
 
 def _owner(reached: Reached) -> str:

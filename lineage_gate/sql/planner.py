@@ -6,14 +6,11 @@ from dataclasses import dataclass
 
 from lineage_gate.model import Definition, Sql
 from lineage_gate.sql.members import resolve_members
-from lineage_gate.sql.parsing import Parsed, parse
 from lineage_gate.sql.plan import Call, Catalog, Output, Problem, Query, project
 from lineage_gate.sql.resolve.context import Context
-from lineage_gate.sql.resolve.functions import kind_of
 from lineage_gate.sql.resolve.queries import resolve_query
 from lineage_gate.sql.resolve.selects import numbered
-from lineage_gate.sql.resolve.spelling import Spellings
-from lineage_gate.sql.resolve.statements import resolve_script
+from lineage_gate.sql.resolve.statements import resolve_definition
 from lineage_gate.sql.resolve.table_functions import unknown_rows
 
 
@@ -25,8 +22,6 @@ class Plan:
     sql: Sql | None
     query: Query
     problems: tuple[Problem, ...]
-    is_volatile: bool = False
-    """Whether two runs over the same data may differ. Only an exact plan knows."""
 
     def place(self, offset: int | None) -> tuple[str, int]:
         return place_in(self.definition, self.sql, offset)
@@ -48,19 +43,11 @@ def plan_definition(definition: Definition, catalog: Catalog, *, exact: bool = F
         return [Plan(definition, definition.sql, query, tuple(dict.fromkeys(problems)))]
     plans: list[Plan] = []
     for sql in definition.queries:
-        parsed = parse(sql.text, definition.dialect)
-        context = Context(definition.dialect, catalog, resolve_query, Spellings(parsed) if exact else None)
+        context = Context(definition.dialect, catalog, resolve_query)
         context.tables[definition.id] = _previous_run(plans[0].query) if plans else unknown_rows("itself")
-        query = _as_table(resolve_script(parsed, definition, context), definition, context)
-        plans.append(
-            Plan(definition, sql, query, tuple(dict.fromkeys(context.problems)), exact and _is_volatile(parsed))
-        )
+        query = _as_table(resolve_definition(sql.text, definition, context, exact=exact), definition, context)
+        plans.append(Plan(definition, sql, query, tuple(dict.fromkeys(context.problems))))
     return plans
-
-
-def _is_volatile(parsed: Parsed) -> bool:
-    nodes = (node for statement in parsed.statements for node in statement.walk())
-    return any(node.key == "tablesample" or kind_of(node) == "volatile" for node in nodes)
 
 
 def _previous_run(full_build: Query) -> Query:

@@ -3,6 +3,9 @@ import pytest
 from tests.diff.shop import diff, reached, verdicts
 
 JOINED = "select o.id, payments.amount from raw.orders as o {} join raw.payments on payments.order_id = o.id"
+STATUSES = ", ".join(f"'status_{n}'" for n in range(10))
+LISTED = f"select id from raw.orders where status in ({STATUSES}, '{{}}', {STATUSES})"
+LOOKED_UP = "select o.id from raw.orders as o left join (select {} order_id from raw.payments) p on p.order_id = o.id"
 LONG = (
     "select id, case when status = 'placed' then amount * 1.1 when status = 'shipped' then amount * {} "
     "when status = 'returned' then 0 when status = 'lost' then -amount else null end as worth from raw.orders"
@@ -42,6 +45,17 @@ LONG = (
             LONG.format("1.2"),
             LONG.format("1.3"),
             "changed edges raw.orders.amount, raw.orders.status -> m.worth: amount * 1.2 => amount * 1.3",
+        ),
+        (
+            LISTED.format("mid"),
+            LISTED.format("middle"),
+            "changed rows of m: filter: … 'status_8', 'status_9', 'mid', 'status_0', 'status_1', … => "
+            "… 'status_8', 'status_9', 'middle', 'status_0', 'status_1', …",
+        ),
+        (
+            LOOKED_UP.format("distinct"),
+            LOOKED_UP.format(""),
+            "changed rows of m: DISTINCT removed: order_id, so rows may multiply",
         ),
         (
             "select amount::int as a from raw.orders",

@@ -67,6 +67,13 @@ def test_a_wide_change_stays_short():
     ]
 
 
+def test_columns_are_named_when_no_metric_or_exposure_is_reached():
+    impact = (Place("model.a", "x"), Place("model.a", "y"), Place("model.b", None), Place("model.c", "z"))
+    assert "  reaches 3 columns in 2 models, all of 1 model: a.x, a.y, b, …" in lines(
+        verdict(replace(CHANGED, impact=impact))
+    )
+
+
 def test_the_owner_of_a_removed_exposure_comes_from_the_old_side():
     assert "exposure finance_board (Finance)" in lines(verdict(CHANGED, new=lineage()))[2]
 

@@ -1,9 +1,19 @@
 """Comparing two plans. Equal means the same result on any data; when in doubt, they differ."""
 
-from lineage_gate.sql.compare.comparison import Comparison, compare
+from lineage_gate.sql.compare.comparison import Comparison, compare, is_volatile
 from lineage_gate.sql.compare.description import Describer
 from lineage_gate.sql.compare.types import family_of, normal_type
 from lineage_gate.sql.compare.view import View, own_name
 from lineage_gate.sql.compare.wording import Difference
 
-__all__ = ["Comparison", "Describer", "Difference", "View", "compare", "family_of", "normal_type", "own_name"]
+__all__ = [
+    "Comparison",
+    "Describer",
+    "Difference",
+    "View",
+    "compare",
+    "family_of",
+    "is_volatile",
+    "normal_type",
+    "own_name",
+]

@@ -149,7 +149,8 @@ class ClauseList:
         while isinstance(first, Join):
             first = first.left
         kind = (tree.op.strip() if tree.kind == "other" else tree.kind).upper()
-        name = (first.node.name if isinstance(first.node, exp.Table) else "") or next(iter(first.names), "(…)")
+        name = (first.node.name if isinstance(first.node, exp.Table) else "") or next(iter(first.names), "")
+        name = name or ("UNNEST(…)" if isinstance(first.node, exp.Unnest) else "(…)")
         clause = self._add(at, "join", (kind, self.outline.first_table(first.query)), tree.node, f"{kind} JOIN {name}")
         clause.join = tree
         clause.decides_rows = at.decides_rows and tree not in self.outline.form.lookups

@@ -80,6 +80,10 @@ class _Canonical:
         evaluator = self._evaluator
         return Counter([*evaluator.assumed, *(key for proof in evaluator.joiner.lookups.values() for key in proof)])
 
+    @property
+    def ops(self) -> set[str]:
+        return self._evaluator.terms.ops()
+
     def form(self, tie_break: TieBreak, shared: Collection[str]) -> Form:
         hasher = Hasher(self._evaluator.terms, tie_break)
         rows = hasher.hash(self._rows)
@@ -90,6 +94,14 @@ class _Canonical:
         columns = {name: hashes[name] for name in self._columns}
         lookups = set(self._evaluator.joiner.lookups)
         return Form(self._plan, self._view, rows, columns, self._outputs, lookups, hasher.hash(self._order))
+
+
+def is_volatile(plan: Plan, view: View) -> bool:
+    """Whether two runs over the same data may differ, so that a copy of the query is not the same as its table."""
+    try:
+        return not _Canonical(plan, view, _outputs(plan, ())).ops.isdisjoint({"volatile", "clause:sample"})
+    except (TooComplex, RecursionError):
+        return True
 
 
 def _whole(term: Term) -> Term:

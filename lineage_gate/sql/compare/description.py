@@ -51,5 +51,9 @@ class Describer:
         for by_text in (False, True):
             if found := self._clauses.describe(rows_only=True, by_text=by_text):
                 return found
+        if found := self._clauses.describe(rows_only=False, by_text=False):
+            # The edit is within what one side shows to be a lookup, and the other does not.
+            lost_key = len(self._forms[0].lookups) > len(self._forms[1].lookups)
+            return replace(found, text=f"{found.text}, so rows may multiply") if lost_key else found
         same = shared_opening(*(form.plan.sql.text if form.plan.sql else "" for form in self._forms))
         return Difference("its filters, joins and grouping apply in another way", *self._forms[1].plan.place(same))

@@ -102,6 +102,9 @@ class Terms:
         if self.limit and self.work > self.limit:
             raise TooComplex
 
+    def ops(self) -> set[str]:
+        return {op for op, _, _ in self._known}
+
     def make(self, op: str, args: Iterable[Term] = (), tag: Hashable = None) -> Term:
         if op in SETS or op in BAGS:
             args = sorted(set(args) if op in SETS else args, key=lambda term: term.serial)

@@ -30,6 +30,9 @@ class ValueChanges:
         texts = [(one.text, other.text) for one, other in trail or [(old, new)]]
         texts = [pair for pair in texts if pair[0] != pair[1] and all(pair)] or texts
         before, after = next((pair for pair in texts if max(map(len, pair)) <= SHORT), texts[-1])
+        if len(texts) > 1 and not any(" " in text or "(" in text for text in (before, after)):
+            # A bare literal or name says little without some of what is around it.
+            before, after = texts[max(texts.index((before, after)) - 1, 0)]
         placed = next((spot for _, spot in reversed(trail) if spot.value.node), new)
         return change(label, before, after, place_of(placed.value.node, placed.plan))
 
@@ -56,7 +59,9 @@ class ValueChanges:
             return None if is_union else trail
         pairs = zip(old_parts, new_parts, strict=True)
         differing = [(a, b) for a, b in pairs if self._old.look(a) is not self._new.look(b)]
-        return self._trail(*differing[0], trail) if len(differing) == 1 or is_union else trail
+        # Parts that differ under the same text have their edit further in.
+        goes_on = len(differing) == 1 or (differing and (is_union or old.text == new.text))
+        return self._trail(*differing[0], trail) if goes_on else trail
 
     def _computed(self, side: Outline, spot: Spot) -> Spot:
         """The expression behind a reference. A plain column stays as it was written."""

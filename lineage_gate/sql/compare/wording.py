@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 SHORT = 80
 _LONGEST = 200
+_CONTEXT = 20
 _MOST_PHRASES = 3
 
 
@@ -20,10 +21,18 @@ class Difference:
 
 
 def change(label: str, before: str, after: str, place: tuple[str, int]) -> Difference:
-    # Two long texts often share their opening.
-    skip = max(shared_opening(before, after) - SHORT, 0) if max(len(before), len(after)) > _LONGEST else 0
-    before, after = (cut(f"…{text[skip:]}" if skip else text) for text in (before, after))
+    if max(len(before), len(after)) > 2 * SHORT:
+        opening = shared_opening(before, after)
+        ending = shared_opening(before[opening:][::-1], after[opening:][::-1])
+        before, after = (cut(_around(text, opening, len(text) - ending)) for text in (before, after))
     return Difference(f"{label}{before} => {after}", *place, before, after)
+
+
+def _around(text: str, start: int, end: int) -> str:
+    """The stretch that differs, with a few whole words on each side."""
+    start = text.rfind(" ", 0, max(start - _CONTEXT, 0)) + 1
+    end = len(text) if (space := text.find(" ", end + _CONTEXT)) < 0 else space
+    return f"{'… ' if start else ''}{text[start:end]}{' …' if end < len(text) else ''}"
 
 
 def shared_opening(one: str, other: str) -> int:
