@@ -9,9 +9,12 @@ from lineage_gate.readers.dbt import DbtReading
 from lineage_gate.readers.semantic.building import build
 from lineage_gate.readers.semantic.consumers import read_consumers
 from lineage_gate.readers.semantic.cube import read_cubes
+from lineage_gate.readers.semantic.cube.templates import read_file
+from lineage_gate.readers.semantic.datasets import read_datasets
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.files import find_files
 from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.readers.semantic.metricflow import DbtSemantics, is_dbt_metric
 from lineage_gate.readers.semantic.simple import define_metrics
 from lineage_gate.readers.semantic.tables import Tables
 from lineage_gate.workspace import Project
@@ -23,16 +26,22 @@ def read_semantic(
     """`tables` is all that the other readers found."""
     files = find_files(project, dbt)
     layer = Layer(project, dialect, dbt, (entry.id for entry in tables))
+    cube_files = {path: read_file(path, layer, files["python"]) for path in files["cube"]}
     documents = {
-        file.path: file.document for file in read_cubes(layer, files["cube"], files["script"], files["python"])
+        path: Entry.of(cube_files[path].document if path in cube_files else project.read_yaml(path))
+        for path in files["metrics"]
     }
-    metrics = []
-    for path in sorted([*files["metrics"], *files["dbt"]]):
-        document = documents[path] if path in documents else project.read_yaml(path)
-        for entry in layer.named(Entry(document if isinstance(document, dict) else {}), "metrics", "metric", path):
-            if "expression" in entry:
-                metrics.append((layer.draft("metric", entry.name, path, entry.line_of("name")), entry))
-    define_metrics(metrics, layer)
-    definitions = build(layer, Tables(tables))
+    semantics = DbtSemantics(layer, documents)
+    read_cubes(layer, cube_files.values(), files["script"])
+    simple = []
+    for path, document in documents.items():
+        for entry in layer.named(document, "metrics", "metric", path):
+            if is_dbt_metric(entry):
+                semantics.declare_metric(entry, path)
+            else:
+                simple.append((layer.draft("metric", entry.name, path, entry.line_of("name")), entry))
+    semantics.define()
+    read_datasets(layer, files["datasets"])
+    define_metrics(simple, layer)
     nodes = {entry.id for entry in tables} | layer.nodes.keys()
-    return [*definitions, *read_consumers(project.config, dialect, nodes)]
+    return [*build(layer, Tables(tables)), *read_consumers(project.config, dialect, nodes)]

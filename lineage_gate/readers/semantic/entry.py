@@ -46,6 +46,10 @@ class Entry:
         self.values = {snake_case(key): value for key, value in mapping.items() if value is not None}
         self._lines = {snake_case(key): own for key, own in lines.items()}
 
+    @staticmethod
+    def of(document: Any) -> Entry:
+        return Entry(document if isinstance(document, dict) else {})
+
     def __contains__(self, key: str) -> bool:
         return key in self.values
 

@@ -10,7 +10,8 @@ from typing import Literal
 from lineage_gate.readers.dbt import DbtReading
 from lineage_gate.workspace import Project
 
-Format = Literal["cube", "dbt", "metrics", "datasets", "script", "python"]
+Format = Literal["cube", "metrics", "datasets", "script", "python"]
+"""`metrics` is both dbt's semantic layer and the metrics of our simple form, which may share a file."""
 
 _YAML = (".yml", ".yaml")
 _NOT_THE_PROJECT = ("dbt_packages/", "dbt_modules/", "target/", "dbt_internal_packages/")
@@ -65,6 +66,4 @@ def _formats(text: str, name: str, folders: list[str], is_property_file: bool) -
     listed = re.search(rf"""{top}["']?metrics["']?[ \t]*:(?:\s|#.*\n)*[-\[]""", text, re.MULTILINE)
     in_place = "metrics" in folders or name.startswith("metrics.")
     has_metrics = listed and (is_property_file or has("expression|type_params") or (in_place and has("name")))
-    if has_metrics or is_dbt:
-        formats.append("dbt" if is_dbt or is_property_file else "metrics")
-    return formats
+    return [*formats, "metrics"] if has_metrics or is_dbt else formats

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
-from lineage_gate.model import Diagnostic, Kind
+from lineage_gate.model import Kind
 from lineage_gate.readers.dbt import DbtReading
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.model import Draft
@@ -60,8 +59,18 @@ class Layer:
             return _RELATION_CALL.sub(_table_name, text)
         rendered = self.dbt.render(text, draft.path, line)
         self.relations |= rendered.relations
-        draft.problems += [_placed(found, draft, line) for found in rendered.problems]
+        draft.problems += rendered.problems
         return rendered.text or text
+
+    def setting(self, text: str, path: str) -> str:
+        return self.dbt.render(text, path, 1).text if self.dbt and has_jinja(text) else text
+
+    def has_node(self, node: str) -> bool:
+        return node in self._scopes
+
+    def exists(self, call: str, path: str) -> bool:
+        """Whether a `ref` finds its model. Without a dbt project, any table may exist."""
+        return self.dbt is None or all(map(self.has_node, self.dbt.render(call, path, 1).relations.values()))
 
     def base(self, text: str, draft: Draft, line: int) -> None:
         """Gives a cube its query, from a query or a table's name."""
@@ -109,7 +118,3 @@ class Layer:
 def _table_name(call: re.Match[str]) -> str:
     names: list[str] = re.findall(r"""['"]([^'"]+)['"]""", call[2])
     return ".".join(names if call[1] == "source" else names[-1:]) or call[0]
-
-
-def _placed(problem: Diagnostic, draft: Draft, line: int) -> Diagnostic:
-    return replace(problem, node=draft.id, line=problem.line or line)

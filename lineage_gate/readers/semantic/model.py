@@ -102,11 +102,11 @@ class Draft:
     def report(self, code: str, message: str, line: int, subject: str, *, broken: bool = True) -> None:
         self.problems.append(Diagnostic(code, self.id, message, self.path, line, subject, broken))
 
-    def dangling(self, what: str, name: str, line: int, hint: str = "") -> str:
+    def dangling(self, what: str, name: str, line: int, hint: str = "", *, subject: str = "") -> str:
         """Reports a name that means nothing, and gives the SQL that stands for it."""
         code = "unknown-relation" if what in {"cube", "metric", "dataset"} else "unknown-column"
         remedy = hint or "Restore it, or point this at something else."
-        self.report(code, f"there is no {what} `{name}`. {remedy}", line, name)
+        self.report(code, f"there is no {what} `{name}`. {remedy}", line, subject or name)
         return str(Reference(MISSING, name))
 
     def describe(self, entry: Entry) -> None:

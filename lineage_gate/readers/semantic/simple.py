@@ -26,6 +26,7 @@ def define_metrics(metrics: Sequence[tuple[Draft, Entry]], layer: Layer) -> None
     """Expressions come first: a filter is joined to the cubes of all the metrics below."""
     defined = []
     for draft, entry in metrics:
+        draft.describe(entry)
         draft.add(part := Part(VALUE, "metric", entry.line_of("expression")))
         with draft.defining(part, entry):
             _check_keys(draft, entry)

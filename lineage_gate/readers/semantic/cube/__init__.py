@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from lineage_gate.readers.semantic.cube import members
 from lineage_gate.readers.semantic.cube.braces import Translator
 from lineage_gate.readers.semantic.cube.cubes import Cube, Written, gather
 from lineage_gate.readers.semantic.cube.opaque import script_cubes, template_cubes
-from lineage_gate.readers.semantic.cube.templates import CubeFile, read_file
+from lineage_gate.readers.semantic.cube.templates import CubeFile
 from lineage_gate.readers.semantic.cube.views import include_members
 from lineage_gate.readers.semantic.entry import Entry, Malformed
 from lineage_gate.readers.semantic.layer import Layer
@@ -27,8 +27,7 @@ _KNOWN_KEYS = {
 _MENTIONS = ("measures", "dimensions", "segments", "time_dimension", "levels", "drill_members")
 
 
-def read_cubes(layer: Layer, paths: Sequence[str], scripts: Sequence[str], python: Sequence[str]) -> list[CubeFile]:
-    files = [read_file(path, layer, python) for path in paths]
+def read_cubes(layer: Layer, files: Iterable[CubeFile], scripts: Sequence[str]) -> None:
     cubes = [cube for file in files for cube in _cubes_in(file, layer)]
     cubes += [cube for path in scripts for cube in script_cubes(path, layer)]
     reader = _Reader(layer, gather(cubes))
@@ -42,14 +41,13 @@ def read_cubes(layer: Layer, paths: Sequence[str], scripts: Sequence[str], pytho
         for group, written, part in own:
             reader.define(cube, group, written, part)
         reader.check_mentions(cube)
-    return files
 
 
 def _cubes_in(file: CubeFile, layer: Layer) -> Iterator[Cube]:
     if file.failure:
         yield from template_cubes(file, layer)
         return
-    document = Entry(file.document if isinstance(file.document, dict) else {})
+    document = Entry.of(file.document)
     for key in ("cubes", "views"):
         for entry in layer.named(document, key, "cube", file.path):
             draft = layer.draft("cube", entry.name, file.path, entry.line_of("name"), "cubes")

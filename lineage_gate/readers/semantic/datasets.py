@@ -1,0 +1,185 @@
+"""OSI documents and Snowflake's semantic views: tables with fields, relationships, and metrics in plain SQL."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from lineage_gate.model import Kind
+from lineage_gate.readers.semantic.entry import Entry, Malformed
+from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.readers.semantic.model import VALUE, Draft, Formula, Part, Role
+from lineage_gate.sql import known_dialect, text_digest
+from lineage_gate.sql.references import BASE_OF, OWN_TABLE, Reference, references_in, rewrite_names
+
+_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("fields", "dimensions", "time_dimensions", "facts", "measures", "filters"), "dimension"),
+    "metrics": "measure",
+}
+_MEANING = ("default_aggregation", "non_additive_dimensions", "using_relationships")
+_JOIN_MEANING = ("join_type", "relationship_type")
+_ROWS = re.compile(r"\bcount\s*\(\s*[*1]\s*\)", re.IGNORECASE)
+
+
+def read_datasets(layer: Layer, paths: Sequence[str]) -> None:
+    """In order of name: of two models with a table or metric of one name, the first keeps it unqualified."""
+    models = [(model, path) for path in paths for model in _models(layer, path)]
+    for model, path in sorted(models, key=lambda pair: str(pair[0].get("name"))):
+        _Reader(layer, model, path).read()
+
+
+def _models(layer: Layer, path: str) -> Iterator[Entry]:
+    root = Entry.of(layer.project.read_yaml(path))
+    yield from layer.named(root, "semantic_model", "cube", path) if "semantic_model" in root else [root]
+
+
+class _Reader:
+    def __init__(self, layer: Layer, model: Entry, path: str) -> None:
+        self._layer, self._model, self._path = layer, model, path
+        self._is_snowflake = "tables" in model
+        self._scope = str(model.get("name") or "semantic_model")
+        self._tables: dict[str, Draft] = {}
+        self._metrics: dict[str, Draft] = {}
+
+    def _draft(self, kind: Kind, entry: Entry, qualifier: str = "") -> Draft:
+        dialect, scope = "snowflake" if self._is_snowflake else "", f"{self._scope}{qualifier}"
+        draft = self._layer.draft(kind, entry.name, self._path, entry.line_of("name"), scope, dialect)
+        draft.describe(entry)
+        return draft
+
+    def read(self) -> None:
+        layer, model = self._layer, self._model
+        members: list[tuple[Draft, Part, Entry]] = []
+        for table in layer.named(model, "tables" if self._is_snowflake else "datasets", "cube", self._path):
+            members += self._declare_table(table)
+        for item in model.items("relationships") if self._tables else ():
+            with next(iter(self._tables.values())).checking("relationships"):
+                self._relationship(model.as_entry("relationships", item))
+        for entry in layer.named(model, "metrics", "metric", self._path):
+            draft = self._draft("metric", entry)
+            self._metrics.setdefault(entry.name.lower(), draft)
+            draft.add(part := Part(VALUE, "metric", draft.line))
+            members.append((draft, part, entry))
+        for draft, part, entry in members:
+            with draft.defining(part, entry):
+                part.formula = self._formula(draft, part, entry)
+            if part.role == "measure" and not part.internal:
+                metric = self._draft("metric", entry, f".{draft.name}")
+                metric.add(Part(VALUE, "metric", metric.line, Formula(draft.reference(part.name))))
+
+    def _declare_table(self, table: Entry) -> Iterator[tuple[Draft, Part, Entry]]:
+        draft = self._draft("cube", table)
+        self._tables.setdefault(table.name.lower(), draft)
+        with draft.checking():
+            key = "base_table" if self._is_snowflake else "source"
+            self._layer.base(
+                _source(table.child(key)) if self._is_snowflake else table.text(key), draft, table.line_of(key)
+            )
+        with draft.checking():
+            key_columns = table.child("primary_key", "columns") if self._is_snowflake else table
+            names = key_columns.texts("columns" if self._is_snowflake else "primary_key")
+            draft.other_settings |= {"primary_key": sorted(name.lower() for name in names)} if names else {}
+        for key, role in _ROLES.items():
+            for entry in draft.named(table, key):
+                kind = entry.get("data_type") or entry.get("datatype")
+                part = Part(entry.name, role, entry.line_of("name"), type=str(kind) if kind else None)
+                part.internal = entry.get("access_modifier") == "private_access"
+                yield from [(draft, part, entry)] if draft.add(part) else []
+
+    def _relationship(self, entry: Entry) -> None:
+        keys = ("left_table", "right_table") if self._is_snowflake else ("from", "to")
+        names = [entry.text(key) for key in keys]
+        left, right = (self._tables.get(name.lower()) for name in names)
+        if left is None or right is None:
+            holder = left or right or next(iter(self._tables.values()))
+            holder.dangling("dataset", names[left is not None], entry.line)
+            return
+        label = entry.text("name", right.name) if right.id in left.joins else right.name
+        part = left.add_join(right.id, label, entry.line)
+        with left.defining(part, entry):
+            tests = [f"{self._key(left, one)} = {self._key(right, other, left)}" for one, other in _pairs(entry)]
+            options: dict[str, Any] = {key: entry.text(key, "").lower() for key in _JOIN_MEANING}
+            kinds = (own.get("type") for own in entry.children("relationship_columns"))
+            options |= {"match": sorted(map(str, filter(None, kinds)))}
+            part.formula = Formula(" AND ".join(tests), joins=[right.reference("")], options=options)
+
+    def _key(self, table: Draft, name: str, reader: Draft | None = None) -> str:
+        """OSI joins on the table's columns, and Snowflake on its fields where it has them."""
+        if self._is_snowflake and (part := table.part(name)):
+            return table.reference(part.name)
+        return _column(table, name.lower()) if reader else f"{Reference(OWN_TABLE)}.{name}"
+
+    def _formula(self, draft: Draft, part: Part, entry: Entry) -> Formula:
+        text, others = (entry.text("expr"), {}) if self._is_snowflake else _in_dialect(entry, draft.dialect)
+        sql = rewrite_names(text, draft.dialect, partial(self._meaning, draft, part))
+        reached = {re.sub(f"^{re.escape(BASE_OF)}", "cube.", found.owner) for found in references_in(sql)}
+        cubes = self._layer.cubes_under(Reference(node) for node in reached)
+        joins = self._layer.joins_between([draft.id] if draft.kind == "cube" else cubes, cubes)
+        if draft.kind == "metric":
+            # A table's columns are read past its query, and `count(*)` names no table at all.
+            tables = cubes or [table.id for table in self._tables.values() if _ROWS.search(text)]
+            joins += [str(Reference(table)) for table in tables]
+        formula = Formula(sql, joins=joins, options=entry.picked(_MEANING) | {"other_dialects": others})
+        names = [own.get("dimension") for own in entry.children("non_additive_dimensions")]
+        return replace(formula, grouped=[draft.reference(own.name) for name in names if (own := draft.part(str(name)))])
+
+    def _meaning(self, draft: Draft, part: Part, names: Sequence[str]) -> tuple[str, int] | None:
+        """A field comes before a column of the same name, but not in its own definition."""
+        if names[1:] and (table := self._tables.get(names[0].lower())):
+            if (own := self._field(table, names[1], draft, part)) is not None:
+                return own, 2
+            return (str(Reference(OWN_TABLE)), 1) if table is draft else (_column(table, names[1]), 2)
+        if draft.kind == "cube":
+            own = self._field(draft, names[0], draft, part)
+            return (own, 1) if own else None
+        if names[1:]:
+            return draft.dangling("dataset", names[0], part.line), len(names)
+        if (metric := self._metrics.get(names[0].lower())) and metric is not draft:
+            return metric.reference(), 1
+        found = [own for table in self._tables.values() if (own := self._field(table, names[0], draft, part))]
+        if not found and len(self._tables) == 1:
+            found = [_column(table, names[0]) for table in self._tables.values()]
+        if len(found) == 1:
+            return found[0], 1
+        return draft.dangling("single field" if found else "field", names[0], part.line, "Write `dataset.field`."), 1
+
+    def _field(self, table: Draft, name: str, reader: Draft, part: Part) -> str | None:
+        own = table.part(name)
+        is_plain_field = not self._is_snowflake and table is reader
+        is_above = own is not None and own.role == "measure" and part.role == "dimension" and table is reader
+        return None if own is None or own is part or is_plain_field or is_above else table.reference(own.name)
+
+
+def _column(table: Draft, name: str) -> str:
+    return str(Reference(BASE_OF + table.name, name))
+
+
+def _source(base_table: Entry) -> str:
+    if "definition" in base_table:
+        return base_table.text("definition")
+    return ".".join([*base_table.texts("database"), *base_table.texts("schema"), base_table.text("table")])
+
+
+def _pairs(entry: Entry) -> list[tuple[str, str]]:
+    if "relationship_columns" in entry:
+        return [(own.text("left_column"), own.text("right_column")) for own in entry.children("relationship_columns")]
+    ones, others = entry.texts("from_columns"), entry.texts("to_columns")
+    if not ones or len(ones) != len(others):
+        raise Malformed("a relationship needs as many columns on one side as on the other", entry.line)
+    return list(zip(ones, others, strict=True))
+
+
+def _in_dialect(entry: Entry, dialect: str) -> tuple[str, dict[str, str]]:
+    """The expression for the project's dialect, else the standard one, else the first; and digests of the others."""
+    if not isinstance(entry.get("expression"), dict):
+        return entry.text("expression"), {}
+    versions = entry.child("expression").children("dialects")
+    texts = {own.text("dialect", "ansi_sql").lower(): own.text("expression") for own in versions}
+    if not texts:
+        raise entry.fault("expression", "has no `dialects`")
+    chosen = min(texts, key=lambda name: (known_dialect(name) != dialect, name != "ansi_sql", name))
+    digests = {name: text_digest(text, "") for name, text in texts.items()}
+    return texts[chosen], {name: own[:8] for name, own in digests.items() if own != digests[chosen]}
