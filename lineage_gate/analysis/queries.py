@@ -6,6 +6,7 @@ from lineage_gate.analysis.names import open_shape
 from lineage_gate.model import Definition, Lineage, Place, Sql
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.sql import Table, summarise
+from lineage_gate.sql.outside import read_outside
 
 
 class QueryReader:
@@ -22,7 +23,18 @@ class QueryReader:
 
     def columns_read(self, sql: str, dialect: str) -> set[Place] | None:
         """None when the query cannot be analysed. A place with no column is a table's rows."""
-        summary = summarise(Definition("exposure", "query", dialect=dialect, sql=Sql(sql)), self)
-        if summary.shape is None:
+        if (outside := read_outside(sql, dialect)) is None:
             return None
-        return {Place(edge.source, edge.source_column) for edge in summary.edges if edge.source in self._lineage.nodes}
+        nodes = self._lineage.nodes
+        places: set[Place] = set()
+        for table, name in outside.named:
+            if (node := self._names.find(table)) and (column := nodes[node].column(name)):
+                places |= {Place(node, None), Place(node, column.name)}
+        summaries = [
+            summarise(Definition("exposure", "query", dialect=dialect, sql=Sql(query)), self)
+            for query in outside.queries
+        ]
+        places |= {
+            Place(edge.source, edge.source_column) for one in summaries for edge in one.edges if edge.source in nodes
+        }
+        return places if places or all(summary.shape is not None for summary in summaries) else None

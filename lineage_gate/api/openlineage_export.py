@@ -11,8 +11,8 @@ from typing import Any
 from lineage_gate.api.clock import timestamp
 from lineage_gate.model import REMAINDER, Edge, Graph, InputError, Lineage, Node, __version__
 from lineage_gate.model.table_names import TABLE_KINDS, warehouse_name
+from lineage_gate.readers.openlineage import OWN_NAMESPACE
 
-_JOB_NAMESPACE = "lineage-gate"
 _PRODUCER = f"urn:lineage-gate:{__version__}"
 _SPEC = "https://openlineage.io/spec"
 _FACETS = {
@@ -73,7 +73,7 @@ class _Writer:
             "eventTime": self._time,
             "producer": _PRODUCER,
             "schemaURL": f"{_SPEC}/2-0-2/OpenLineage.json#/$defs/JobEvent",
-            "job": {"namespace": _JOB_NAMESPACE, "name": node.id, "facets": facets},
+            "job": {"namespace": OWN_NAMESPACE, "name": node.id, "facets": facets},
             "inputs": [
                 self._name(parent) | {"facets": self._schema(self._nodes[parent])}
                 for parent in self.graph.parents(node.id)
@@ -85,8 +85,7 @@ class _Writer:
         node = self._nodes[node_id]
         if node.kind in TABLE_KINDS:
             return {"namespace": node.about.get("namespace", self._namespace), "name": warehouse_name(node)}
-        # Cubes and metrics are in no warehouse.
-        return {"namespace": _JOB_NAMESPACE, "name": node.id}
+        return {"namespace": OWN_NAMESPACE, "name": node.id}
 
     def _schema(self, node: Node) -> Json:
         columns = [column for column in node.columns if column.name != REMAINDER]

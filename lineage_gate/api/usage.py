@@ -99,7 +99,7 @@ def read_usage(
         elif (places := places_of(query.sql)) is None:
             counts["unparsable"] += 1
         elif not places:
-            counts["on other tables"] += 1
+            counts["reading nothing of ours"] += 1
         else:
             counts.update(["used"] if query.day else ["used", "undated"])
             by_places = uses[query.user or "unknown user"]
@@ -138,10 +138,6 @@ def with_usage(diff: LineageDiff, usage: Usage) -> LineageDiff:
 
 def _with_readers(finding: Finding, usage: Usage) -> Finding:
     changed = {Place(finding.node, finding.column), *finding.impact}
-    if finding.column is not None:
-        # A renamed column is read under its old name.
-        gone = (edge for edge, change in finding.edges if change == "removed" and edge.target == finding.node)
-        changed |= {Place(edge.target, edge.target_column) for edge in gone if edge.target_column}
     reached = [(reader.node, uses) for reader in usage.readers if (uses := reader.uses_of(changed))]
     if not reached:
         return finding

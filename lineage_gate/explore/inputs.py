@@ -69,5 +69,9 @@ class Inputs:
         lineage = united(diff.old, diff.new)
         return replace(self, tell=lambda _: None).overlays(lineage).view(lineage)
 
+    def dbt_project_name(self) -> str | None:
+        settings = open_project(self.options.project).read_yaml("dbt_project.yml")
+        return str(settings["name"]) if isinstance(settings, dict) and "name" in settings else None
+
     def releases(self) -> Releases:
         return Releases(open_project(self.options.project).config.releases, self.options)

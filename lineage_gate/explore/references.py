@@ -71,8 +71,8 @@ class References:
                 return self._domain(rest, text)
             places = self._prefixed(prefix.lower(), rest.split("/"))
         if not places:
-            is_prefixed = prefix.lower() in ("table", "column", "entity", "metric")
-            raise UnknownReference(text, self._nearest(".".join(rest.split("/")[-2:]) if is_prefixed else text))
+            kept = {"column": 3, "table": 2, "entity": 1, "metric": 1}.get(prefix.lower())
+            raise UnknownReference(text, self._nearest(".".join(rest.split("/")[-kept:]) if kept else text))
         return Subject((places[0],), others=tuple(places[1:]))
 
     def resolve_metric(self, reference: str) -> Subject:

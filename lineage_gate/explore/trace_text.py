@@ -82,10 +82,14 @@ def _describe(trace: Trace, branch: _Branch) -> str:
     if node.kind in ("metric", "exposure", "cube"):
         name = f"{node.kind} {name}"
     facts = [f"written by {job}"] if (job := node.about.get("job")) else []
+    if node.kind == "exposure":
+        facts += [f"{key.replace('_', ' ')} {node.about[key]}" for key in ("owner", "last_used") if key in node.about]
     facts += _status(trace.view, branch.place)
     tail = f"  ({', '.join(facts)})" if facts else ""
     if not branch.edges:
         return (name if branch.place in trace.subject.places else f"the rows of {name}") + tail
+    if branch.edges[0].target.startswith("exposure."):
+        return f"{name}  [read]{tail}"
     types = ", ".join(dict.fromkeys(edge.type for edge in branch.edges))
     computed = [edge for edge in branch.edges if edge.type not in (*_UNCHANGED, *ROW_TYPES)]
     expression = trace.expression(computed[0]) if computed else None

@@ -8,6 +8,8 @@ from dataclasses import replace
 from lineage_gate.model import Edge, Lineage, Node
 from lineage_gate.model.table_names import warehouse_name
 
+_BUILT = ("model", "seed", "snapshot")
+
 
 def united(first: Lineage, second: Lineage) -> Lineage:
     """Every node, column and edge of both. Where they describe the same thing, the second counts."""
@@ -26,27 +28,33 @@ def united(first: Lineage, second: Lineage) -> Lineage:
     )
 
 
-def with_projects(base: Lineage, projects: Mapping[str, Lineage]) -> Lineage:
-    """A posted project replaces the nodes of its own package. A name that another project has gets its prefix."""
-    kept = {node.id: node.id for node in base.nodes.values() if node.about.get("package") not in projects}
-    posted = {node for project in projects.values() for node in project.nodes}
-    lineage = _renamed(base, kept, posted) if len(kept) < len(base.nodes) else base
-    for name, project in sorted(projects.items()):
-        ids = {node.id: _free_id(node, lineage.nodes.get(node.id), name) for node in project.nodes.values()}
-        lineage = united(lineage, _renamed(project, ids, set()))
-    return _linked(lineage) if projects else lineage
+def with_projects(base: Lineage, base_name: str | None, projects: Mapping[str, Lineage]) -> Lineage:
+    """The base's own project replaces its models. A node whose name an earlier project has gets its project's prefix."""
+    if not projects:
+        return base
+    lineage = base
+    if base_name is not None and (own := projects.get(base_name)):
+        # A manifest knows nothing of Cube's models or of the config's consumers, so those stay.
+        kept = [node.id for node in base.nodes.values() if node.kind not in _BUILT and node.id not in own.nodes]
+        lineage = united(_renamed(base, dict(zip(kept, kept, strict=True))), own)
+    for name, project in projects.items():
+        if name != base_name:
+            ids = {node.id: _free_id(node, lineage.nodes.get(node.id), name) for node in project.nodes.values()}
+            lineage = united(lineage, _renamed(project, ids))
+    return _linked(replace(lineage, edges=tuple(edge for edge in lineage.edges if edge.source in lineage.nodes)))
 
 
 def _free_id(node: Node, rival: Node | None, project: str) -> str:
-    if rival is None or (node.kind == "source" and warehouse_name(node) == warehouse_name(rival)):
+    if rival is None:
         return node.id
-    is_same = rival.about.get("package") in (None, node.about.get("package"))
-    return node.id if is_same else f"{node.kind}.{project}.{node.name}"
+    shorter, longer = sorted((f".{warehouse_name(one).lower()}" for one in (node, rival)), key=len)
+    is_same_table = longer.endswith(shorter) if node.kind == "source" else node.kind in _BUILT and shorter == longer
+    return node.id if is_same_table else f"{node.kind}.{project}.{node.name}"
 
 
-def _renamed(lineage: Lineage, ids: Mapping[str, str], coming: set[str]) -> Lineage:
-    """Only the nodes in `ids`, under their new ids. They keep their edges from the nodes that are `coming`."""
-    edges = (edge for edge in lineage.edges if edge.target in ids and (edge.source in ids or edge.source in coming))
+def _renamed(lineage: Lineage, ids: Mapping[str, str]) -> Lineage:
+    """Only the nodes in `ids`, under their new ids, with the edges into them."""
+    edges = (edge for edge in lineage.edges if edge.target in ids)
     return replace(
         lineage,
         nodes={new: replace(lineage.nodes[old], id=new, name=new.partition(".")[2]) for old, new in ids.items()},

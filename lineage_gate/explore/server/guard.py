@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request, Response
 from fastapi.responses import JSONResponse
+from starlette.requests import ClientDisconnect
 
 HEADERS = {
     "Cache-Control": "no-store",
@@ -72,10 +73,13 @@ async def read_body(request: Request, limit: int) -> bytes:
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise too_large
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                raise too_large
+    except ClientDisconnect as error:
+        raise HTTPException(422, "The body is cut off.") from error
     if request.headers.get("content-encoding", "").lower() != "gzip":
         return bytes(body)
     unpacker = zlib.decompressobj(wbits=31)

@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
+import orjson
 from fastapi import APIRouter, Depends, FastAPI, Path, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
@@ -83,9 +84,10 @@ def post_event(state: CurrentState, body: Annotated[bytes, _body(EVENT_LIMIT)]) 
     if (event := parse_event(document)) is None:
         return replies.EventReceipt(job=None, stored=False)
     try:
-        text = json.dumps(document, ensure_ascii=False).encode().decode()
-    except UnicodeError as error:
-        raise InputError("the body holds half of a surrogate pair") from error
+        # It refuses broken Unicode and deep nesting, which would fail every later read if they were stored.
+        text = orjson.dumps(document).decode()
+    except orjson.JSONEncodeError as error:
+        raise InputError(f"the event cannot be stored: {error}") from error
     if stored := bool(event.inputs or event.outputs):
         state.store.add_event(event, text)
     return replies.EventReceipt(job="/".join(event.job), stored=stored)

@@ -42,10 +42,11 @@ class State:
         """Reads the repository and the files again. When that fails, the answers stay as they were."""
         with self._rebuilding:
             base, projects = self._inputs.lineage(), self.store.projects()
-            lineage = _with_posted(base, projects)
+            name = self._inputs.dbt_project_name()
+            lineage = _with_posted(base, name, projects)
             overlays, releases = self._inputs.overlays(lineage), self._inputs.releases()
             with self._lock:
-                self._base, self._projects, self._lineage = base, projects, lineage
+                self._base, self._name, self._projects, self._lineage = base, name, projects, lineage
                 self._overlays, self._releases = overlays, releases
                 self._snapshot: Snapshot | None = None
 
@@ -54,11 +55,11 @@ class State:
             version = self.store.version()
             if self._snapshot is None or self._snapshot.version != version:
                 if (projects := self.store.projects()) != self._projects:
-                    self._projects, self._lineage = projects, _with_posted(self._base, projects)
+                    self._projects, self._lineage = projects, _with_posted(self._base, self._name, projects)
                 view = self._overlays.view(self._lineage, self.store.events())
                 self._snapshot = Snapshot(view, self._releases, self._inputs.title, version)
             return self._snapshot
 
 
-def _with_posted(base: Lineage, artifacts: dict[str, str]) -> Lineage:
-    return with_projects(base, {name: lineage_from_json(text) for name, text in artifacts.items()})
+def _with_posted(base: Lineage, base_name: str | None, artifacts: dict[str, str]) -> Lineage:
+    return with_projects(base, base_name, {name: lineage_from_json(text) for name, text in artifacts.items()})

@@ -98,9 +98,10 @@ class Store:
 
     def put_project(self, name: str, artifact: str) -> None:
         with self._transaction() as database:
-            database.execute("insert or replace into projects values (?, ?)", (name, artifact))
+            upsert = "insert into projects values (?, ?) on conflict (name) do update set artifact = excluded.artifact"
+            database.execute(upsert, (name, artifact))
 
     def projects(self) -> dict[str, str]:
-        """Each project's artifact."""
+        """Each project's artifact, in the order in which they were first posted."""
         with self._transaction() as database:
-            return dict(database.execute("select name, artifact from projects"))
+            return dict(database.execute("select name, artifact from projects order by rowid"))

@@ -2,6 +2,6 @@
 
 from lineage_gate.readers.openlineage.events import Event, parse_event, parse_event_file
 from lineage_gate.readers.openlineage.jobs import current_runs
-from lineage_gate.readers.openlineage.join import DatasetNames, join_jobs
+from lineage_gate.readers.openlineage.join import OWN_NAMESPACE, DatasetNames, join_jobs
 
-__all__ = ["DatasetNames", "Event", "current_runs", "join_jobs", "parse_event", "parse_event_file"]
+__all__ = ["OWN_NAMESPACE", "DatasetNames", "Event", "current_runs", "join_jobs", "parse_event", "parse_event_file"]

@@ -11,6 +11,8 @@ from lineage_gate.model.table_names import TableNames
 from lineage_gate.readers.additions import Additions
 from lineage_gate.readers.openlineage.events import Dataset, Event, Name
 
+OWN_NAMESPACE = "lineage-gate"
+"""That of the jobs which we export, and of cubes and metrics, which are in no warehouse."""
 _NO_TABLES = ("s3", "s3a", "gs", "abfss", "wasbs", "hdfs", "dbfs", "file", "kafka", "pubsub")
 
 
@@ -36,6 +38,8 @@ class DatasetNames:
             if "/" in table or repeats[table] > 1 or table in taken:
                 table = f"{namespace.rstrip('/')}/{table.lstrip('/')}"
             ours = next(filter(None, map(self._ours, (name, *others))), None)
+            if name.namespace == OWN_NAMESPACE and name.name in lineage.nodes:
+                ours = name.name
             self.ids[name] = ours or f"{'model' if main[name] in written else 'source'}.{table}"
 
     def _ours(self, name: Name) -> str | None:
@@ -69,9 +73,11 @@ def join_jobs(lineage: Lineage, runs: Sequence[Event], namespace: str | None = N
 
 def _is_outside(run: Event, lineage: Lineage, ids: dict[Name, str]) -> bool:
     """False for a run that only tests data, or only builds our own models from what we know that they read."""
+    ours = all(ids[dataset.name] in lineage.nodes for dataset in (*run.inputs, *run.outputs))
+    if ours and run.job.namespace == OWN_NAMESPACE and run.job.name in lineage.nodes:
+        return False
     if not run.outputs:
         return not all(dataset.assertions for dataset in run.inputs)
-    ours = all(ids[dataset.name] in lineage.nodes for dataset in (*run.inputs, *run.outputs))
     return not ours or any(ids[dataset.name].startswith("source.") for dataset in run.outputs)
 
 
@@ -88,7 +94,7 @@ def _link_columns(additions: Additions, output: Dataset, ids: dict[Name, str], g
         source = ids[edge.dataset]
         read.add(Place(source, additions.column(source, edge.field)))
         if _says_more(graph, source, target):
-            column = edge.target and additions.column(target, edge.target)
+            column = additions.column(target, edge.target) if edge.target else None
             additions.edges.add(Edge(source, additions.column(source, edge.field), target, column, edge.type))
             if column and edge.description:
                 _explain(additions, target, column, edge.description)

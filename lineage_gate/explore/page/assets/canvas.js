@@ -40,12 +40,13 @@ function drawLane(lane, { cards }, { laneWidths }) {
 }
 
 /** @param {Card} card @param {Trace | null} trace */
-function drawCard({ table, rows, entities, footer, x, y, width, height }, trace) {
+function drawCard({ table, title, head: headHeight, rows, entities, footer, x, y, width, height }, trace) {
   const { data } = table;
-  const name = make("span", "names", make("span", "name", titleOf(table)), make("span", "detail", detailOf(table)));
+  const name = make("span", "names", ...title.map((line) => make("span", "name", line)), make("span", "detail", detailOf(table)));
   const isMarkedBelow = rows.some(({ column }) => column?.status === data.status);
   const dot = !isMarkedBelow && statusDot(data.status, [table.whole, ...table.columns].some((one) => ROOT_CAUSES.has(one)));
   const head = spotButton(table.whole, "head", trace, tileOf(table), name, dot);
+  head.style.height = `${headHeight}px`;
   const lines = rows.map((spot) => {
     const label = make("span", "name", spot.column?.name);
     return spotButton(spot, "row", trace, label, statusDot(spot.column?.status, ROOT_CAUSES.has(spot)), glyphOf(spot));
@@ -83,14 +84,14 @@ function toggleColumns(table) {
 /** @param {Table} table */
 function detailOf({ data, whole, columns }) {
   const kind = kindOf(whole);
-  if (data.analysis) return `${kind} · ${data.analysis === "opaque" ? "not" : "partly"} analysed`;
+  if (data.analysis) return `${data.analysis === "opaque" ? "not" : "partly"} analysed`;
   if (data.kind === "cube") {
     const measures = columns.filter(({ column }) => column?.role === "measure").length;
     return measures ? counted(measures, "measure") : counted(columns.length, "dimension");
   }
-  const folder = data.kind === "model" ? data.path?.split("/").at(-2) : undefined;
-  const more = data.kind === "exposure" ? (data.about.owner ?? data.about.last_used) : folder;
-  return more && more !== "models" ? `${kind} · ${more}` : kind;
+  if (data.kind === "model") return data.path?.split("/").at(-2) ?? kind;
+  const more = data.kind === "exposure" && (data.about.owner ?? data.about.last_used);
+  return more ? `${kind} · ${more}` : kind;
 }
 
 /** @param {Spot} spot @param {string} classes @param {Trace | null} trace @param {...Child} children */
@@ -131,8 +132,8 @@ function glyphOf({ column, into }) {
 }
 
 /** @param {Card} card @param {number} row */
-function heightOfRow({ y }, row) {
-  return y + (row < 0 ? SIZE.head / 2 : SIZE.head + SIZE.pad + (row + 0.5) * SIZE.row);
+function heightOfRow({ y, head }, row) {
+  return y + (row < 0 ? head / 2 : head + SIZE.pad + (row + 0.5) * SIZE.row);
 }
 
 /** @param {Wire} wire @param {Layout} layout */

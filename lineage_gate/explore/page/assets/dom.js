@@ -30,6 +30,25 @@ function titled(element, title) {
   return element;
 }
 
+/** A name in the pieces between which a line may break. @param {string} name */
+function piecesOf(name) {
+  return name.split(/(?<=[_./ -])(?![_./ -])/);
+}
+
+/** @param {string} name */
+function breakable(name) {
+  return make("span", "", ...piecesOf(name).flatMap((piece) => [piece, make("wbr", "")]));
+}
+
+const RULER = /** @type {CanvasRenderingContext2D} */ (make("canvas", "").getContext("2d"));
+const FONT_FAMILY = getComputedStyle(document.body).fontFamily;
+
+/** @param {string} text @param {string} font Its weight and size, as canvas.css sets them. */
+function widthOfText(text, font) {
+  RULER.font = `${font} ${FONT_FAMILY}`;
+  return RULER.measureText(text).width;
+}
+
 /** @param {string} name */
 function icon(name) {
   const svg = document.createElementNS(SVG, "svg");

@@ -1,6 +1,6 @@
 // Places cards in ranks from left to right, each lane with as many ranks as its longest chain.
 
-const GAP = { rank: 56, card: 16, wire: 4, edge: 22, emptyLane: 40 };
+const GAP = { rank: 50, card: 16, wire: 4, edge: 22, emptyLane: 40 };
 const SWEEPS = 6;
 
 /** @param {Scene} scene @param {number} leastWidth @returns {Layout} */
@@ -11,7 +11,7 @@ function layOut({ cards, wires }, leastWidth) {
   const widths = ranks.map(() => 0);
   for (const card of cards) {
     ranks[card.rank].push(card);
-    widths[card.rank] = Math.max(widths[card.rank], widthOf(card));
+    widths[card.rank] = Math.max(widths[card.rank], card.width);
   }
   routeWires(wires, ranks);
   const height = stack(ranks);
@@ -35,13 +35,6 @@ function layOut({ cards, wires }, leastWidth) {
   return layout;
 }
 
-/** @param {Card} card */
-function widthOf({ table, rows, entities }) {
-  const names = [...rows.map((spot) => spot.column?.name ?? ""), ...entities.map((cube) => `${cube.data.name} entity`)];
-  const longest = Math.max(0, ...names.map((name) => name.length));
-  return Math.round(clamp(Math.max(titleOf(table).length * 7.3 + 62, longest * 6.7 + 50), 140, 300));
-}
-
 /** Gives each card its rank, and returns the number of ranks in each lane. @param {Card[]} cards @param {Wire[]} wires */
 function rankCards(cards, wires) {
   /** @type {Map<Card, Set<Card>>} */
@@ -60,6 +53,12 @@ function rankCards(cards, wires) {
   const counts = LANES.map(() => 0);
   for (const card of cards) counts[card.table.lane] = Math.max(counts[card.table.lane], levelOf(card) + 1);
   for (const card of cards) card.rank = counts.slice(0, card.table.lane).reduce((sum, one) => sum + one, levelOf(card));
+  // A card whose own sources are not drawn stands next to its first reader.
+  const fed = new Set(wires.map((wire) => wire.to));
+  for (const card of cards.filter((one) => !fed.has(one))) {
+    const readers = [...parents].filter(([, others]) => others.has(card)).map(([reader]) => reader.rank);
+    if (readers.length) card.rank = Math.min(...readers) - 1;
+  }
   return counts;
 }
 
@@ -140,8 +139,8 @@ function settle(boxes, wish) {
 function squeeze(ranks) {
   const extents = ranks.map((boxes) => boxes.reduce((sum, box) => sum + extentOf(box), 0));
   const height = Math.max(0, ...extents);
-  const fullest = ranks[extents.indexOf(height)] ?? [];
-  const top = fullest.reduce((sum, box) => sum + (box.y + box.height / 2) * extentOf(box), 0) / height - height / 2;
+  const moment = ranks.flat().reduce((sum, box) => sum + (box.y + box.height / 2) * extentOf(box), 0);
+  const top = moment / extents.reduce((sum, extent) => sum + extent, 0) - height / 2;
   ranks.forEach((boxes, rank) => {
     let [used, left] = [0, extents[rank]];
     for (const box of boxes) {

@@ -5,7 +5,7 @@ let current;
 
 /** Draws the state. @param {Spot | null} [pinned] What keeps its place on the screen. */
 function render(pinned = state.selected ?? (IS_SMALL ? null : anchor)) {
-  const before = shownButton(pinned)?.getBoundingClientRect();
+  const before = shownButton(pinned)?.getBoundingClientRect() ?? null;
   const focused = focusedSpot();
   const scene = buildScene();
   current = { scene, layout: layOut(scene, viewport.clientWidth - 1) };

@@ -17,6 +17,7 @@ const SQL_PIECE =
 function drawPanel() {
   const panel = byId("panel", HTMLElement);
   const parts = state.selected ? details(state.selected) : overview();
+  if (state.missing) parts.unshift(make("p", "callout warn", `${state.missing} is not in this lineage.`));
   panel.replaceChildren(...parts.filter((part) => part instanceof Node));
   panel.scrollTop = 0;
 }
@@ -46,7 +47,8 @@ function sqlBlock(text, classes = "") {
 /** @param {Spot} spot @param {string} remark */
 function spotItem(spot, remark) {
   const { table, column } = spot;
-  const name = make("span", "name", column && make("span", "faint", `${table.data.name}.`), column?.name ?? titleOf(table));
+  const owner = column && make("span", "faint", breakable(`${table.data.name}.`));
+  const name = make("span", "name", owner, breakable(column?.name ?? titleOf(table)));
   return titled(button("item", () => select(spot), tileOf(table), name, make("span", "remark", remark)), labelOf(spot));
 }
 
@@ -64,11 +66,11 @@ function details(spot) {
     section("Expression", [column?.expression && sqlBlock(column.expression)]),
     facts(table, column),
     section("Changes", findings.map(findingItem)),
-    section("Not analysed", (data.problems ?? []).map((problem) => make("p", "callout warn", problem))),
     section("Data quality", [...failuresBehind(spot), ...passed].map(checkItem)),
     section("Comes from", neighbours(spot.column ? spot.into : table.into, "source", spot)),
     section("Feeds", neighbours(spot.column ? spot.out : table.out, "target", spot)),
     section("A change reaches", consumers.map((one) => spotItem(one.whole, one.data.about.owner ?? kindOf(one.whole)))),
+    section("Not analysed", (data.problems ?? []).map((problem) => make("p", "callout warn", problem))),
   ];
 }
 
@@ -84,8 +86,8 @@ function heading(spot) {
   const close = button("tool", () => select(null), icon("close"));
   const kind = make("div", "kind", tileOf(table), make("span", "", kindOf(spot)));
   kind.append(titled(copy, "Copy a link to this view"), titled(close, "Clear the selection"));
-  const owner = column && button("parent", () => select(table.whole), table.data.name);
-  return make("header", "", kind, owner, make("h2", "", column?.name ?? titleOf(table)));
+  const owner = column && button("parent", () => select(table.whole), breakable(table.data.name));
+  return make("header", "", kind, owner, make("h2", "", breakable(column?.name ?? titleOf(table))));
 }
 
 /** @param {HTMLElement} control */
@@ -104,14 +106,14 @@ function facts({ data }, column) {
   const link = url && /^https?:\/\//i.test(url) && Object.assign(make("a", "", url), { href: url, rel: "noreferrer" });
   /** @type {[string, Child][]} */
   const pairs = [
-    ["Defined in", data.path && make("code", "", `${data.path}:${column?.line ?? data.line}`)],
+    ["Defined in", data.path && make("code", "", breakable(`${data.path}:${column?.line ?? data.line}`))],
     ["Type", column?.type && make("code", "", column.type)],
     ["Link", link || url],
   ];
   for (const [key, words] of Object.entries(ABOUT)) {
     if (data.about[key] !== data.name && !(key === "label" && data.kind === "exposure")) pairs.push([words, data.about[key]]);
   }
-  const rows = pairs.flatMap(([words, value]) => (value ? [make("dt", "", words), make("dd", "", value)] : []));
+  const rows = pairs.flatMap(([words, value]) => (value ? [make("dt", "", words), make("dd", "", typeof value === "string" ? breakable(value) : value)] : []));
   return rows.length > 0 && make("dl", "", ...rows);
 }
 
@@ -122,7 +124,7 @@ function neighbours(links, end, spot) {
   const types = new Map();
   for (const link of links) ensure(types, byColumn ? link[end] : link[end].table.whole, () => new Set()).add(link.type);
   const words = (/** @type {Set<string>} */ set) => [...set].map((type) => type.replace("_", " ")).join(", ");
-  return [...types].map(([other, set]) => spotItem(other, byColumn ? words(set) : kindOf(other)));
+  return [...types].sort(([a], [b]) => a.table.lane - b.table.lane).map(([other, set]) => spotItem(other, byColumn && other.table.data.kind !== "exposure" ? words(set) : kindOf(other)));
 }
 
 /** @param {CheckData} check */

@@ -3,7 +3,8 @@
 const IS_SMALL = TABLES.length <= 60;
 const MOST_CARDS = 120;
 const MOST_ROWS = 14;
-const SIZE = { head: 46, row: 24, pad: 5 };
+// A cube's card must leave its lane room for the longest heading.
+const SIZE = { head: 30, titleLine: 16, row: 24, pad: 5, title: 156, leastCard: 132, leastCubeCard: 146, mostCard: 232 };
 
 /** The tables whose every column the reader asked for. @type {Set<Table>} */
 const expanded = new Set();
@@ -41,8 +42,29 @@ function makeCard(table, drawn, trace) {
   const isEntity = (/** @type {Table} */ reader) => reader.data.kind === "cube" && drawn.has(reader);
   const entities = table.data.kind === "cube" ? [] : [...readers].filter(isEntity);
   const lines = rows.length + entities.length + (footer ? 1 : 0);
-  const height = SIZE.head + (lines ? lines * SIZE.row + 2 * SIZE.pad : 0);
-  return { table, rows, entities, footer, height, width: 0, rank: 0, x: 0, y: 0, before: [], after: [] };
+  const title = titleLines(titleOf(table));
+  const head = SIZE.head + title.length * SIZE.titleLine;
+  const height = head + (lines ? lines * SIZE.row + 2 * SIZE.pad : 0);
+  const dot = table.data.status ? 16 : 0;
+  const widest = Math.max(
+    ...title.map((line) => widthOfText(line, "600 13px") + 58 + dot),
+    widthOfText(detailOf(table), "11px") + 58 + dot,
+    ...rows.map(({ column }) => widthOfText(column?.name ?? "", "550 12.5px") + 40 + (column?.status ? 16 : 0)),
+    ...entities.map((cube) => widthOfText(cube.data.name, "12.5px") + 82),
+  );
+  const width = Math.ceil(clamp(widest, table.lane === 2 ? SIZE.leastCubeCard : SIZE.leastCard, SIZE.mostCard));
+  return { table, title, rows, entities, footer, head, height, width, rank: 0, x: 0, y: 0, before: [], after: [] };
+}
+
+/** Long names wrap, since they often differ only at the end, and wide cards would not fit the screen. @param {string} name */
+function titleLines(name) {
+  const lines = [""];
+  for (const piece of piecesOf(name)) {
+    const joined = lines[lines.length - 1] + piece;
+    if (joined === piece || lines.length === 4 || widthOfText(joined, "600 13px") <= SIZE.title) lines[lines.length - 1] = joined;
+    else lines.push(piece);
+  }
+  return lines;
 }
 
 /** @param {Table} table @param {Trace | null} trace */
@@ -80,6 +102,8 @@ function makeWires(cards, trace) {
 /** @param {Card} from @param {Card} to @param {Link[]} links @param {Trace | null} trace */
 function wiresBetween(from, to, links, trace) {
   const isLit = (/** @type {Link} */ link) => trace?.links.has(link) ?? false;
+  const isSingledOut = (/** @type {Link} */ link) =>
+    link.change || (isLit(link) && [link.source, link.target].some((end) => trace?.spots.has(end)));
   const entity = from.entities.indexOf(to.table);
   const readsAll = new Set(links.filter((link) => !link.target.column).map((link) => link.source)).size > from.table.columns.length;
   // Filters and rows are drawn only where they tell something: in a trace, in a diff, or as all that joins two tables.
@@ -95,9 +119,11 @@ function wiresBetween(from, to, links, trace) {
   for (const link of wanted) {
     const lit = isLit(link);
     const isOneOfAll = readsAll && !link.target.column && !(lit && trace?.spots.has(link.source));
-    const ownRow = isOneOfAll ? -1 : from.rows.indexOf(link.source);
+    // A fan of wires from many rows to one closed card says no more than one wire.
+    const isPlain = (!from.rows.length || !to.rows.length) && !isSingledOut(link);
+    const ownRow = isOneOfAll || (isPlain && to.table.columns.length) ? -1 : from.rows.indexOf(link.source);
     const fromRow = ownRow < 0 && entity >= 0 ? from.rows.length + entity : ownRow;
-    const toRow = to.rows.indexOf(link.target);
+    const toRow = isPlain && from.table.columns.length ? -1 : to.rows.indexOf(link.target);
     const wire = ensure(wires, `${fromRow} ${toRow}`, () => ({ from, fromRow, to, toRow, links: [], lit, gaps: [] }));
     wire.links.push(link);
     wire.lit ||= lit;

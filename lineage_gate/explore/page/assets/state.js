@@ -1,7 +1,7 @@
 // What is selected and how it is shown. The address holds all of it, so that every view has a link.
 
 /** @type {State} */
-const DEFAULTS = { selected: null, direction: "both", depth: 4, columns: true, filters: false };
+const DEFAULTS = { selected: null, missing: null, direction: "both", depth: 4, columns: true, filters: false };
 const DEPTHS = [1, 2, 3, 4, 5, 6, 8, 10, Infinity];
 
 let state = stateOfAddress();
@@ -10,8 +10,11 @@ let state = stateOfAddress();
 function stateOfAddress() {
   const query = new URLSearchParams(location.hash.slice(1));
   const [select, direction, depth] = ["select", "direction", "depth"].map((key) => query.get(key));
+  const selected = select ? spotNamed(select) : null;
+  const isFound = selected && select && referenceOf(selected).toLowerCase().endsWith(select.toLowerCase());
   return {
-    selected: select ? spotNamed(select) : null,
+    selected,
+    missing: isFound ? null : select,
     direction: direction === "upstream" || direction === "downstream" ? direction : DEFAULTS.direction,
     depth: depth === "all" ? Infinity : (DEPTHS.find((one) => depth && one >= Number(depth)) ?? DEFAULTS.depth),
     columns: query.get("columns") !== "off",
@@ -32,7 +35,7 @@ function addressOfState() {
 /** A new selection is a step in the browser's history, and a new setting is not. @param {Partial<State>} change */
 function update(change) {
   const isNewSelection = change.selected !== undefined && change.selected !== state.selected;
-  state = { ...state, ...change };
+  state = { ...state, missing: null, ...change };
   try {
     history[isNewSelection ? "pushState" : "replaceState"](null, "", addressOfState());
   } catch {

@@ -89,6 +89,8 @@ type Way = "upstream" | "downstream";
 
 interface State {
   selected: Spot | null;
+  /** What a link named, when there is no such thing. */
+  missing: string | null;
   direction: Way | "both";
   depth: number;
   columns: boolean;
@@ -117,6 +119,9 @@ interface Box {
 
 interface Card extends Box {
   table: Table;
+  /** The lines of the name, and the height of the head that holds them. */
+  title: string[];
+  head: number;
   rows: Spot[];
   /** The cubes that are built on the table. */
   entities: Table[];

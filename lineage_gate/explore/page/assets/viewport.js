@@ -1,6 +1,6 @@
 // Zooming and panning. The viewport scrolls natively, so wheels, touch and focus all work as usual.
 
-const ZOOM = { least: 0.2, readable: 0.62, most: 2, step: 1.2 };
+const ZOOM = { least: 0.2, readable: 0.6, scrolling: 0.85, most: 2, step: 1.2 };
 const viewport = byId("viewport", HTMLElement);
 const world = byId("world", HTMLElement);
 let zoom = 1;
@@ -13,6 +13,7 @@ function zoomTo(wanted, x = viewport.clientWidth / 2, y = viewport.clientHeight 
   const [left, top] = [(viewport.scrollLeft + x) * ratio - x, (viewport.scrollTop + y) * ratio - y];
   zoom *= ratio;
   world.style.zoom = String(zoom);
+  world.style.setProperty("--zoom", String(zoom));
   viewport.scrollTo(left, top);
 }
 
@@ -22,9 +23,10 @@ function zoomBy(factor, x, y) {
   zoomTo(zoom * factor, x, y);
 }
 
-/** @param {Layout} layout */
+/** A drawing that cannot both fit and be read is shown at a comfortable size. @param {Layout} layout */
 function fitWidth({ width }) {
-  if (!isZoomChosen) zoomTo(clamp((viewport.clientWidth - 1) / width, ZOOM.readable, 1));
+  const fitting = Math.min((viewport.clientWidth - 1) / width, 1);
+  if (!isZoomChosen) zoomTo(fitting < ZOOM.readable ? ZOOM.scrolling : fitting);
 }
 
 /** @param {Layout} layout */
@@ -32,14 +34,19 @@ function fitAll({ width, height }) {
   zoomBy(Math.min((viewport.clientWidth - 1) / width, (viewport.clientHeight - 90) / height, 1) / zoom);
 }
 
-/** Scrolls an element to where it was before the drawing changed, or else into view. @param {HTMLElement} element @param {DOMRect} [before] */
+/**
+ * Scrolls an element into view.
+ * @param {HTMLElement} element
+ * @param {DOMRect | null} [before] Where it was before the drawing changed. Null centres one that is new.
+ */
 function keepInView(element, before) {
   if (before) {
     const now = element.getBoundingClientRect();
     viewport.scrollBy(now.left - before.left, now.top - before.top);
   }
   const [box, frame] = [element.getBoundingClientRect(), viewport.getBoundingClientRect()];
-  if (box.top < frame.top + 40 || box.bottom > frame.bottom - 50 || box.left < frame.left || box.right > frame.right) {
+  const isInside = box.top >= frame.top + 40 && box.bottom <= frame.bottom - 50 && box.left >= frame.left && box.right <= frame.right;
+  if (!isInside || before === null) {
     viewport.scrollBy((box.left + box.right - frame.left - frame.right) / 2, (box.top + box.bottom - frame.top - frame.bottom) / 2);
   }
 }

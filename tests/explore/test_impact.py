@@ -1,0 +1,63 @@
+"""`impact`."""
+
+from tests.explore.samples import PROJECT, names
+from tests.support.git import Repo
+
+JSON = ("--format", "json")
+
+
+def test_impact_is_grouped_and_names_owners(ask):
+    assert ask("impact", "raw.orders.amount").out == (
+        "A change to raw.orders.amount reaches 2 models, 1 measure, 1 dimension, 1 metric, 1 consumer.\n"
+        "\nModels\n  fct_orders  order_amount, order_total\n  stg_orders  amount\n"
+        "\nMeasures\n  orders.total_revenue\n"
+        "\nDimensions\n  orders.size\n"
+        "\nMetrics\n  monthly_revenue\n"
+        "\nConsumers\n  board  dashboard; owner Finance; https://bi.example.com/board\n"
+        "\nOwners: Finance\n"
+    )
+
+
+def test_impact_follows_columns_and_widens_at_a_filter(ask):
+    narrow = ask("impact", "raw.orders.note", *JSON).json
+    assert [(model["name"], model["columns"]) for model in narrow["models"]] == [("stg_orders", ["note"])]
+    assert narrow["metrics"] == narrow["consumers"] == []
+    wide = ask("impact", "raw.orders.status", *JSON).json
+    assert [model["columns"] for model in wide["models"]] == [None, None]
+    assert names(wide["measures"] + wide["metrics"]) == ["orders.total_revenue", "monthly_revenue"]
+
+
+def test_a_leaf_reaches_nothing(ask):
+    assert ask("impact", "dim_people.email").out == "A change to dim_people.email reaches nothing else.\n"
+
+
+def test_a_model_that_cannot_be_analysed_is_reached_and_named(ask):
+    found = ask("impact", "stg_orders.note", *JSON, files={"models/odd.sql": "selec ((( {{ ref('stg_orders') }}"}).json
+    assert names(found["models"]) == found["not_fully_analysed"] == ["odd"]
+
+
+def test_releases_are_the_matching_tags_that_hold_something_affected(ask, project):
+    repo = Repo(project)
+    steps = [
+        ("v0", dict.fromkeys(PROJECT) | {"README": "Nothing yet"}),
+        ("v1", {name: PROJECT[name] for name in ("sources/raw.yml", "models/marts/dim_people.sql")}),
+        ("v2", PROJECT | {"metrics/revenue.yml": None, "models/marts/marts.yml": None}),
+        ("v3", {"lineage-gate.yml": "dialect: [broken"}),
+        ("v4", PROJECT | {"lineage-gate.yml": "releases: ['v*']\n"}),
+        ("nightly", {}),
+    ]
+    for tag, files in steps:
+        repo.commit(files)
+        repo.git("tag", "--annotate", "--message", tag, tag)
+    releases = {release["name"]: release for release in ask("impact", "raw.orders.amount", *JSON).json["releases"]}
+    assert list(releases) == ["v4", "v3", "v2"]
+    assert "metric.monthly_revenue" in releases["v4"]["holds"]
+    assert releases["v2"]["holds"] == ["cube.orders", "model.fct_orders"]
+    assert "not valid YAML" in releases["v3"]["problem"]
+    assert "2 releases" in ask("impact", "raw.orders.amount").out
+    assert ask("impact", "raw.orders.note", *JSON).json["releases"] == []
+
+
+def test_releases_outside_git_are_said_to_be_unchecked(ask):
+    out = ask("impact", "monthly_revenue", files={"lineage-gate.yml": "releases: ['v*']\n"}).out
+    assert "v*  not checked: the project is not in a git repository" in out

@@ -1,0 +1,266 @@
+"""The page, driven in Chromium."""
+
+import subprocess
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx
+import pytest
+from openlineage.client.serde import Serde
+from playwright.sync_api import sync_playwright
+
+from tests.explore.samples import FCT_ORDERS, HOSTILE, HOSTILE_PROJECT, PROJECT, STG_ORDERS, run_event, run_results
+from tests.explore.serving import API, real_server
+from tests.support.cli import run
+from tests.support.projects import write
+from tests.support.tools import ROOT, require
+
+TOTAL = "model.fct_orders.order_total"
+UPSTREAM = {
+    f"{table}.{column}" for table in ("model.stg_orders", "source.raw.orders") for column in ("amount", "quantity")
+}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=require("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_page(viewport={"width": 1500, "height": 900})
+    yield page
+    page.close()
+
+
+@pytest.fixture
+def show(page, project):
+    """Writes the page and opens it. No test may see an error, or a request for anything but the file."""
+    troubles = []
+    page.on("pageerror", troubles.append)
+    page.on("console", lambda message: troubles.append(message.text))
+    page.on("request", lambda request: request.url.startswith("file:") or troubles.append(request.url))
+
+    def show(*arguments, link="", folder=project):
+        result = run("html", *arguments, cwd=folder)
+        assert result.code == 0, result.err
+        page.goto((folder / "lineage.html").as_uri() + link)
+
+    yield show
+    assert troubles == []
+
+
+def spot(page, reference):
+    return page.locator(f'[data-ref="{reference}"]')
+
+
+def found(page, selector, key="ref"):
+    return set(page.locator(selector).evaluate_all("(all, key) => all.map((one) => one.dataset[key])", key))
+
+
+def lit_rows(page):
+    return found(page, ".row.lit[data-ref]")
+
+
+def test_the_script_type_checks():
+    done = subprocess.run(
+        [require("tsc"), "-p", ROOT / "lineage_gate/explore/page/assets"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_same_project_gives_the_same_page(ask, tmp_path):
+    elsewhere = write(tmp_path / "elsewhere" / "shop", PROJECT)
+    assert ask("html", "-o", "-").out == run("html", "-o", "-", cwd=elsewhere).out
+
+
+def test_each_kind_of_node_stands_in_its_lane(page, show):
+    show()
+    lanes = {
+        "Source columns": "source.raw.orders",
+        "Models and entities": "model.fct_orders",
+        "Measures and dimensions": "cube.orders.total_revenue",
+        "Metrics": "metric.monthly_revenue",
+        "Consumers": "exposure.board",
+    }
+    assert page.locator(".lane").all_inner_texts() == list(lanes)
+    for lane, reference in zip(page.locator(".lane").all(), lanes.values(), strict=True):
+        outer, inner = lane.bounding_box(), spot(page, reference).bounding_box()
+        assert outer["x"] < inner["x"] < inner["x"] + inner["width"] < outer["x"] + outer["width"]
+    page.locator('[data-node="model.fct_orders"] .entity').click()
+    assert page.locator("#panel h2").inner_text() == "orders"
+
+
+def test_selecting_traces_up_and_down_and_dims_the_rest(page, show):
+    show()
+    assert found(page, ".card.dim") == set()
+    spot(page, TOTAL).click()
+    assert lit_rows(page) == UPSTREAM | {TOTAL, "cube.orders.total_revenue"}
+    assert found(page, ".card.dim", "node") == {"source.raw.people", "model.dim_people"}
+    assert float(page.locator(".card.dim").first.evaluate("(card) => getComputedStyle(card).opacity")) < 0.5
+    assert page.locator("#wires .lit").count() == 7
+    assert page.locator("#panel pre").inner_text() == "amount * quantity"
+    assert "models/marts/fct_orders.sql:1" in page.locator("#panel dl").inner_text()
+    page.locator("#world").click(position={"x": 8, "y": 300})
+    assert found(page, ".card.dim") == set()
+
+
+def test_direction_depth_and_filters(page, show):
+    show(link=f"#select={TOTAL}")
+    assert page.input_value("#depth") == "4"
+    page.get_by_role("button", name="Upstream", exact=True).click()
+    assert lit_rows(page) == UPSTREAM | {TOTAL}
+    page.check("#filters")
+    assert lit_rows(page) == UPSTREAM | {TOTAL, "source.raw.orders.status"}
+    page.select_option("#depth", "1")
+    assert lit_rows(page) == {TOTAL, "model.stg_orders.amount", "model.stg_orders.quantity"}
+    page.get_by_text("More beyond depth 1").click()
+    assert "source.raw.orders.amount" in lit_rows(page)
+
+
+def test_the_page_and_the_command_line_trace_alike(page, show, ask):
+    show(link="#depth=all")
+    for reference in found(page, "[data-ref]"):
+        traced = ask("lineage", "column", reference, "--format", "json").json["nodes"]
+        spot(page, reference).dispatch_event("click")
+        assert found(page, ".card:not(.dim)", "node") == {node["artifact_id"] for node in traced}, reference
+
+
+def test_the_column_toggle(page, show):
+    show(link=f"#select={TOTAL}")
+    page.uncheck("#columns")
+    assert found(page, ".row[data-ref]") == set()
+    assert page.locator("#wires .lit").count() == 5
+    page.check("#columns")
+    assert spot(page, TOTAL).get_attribute("aria-pressed") == "true"
+
+
+def test_each_view_has_a_link_and_back_goes_back(page, show):
+    show()
+    spot(page, TOTAL).click()
+    page.get_by_role("button", name="Upstream", exact=True).click()
+    assert page.url.endswith(f"#select={TOTAL}&direction=upstream")
+    page.reload()
+    assert lit_rows(page) == UPSTREAM | {TOTAL}
+    spot(page, "model.dim_people.email").click()
+    page.go_back()
+    page.locator(f'[data-ref="{TOTAL}"][aria-pressed=true]').wait_for()
+
+
+def test_a_link_to_something_that_has_gone_says_so(page, show):
+    show(link="#select=fct_orders.gone")
+    assert page.locator("#panel h2").inner_text() == "fct_orders"
+    assert "fct_orders.gone is not in this lineage" in page.locator("#panel").inner_text()
+
+
+def test_search_and_the_keyboard(page, show):
+    show()
+    page.keyboard.type("/nothing like it")
+    assert page.locator("#results").inner_text() == "Nothing has that name"
+    page.fill("#search", "")
+    page.keyboard.type("stg quant")
+    assert page.get_by_role("listbox").get_by_role("option").count() == 1
+    page.keyboard.press("Enter")
+    assert page.locator("#results").is_hidden()
+    assert found(page, ".row[aria-pressed=true]") == found(page, ":focus") == {"model.stg_orders.quantity"}
+    for key in ("ArrowRight", "ArrowUp", "Enter", "u"):
+        page.keyboard.press(key)
+    assert lit_rows(page) == {"model.fct_orders.order_amount", "model.stg_orders.amount", "source.raw.orders.amount"}
+    page.keyboard.press("Escape")
+    assert lit_rows(page) == set()
+
+
+def test_light_and_dark(page, show):
+    def ground():
+        return page.evaluate("getComputedStyle(document.body).backgroundColor")
+
+    show()
+    light = ground()
+    page.emulate_media(color_scheme="dark")
+    assert ground() != light
+    page.click("#theme")
+    assert ground() == light
+
+
+def test_quality_dots_and_the_root_cause(page, show, project):
+    results = run_results(
+        source_not_null_raw_orders_amount="fail", not_null_fct_orders_order_total="fail", unique_dim_people_email="pass"
+    )
+    show("--run-results", write(project, {"results.json": results}) / "results.json")
+    assert found(page, ".row:has(.dot.fail)") == {"source.raw.orders.amount", TOTAL}
+    assert found(page, ".row:has(.dot.root)") == {"source.raw.orders.amount"}
+    assert found(page, ".row:has(.dot.pass)") == {"model.dim_people.email"}
+    spot(page, "metric.monthly_revenue").click()
+    page.locator("#panel").get_by_text("Likely root cause").click()
+    assert found(page, ".row[aria-pressed=true]") == {"source.raw.orders.amount"}
+
+
+def test_a_diff_is_coloured(page, show, project, tmp_path):
+    edits = {
+        "models/marts/fct_orders.sql": FCT_ORDERS.replace("*", "+").replace("order_id,", "order_id, quantity,"),
+        "models/staging/stg_orders.sql": STG_ORDERS.replace(", note", ""),
+        "models/fresh.sql": "select 1 as one",
+    }
+    write(project, edits)
+    show(write(tmp_path / "old", PROJECT), ".")
+    assert found(page, ".row[data-change=breaking]") == {TOTAL}
+    assert found(page, ".row[data-change=added]") == {"model.fct_orders.quantity", "model.fresh.one"}
+    assert found(page, ".row[data-change=removed]") == {"model.stg_orders.note"}
+    assert found(page, ".card[data-change=affected]", "node") == {
+        "cube.orders",
+        "metric.monthly_revenue",
+        "exposure.board",
+    }
+    assert found(page, "#wires [data-change]", "change") == {"added", "removed", "changed"}
+    assert page.locator("#panel h2").inner_text() == "4 changes, 1 breaking"
+    page.locator("#panel").get_by_text("column-changed").click()
+    assert page.locator("#panel .before, #panel .after").all_inner_texts() == ["amount * quantity", "amount + quantity"]
+
+
+def test_names_and_sql_stay_text(page, show, tmp_path):
+    config = "dialect: duckdb\nconsumers: [{name: x, url: 'javascript:window.hacked=1', reads: [odd]}]"
+    show(
+        "--title",
+        HOSTILE[0] + "{{script}}",
+        folder=write(tmp_path / "odd", HOSTILE_PROJECT | {"lineage-gate.yml": config}),
+    )
+    assert page.locator("h1").inner_text() == HOSTILE[0] + "{{script}}"
+    for name in HOSTILE:
+        page.locator("#cards").get_by_text(name, exact=True).click()
+        page.reload()
+        assert page.locator("#panel h2").inner_text() == name
+        assert f"</pre>{name}" in page.locator("#panel pre").inner_text()
+    spot(page, "exposure.x").click()
+    assert page.locator("img, a").count() == 0
+    assert page.evaluate("window.hacked") is None
+
+
+def test_a_large_project_draws_only_the_neighbourhood(page, show, tmp_path):
+    files = {f"c{n}_{step}.sql": f"select a from c{n}_{step - 1}" for n in range(15) for step in range(1, 12)}
+    files |= {f"fan{n}.sql": "select a from hub" for n in range(150)}
+    show(folder=write(tmp_path / "large", files))
+    assert 0 < page.locator(".card").count() <= 120
+    page.keyboard.type("/c7_6.a\n")
+    assert found(page, ".card", "node") == {f"model.c7_{step}" for step in range(2, 11)}
+    assert "9 of 331 nodes" in page.locator("#status").inner_text()
+    page.keyboard.type("/hub\n")
+    assert page.locator(".card").count() == 120
+    assert "the nearest 120 are drawn" in page.locator("#status").inner_text()
+
+
+def test_a_page_from_another_origin_can_neither_read_nor_post(page, project, tmp_path):
+    files = partial(SimpleHTTPRequestHandler, directory=write(tmp_path / "site", {"index.html": "Another site"}))
+    event = Serde.to_json(run_event("intruder", ["dim_people"]))
+    read = "(url) => fetch(url).then((reply) => reply.status, () => 'refused')"
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as site, real_server(project) as (_, address):
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{site.server_port}/")
+        assert page.evaluate(read, f"{address}{API}/fct_orders") == "refused"
+        send = "([url, body]) => fetch(url, {method: 'POST', mode: 'no-cors', body}).catch(() => null).then(() => null)"
+        page.evaluate(send, [f"{address}{API}/openlineage", event])
+        assert httpx.get(f"{address}{API}/impact?asset=dim_people", trust_env=False).json()["consumers"] == []
+        page.goto(address)
+        assert spot(page, TOTAL).is_visible()
+        site.shutdown()

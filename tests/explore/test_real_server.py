@@ -1,0 +1,59 @@
+"""`serve` as a process of its own."""
+
+import itertools
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+from openlineage.client import OpenLineageClient
+from openlineage.client.serde import Serde
+from openlineage.client.transport.http import HttpConfig, HttpTransport
+
+from tests.explore.samples import names, run_event, written
+from tests.explore.serving import API, client_for, real_server
+
+
+def test_the_real_openlineage_client_posts(project):
+    with real_server(project, "--token", "s3cret") as (_, address):
+        settings = {"url": address, "auth": {"type": "api_key", "apiKey": "s3cret"}}
+        for job, more in (("a", {}), ("b", {"endpoint": f"{API}/openlineage", "compression": "gzip"})):
+            client = OpenLineageClient(transport=HttpTransport(HttpConfig.from_dict(settings | more)))
+            client.emit(run_event(job, ["fct_orders"], [written(f"ml.{job}", spend="fct_orders.order_total")]))
+            client.close()
+        reply = httpx.get(f"{address}{API}/impact?asset=raw.orders.quantity", auth=("", "s3cret"), trust_env=False)
+    models = {model["name"]: model["columns"] for model in reply.json()["models"]}
+    assert models["ml.a"] == models["ml.b"] == ["spend"]
+
+
+def test_a_server_killed_amid_concurrent_posts_loses_nothing_that_it_acknowledged(project):
+    acknowledged, enough = [], threading.Event()
+
+    def keep_posting(address, worker):
+        with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
+            try:
+                for number in itertools.count():
+                    job = f"j{worker}_{number}"
+                    reply = client.post(f"{API}/openlineage", content=Serde.to_json(run_event(job, ["dim_people"])))
+                    assert reply.is_success
+                    acknowledged.append(f"job:spark/{job}")
+                    if number % 5 == 0:
+                        assert f"job:spark/{job}" in names(
+                            client.get(f"{API}/impact?asset=dim_people").json()["consumers"]
+                        )
+                    if len(acknowledged) >= 60:
+                        enough.set()
+            except httpx.TransportError:
+                return
+            finally:
+                enough.set()
+
+    with ThreadPoolExecutor(6) as pool, real_server(project) as (process, address):
+        workers = [pool.submit(keep_posting, address, worker) for worker in range(6)]
+        enough.wait()
+        process.kill()
+    for worker in workers:
+        worker.result()
+    with client_for(project) as client:
+        kept = names(client.get(f"{API}/impact?asset=dim_people").json()["consumers"])
+    assert len(acknowledged) >= 60
+    assert set(acknowledged) <= set(kept)
