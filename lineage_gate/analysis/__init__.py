@@ -11,10 +11,12 @@ from lineage_gate.analysis.memo import Memo
 from lineage_gate.analysis.names import Names, NodeCatalog
 from lineage_gate.analysis.queries import QueryReader
 from lineage_gate.model import Deferred, Definition, Lineage
+from lineage_gate.runtime import on_deep_stack
 
 __all__ = ["Memo", "Names", "NodeCatalog", "QueryReader", "analyse", "generator", "has_sql", "parents_first"]
 
 
+@on_deep_stack
 def analyse(
     entries: Iterable[Definition | Deferred],
     *,

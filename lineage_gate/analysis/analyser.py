@@ -8,6 +8,7 @@ from dataclasses import replace
 from lineage_gate.analysis.memo import Analysed, Memo
 from lineage_gate.analysis.names import Names, NodeCatalog, open_shape
 from lineage_gate.model import REMAINDER, Deferred, Definition, Shape
+from lineage_gate.runtime import counting
 
 
 def has_sql(definition: Definition) -> bool:
@@ -21,7 +22,7 @@ class Analyser:
         self.definitions: dict[str, Definition] = {}
         self.duplicates: list[Definition] = []
         self.analysed: dict[str, Analysed] = {}
-        self._memo = memo
+        self.memo = memo
         self._partial = set(partial)
         self._waiting: dict[str, Deferred] = {}
         self._shapes: dict[str, Shape] = {}
@@ -37,7 +38,7 @@ class Analyser:
         self._names = Names(self.definitions.values())
 
     def run(self) -> None:
-        for node in sorted(self._waiting):
+        for node in counting("Rendering", sorted(self._waiting)):
             self.definition_of(node)
         for entry in self._repeated:
             definition = entry.build(self) if isinstance(entry, Deferred) else entry
@@ -48,7 +49,7 @@ class Analyser:
         # A reader that names an undeclared column changes what every star over that table means, so go round again.
         while True:
             self._shapes, self.analysed = {}, {}
-            for node in sorted(self.definitions):
+            for node in counting("Analysing", sorted(self.definitions)):
                 self.shape_of(node)
             for node, definition in self.definitions.items():
                 if has_sql(definition) and node not in self.analysed:
@@ -107,7 +108,7 @@ class Analyser:
         return Shape(declared, (definition.id,), remainder=not declared or definition.id in self._partial)
 
     def _analyse(self, definition: Definition) -> Analysed:
-        analysed = self._memo.analyse(definition, NodeCatalog(definition, self._names, self.shape_of))
+        analysed = self.memo.analyse(definition, NodeCatalog(definition, self._names, self.shape_of))
         self.analysed[definition.id] = analysed
         return analysed
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
+from itertools import chain
 
 from lineage_gate.analysis.analyser import Analyser
 from lineage_gate.analysis.cycles import find_cycles
+from lineage_gate.analysis.description import Description, describe_declared
 from lineage_gate.analysis.inference import infer_columns
 from lineage_gate.analysis.names import open_shape
 from lineage_gate.analysis.targets import find_targets
@@ -20,14 +23,13 @@ from lineage_gate.model import (
     Diagnostic,
     Edge,
     Lineage,
-    Location,
     Node,
     Place,
     Shape,
     __version__,
     name_of,
 )
-from lineage_gate.sql import Summary, place_in
+from lineage_gate.sql import place_in
 
 
 @cache
@@ -37,6 +39,7 @@ def generator() -> Mapping[str, str]:
 
 class Assembly:
     def __init__(self, analyser: Analyser) -> None:
+        self._memo = analyser.memo
         self._duplicates = analyser.duplicates
         self._summaries = {node: analysed.summary for node, analysed in analyser.analysed.items()}
         self._definitions = dict(analyser.definitions)
@@ -79,17 +82,18 @@ class Assembly:
         diagnostics = {found for definition in definitions.values() for found in self._diagnostics(definition)}
         diagnostics |= {*self._cycles(), *self._duplicated()}
         doubted = {diagnostic.node for diagnostic in diagnostics}
-        nodes = {}
+        nodes, locations = {}, {}
         for node, definition in definitions.items():
             analysis: Analysis = "partial" if node in doubted or definition.unverifiable else "complete"
             shape = self._shapes[node]
+            columns, locations[node] = self._description(definition)
             nodes[node] = Node(
                 id=node,
                 name=definition.name,
                 kind=definition.kind,
                 target=node in target_ids,
                 analysis="opaque" if self._is_opaque(definition) else analysis,
-                columns=(*self._columns(definition), *(Column(n, inferred=True) for n in sorted(inferred[node]))),
+                columns=columns + tuple(Column(name, inferred=True) for name in sorted(inferred[node])),
                 open_tables=shape.open_tables,
                 hidden=shape.hidden,
                 settings=definition.settings,
@@ -98,35 +102,29 @@ class Assembly:
         return Lineage(
             generator=generator(),
             nodes=nodes,
-            edges=tuple(sorted(dict.fromkeys(self._edges), key=Edge.sort_key)),
+            edges=self._sorted_edges(),
             diagnostics=tuple(sorted(diagnostics, key=lambda found: (found.node, found.path, found.line, found))),
             definitions=definitions,
-            locations={node: self._location(definition) for node, definition in definitions.items()},
+            locations=locations,
             packages=dict(sorted(packages.items())),
             prove=prove,
         )
 
-    def _summary(self, definition: Definition) -> Summary | None:
-        return None if self._is_opaque(definition) else self._summaries.get(definition.id)
+    def _description(self, definition: Definition) -> Description:
+        summary = self._summaries.get(definition.id)
+        if summary is None or self._is_opaque(definition):
+            return describe_declared(definition, self._shapes[definition.id])
+        return self._memo.describe(definition, summary)
 
-    def _columns(self, definition: Definition) -> list[Column]:
-        types = {column.name.lower(): column.type for column in definition.columns}
-        roles = {member.name: member.role for member in definition.members}
-        if summary := self._summary(definition):
-            named = [(column.name, column.expression) for column in summary.columns]
-        else:
-            shape = self._shapes[definition.id]
-            named = [(name, None) for name in (*shape.columns, *([REMAINDER] if shape.remainder else []))]
-        return [Column(name, text, types.get(name.lower()), role=roles.get(name)) for name, text in named]
-
-    def _location(self, definition: Definition) -> Location:
-        summary = self._summary(definition)
-        if summary and not definition.has_members:
-            places = {column.name: place_in(definition, definition.sql, column.offset) for column in summary.columns}
-            lines = {name: line for name, (path, line) in places.items() if path == definition.path}
-        else:
-            lines = {part.name: part.line for part in definition.members or definition.columns if part.line}
-        return Location(definition.path, definition.line, lines)
+    def _sorted_edges(self) -> tuple[Edge, ...]:
+        """Each summary's edges are in order already, and come first in `_edges`."""
+        by_target = {node: summary.edges for node, summary in self._summaries.items()}
+        added: dict[str, set[Edge]] = defaultdict(set)
+        for edge in self._edges[sum(map(len, by_target.values())) :]:
+            added[edge.target].add(edge)
+        for node, edges in added.items():
+            by_target[node] = tuple(sorted(edges.union(by_target.get(node, ())), key=Edge.sort_key))
+        return tuple(chain.from_iterable(by_target[node] for node in sorted(by_target)))
 
     def _diagnostics(self, definition: Definition) -> Iterator[Diagnostic]:
         for found in definition.problems:

@@ -1,13 +1,15 @@
-"""Remembering analysed SQL, so that what two sides or two passes share is parsed once."""
+"""Remembering analysed SQL, so that what two sides, two passes or two runs share is parsed once."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lineage_gate.model import Definition
+from lineage_gate.analysis.description import Description, describe
+from lineage_gate.model import Definition, InputError, digest
+from lineage_gate.runtime import Cache, Overrun, codec_for, task
 from lineage_gate.sql import Catalog, Summary, Table, summarise
+from lineage_gate.sql.summary import unanalysed
 
 
 class Analysed(NamedTuple):
@@ -28,20 +30,44 @@ class _Recorder:
 
 
 class Memo:
-    def __init__(self) -> None:
-        self._known: dict[Hashable, list[Analysed]] = {}
+    def __init__(self, cache: Cache | None = None) -> None:
+        self._cache = cache or Cache()
+        self._described: dict[str, tuple[Definition, Summary, Description]] = {}
 
     def analyse(self, definition: Definition, catalog: Catalog) -> Analysed:
-        known = self._known.setdefault(_key(definition), [])
-        for analysed in known:
-            if all(catalog.table(name) == table for name, table in analysed.tables.items()):
-                return analysed
-        recorder = _Recorder(catalog)
-        known.append(Analysed(summarise(definition, recorder), recorder.tables))
-        return known[-1]
+        def holds(analysed: Analysed) -> bool:
+            return all(catalog.table(name) == table for name, table in analysed.tables.items())
+
+        key, codec, recorder = _key(definition), codec_for(Analysed), _Recorder(catalog)
+        if isinstance(known := self._cache.find(key, codec, holds), Analysed):
+            return known
+        try:
+            with task(definition.path or definition.name, key):
+                summary = summarise(definition, recorder)
+            return self._cache.keep(key, codec, Analysed(summary, recorder.tables))
+        except InputError:
+            raise
+        except Overrun as overrun:
+            summary = unanalysed("limit-exceeded", f"the SQL {overrun}. Split it into several models.")
+        except Exception as error:
+            message = f"lineage-gate failed on this node ({type(error).__name__}). Please report this as a bug."
+            summary = unanalysed("internal-error", message)
+        # Another machine may do better, so this is not written to the disk.
+        return self._cache.keep(key, None, Analysed(summary, recorder.tables))
+
+    def describe(self, definition: Definition, summary: Summary) -> Description:
+        """By identity, since equal definitions may have other lines."""
+        known = self._described.get(definition.id)
+        if not (known and known[0] is definition and known[1] is summary):
+            known = self._described[definition.id] = definition, summary, describe(definition, summary)
+        return known[2]
 
 
-def _key(definition: Definition) -> Hashable:
-    members = tuple((m.name, m.role, m.sql.text, repr(m.settings)) for m in definition.members)
-    queries = tuple(sql.text for sql in definition.queries)
-    return (definition.id, definition.dialect, queries, members, definition.columns, definition.extra_columns)
+def _key(definition: Definition) -> str:
+    """Of all that planning may read of a definition."""
+    members = [(member.name, member.role, member.sql.text, member.settings) for member in definition.members]
+    columns = "\n".join([f"{column.name}\0{column.type}" for column in definition.columns])
+    flags = (definition.sql is None, definition.closed, definition.loaded, definition.stateful)
+    names = (definition.extra_columns, definition.relations, definition.aliases)
+    rest = repr((members, flags, names, definition.settings))
+    return digest("sql", definition.id, definition.dialect, columns, rest, *(sql.text for sql in definition.queries))

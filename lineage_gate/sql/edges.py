@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineage_gate.model import VALUE_TYPES, Edge
+from lineage_gate.sql.parsing import Unanalysable
 from lineage_gate.sql.plan import (
     Call,
     Condition,
@@ -26,6 +27,10 @@ from lineage_gate.sql.plan import (
     Value,
     sources_in,
 )
+
+MAX_EDGES = 250_000
+MAX_STEPS = 10_000_000
+"""Values visited, and origins handed from one value to the next."""
 
 _AGGREGATED, _DERIVED, _JOINED, _RENAMED, _DIRECT = range(len(VALUE_TYPES))
 _RANK_OF_CALL = {"aggregate": _AGGREGATED, "window": _AGGREGATED, "carry": _DIRECT}
@@ -53,19 +58,11 @@ def edges_of(query: Query, node: str) -> set[Edge]:
         for (table, column), rank in trace.feeds.items():
             is_renamed = rank == _DIRECT and column.lower() != output.name.lower()
             edges.add(Edge(table, column, node, output.name, VALUE_TYPES[_RENAMED if is_renamed else rank]))
-        edges.update(Edge(table, column, node, output.name, kind) for table, column, kind in trace.deciders)
-    return edges
-
-
-def _merge(traces: Iterable[Trace], rank: int = _DIRECT) -> Trace:
-    feeds: dict[Origin, int] = {}
-    deciders: frozenset[Decider] = frozenset()
-    for trace in traces:
-        for origin, own in trace.feeds.items():
-            feeds[origin] = min(own, rank, feeds.get(origin, _DIRECT))
         if trace.deciders:
-            deciders |= trace.deciders
-    return Trace(feeds, deciders)
+            edges.update(Edge(table, column, node, output.name, kind) for table, column, kind in trace.deciders)
+        if len(edges) > MAX_EDGES:
+            raise Unanalysable("limit-exceeded", f"the SQL has over {MAX_EDGES:,} edges. Split it into several models.")
+    return edges
 
 
 class Tracer:
@@ -75,6 +72,44 @@ class Tracer:
         self._traces: dict[Value, Trace] = {}
         self._rows: dict[Query, frozenset[Decider]] = {}
         self._orders: dict[Query, Trace] = {}
+        self._steps = 0
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            message = f"following the SQL's columns takes over {MAX_STEPS:,} steps. Split it into several models."
+            raise Unanalysable("limit-exceeded", message)
+
+    def _merge(self, traces: Iterable[Trace], rank: int = _DIRECT) -> Trace:
+        return self._ranked([(trace, rank) for trace in traces])
+
+    def _ranked(self, parts: list[tuple[Trace, int]]) -> Trace:
+        """The traces as one. Each comes with the rank of the path that leads to it."""
+        feeds: dict[Origin, int] = {}
+        deciders: set[Decider] = set()
+        for (own_feeds, own_deciders), rank in parts:
+            self._spend(1 + len(own_feeds) + len(own_deciders))
+            deciders |= own_deciders
+            for origin, own in own_feeds.items():
+                feeds[origin] = min(own, rank, feeds.get(origin, _DIRECT))
+        return Trace(feeds, frozenset(deciders))
+
+    def _call(self, call: Call) -> Trace:
+        """A whole expression at once: merging at every level would cost the square of a long sum."""
+        parts: list[tuple[Trace, int]] = []
+        seen: dict[Value, int] = {}
+        pending = [(call, _DIRECT)]
+        while pending:
+            call, rank = pending.pop()
+            rank = min(rank, _RANK_OF_CALL.get(call.kind, _DERIVED))
+            for arg in call.args:
+                if not isinstance(arg, Call) or arg in self._traces:
+                    parts.append((self.trace(arg), rank))
+                elif arg.args and rank < seen.get(arg, _DIRECT + 1):
+                    seen[arg] = rank
+                    pending.append((arg, rank))
+        self._spend(len(seen))
+        return self._ranked(parts)
 
     def trace(self, value: Value) -> Trace:
         trace = self._traces.get(value)
@@ -85,18 +120,18 @@ class Tracer:
     def _trace(self, value: Value) -> Trace:
         if isinstance(value, Ref):
             trace = self.trace(value.output.value)
-            return _merge([trace], _JOINED) if value.source.joined else trace
+            return self._merge([trace], _JOINED) if value.source.joined else trace
         if isinstance(value, Stored):
             return Trace({(value.table, value.column): _DIRECT})
         if isinstance(value, Call):
-            return _merge([self.trace(arg) for arg in value.args], _RANK_OF_CALL.get(value.kind, _DERIVED))
+            return self._call(value)
         if isinstance(value, Stacked):
             branches = value.branches[:1] if value.query.op == "except" else value.branches
-            return _merge([self.trace(output.value) for output in branches if output])
+            return self._merge([self.trace(output.value) for output in branches if output])
         if isinstance(value, Subquery):
             outputs = [self.trace(output.value) for output in value.outputs]
             order = [self._order(value.query)] if value.outputs else []
-            return _merge([*outputs, *order, Trace({}, self.rows(value.query))], _DERIVED)
+            return self._merge([*outputs, *order, Trace({}, self.rows(value.query))], _DERIVED)
         if isinstance(value, Condition):
             return Trace({}, self._deciding([value.test], value.edge_type))
         if isinstance(value, Input):
@@ -116,35 +151,39 @@ class Tracer:
             reached = [trace]
             for (origin, column), rank in trace.feeds.items():
                 if origin == table and (output := columns.get(column) or body.remainder):
-                    reached.append(_merge([self.trace(output.value)], rank))
+                    reached.append(self._merge([self.trace(output.value)], rank))
             for origin, name, kind in trace.deciders:
                 if origin == table and name and (output := columns.get(name) or body.remainder):
                     reached.append(Trace({}, self._deciding([output.value], kind)))
-            if (wider := _merge(reached)) == trace:
+            if (wider := self._merge(reached)) == trace:
                 feeds = {origin: rank for origin, rank in trace.feeds.items() if origin[0] != table}
                 return Trace(feeds, frozenset(decider for decider in trace.deciders if decider[0] != table))
             trace = wider
 
     def _deciding(self, values: Iterable[Value], kind: str) -> frozenset[Decider]:
-        trace = _merge([self.trace(value) for value in values])
+        if not (traces := [self.trace(value) for value in values]):
+            return frozenset()
+        trace = self._merge(traces)
         return trace.deciders | {(table, column, kind) for table, column in trace.feeds}
 
     def _order(self, query: Query) -> Trace:
         if query not in self._orders:
             if isinstance(query, SetOperation):
-                self._orders[query] = _merge([self._order(branch) for branch in query.branches])
+                self._orders[query] = self._merge([self._order(branch) for branch in query.branches])
             elif isinstance(query, Select):
                 own = [self.trace(key) for key in query.order]
-                self._orders[query] = _merge(own) if own else self._arrival_order(query)
+                self._orders[query] = self._merge(own) if own else self._arrival_order(query)
         return self._orders.get(query, _NOTHING)
 
     def _arrival_order(self, select: Select) -> Trace:
-        return _merge([self._order(source.query) for source in sources_in(select.source)])
+        return self._merge([self._order(source.query) for source in sources_in(select.source)])
 
     def rows(self, query: Query) -> frozenset[Decider]:
         """What decides which rows a query has."""
         if query not in self._rows:
-            self._rows[query] = frozenset().union(*self._row_parts(query))
+            parts = self._row_parts(query)
+            self._spend(sum(map(len, parts)))
+            self._rows[query] = frozenset().union(*parts)
         return self._rows[query]
 
     def _row_parts(self, query: Query) -> list[frozenset[Decider]]:

@@ -39,18 +39,21 @@ def summarise(definition: Definition, catalog: Catalog) -> Summary:
         edges = {edge for plan in plans for edge in edges_of(plan.query, definition.id)}
         problems = [(index, problem) for index, plan in enumerate(plans) for problem in plan.problems]
         problems += [(0, problem) for problem in _unexpanded_stars(plans[0])]
-        columns = tuple(_column(output, definition.dialect) for output in plans[0].query.all_outputs)
+        shape, columns = plans[0].query.shape, _columns(plans[0])
     except Unanalysable as error:
-        return Summary(None, problems=((0, Problem(error.code, error.message, error.offset)),))
+        return unanalysed(error.code, error.message, error.offset)
     except RecursionError:
-        message = "the SQL nests too deeply. Split it into several models."
-        return Summary(None, problems=((0, Problem("limit-exceeded", message, 0)),))
+        return unanalysed("limit-exceeded", "the SQL nests too deeply. Split it into several models.")
     names = {None, *(column.name for column in columns)}
     roles = {member.name: member.role for member in definition.members}
     if roles:
         edges = {_semantic(edge, roles) for edge in edges}
     kept = sorted((edge for edge in edges if edge.target_column in names), key=Edge.sort_key)
-    return Summary(plans[0].query.shape, columns, tuple(kept), tuple(problems))
+    return Summary(shape, columns, tuple(kept), tuple(problems))
+
+
+def unanalysed(code: str, message: str, offset: int = 0) -> Summary:
+    return Summary(None, problems=((0, Problem(code, message, offset)),))
 
 
 def _semantic(edge: Edge, roles: Mapping[str, str]) -> Edge:
@@ -89,13 +92,23 @@ def computing_output(output: Output) -> Output:
             best = output
 
 
-def _column(output: Output, dialect: str) -> PlannedColumn:
-    computing = computing_output(output)
-    offset = offset_of(computing.node)
-    value = computing.value
-    while isinstance(value, Ref):
-        value = value.output.value
-    if isinstance(value, Stored):
-        return PlannedColumn(output.name, value.column, offset)
-    node = computing.node.unalias() if isinstance(computing.node, exp.Alias) else computing.node
-    return PlannedColumn(output.name, print_sql(node, dialect) if node else None, offset)
+def _columns(plan: Plan) -> tuple[PlannedColumn, ...]:
+    """Printing alters the syntax trees, so it comes last. Copying them first would cost more than parsing did."""
+    outputs = plan.query.all_outputs
+    computing = [computing_output(output) for output in outputs]
+    offsets = [offset_of(output.node) for output in computing]
+    printed: dict[int, str] = {}
+
+    def expression(output: Output) -> str | None:
+        value, node = output.value, output.node
+        while isinstance(value, Ref):
+            value = value.output.value
+        if isinstance(value, Stored):
+            return value.column
+        if node is not None and id(node) not in printed:
+            bare = node.unalias() if isinstance(node, exp.Alias) else node
+            bare.parent = None
+            printed[id(node)] = print_sql(bare, plan.definition.dialect, may_alter=True)
+        return printed.get(id(node))
+
+    return tuple(map(PlannedColumn, [output.name for output in outputs], map(expression, computing), offsets))

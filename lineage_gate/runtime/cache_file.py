@@ -1,0 +1,102 @@
+"""A project's cache on the disk: a checksum, then one key and one JSON value a line.
+
+The file is replaced whole, so runs at the same time cannot mix their writes. Any fault makes it count as empty.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from hashlib import blake2b
+from importlib.util import find_spec
+from pathlib import Path
+from zlib import crc32
+
+from lineage_gate.model import digest
+
+MAX_FOLDER_BYTES = 512 * 2**20
+_SUFFIX = ".lineage-cache"
+# Each library whose behaviour a result depends on, with the file that states its version.
+_LIBRARIES = {"sqlglot": "_version.py", "jinja2": "__init__.py", "yaml": "__init__.py"}
+
+
+class CacheFile:
+    def __init__(self, project: Path) -> None:
+        self._project = os.fspath(project.resolve())
+
+    def read(self) -> dict[str, list[bytes]]:
+        entries: dict[str, list[bytes]] = {}
+        with suppress(OSError, RuntimeError):
+            path = self._path()
+            with path.open("rb") as stream:
+                header, lines = stream.readline(), stream.readlines()
+            if header == _header(lines):
+                for line in lines:
+                    key, _, stored = line.partition(b" ")
+                    entries.setdefault(key.decode("ascii", "replace"), []).append(stored[:-1])
+                os.utime(path)
+        return entries
+
+    def write(self, entries: Iterable[tuple[str, bytes]]) -> None:
+        lines, room = [], MAX_FOLDER_BYTES
+        for key, stored in entries:
+            line = b"%b %b\n" % (key.encode(), stored)
+            if (room := room - len(line)) < 0:
+                break
+            lines.append(line)
+        with suppress(OSError, RuntimeError):
+            path = self._path()
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft = path.with_name(f"draft-{os.urandom(6).hex()}{_SUFFIX}")
+            try:
+                with draft.open("xb", buffering=2**20) as stream:
+                    stream.writelines([_header(lines), *lines])
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+            _evict(path)
+
+    def _path(self) -> Path:
+        return cache_folder() / f"{digest(self._project, code_digest())}{_SUFFIX}"
+
+
+def cache_folder() -> Path:
+    """Raises `RuntimeError` for a user with no home."""
+    if chosen := os.environ.get("LINEAGE_GATE_CACHE_DIR"):
+        return Path(chosen).expanduser()
+    usual = Path(os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME", ""))
+    if not usual.is_absolute():
+        usual = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
+    return usual / "lineage-gate"
+
+
+@cache
+def code_digest() -> str:
+    """Of our own source rather than our version, so that an edited checkout never reads what it wrote before."""
+    files = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    for library, name in _LIBRARIES.items():
+        spec = find_spec(library)
+        files.append(Path((spec and spec.origin) or "").with_name(name))
+    hashed = blake2b(sys.version.encode(), digest_size=12)
+    for file in files:
+        hashed.update(file.read_bytes())
+    return hashed.hexdigest()
+
+
+def _header(lines: Iterable[bytes]) -> bytes:
+    checksum = size = 0
+    for line in lines:
+        checksum, size = crc32(line, checksum), size + len(line)
+    return f"lineage-gate {code_digest()} {size} {checksum}\n".encode()
+
+
+def _evict(kept: Path) -> None:
+    """Removes the files that were used longest ago, and only our own: the folder may be one that holds others."""
+    others = [(file.stat(), file) for file in kept.parent.glob(f"*{_SUFFIX}") if file != kept]
+    room = MAX_FOLDER_BYTES - kept.stat().st_size
+    for status, file in sorted(others, key=lambda other: -other[0].st_mtime):
+        if (room := room - status.st_size) < 0:
+            file.unlink(missing_ok=True)

@@ -1,0 +1,96 @@
+"""Frozen data to JSON values and back, by its annotations. What is read can only become the type that is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass
+from functools import cache, partial
+from operator import attrgetter
+from types import NoneType, UnionType
+from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
+
+_SCALARS = (str, int, bool, NoneType)
+
+
+class Codec(NamedTuple):
+    dump: Callable[[Any], Any]
+    """Raises `TypeError` for a value that would not come back the same."""
+    load: Callable[[Any], Any]
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+_AS_IS = Codec(_same, _same)
+
+
+@cache
+def codec_for(kind: Any) -> Codec:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if kind in _SCALARS or origin is Literal:
+        return _AS_IS
+    if kind is Any:
+        return Codec(_checked, _same)
+    if origin in (Union, UnionType):
+        return _optional(*(codec for codec in map(codec_for, arguments) if codec is not _AS_IS))
+    if origin in (Mapping, dict):
+        return _mapping(codec_for(arguments[1]))
+    if origin is tuple:
+        return _sequence(codec_for(arguments[0])) if arguments[-1] is ... else _record(tuple, arguments, tuple)
+    hints = get_type_hints(kind)
+    if is_dataclass(kind) and isinstance(kind, type):
+        names = [field.name for field in fields(kind)]
+        return _record(attrgetter(*names), [hints[name] for name in names], lambda values: kind(*values))
+    return _record(tuple, [hints[name] for name in kind._fields], partial(tuple.__new__, kind))
+
+
+def _checked(value: Any) -> Any:
+    if isinstance(value, dict) and all(type(key) is str for key in value):
+        return {key: _checked(item) for key, item in value.items()}
+    if type(value) is list:
+        return list(map(_checked, value))
+    if type(value) in _SCALARS or (type(value) is float and value - value == 0):
+        return value
+    raise TypeError("not a JSON value")
+
+
+def _optional(inner: Codec = _AS_IS) -> Codec:
+    dump, load = inner
+    if inner is _AS_IS:
+        return inner
+    return Codec(lambda value: None if value is None else dump(value), lambda raw: None if raw is None else load(raw))
+
+
+def _mapping(inner: Codec) -> Codec:
+    dump, load = inner
+    return Codec(
+        lambda value: {key: dump(item) for key, item in value.items()},
+        _same if load is _same else lambda raw: {key: load(item) for key, item in raw.items()},
+    )
+
+
+def _sequence(inner: Codec) -> Codec:
+    dump, load = inner
+    if inner is _AS_IS:
+        return Codec(tuple, tuple)
+    return Codec(lambda value: tuple(map(dump, value)), lambda raw: tuple(map(load, raw)))
+
+
+def _record(parts: Callable[[Any], Any], kinds: Any, build: Callable[[Any], Any]) -> Codec:
+    nested = [(position, codec) for position, codec in enumerate(map(codec_for, kinds)) if codec is not _AS_IS]
+    if not nested:
+        return Codec(parts, build)
+
+    def dump(value: Any) -> list[Any]:
+        raw = list(parts(value))
+        for position, codec in nested:
+            raw[position] = codec.dump(raw[position])
+        return raw
+
+    def load(raw: list[Any]) -> Any:
+        for position, codec in nested:
+            raw[position] = codec.load(raw[position])
+        return build(raw)
+
+    return Codec(dump, load)

@@ -1,0 +1,40 @@
+"""The unit of work that may fail by itself: reading, analysing or comparing one node."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lineage_gate.runtime import worker
+from lineage_gate.runtime.stack import stop_if_cancelled
+
+# Few enough that a syntax tree is still in the processor's cache when it is collected.
+_YOUNG_OBJECTS = 5000
+
+
+class Overrun(Exception):
+    """The task passed a limit that no counter caught. Its text completes "it ..."."""
+
+
+@contextmanager
+def task(label: str, key: str) -> Iterator[None]:
+    """Raises `Overrun` instead of running a task that has ended an earlier worker, or when memory runs out.
+
+    `label` names the work for people, and `key` is a digest of what it works on.
+    """
+    stop_if_cancelled()
+    watch = worker.current_watch()
+    if watch and (cause := watch.refused.get(key)):
+        raise Overrun(cause)
+    outer = watch.enter(label, key) if watch else None
+    try:
+        yield
+    except MemoryError:
+        gc.collect()
+        raise Overrun(worker.TOO_LARGE) from None
+    finally:
+        if watch and outer:
+            watch.leave(outer)
+        if gc.get_count()[0] > _YOUNG_OBJECTS and not gc.isenabled():
+            gc.collect(0)
