@@ -37,7 +37,7 @@ def align(old: Lineage, new: Lineage, memo: Memo) -> tuple[Lineage, Lineage]:
 
 
 def _as_read_today(before: Definition, after: Definition, *, other_generator: bool) -> Definition:
-    renders_otherwise = other_generator or before.opaque != after.opaque or before.dialect != after.dialect
+    renders_otherwise = other_generator or (before.opaque and not after.opaque) or before.dialect != after.dialect
     # A template that loops over an open table's columns renders those that happen to be documented.
     renders_otherwise = renders_otherwise or before.ingredients != after.ingredients
     if renders_otherwise and before.source_digest and same_source(_less_documented(before), _less_documented(after)):

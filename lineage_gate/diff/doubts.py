@@ -33,7 +33,7 @@ def is_opaque(node: str, old: Side, new: Side) -> bool:
 def unverified(node: str, old: Side, new: Side, *, inputs_differ: bool) -> Cause | None:
     before, after = old.definitions[node], new.definitions[node]
     if any(definition.opaque or definition.unverifiable for definition in (before, after)):
-        is_edited = not same_source(before, after)
+        is_edited = not same_source(before, after) or (after.opaque and not before.opaque)
     elif is_opaque(node, old, new):
         is_edited = before.relations != after.relations or (
             (before.queries, before.members) != (after.queries, after.members)

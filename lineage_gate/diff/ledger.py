@@ -32,6 +32,8 @@ class Ledger:
     added: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     old_names: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     """For each renamed column, by its new name."""
+    old_tables: dict[str, str] = field(default_factory=dict)
+    """For each new source that is the table of one that is gone, that one."""
     touched: set[str] = field(default_factory=set)
     """The nodes that were edited, added or removed, and all that read them."""
     sealed: set[str] = field(default_factory=set)

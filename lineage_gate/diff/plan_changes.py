@@ -155,6 +155,12 @@ class PlanChanges:
         if listed[0] != listed[1] and self._is_edited and not self._definitions[1].has_members:
             yield columns_reordered(node, listed[1], ledger.new.place(node))
 
+    def lost_beyond(self, other: PlanChanges) -> Iterator[Cause]:
+        """The columns that this query stops giving while the other, of the same node, still gives them."""
+        for name in self.removed:
+            if name not in other.removed:
+                yield column_removed(self._node, self._local.old.outputs[name].name, self._where_removed(name))
+
     def _renamed(self, old: str, new: str) -> Cause:
         node = self._node
         column = self._ledger.old.nodes[node].column(old)

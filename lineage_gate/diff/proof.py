@@ -62,6 +62,7 @@ class Prover:
             return None
         node = plans[1].definition.id
         best = None
+        reads_renamed_source = not self._ledger.old_tables.keys().isdisjoint(self._ledger.new.graph.parents(node))
         touched = self._looked_through(node, lambda parent, _: parent in self._ledger.touched)
         # A reader that is pointed at another model needs that one opened too, edited or not.
         wider = self._looked_through(
@@ -71,7 +72,7 @@ class Prover:
             # Members read their siblings as columns of the node itself.
             touched, wider = touched | {node}, wider | {node}
         for inlined in [touched] if wider <= touched else [touched, wider]:
-            if inlined and (best is None or best.distance != (False, 0)):
+            if (inlined or reads_renamed_source) and (best is None or best.distance != (False, 0)):
                 tried = self._compare(plans, inlined, self._tagged("old"), self._tagged("new"))
                 best = tried if best is None or tried.distance < best.distance else best
         return best
@@ -108,7 +109,16 @@ class Prover:
 
     def _tagged(self, side: str) -> Callable[[str, str | None], str]:
         """What has changed in a node that is not looked through gets a name that the other side cannot match."""
-        return lambda node, column: own_name(node, column) + (f"@{side}" if self._ledger.differs(node, column) else "")
+        old_tables = self._ledger.old_tables
+        renamed = set(old_tables.values())
+
+        def name(node: str, column: str | None) -> str:
+            node = old_tables.get(node, node)
+            return own_name(node, column) + (
+                f"@{side}" if node not in renamed and self._ledger.differs(node, column) else ""
+            )
+
+        return name
 
     def _compare(
         self,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from lineage_gate.model import Definition, digest
 from lineage_gate.sql import text_digest
 
@@ -21,6 +23,24 @@ def same_source(old: Definition, new: Definition) -> bool:
     if not (old.source_digest and new.source_digest):
         return same_logic(old, new)
     return old.source_digest == new.source_digest and old.ingredients == new.ingredients
+
+
+def renamed_sources(old: Mapping[str, Definition], new: Mapping[str, Definition]) -> dict[str, str]:
+    """The old id of each source that keeps its table, as when a hard-coded name gives way to `source()`."""
+
+    def alone(own: Mapping[str, Definition], other: Mapping[str, Definition]) -> list[Definition]:
+        return [own[node] for node in sorted(own.keys() - other.keys()) if own[node].kind == "source"]
+
+    def table_of(source: Definition) -> str:
+        return max(source.aliases, key=len, default=source.name)
+
+    gone = {table_of(source): source for source in alone(old, new) if not source.queries}
+    return {
+        source.id: before.id
+        for source in alone(new, old)
+        for name in source.aliases
+        if (before := gone.get(name)) and not source.queries and (before.implicit or name == table_of(source))
+    }
 
 
 def logic_digest(definition: Definition) -> str:

@@ -13,7 +13,7 @@ from lineage_gate.diff.edge_changes import changes_by_edges
 from lineage_gate.diff.ledger import Changed, Ledger
 from lineage_gate.diff.plan_changes import PlanChanges
 from lineage_gate.diff.proof import Prover
-from lineage_gate.diff.sameness import logic_digest, same_logic
+from lineage_gate.diff.sameness import logic_digest, renamed_sources, same_logic
 from lineage_gate.model import Lineage, digest
 
 
@@ -32,6 +32,7 @@ class Walk:
 
     def causes(self) -> Iterator[Cause]:
         self._mark_touched()
+        self._ledger.old_tables = renamed_sources(self._old.definitions, self._new.definitions)
         for node in self._order:
             if node not in self._new.nodes:
                 yield from self._removed(node)
@@ -123,7 +124,7 @@ class Walk:
         changed, proven, rerouted = full.differing, full.proven, full.rerouted()
         if len(old_plans) + len(new_plans) > 2:
             later = PlanChanges((old_plans[-1], new_plans[-1]), ledger, self._prover, inherited)
-            causes = _with_incremental(causes, list(later.value_causes()))
+            causes = _with_incremental(causes, [*later.value_causes(), *later.lost_beyond(full)])
             changed |= later.differing
             if later.proven != proven:
                 proven = rerouted = None

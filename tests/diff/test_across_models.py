@@ -92,3 +92,32 @@ def test_a_column_that_the_key_determines_may_join_the_grouping(tmp_path):
     assert "!rows-changed m" in verdicts(
         diff(tmp_path / "b", {"m": sql.format("c.id")}, {"m": sql.format("c.id, o.status")})
     )
+
+
+def test_a_lookup_may_be_keyed_by_an_expression(tmp_path):
+    before = {"m": "select o.id from raw.orders as o"}
+    after = """
+        with totals as (select lower(method) as kind, sum(amount) as total from raw.payments group by {})
+        select o.id, t.total from raw.orders as o left join totals as t on t.kind = o.channel
+    """
+    assert verdicts(diff(tmp_path / "a", before, {"m": after.format("1")})) == ["column-added m.total"]
+    assert "!rows-changed m" in verdicts(diff(tmp_path / "b", before, {"m": after.format("method")}))
+
+
+def test_a_hard_coded_table_may_become_a_source(tmp_path):
+    before = {"m": "select id from crm.people"}
+    declared = "sources: [{{name: sales, schema: {}, tables: [{{name: people}}]}}]"
+    after = {"m": "select id from {{ source('sales', 'people') }}"}
+    same = diff(tmp_path / "a", before, after | {"models/crm.yml": declared.format("crm")})
+    assert verdicts(same) == ["node-added sales.people", "rerouted m"]
+    other = diff(tmp_path / "b", before, after | {"models/crm.yml": declared.format("erp")})
+    assert verdicts(other) == ["!rows-changed m", "node-added sales.people"]
+
+
+def test_a_source_may_be_renamed_if_it_keeps_its_table(tmp_path):
+    def files(name, database):
+        declared = f"sources: [{{name: {name}, database: {database}, schema: crm, tables: [{{name: people}}]}}]"
+        return {"models/crm.yml": declared, "m": f"select id from {{{{ source('{name}', 'people') }}}}"}
+
+    assert diff(tmp_path / "a", files("one", "db"), files("two", "db")).breaking == ()
+    assert "!rows-changed m" in verdicts(diff(tmp_path / "b", files("one", "db"), files("two", "other_db")))

@@ -104,6 +104,12 @@ def configured(model, settings):
             ["!rows-changed m"],
             id="incremental-branch",
         ),
+        pytest.param(
+            {"m": INCREMENTAL.format(">")},
+            {"m": INCREMENTAL.format(">").replace(", amount", "{% if not is_incremental() %}, amount{% endif %}")},
+            ["!column-removed m.amount"],
+            id="column-lost-on-incremental-runs",
+        ),
         pytest.param({"m": BRANCHED.format(5)}, {"m": BRANCHED.format(6)}, ["branch-unchecked m"], id="other-branch"),
         pytest.param(
             STAGED | {"packages.yml": "packages: [{package: dbt-labs/dbt_utils, version: 1.1.0}]"},

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 
-from lineage_gate.sql.compare.terms import Atom, Binder, Block, Proof, Relation, Term, Terms
+from lineage_gate.sql.compare.keys import Knowledge, type_of
+from lineage_gate.sql.compare.terms import Atom, Binder, Block, Proof, Term, Terms, columns_of
 from lineage_gate.sql.plan import Output, SetOperation, Stacked
 
 # Terms that mean something only with the rows inside, so they cross a barrier whole.
@@ -21,14 +22,22 @@ class Evaluated:
 
 
 class Seal:
-    """A block behind a barrier. `what` says what the barrier does to its rows."""
+    """A block behind a barrier. `what` says what the barrier does to its rows.
 
-    def __init__(self, terms: Terms, block: Block, what: Term, relation: Relation | None) -> None:
+    They are unique on `keys`, and also as the block's own rows are, unless the barrier may repeat them.
+    """
+
+    def __init__(
+        self, terms: Terms, block: Block, what: Term, keys: Sequence[Term] | None = None, *, may_repeat: bool = False
+    ) -> None:
         self._terms = terms
+        self._block = block
+        self._keys = keys
+        self._may_repeat = may_repeat
         self._binder = terms.binder(block)
         self._inside = frozenset(block.atoms)
         self._lifted: dict[Term, Term] = {}
-        self.atom = Atom(terms.scope(self._binder, what), relation)
+        self.atom = Atom(terms.scope(self._binder, what), self)
         self.whole: frozenset[Term] = frozenset()
         """Further terms that cross whole, such as the keys that a ROLLUP makes null."""
         self.leaf: Callable[[Term], Term] = lambda term: term
@@ -49,6 +58,18 @@ class Seal:
     def _belongs_inside(self, term: Term) -> bool:
         return term.op not in {"column", "scope"} or not term.free.isdisjoint(self._inside)
 
+    def is_unique_on(self, atom: Atom, values: Set[Term]) -> Proof | None:
+        if self._may_repeat:
+            return None
+        known = [inner for inner, lifted in self._lifted.items() if lifted in values]
+        knowledge = Knowledge(self._block, known).deduce()
+        if self._keys is not None and all(knowledge.knows(key) for key in self._keys):
+            return knowledge.proof
+        return knowledge.picks_one_row()
+
+    def type_of(self, column: Term) -> str | None:
+        return type_of(column)
+
     def around(self, inner: Evaluated) -> Evaluated:
         block = replace(self._terms.block(self.atom), order=tuple(map(self.lift, inner.block.order)))
         return Evaluated(block, lambda output: self.lift(inner.column(output)))
@@ -59,9 +80,9 @@ class _Union:
     branches: Sequence[Atom]
     single_rows: bool
 
-    def is_unique_on(self, columns: Sequence[Term]) -> Proof | None:
+    def is_unique_on(self, atom: Atom, values: Set[Term]) -> Proof | None:
         """A list of literals, such as VALUES, shows its own keys."""
-        for column in columns if self.single_rows else ():
+        for column in columns_of(atom, values) if self.single_rows else ():
             words = {part.args[0].args[0].op.lower().rstrip() for part in column.args[0].args}
             is_plain = all(word.startswith("text:") for word in words) or all(map(_is_plain_integer, words))
             if is_plain and len(words) == len(self.branches):

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from lineage_gate.model import name_of
 from lineage_gate.sql.compare.barriers import Evaluated, Seal, recursion, set_operation
 from lineage_gate.sql.compare.frames import Columns, Frame
 from lineage_gate.sql.compare.joins import Joiner
-from lineage_gate.sql.compare.keys import Barrier, Knowledge, grain, type_of
-from lineage_gate.sql.compare.terms import Atom, Block, Fact, Proof, Term, Terms, filtered, product
+from lineage_gate.sql.compare.keys import grain
+from lineage_gate.sql.compare.stored import StoredTable, declared_key
+from lineage_gate.sql.compare.terms import Atom, Block, Fact, Term, Terms, filtered, product
 from lineage_gate.sql.compare.view import View, output_named
 from lineage_gate.sql.plan import Function, Output, Query, Recursion, Scan, Select, SetOperation, Stored
 from lineage_gate.sql.planner import Plan
@@ -32,7 +32,7 @@ class Evaluator:
         self._size = 0
         self._large: dict[Query, Evaluated] = {}
         self._feedback: dict[Query, dict[Output, Term]] = {}
-        self._tables: dict[str, _Table] = {}
+        self._tables: dict[str, StoredTable] = {}
 
     def evaluate(self, query: Query, outer: Frame) -> Evaluated:
         self.terms.spend(10)
@@ -42,7 +42,7 @@ class Evaluator:
         if query.standalone and (query in self._large or self._size - before > _MERGE_LIMIT):
             self._large[query] = inner
             self._size = before + 1
-            return Seal(self.terms, inner.block, self.terms.make("as-is"), Barrier(inner.block)).around(inner)
+            return Seal(self.terms, inner.block, self.terms.make("as-is")).around(inner)
         return inner
 
     def _evaluate(self, query: Query, outer: Frame) -> Evaluated:
@@ -71,7 +71,7 @@ class Evaluator:
         if plan := self.view.inside(scan.table):
             return self._inlined(plan, frame)
         if scan.table not in self._tables:
-            self._tables[scan.table] = _Table(self, scan.table)
+            self._tables[scan.table] = StoredTable(scan.table, self.view.tables, partial(self._look_into, scan.table))
         table = Atom(terms.make(f"table:{self.view.name(scan.table, None)}"), self._tables[scan.table])
         block = terms.block(table)
         if order := self.view.orders.get(scan.table):
@@ -92,7 +92,7 @@ class Evaluator:
             return inner.column(output) if output else self.terms.make(f"missing:{node}.{name}")
 
         facts = [
-            Fact(tuple(map(named, key)), inner.block.atoms, _declared(node, key))
+            Fact(tuple(map(named, key)), inner.block.atoms, declared_key(node, key))
             for key in (self.view.tables.keys_of(node) if self.view.use_keys else ())
             if all(output_named(plan.query, name) for name in key)
         ]
@@ -142,7 +142,7 @@ class Evaluator:
             return frame.over(block)
         # Whether such a clause comes before or after WHERE is unknown, so the barrier holds both apart.
         what = [terms.rows(frame.block), terms.make("list", block.order), *frame.terms(select.effects)]
-        seal = Seal(terms, block, terms.make("effects", what), Barrier(block, keeps_keys=False))
+        seal = Seal(terms, block, terms.make("effects", what), may_repeat=True)
 
         def lifted(columns: Columns) -> Columns:
             return seal.around(Evaluated(block, columns)).column
@@ -153,10 +153,10 @@ class Evaluator:
         terms, block = self.terms, frame.block
         keys = frame.terms(select.group or ())
         if select.grouping_sets:
-            seal = Seal(terms, block, frame.term(select.grouping_sets), Barrier(block, keeps_keys=False))
+            seal = Seal(terms, block, frame.term(select.grouping_sets), may_repeat=True)
             seal.whole = frozenset(keys)
         else:
-            seal = self._grouping(block, keys) if keys else Seal(terms, block, terms.make("total"), Barrier(block, []))
+            seal = self._grouping(block, keys) if keys else Seal(terms, block, terms.make("total"), [])
         if block.order:
             # A column that is no key stands inside an aggregate unknown to us, which may be sensitive to order.
             in_keys = {part for key in keys for part in _parts_of(key)}
@@ -166,16 +166,16 @@ class Evaluator:
     def _grouping(self, block: Block, keys: Sequence[Term]) -> Seal:
         what, proof = grain(self.terms, block if self.view.use_keys else Block(atoms=block.atoms), keys)
         self.assumed += proof
-        return Seal(self.terms, block, self.terms.make("group", [what]), Barrier(block, keys))
+        return Seal(self.terms, block, self.terms.make("group", [what]), keys)
 
     def _distinct(self, inner: Evaluated, query: Query) -> Evaluated:
         return self._grouping(inner.block, [inner.column(output) for output in query.all_outputs]).around(inner)
 
     def _first_rows(self, inner: Evaluated, which: Term, keys: Sequence[Term] | None) -> Evaluated:
         what = self.terms.make("first", (which, self.terms.make("list", inner.block.order)))
-        return Seal(self.terms, inner.block, what, Barrier(inner.block, keys)).around(inner)
+        return Seal(self.terms, inner.block, what, keys).around(inner)
 
-    def look_into(self, node: str) -> tuple[Query, Evaluated] | None:
+    def _look_into(self, node: str) -> tuple[Query, Evaluated] | None:
         """Another node by itself, for its keys and types. Declared keys on the way count, so nothing is inlined."""
         plan = self.view.tables.plan_of(node) if self._depth < _KEY_SEARCH_DEPTH else None
         if plan is None:
@@ -192,41 +192,3 @@ def _parts_of(term: Term) -> set[Term]:
         found |= new
         pending += new
     return found
-
-
-def _declared(node: str, key: Sequence[str]) -> Proof:
-    return frozenset({name_of(node, key[0]) if len(key) == 1 else f"{name_of(node)} ({', '.join(key)})"})
-
-
-class _Table:
-    """What is known about a node that is read and not inlined."""
-
-    def __init__(self, evaluator: Evaluator, node: str) -> None:
-        self._tables = evaluator.view.tables
-        self._node = node
-        self._look = partial(evaluator.look_into, node)
-        self._has_looked = False
-        self._inside: tuple[Query, Evaluated] | None = None
-        self._proofs: dict[tuple[Term, ...], Proof | None] = {}
-
-    def _terms_inside(self, columns: Sequence[Term]) -> list[Term]:
-        if not self._has_looked:
-            self._has_looked = True
-            self._inside = self._look()
-        if self._inside is None:
-            return []
-        query, evaluated = self._inside
-        return [evaluated.column(output) for column in columns if (output := output_named(query, str(column.tag)))]
-
-    def is_unique_on(self, columns: Sequence[Term]) -> Proof | None:
-        if tuple(columns) not in self._proofs:
-            known = self._terms_inside(columns)
-            proof = Knowledge(self._inside[1].block, known).picks_one_row() if self._inside else None
-            names = {str(column.tag).lower() for column in columns}
-            keys = [key for key in self._tables.keys_of(self._node) if names.issuperset(map(str.lower, key))]
-            self._proofs[tuple(columns)] = _declared(self._node, keys[0]) if keys and proof != frozenset() else proof
-        return self._proofs[tuple(columns)]
-
-    def type_of(self, column: Term) -> str | None:
-        declared = self._tables.type_of(self._node, str(column.tag))
-        return declared or next(map(type_of, self._terms_inside([column])), None)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from lineage_gate.sql.compare.terms import Atom, Binder, Block, Proof, Term, Terms
 from lineage_gate.sql.compare.types import family_of_kind
@@ -84,8 +83,8 @@ class Knowledge:
         for item in self._block.items:
             atom = item.tag
             if isinstance(atom, Atom) and atom not in self.atoms and atom.relation and self.knows(atom.rows):
-                columns = sorted((v.args[0] for v in self._values if v.tag is atom), key=lambda term: term.serial)
-                if (proof := atom.relation.is_unique_on(columns)) is not None:
+                proof = atom.relation.is_unique_on(atom, self._values)
+                if proof is not None:
                     self.atoms.add(atom)
                     self.proof |= proof
         for fact in self._block.facts:
@@ -106,23 +105,3 @@ def grain(terms: Terms, block: Block, keys: Sequence[Term]) -> tuple[Term, Proof
     rest = {key for key in keys if not given_whole.knows(key)}
     derived = {key for key in rest if key.op != "column" and Knowledge(block, rest - {key}, whole).knows(key)}
     return terms.make("set", [*map(terms.item, whole), *(rest - derived)]), everything.proof
-
-
-@dataclass(frozen=True, slots=True)
-class Barrier:
-    """The inside of an aggregate, DISTINCT or LIMIT. Its rows are unique on `keys`, or as its input is."""
-
-    block: Block
-    keys: Sequence[Term] | None = None
-    keeps_keys: bool = True
-
-    def is_unique_on(self, columns: Sequence[Term]) -> Proof | None:
-        if not self.keeps_keys:
-            return None
-        knowledge = Knowledge(self.block, (column.args[0] for column in columns)).deduce()
-        if self.keys is not None and all(knowledge.knows(key) for key in self.keys):
-            return knowledge.proof
-        return knowledge.picks_one_row()
-
-    def type_of(self, column: Term) -> str | None:
-        return type_of(column)

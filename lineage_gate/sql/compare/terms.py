@@ -6,7 +6,7 @@ their role, so that equal hashes mean equal results whatever the aliases were.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -45,11 +45,13 @@ class Term:
 
 
 class Relation(Protocol):
-    """What is known about the inside of an atom. Its columns are given as the argument of their `column` terms."""
+    """What is known about the inside of an atom."""
 
-    def is_unique_on(self, columns: Sequence[Term]) -> Proof | None: ...
+    def is_unique_on(self, atom: Atom, values: Set[Term]) -> Proof | None:
+        """Whether fixing these values leaves at most one of the atom's rows."""
 
-    def type_of(self, column: Term) -> str | None: ...
+    def type_of(self, column: Term) -> str | None:
+        """The column is given as the argument of its `column` term."""
 
 
 @dataclass(eq=False, slots=True)
@@ -146,6 +148,11 @@ class Terms:
 
     def block(self, atom: Atom) -> Block:
         return Block((self.item(atom),), (), (atom,))
+
+
+def columns_of(atom: Atom, values: Iterable[Term]) -> tuple[Term, ...]:
+    """The arguments of those values that are plain columns of the atom."""
+    return tuple(sorted((value.args[0] for value in values if value.tag is atom), key=lambda term: term.serial))
 
 
 def filtered(block: Block, tests: Iterable[Term]) -> Block:
