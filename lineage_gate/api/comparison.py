@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _NOT_IN_A_MANIFEST = (
     "Only one side is a dbt manifest, so these are not compared: templated hooks and names, package versions, "
-    "vars outside the compiled SQL, and cubes and metrics that it does not hold."
+    "vars outside the compiled SQL, and semantic files other than dbt's."
 )
 _PROJECT_FILES = ("dbt_project.yml", *CONFIG_NAMES)
 
@@ -45,7 +45,8 @@ class Comparison:
         if new is not None:
             self.new = open_side(new, folder)
             # In `check main dbt/`, the revision's `dbt/` is meant.
-            folder = self.new.directory if self.new.directory and folder == Path() else folder
+            is_in_git = self.new.project and self.new.project.working_tree
+            folder = self.new.directory if self.new.directory and is_in_git and folder == Path() else folder
         else:
             self.new = index_side(folder) if staged else working_side(folder)
         self.old = self._aligned(base_side(folder, staged=staged) if old is None else open_side(old, folder))
@@ -54,6 +55,8 @@ class Comparison:
         self._staged = staged
         if old is None and not staged:
             self.notices.append(f"Comparing {self.new.label} with {self.old.label}.")
+        if self.new.document is None and self.new.project and (below := _dbt_project_below(self.new.project)):
+            self.notices.append(f"There is no dbt_project.yml here, but there is one in {below}/. See --project.")
 
     @property
     def prefix(self) -> str:
@@ -185,6 +188,14 @@ class Comparison:
             if old[path] != new[path] and after.holds(path):
                 remedy = "Run `git submodule update --init`, or list it under `exclude` in lineage-gate.yml."
                 raise InputError("this submodule has changed, and is not checked out", path=path, remedy=remedy)
+
+
+def _dbt_project_below(project: Project) -> str | None:
+    """Read from above, its models would lack their settings, vars and macros."""
+    if project.config.path or project.read_bytes("dbt_project.yml") is not None:
+        return None
+    folders = [posixpath.dirname(path) for path in project.files(suffixes=("/dbt_project.yml",))]
+    return min(folders, key=lambda folder: folder.count("/"), default=None)
 
 
 def _moved_from(before: Project, after: Project) -> str | None:

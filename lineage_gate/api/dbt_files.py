@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,10 +25,10 @@ def load_catalog(file: Path) -> Catalog:
     from lineage_gate.readers.catalog import REMEDY, Catalog, tables_in_csv, tables_in_json, tables_in_records
 
     name = str(file)
-    text = decode(read_file(file, name))
+    text = unicodedata.normalize("NFC", decode(read_file(file, name)))
     if not text.lstrip().startswith(("{", "[")):
         return Catalog(name, tables_in_csv(text, name))
-    document = parse_json(text, name, REMEDY)
+    document = parse_json(text.encode(), decode, name, REMEDY)
     return Catalog(name, (tables_in_records if isinstance(document, list) else tables_in_json)(document, name))
 
 
@@ -36,7 +37,7 @@ def lineage_from_manifest(data: bytes, *, name: str = "manifest.json", dialect: 
     from lineage_gate.analysis import analyse
     from lineage_gate.readers.manifest import REMEDY, Manifest, read_manifest
 
-    document = parse_json(decode(data), name, REMEDY)
+    document = parse_json(data, decode, name, REMEDY)
     if dbt_file_kind(document) != "manifest":
         raise InputError("is not a dbt manifest", path=name, remedy=REMEDY)
     return analyse(read_manifest(Manifest(document, name, dialect)))

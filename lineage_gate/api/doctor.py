@@ -27,6 +27,7 @@ _BY_CODE = {
     ),
     "python-model": ("Python models", "They are never run. Declare their columns in YAML, and `accept` edits to them."),
     "not-compiled": ("Models with no compiled SQL in the manifest", "Run `dbt compile`, or read the project's files."),
+    "large-seed": ("Seeds with no checksum in the manifest", "Read the project's files instead."),
     "dynamic-sql": ("SQL that is built as the script runs", "Write the statement out, or `accept` edits to it."),
     "table-function": (
         "Table functions whose columns are unknown",
@@ -90,7 +91,7 @@ def _causes(diagnostic: Diagnostic, lineage: Lineage) -> list[tuple[str, str]]:
     definition = lineage.definitions.get(diagnostic.node)
     if code == "parse-error" and definition and definition.sql and not definition.dialect:
         return [
-            ("SQL that the generic dialect does not parse", "Set `dialect` in lineage-gate.yml, or pass --dialect.")
+            ("SQL that the generic dialect does not parse", "Correct the SQL, or set `dialect` in lineage-gate.yml.")
         ]
     if code == "unexpanded-star" and (tables := _undeclared_sources(diagnostic.node, lineage)):
         remedy = "List all its columns in source YAML or under `tables` in lineage-gate.yml, or pass --catalog."

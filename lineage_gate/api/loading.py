@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lineage_gate.api.dbt_files import dbt_file_kind, load_catalog
 from lineage_gate.api.options import DEFAULTS, Options
@@ -32,6 +32,7 @@ class Loader:
     def __init__(self, options: Options, catalog: Catalog | None = None) -> None:
         self.manifests: dict[str, Manifest] = {}
         """The sides that turned out to be dbt manifests, by label."""
+        self._earlier: tuple[Any, Lineage] | None = None
         self._options = options
         self._catalog = catalog or (load_catalog(options.catalog) if options.catalog else None)
         if options.dialect is not None:
@@ -91,10 +92,12 @@ class Loader:
     def _from_document(self, data: bytes, name: str) -> Lineage:
         remedy = "Have dbt write it again." if b"dbt_schema_version" in data[:200] else REMEDY
         with _no_collection():
-            document = parse_json(decode(data), name, remedy)
+            document = parse_json(data, decode, name, remedy)
             if kind := dbt_file_kind(document):
                 return self._from_dbt(document, kind, name)
-            lineage = load_lineage(document, name)
+            lineage = load_lineage(document, name, self._earlier)
+            # A run has two sides, so the second need not be kept.
+            self._earlier = None if self._earlier else (document, lineage)
         if self._catalog is None:
             return lineage
         return self._analyse(list(lineage.definitions.values()), _targets(lineage), lineage.packages, lineage.prove)
@@ -145,9 +148,9 @@ def holds_lineage(file: Path, lineage: Lineage) -> bool:
     """Whether an artifact is up to date. Its encoding, line ends and JSON layout do not count."""
     if not file.exists():
         return False
-    stored, fresh = decode(read_file(file, str(file))), dump_lineage(lineage)
+    stored, fresh = read_file(file, str(file)), dump_lineage(lineage).encode()
     try:
-        return stored == fresh or bool(parse_json(stored, "", "") == parse_json(fresh, "", ""))
+        return stored == fresh or bool(parse_json(stored, decode, "", "") == parse_json(fresh, decode, "", ""))
     except InputError:
         return False
 

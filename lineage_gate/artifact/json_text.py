@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -12,6 +14,7 @@ from lineage_gate.model import InputError
 
 # What JSON leaves as it is, but a terminal or a CI log would act on, or UTF-8 cannot hold.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_UNFINISHED = re.compile(r"[\w.+-]{0,5}\s*")
 _CONFLICT = re.compile("^<{7} ", re.MULTILINE)
 
 
@@ -31,11 +34,11 @@ def defuse(text: str) -> str:
     return text.replace("##[", "#\\u0023[")
 
 
-def parse_json(text: str, path: str, remedy: str) -> Any:
-    try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError:
-        pass
+def parse_json(data: bytes, decode: Callable[[bytes], str], path: str, remedy: str) -> Any:
+    """`decode` is for a file that is not plain UTF-8."""
+    with suppress(orjson.JSONDecodeError):
+        return orjson.loads(data)
+    text = decode(data)
     # The standard library accepts all that `compact` writes, and locates faults better.
     try:
         return json.loads(text)
@@ -57,6 +60,6 @@ def _fault(text: str, error: json.JSONDecodeError) -> tuple[str, int | None]:
         return "is not JSON", None
     if error.msg == "Extra data":
         return "has other text after its JSON, as when stderr is redirected into it", error.lineno
-    if error.msg.startswith("Unterminated") or len(text[error.pos :].strip()) <= len("u0000"):
+    if error.msg.startswith("Unterminated") or _UNFINISHED.fullmatch(text, error.pos):
         return "is cut off: its JSON ends early", error.lineno
     return f"is not valid JSON: {error.msg.removesuffix(' at').lower()}", error.lineno

@@ -5,6 +5,7 @@ The loader checks as it builds, since validating a large artifact against the sc
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import Any, get_args
 
 from lineage_gate.artifact.definitions import load_definition, load_diagnostic
@@ -29,13 +30,16 @@ from lineage_gate.model import (
 from lineage_gate.schemas import load_schema
 
 REMEDY = "Write it again with `lineage-gate extract -o FILE`."
+Loaded = tuple[Any, Lineage]
+"""A parsed artifact, and the lineage made of it."""
 _KINDS, _ANALYSES = get_args(Kind), get_args(Analysis)
 _ROLES = (None, *ROLES)
 _EDGE_TYPES = frozenset((*VALUE_TYPES, *SEMANTIC_TYPES, *ROW_TYPES))
 _COLUMN_NAME_TYPES = {str, type(None)}
 
 
-def load_lineage(document: Any, path: str) -> Lineage:
+def load_lineage(document: Any, path: str, earlier: Loaded | None = None) -> Lineage:
+    """What an `earlier` artifact stored in just the same way is taken from its lineage, not built again."""
     if not isinstance(document, dict) or "format_version" not in document:
         raise InputError("is not a lineage artifact: it has no `format_version`", path=path, remedy=REMEDY)
     version = document["format_version"]
@@ -43,7 +47,7 @@ def load_lineage(document: Any, path: str) -> Lineage:
         cause = f"has `format_version` {version}, and this lineage-gate reads up to {FORMAT_VERSION}"
         raise InputError(cause, path=path, remedy="Upgrade lineage-gate.")
     try:
-        return _lineage(document)
+        return _lineage(document, earlier)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         cause = f"is not a valid lineage artifact: {_schema_fault(document) or error}"
         raise InputError(cause, path=path, remedy=REMEDY) from error
@@ -60,35 +64,49 @@ def _schema_fault(document: Any) -> str | None:
     return f"at {error.json_path}, {message}"
 
 
-def _lineage(document: dict[str, Any]) -> Lineage:
+def _lineage(document: dict[str, Any], earlier: Loaded | None) -> Lineage:
     if expect(int, document["format_version"]) != FORMAT_VERSION:
         raise ValueError("unknown `format_version`")
-    nodes: dict[str, Node] = {}
-    for node in sorted(map(_node, expect(list, document["nodes"])), key=lambda node: node.id):
-        if nodes.setdefault(node.id, node) is not node:
-            raise ValueError(f"it lists {node.id} twice")
-    meanings = expect(dict, document.get("definitions", {}))
-    places = expect(dict, document.get("locations", {}))
-    definitions, locations = {}, {}
-    for node in nodes.values():
-        place = places.get(node.id, {})
-        path, line = expect(str, place.get("path", "")), expect(int, place.get("line", 1))
-        locations[node.id] = Location(path, line, mapping_of(int, place.get("columns", {})))
-        if node.id in meanings:
-            parts = {"path": path, "line": line} | place.get("definition", {})
-            definitions[node.id] = load_definition(node.kind, node.name, expect(dict, meanings[node.id]), parts)
+    known = _stored_parts(earlier[0]) if earlier else {}
+    nodes, definitions, locations = {}, {}, {}
+    for key, parts in sorted(_stored_parts(document).items()):
+        if earlier and known.get(key) == parts:
+            same = earlier[1]
+            nodes[key], definitions[key], locations[key] = same.nodes[key], same.definitions[key], same.locations[key]
         else:
-            definitions[node.id] = _stand_in(node, path, line)
+            nodes[key], definitions[key], locations[key] = _loaded_parts(*parts)
+    has_same_edges = earlier and earlier[0]["edges"] == document["edges"] and earlier[1].nodes.keys() <= nodes.keys()
     return Lineage(
         generator=mapping_of(str, document.get("generator", {})),
         nodes=nodes,
-        edges=_edges(expect(list, document["edges"]), nodes),
+        edges=earlier[1].edges if earlier and has_same_edges else _edges(expect(list, document["edges"]), nodes),
         diagnostics=tuple(map(load_diagnostic, expect(list, document.get("diagnostics", [])))),
         definitions=definitions,
         locations=locations,
         packages=mapping_of(str, document.get("packages", {})),
         prove=expect(bool, document.get("prove", True)),
     )
+
+
+def _stored_parts(document: dict[str, Any]) -> dict[str, tuple[Any, Any, Any]]:
+    """By id, each node with its definition and its location."""
+    meanings, places = (expect(dict, document.get(key, {})) for key in ("definitions", "locations"))
+    parts = {}
+    for node in expect(list, document["nodes"]):
+        if (key := expect(str, node["id"])) in parts:
+            raise ValueError(f"it lists {key} twice")
+        parts[key] = node, meanings.get(key), places.get(key, {})
+    return parts
+
+
+def _loaded_parts(stored: Any, meaning: Any, place: Any) -> tuple[Node, Definition, Location]:
+    node = _node(stored)
+    path, line = expect(str, place.get("path", "")), expect(int, place.get("line", 1))
+    location = Location(path, line, mapping_of(int, place.get("columns", {})))
+    if meaning is None:
+        return node, _stand_in(node, path, line), location
+    places = {"path": path, "line": line} | place.get("definition", {})
+    return node, load_definition(node.kind, node.name, expect(dict, meaning), places), location
 
 
 def _node(stored: Any) -> Node:
@@ -118,7 +136,7 @@ def _column(stored: Any) -> Column:
 
 
 def _edges(stored: list[Any], nodes: dict[str, Node]) -> tuple[Edge, ...]:
-    edges = [Edge(e["source"], e["source_column"], e["target"], e["target_column"], e["type"]) for e in stored]
+    edges = list(map(Edge._make, map(itemgetter(*Edge._fields), stored)))
     if not edges:
         return ()
     sources, source_columns, targets, target_columns, types = zip(*edges, strict=True)

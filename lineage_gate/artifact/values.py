@@ -32,7 +32,10 @@ def texts(value: Any) -> tuple[str, ...]:
 
 
 def mapping_of(kind: type[_T], value: Any) -> dict[str, _T]:
-    return {key: expect(kind, item) for key, item in expect(dict, value).items()}
+    mapping: dict[str, _T] = expect(dict, value)
+    if not set(map(type, mapping.values())) <= {kind}:
+        raise TypeError(f"expected {kind.__name__} values")
+    return mapping
 
 
 def in_order(value: Any) -> Any:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
+
+from pathspec import GitIgnoreSpec
 
 from lineage_gate.model import InputError
 from lineage_gate.model.rules import RULES
@@ -28,9 +31,20 @@ def parse_config(data: bytes, path: str) -> Config:
     for key in ("targets", "exclude", "releases", "openlineage", "consumers"):
         if key in values:
             values[key] = (values[key],) if isinstance(values[key], str) else tuple(values[key])
+    for key in ("exclude", "openlineage"):
+        _check_patterns(values.get(key, ()), path, document.line_of(key))
     values["tables"] = {name: tuple(columns or ()) for name, columns in values.get("tables", {}).items()}
     values["env"] = {name: _as_variable(value) for name, value in values.get("env", {}).items()}
     return Config(path, document.key_lines, **values)
+
+
+def _check_patterns(patterns: tuple[str, ...], path: str, line: int) -> None:
+    for pattern in patterns:
+        try:
+            GitIgnoreSpec.from_lines([pattern])
+        except (ValueError, re.error) as error:
+            remedy = "Write it as in .gitignore, with `/` between folders."
+            raise InputError(f"`{pattern}` is not a valid pattern", path=path, line=line, remedy=remedy) from error
 
 
 def _as_variable(value: object) -> str:

@@ -137,9 +137,10 @@ def test_the_optional_parts_may_be_absent(absent):
         (TEXT.replace('"rows"', '"row"'), "at $.edges[0].type, 'row' is not one of"),
         (TEXT.replace('"edges"', '"edge"'), "'edges' is a required property"),
         (TEXT.replace('{"source":"source.t"', '{"source":"source.u"'), "names source.u, which is not among the nodes"),
+        (TEXT[:-3] + ",\n}\n", "is not valid JSON"),
         ("[" * 100_000, "nests too deeply"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_file_is_named_with_its_fault(tmp_path, text, message):
     (tmp_path / "bad.json").write_text(text)

@@ -82,7 +82,7 @@ def test_bad_usage(arguments):
 
 
 def test_a_model_that_does_not_parse_is_a_diagnostic_until_it_is_edited(pair):
-    folder = pair({"models/odd.sql": "select from from 2"}, old={"models/odd.sql": "select from from 1"})
+    folder = pair({"models/odd.sql": "select (2"}, old={"models/odd.sql": "select (1"})
     result = run("extract", "old", cwd=folder)
     assert [(d["code"], d["node"]) for d in result.json["diagnostics"]] == [("parse-error", "model.odd")]
     assert "models/odd.sql:1" in result.err

@@ -9,7 +9,7 @@ AILING = PROJECT | {
     "models/b.sql": "select {{ var('rate') }} as y, {{ money.round_up('amount') }} as z from {{ ref('stg_orders') }}",
     "models/c.sql": "select {{ money.round_down('amount') }} as z from {{ ref('stg_orders') }}",
     "models/d.sql": "select * from {{ source('raw', 'orders') }}",
-    "models/e.sql": "select top 1 [id] from {{ ref('stg_orders') }}",
+    "models/e.sql": "select (id from {{ ref('stg_orders') }}",
 }
 MONEY = "{% macro round_up(c) %}ceiling({{ c }}){% endmacro %}{% macro round_down(c) %}floor({{ c }}){% endmacro %}"
 
@@ -31,6 +31,7 @@ def test_causes_are_grouped_with_the_worst_first(tmp_path):
 
 def test_the_remedies_work(tmp_path):
     remedies = {
+        "models/e.sql": "select top 1 [id] from {{ ref('stg_orders') }}",
         "lineage-gate.yml": "dialect: tsql\nvars: {rate: 2}\ntables: {raw.orders: [id, customer_id, amount]}",
         "dbt_packages/money/dbt_project.yml": "name: money",
         "dbt_packages/money/macros/round.sql": MONEY,

@@ -15,6 +15,7 @@ from lineage_gate.api import lineage_from_manifest
 from lineage_gate.model import Graph
 from tests.gate.samples import findings
 from tests.gate.warehouse import EVENTS, FILES, ORDERS, TABLES, export_columns
+from tests.semantic.support import files_of
 from tests.support.cli import run
 from tests.support.projects import write
 from tests.support.tools import require
@@ -36,7 +37,10 @@ dbt(".", "built", "build")
 dbt(".", "prod", "docs", "generate")
 shutil.copy("../target/catalog.json", "../catalog.json")
 dbt("../new", "edited", "compile", "--target", "ci", "--no-partial-parse")
+for form in ("dbt_standalone", "dbt_embedded"):
+    dbt(f"../{form}", form, "compile", "--no-partial-parse", "--no-populate-cache")
 """
+SEMANTIC_FORMS = ("dbt_standalone", "dbt_embedded")
 EDITS = {
     ORDERS: FILES[ORDERS].replace("+ 1", "+ 2"),
     EVENTS: FILES[EVENTS].replace("placed_at >", "placed_at >="),
@@ -52,6 +56,8 @@ def built(tmp_path_factory):
     files = FILES | {"profiles.yml": FILES["profiles.yml"].replace("shop.duckdb", str(folder / "shop.duckdb"))}
     write(folder / "old", files)
     write(folder / "new", files | EDITS)
+    for form in SEMANTIC_FORMS:
+        write(folder / form, files_of(form))
     with duckdb.connect(folder / "shop.duckdb") as connection:
         connection.execute(TABLES)
     offline = [require("unshare"), "--map-root-user", "--net"]
@@ -119,9 +125,35 @@ def test_an_edit_to_a_macro_or_a_schema_breaks_against_a_manifest(built, tmp_pat
     assert ("model-unverified", "breaking", "model.stg_orders", None) in findings(check(built, "parsed.json", tmp_path))
 
 
+@pytest.mark.parametrize("form", SEMANTIC_FORMS)
+def test_the_semantic_layer_means_the_same_in_a_manifest(built, form):
+    ours, theirs = (extract_lineage(built / side) for side in (form, f"{form}.json"))
+    assert sum(node.kind == "metric" for node in theirs.nodes.values()) > 5
+    assert theirs.edges == ours.edges
+    assert findings(check(built, f"{form}.json", form)) == []
+
+
+def test_a_metric_that_a_manifest_lacks_is_removed_but_a_cube_of_another_tool_is_not(built, tmp_path):
+    extra = (
+        "metrics: [{name: twice, label: Twice, type: derived, type_params: {expr: revenue * 2, metrics: [revenue]}}]"
+    )
+    cube = "cubes: [{name: sales, sql_table: days, measures: [{name: n, type: count}]}]"
+    write(tmp_path, files_of("dbt_standalone") | {"models/extra.yml": extra, "cubes/sales.yml": cube})
+    assert findings(check(built, tmp_path, "dbt_standalone.json")) == [
+        ("node-removed", "breaking", "metric.twice", None)
+    ]
+
+
 def test_dbts_catalog_and_an_export_of_the_same_warehouse_do_not_drift(built):
     result = run("drift", "catalog.json", "columns.csv", "--project", "old", "--format", "json", cwd=built)
     assert (result.code, findings(result)) == (0, [])
+
+
+def test_a_seed_that_dbt_did_not_hash_is_a_diagnostic(built):
+    document = json.loads((built / "prod.json").read_text())
+    document["nodes"]["seed.shop.regions"]["checksum"] = {"name": "path", "checksum": "seeds/regions.csv"}
+    diagnostics = lineage_from_manifest(json.dumps(document).encode()).diagnostics
+    assert [found.code for found in diagnostics if found.node == "seed.regions"] == ["large-seed"]
 
 
 def test_dbts_other_files_are_refused_as_a_side(built):

@@ -35,7 +35,7 @@ def test_every_kind_of_side_gives_the_same_findings(repo, tmp_path):
     news = ["feature", ".", tmp_path / "new.json", write(tmp_path / "new", PROJECT | BREAK)]
     expected = check(repo)
     assert findings(expected) == CHANGED
-    for old, new in [(old, news[0]) for old in olds] + [(olds[3], new) for new in news]:
+    for old, new in [(old, news[0]) for old in olds] + [(old, new) for old in (olds[0], olds[3]) for new in news]:
         assert check(repo, old, new)[:2] == expected[:2], (old, new)
 
 
@@ -99,6 +99,12 @@ def test_a_project_in_a_folder_is_found_however_it_is_named(tmp_path):
         result = run("check", "--format", "github", *arguments, cwd=tmp_path / folder)
         assert f"::error file=dbt/{TOTALS},line=3," in result.out
         assert result.out.endswith("1 breaking lineage change (1 total).\n")
+
+
+def test_a_dbt_project_further_down_is_pointed_out(tmp_path):
+    Repo(tmp_path).commit(under("dbt", PROJECT))
+    assert "there is one in dbt/" in run("check", cwd=tmp_path).err
+    assert "there is one in" not in run("check", cwd=tmp_path / "dbt").err
 
 
 def test_what_git_ignores_makes_no_difference(repo):

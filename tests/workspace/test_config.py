@@ -94,6 +94,8 @@ def test_either_suffix_will_do_but_not_both(tmp_path):
         ("tables:\n  t: [id, on]", "2: `tables.t.1` must be text, not `true`. Put the column's name in quotes."),
         ("consumers:\n  - name: a\n    read: [x]", "3: unknown key `read`. Did you mean `reads`?"),
         ("consumers:\n  - {name: a, reads: [x]}\n  - name: b", "3: `consumers.1` lacks `reads`."),
+        ("\nexclude: ['scratch\\']", "2: `scratch\\` is not a valid pattern. Write it as in .gitignore"),
+        ("exclude: ['[z-a]']", "1: `[z-a]` is not a valid pattern."),
         ("- dialect", "1: the file must be a mapping, not a list."),
         ("fail_on: any\nfail_on: none", "2: not valid YAML: `fail_on` is also on line 1. Fix the file."),
         ("a: 1\nb: [", "not valid YAML"),

@@ -80,6 +80,10 @@ class Manifest:
             taken.add(ids[key])
         return ids
 
+    def path_of(self, entry: Entry) -> str:
+        path = text(entry.get("original_file_path")).replace("\\", "/")
+        return path if entry["package_name"] == self.project else f"dbt_packages/{entry['package_name']}/{path}"
+
     def macro_label(self, macro: Entry) -> str:
         package = macro["package_name"]
         return f"macro {macro['name']}" if package == self.project else f"macro {package}.{macro['name']}"

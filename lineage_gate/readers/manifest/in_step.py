@@ -18,6 +18,7 @@ from lineage_gate.readers.manifest.document import Entry, Manifest, raw_code
 from lineage_gate.readers.manifest.nodes import INCREMENTAL, NAMING
 from lineage_gate.workspace import CONFIG_NAMES, Project
 
+_FILLING = "fill_nulls_with"
 _LOGIC = (
     *("sql", "incremental_sql", "relations", "reads", "opaque", "unverifiable"),
     *("source_digest", "unchecked_digest", "ingredients", "problems"),
@@ -32,6 +33,7 @@ def in_step(
 ) -> list[Definition]:
     """The manifest's definitions, made fit to compare with `others`. None stands for an artifact."""
     entries = {manifest.ids[key]: entry for key, entry in manifest.tables.items()}
+    unfilled = {f"metric.{entry['name']}" for entry in manifest.section("metrics").values() if _lacks_filling(entry)}
     stepped = []
     for own in definitions:
         if (other := others.get(own.id)) and (entry := entries.get(own.id)):
@@ -39,16 +41,35 @@ def in_step(
                 own = _beside_manifest(own, other, manifest.uses_vars(entry))
             else:
                 own = _beside_project(own, other, manifest, entry, other_side)
+        elif other and own.id in unfilled and not isinstance(other_side, Manifest):
+            own = _with_filling_of(own, other)
         stepped.append(own)
     if isinstance(other_side, Manifest):
         return stepped
     present = {definition.id for definition in stepped}
-    return stepped + [other for other in others.values() if other.id not in present and _is_beyond_dbt(other)]
+    folders = {definition.path.partition("/")[0] for definition in stepped}
+    return stepped + [other for other in others.values() if other.id not in present and _is_beyond_dbt(other, folders)]
 
 
-def _is_beyond_dbt(definition: Definition) -> bool:
+def _is_beyond_dbt(definition: Definition, dbt_folders: set[str]) -> bool:
     """No manifest could have it, so its absence is no change, and what it reads still counts as consumed."""
-    return definition.kind in ("cube", "metric") or definition.path in CONFIG_NAMES
+    is_elsewhere = definition.path.partition("/")[0] not in dbt_folders
+    return (definition.kind in ("cube", "metric") and is_elsewhere) or definition.path in CONFIG_NAMES
+
+
+def _lacks_filling(metric: Entry) -> bool:
+    """dbt 1.12 leaves `fill_nulls_with` out of the manifest for a simple metric that is embedded in a model."""
+    params = metric.get("type_params") or {}
+    return bool(params.get("metric_aggregation_params")) and params.get(_FILLING) is None
+
+
+def _with_filling_of(own: Definition, other: Definition) -> Definition:
+    filling = other.members[0].settings.get("options", {}).get(_FILLING) if other.members else None
+    if filling is None or not own.members:
+        return own
+    value = own.members[0]
+    options = {**value.settings.get("options", {}), _FILLING: filling}
+    return replace(own, members=(replace(value, settings={**value.settings, "options": options}),))
 
 
 def _with_logic_of(own: Definition, other: Definition) -> Definition:

@@ -12,6 +12,7 @@ from lineage_gate.readers.dbt.settings import content_settings, has_contract, ot
 from lineage_gate.readers.dbt.tables import HOUSEKEEPING
 from lineage_gate.readers.manifest.compiled import EPHEMERAL_PREFIX, compiled_sql, incremental_digest
 from lineage_gate.readers.manifest.document import Entry, Manifest, depends_on, raw_code, text, well_formed
+from lineage_gate.readers.manifest.semantics import read_semantics
 from lineage_gate.readers.templates import source_digest
 from lineage_gate.readers.templates.fingerprint import plain_words
 
@@ -19,6 +20,7 @@ NAMING, INCREMENTAL = "naming macros", "is_incremental() blocks"
 """Settings that stand for what a manifest shows only in part."""
 _NAMING_MACROS = ("macro generate_database_name", "macro generate_schema_name")
 _NOT_COMPILED = "The manifest has no compiled SQL for it, so only its parents are known. Run `dbt compile` first."
+_LARGE_SEED = "The seed is too large for dbt's checksum, so the manifest cannot show an edit to it."
 _PYTHON = "A Python model is not analysed, so only its parents are known."
 
 
@@ -29,7 +31,7 @@ def read_manifest(manifest: Manifest) -> list[Definition]:
             definitions.append(_table(manifest, key, entry))
     with well_formed(manifest.path, "an exposure"):
         definitions += [_exposure(manifest, entry) for entry in manifest.section("exposures").values()]
-    return definitions
+    return definitions + read_semantics(manifest)
 
 
 def _table(manifest: Manifest, key: str, entry: Entry) -> Definition:
@@ -42,7 +44,7 @@ def _table(manifest: Manifest, key: str, entry: Entry) -> Definition:
     table = Definition(
         kind,
         manifest.ids[key].partition(".")[2],
-        _path(manifest, entry),
+        manifest.path_of(entry),
         dialect=manifest.dialect,
         aliases=tuple(dict.fromkeys(".".join(place[start:]).lower() for start in (-2, -3))),
         columns=_columns(entry, config),
@@ -53,13 +55,10 @@ def _table(manifest: Manifest, key: str, entry: Entry) -> Definition:
         return replace(table, settings=_source_settings(entry))
     table = _configured(table, manifest, entry, config)
     if kind == "seed":
-        return replace(table, data={REMAINDER: text((entry.get("checksum") or {}).get("checksum"))})
+        checksum = entry.get("checksum") or {}
+        unseen = [Diagnostic("large-seed", table.id, _LARGE_SEED, table.path)] if checksum.get("name") == "path" else []
+        return replace(table, data={REMAINDER: text(checksum.get("checksum"))}, problems=tuple(unseen))
     return _with_logic(table, manifest, entry)
-
-
-def _path(manifest: Manifest, entry: Entry) -> str:
-    path = text(entry.get("original_file_path")).replace("\\", "/")
-    return path if entry["package_name"] == manifest.project else f"dbt_packages/{entry['package_name']}/{path}"
 
 
 def _columns(entry: Entry, config: Entry) -> tuple[DeclaredColumn, ...]:
@@ -144,11 +143,12 @@ def _exposure(manifest: Manifest, entry: Entry) -> Definition:
     facts = {key: entry.get(key) for key in ("label", "url", "type")} | {
         "owner": owner.get("name") or owner.get("email")
     }
-    reads = {Place(manifest.ids[key], None) for key in depends_on(entry, "nodes") if key in manifest.ids}
+    ids = manifest.ids | {key: f"metric.{metric['name']}" for key, metric in manifest.section("metrics").items()}
+    reads = {Place(ids[key], None) for key in depends_on(entry, "nodes") if key in ids}
     return Definition(
         "exposure",
         text(entry["name"]),
-        _path(manifest, entry),
+        manifest.path_of(entry),
         dialect=manifest.dialect,
         reads=tuple(sorted(reads)),
         about={key: ", ".join(fact) if isinstance(fact, list) else text(fact) for key, fact in facts.items() if fact},
