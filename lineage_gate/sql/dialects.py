@@ -11,6 +11,7 @@ from sqlglot.dialects.dialect import Dialect
 from lineage_gate.model import InputError
 
 GENERIC = ""
+TSQL = ("tsql", "fabric")
 DIALECTS = (
     *("athena", "bigquery", "clickhouse", "databricks", "doris", "dremio", "drill", "druid", "duckdb", "dune"),
     *("exasol", "fabric", "hive", "materialize", "mysql", "oracle", "postgres", "presto", "redshift", "risingwave"),
@@ -32,6 +33,11 @@ _OTHER_NAMES = {
 _NO_LATERAL_ALIASES = {
     *("athena", "bigquery", "dune", "fabric", "hive", "materialize", "mysql", "oracle", "postgres", "presto"),
     *("risingwave", "trino", "tsql"),
+}
+_DATE_PARTS = {*Dialect.DATE_PART_MAPPING.values(), "ISOWEEK", "ISOYEAR"}
+_DEFAULT_SCHEMAS = {
+    **dict.fromkeys(("duckdb", "sqlite"), "main"),
+    **dict.fromkeys(("athena", "clickhouse", "databricks", "hive", "spark", "spark2"), "default"),
 }
 _QUOTES_KEEP_CASE = {"clickhouse", "exasol", "materialize", "oracle", "postgres", "risingwave", "snowflake"}
 
@@ -69,3 +75,13 @@ def stored_name(dialect: str, name: str, *, quoted: bool) -> str:
     if quoted or dialect == "clickhouse":
         return name
     return name.upper() if dialect in {"exasol", "oracle", "snowflake"} else name.lower()
+
+
+def is_date_part(word: str) -> bool:
+    upper = word.upper()
+    return upper in Dialect.DATE_PART_MAPPING or upper in _DATE_PARTS
+
+
+def default_schema(dialect: str) -> str:
+    """The schema that a bare table name is in, unless a script says otherwise."""
+    return "dbo" if dialect in TSQL else _DEFAULT_SCHEMAS.get(dialect, "public")

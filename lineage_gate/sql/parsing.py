@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel, ParseError, SqlglotError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_gate.sql.dialects import GENERIC, load_dialect
+from lineage_gate.sql.dialects import GENERIC, is_date_part, load_dialect
 
 MAX_NESTING = 200
+_TRIED_FOR_GENERIC = ("snowflake",)
+_PART_FIRST = frozenset({"DATEADD", "DATEDIFF", "DATE_PART", "TIMEADD", "TIMEDIFF", "TIMESTAMPADD", "TIMESTAMPDIFF"})
 _OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE})
 _CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END})
 
@@ -33,19 +36,40 @@ class Unanalysable(Exception):
 class Parsed:
     text: str
     dialect: str
+    """The one whose grammar read the text."""
     tokens: list[Token]
     statements: list[exp.Expr]
 
 
-def parse(text: str, dialect: str) -> Parsed:
-    engine = load_dialect(dialect)
+def parse(text: str, dialect: str, start: int = 0) -> Parsed:
+    """`start` is the text's offset within a script. Positions in the result are in that script."""
+    try:
+        return _parse(text, dialect, dialect, start)
+    except Unanalysable as error:
+        # With no dialect named, the commonest extensions are worth a second try.
+        for other in _TRIED_FOR_GENERIC if dialect == GENERIC and error.code == "parse-error" else ():
+            with suppress(Unanalysable):
+                return _parse(text, other, dialect, start)
+        raise
+
+
+def _parse(text: str, grammar: str, dialect: str, start: int) -> Parsed:
+    engine = load_dialect(grammar)
     tokenizer = engine.tokenizer()
     try:
         tokens = tokenizer.tokenize(text)
     except TokenError as error:
         read = tokenizer.tokens
         stop = len(text) - len(text[read[-1].end + 1 if read else 0 :].lstrip())
-        raise _parse_error("a string, quoted name or comment is never closed", dialect, stop) from error
+        raise _parse_error("a string, quoted name or comment is never closed", dialect, start + stop) from error
+    if grammar == GENERIC and _has_path_or_date_part(tokens):
+        with suppress(Unanalysable):
+            return _parse(text, "snowflake", dialect, start)
+    if start:
+        text = " " * start + text
+        for token in tokens:
+            token.start += start
+            token.end += start
     _check_nesting(tokens)
     try:
         # Some constructs make the parser backtrack exponentially; the cap on nodes ends that.
@@ -54,7 +78,21 @@ def parse(text: str, dialect: str) -> Parsed:
         raise _explained(error, tokens, dialect) from error
     except RecursionError as error:
         raise Unanalysable("limit-exceeded", "the SQL nests too deeply. Split it into CTEs or models.") from error
-    return Parsed(text, dialect, tokens, [statement for statement in statements if statement is not None])
+    except (SqlglotError, AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
+        # The builders of some functions fail on arguments that they do not expect.
+        raise _parse_error("a function has unexpected arguments", dialect, start) from error
+    return Parsed(text, grammar, tokens, [statement for statement in statements if statement is not None])
+
+
+def _has_path_or_date_part(tokens: list[Token]) -> bool:
+    """Snowflake's `doc:field` and `DATEDIFF(day, a, b)`, which the generic grammar accepts and misreads."""
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if token.token_type is TokenType.COLON and before.token_type is TokenType.VAR:
+            if before.end + 1 == token.start == after.start - 1 and after.token_type is not TokenType.NUMBER:
+                return True
+        elif token.token_type is TokenType.L_PAREN and before.text.upper() in _PART_FIRST and is_date_part(after.text):
+            return True
+    return False
 
 
 def _check_nesting(tokens: list[Token]) -> None:

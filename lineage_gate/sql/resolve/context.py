@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
 from lineage_gate.sql.parsing import offset_of
-from lineage_gate.sql.plan import Catalog, Problem, Query
+from lineage_gate.sql.plan import Catalog, Problem, Query, Value
 from lineage_gate.sql.resolve.spelling import Spellings
 
 if TYPE_CHECKING:
@@ -28,9 +29,32 @@ class Context:
     """By node id, one query for each table read. An entry put here beforehand stands in for that node."""
     problems: list[Problem] = field(default_factory=list)
     recursions: int = 0
+    variables: dict[str, Value] = field(default_factory=dict)
+    """What a script has assigned so far. Its functions are here too, under `function.name`."""
+    variables_read: set[str] = field(default_factory=set)
+
+    has_unknown_names: bool = False
+    """A template may have given columns names that we could not work out, so no name is certain to be wrong."""
+    is_guessing: bool = False
+    """Inside the arguments of a missing macro, which may not be SQL at all."""
+
+    def variable(self, name: str) -> Value | None:
+        if name in self.variables:
+            self.variables_read.add(name)
+        return self.variables.get(name)
+
+    @contextmanager
+    def quiet(self) -> Iterator[None]:
+        """For SQL that may define names of its own, or is resolved twice."""
+        reported = len(self.problems)
+        try:
+            yield
+        finally:
+            del self.problems[reported:]
 
     def report(self, code: str, message: str, node: exp.Expr | None, subject: str, *, broken: bool = False) -> None:
-        self.problems.append(Problem(code, message, offset_of(node) or 0, subject, broken))
+        if not (self.has_unknown_names and code in {"unknown-column", "column-count"}):
+            self.problems.append(Problem(code, message, offset_of(node) or 0, subject, broken))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,3 +65,5 @@ class Environment:
     ctes: Mapping[str, Query] = field(default_factory=dict)
     """By lower-case dotted name."""
     outer: Scope | None = None
+    constants: Mapping[str, exp.Expr] = field(default_factory=dict)
+    """The expressions that ClickHouse's WITH names."""

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from sqlglot import exp
 
-from lineage_gate.sql.plan import Call, CallKind, Input, Subquery, Value, whole_row
-from lineage_gate.sql.resolve.functions import ignores_order, kind_of
+from lineage_gate.sql.dialects import is_date_part
+from lineage_gate.sql.plan import Call, CallKind, Input, Ref, Subquery, Value, whole_row
+from lineage_gate.sql.resolve.functions import function_name, ignores_order, kind_of
 from lineage_gate.sql.resolve.scope import Scope
+from lineage_gate.sql.resolve.structs import field_name, field_of
 
 _OPERATORS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
+_PART_FIRST = re.compile(r"(date|time|timestamp)_?(add|sub|diff|diff_big|part|name|trunc|bucket)")
 _TEXT_IS_VARCHAR = {"duckdb", "postgres", "snowflake"}
 _RUNNING_FRAME = "frame:range:unbounded:preceding:current row::"
 
@@ -44,7 +48,7 @@ def _operands(node: exp.Expr, connector: type[exp.Expr]) -> list[exp.Expr]:
 
 
 def _uninterpreted(node: exp.Expr, scope: Scope) -> Value:
-    if isinstance(node, exp.Query):
+    if isinstance(node, exp.Query | exp.Values):
         return _subquery(node, scope)
     kind = kind_of(node)
     rule = scope.alias_rule
@@ -54,6 +58,8 @@ def _uninterpreted(node: exp.Expr, scope: Scope) -> Value:
     scope.alias_rule = rule
     if kind == "aggregate" and not ignores_order(node) and not _sorts_itself(node):
         args.append(Input(scope.select, "order"))
+    if scope.context.variables and isinstance(node, exp.Func):
+        args += filter(None, [scope.context.variable(f"function.{function_name(node)}")])
     call = Call(op, args, kind, node)
     if kind == "generator":
         scope.select.generators.append(call)
@@ -75,12 +81,69 @@ def _parts(node: exp.Expr, scope: Scope) -> tuple[str, list[Value]]:
         op.append(f"{key}*{len(items)}")
         for item in items:
             if not isinstance(item, exp.Expr):
-                op.append(repr(item.lower() if key == "this" and isinstance(node, exp.Anonymous) else item))
+                op.append(repr(item.lower() if key == "this" and isinstance(node, exp.Func) else item))
             elif key == "unit" and isinstance(item, exp.Column | exp.Var | exp.Literal):
                 op.append(repr(item.name.lower()))
+                # The parser takes any bare name here for a date part.
+                if not is_date_part(item.name) and scope.has_listed(item.name):
+                    args.append(scope.column([exp.to_identifier(item.name)], node))
             else:
                 args.append(resolve(item, scope))
     return " ".join(op), args
+
+
+def _anonymous(node: exp.Anonymous, scope: Scope) -> Value:
+    name, context = node.name.lower(), scope.context
+    first = node.expressions[0] if node.expressions else None
+    if isinstance(first, exp.Column) and not first.table and _PART_FIRST.fullmatch(name) and is_date_part(first.name):
+        first.replace(exp.Var(this=first.name))
+    if name == "getvariable" and first and (variable := context.variable(first.name.lower())):
+        return variable
+    if not name.startswith("jinja__"):
+        return _uninterpreted(node, scope)
+    was_guessing, context.is_guessing = context.is_guessing, True
+    with context.quiet():
+        value = _uninterpreted(node, scope)
+    context.is_guessing = was_guessing
+    return value
+
+
+def _variable(node: exp.Parameter | exp.Placeholder, scope: Scope) -> Value:
+    name, context = node.name.lower(), scope.context
+    if value := context.variable(f"@{name}") or context.variable(name):
+        return value
+    if name.isdecimal() and context.dialect == "snowflake":
+        return _nth_column(int(name), node, scope)
+    return _uninterpreted(node, scope)
+
+
+def _nth_column(number: int, node: exp.Expr, scope: Scope) -> Value:
+    source, output = next(iter(scope.star_order[number - 1 :]), (None, None))
+    if output and not any(own.query.remainder for own in scope.sources):
+        return Ref(source, output, node) if source else output.value
+    return Call(f"position:{number}", [whole_row(own) for own in scope.sources], node=node)
+
+
+def _columns(node: exp.Columns, scope: Scope) -> Value:
+    return scope.chosen or Call(f"columns:{node.sql()}", [whole_row(source) for source in scope.sources], node=node)
+
+
+def _struct(node: exp.Struct, scope: Scope) -> Value:
+    names = [field_name(item, position) for position, item in enumerate(node.expressions)]
+    items = [item.expression if isinstance(item, exp.PropertyEQ) else item.unalias() for item in node.expressions]
+    # A key that is no plain name, as in a map, is an expression too.
+    keys = [item.this for item in node.expressions if isinstance(item, exp.PropertyEQ)]
+    computed = [key for key in keys if not isinstance(key, exp.Identifier | exp.Literal)]
+    if computed or any(item.is_star for item in items):
+        return _uninterpreted(node, scope)
+    return Call(f"struct:{names}", [resolve(item, scope) for item in items], node=node)
+
+
+def _comprehension(node: exp.Comprehension, scope: Scope) -> Value:
+    items = resolve(node.args["iterator"], scope)
+    names = [name for key in ("expression", "position") if (name := node.args.get(key))]
+    bodies = [body for key in ("this", "condition") if (body := node.args.get(key))]
+    return Call("comprehension", [items, *_with_parameters(names, bodies, scope)], node=node)
 
 
 def _column(node: exp.Column, scope: Scope) -> Value:
@@ -88,21 +151,24 @@ def _column(node: exp.Column, scope: Scope) -> Value:
         source = scope.source_named([part.name.lower() for part in node.parts[:-1]])
         row = whole_row(source) if source else scope.column(node.parts[:-1], node)
         return Call(f"fields:{node.this.sql().lower()}", [row], node=node)
+    if isinstance(node.this, exp.Literal) and node.table:
+        return Call(f"field:{node.name}", [scope.column(node.parts[:-1], node)], node=node)
     if not isinstance(node.this, exp.Identifier):
-        return _uninterpreted(node, scope)
+        return Call(f"of:{node.table.lower()}", [resolve(node.this, scope)], "carry", node)
     value = scope.column(node.parts, node)
     return Call("outer-join-mark", [value], "carry", node) if node.args.get("join_mark") else value
 
 
 def _dot(node: exp.Dot, scope: Scope) -> Value:
     if isinstance(node.expression, exp.Identifier):
-        return Call(f"field:{node.expression.name.lower()}", [resolve(node.this, scope)], node=node)
+        name = node.expression.name
+        return field_of(resolve(node.this, scope), name if scope.context.dialect == "snowflake" else name.lower(), node)
     if isinstance(node.expression, exp.Func) and all(
         isinstance(part, exp.Identifier | exp.Dot | exp.Column) for part in node.this.walk()
     ):
         # A schema before a function's name, unless it is a column that the function is chained to.
         first = next(iter(node.this.find_all(exp.Identifier, bfs=False))).name
-        is_chained = scope.context.dialect == "duckdb" and (
+        is_chained = scope.context.dialect in {"duckdb", "tsql"} and (
             scope.has_listed(first) or scope.source_named([first.lower()])
         )
         if not is_chained:
@@ -205,13 +271,17 @@ def _data_type(node: exp.DataType, scope: Scope) -> Value:
 
 
 def _lambda(node: exp.Lambda, scope: Scope) -> Value:
+    return Call(f"lambda:{len(node.expressions)}", _with_parameters(node.expressions, [node.this], scope), node=node)
+
+
+def _with_parameters(names: list[exp.Expr], bodies: list[exp.Expr], scope: Scope) -> list[Value]:
     outer = scope.parameters
     level = 1 + max((int(value.op.split(":")[1]) for value in outer.values() if isinstance(value, Call)), default=0)
-    own = {name.name.lower(): Call(f"parameter:{level}:{index}") for index, name in enumerate(node.expressions)}
+    own = {name.name.lower(): Call(f"parameter:{level}:{index}") for index, name in enumerate(names)}
     scope.parameters = {**outer, **own}
-    body = resolve(node.this, scope)
+    values = [resolve(body, scope) for body in bodies]
     scope.parameters = outer
-    return Call(f"lambda:{len(own)}", [body], node=node)
+    return values
 
 
 def _subquery(node: exp.Expr, scope: Scope) -> Value:
@@ -302,6 +372,13 @@ def _frame(frame: exp.Expr | None, scope: Scope) -> Value:
 _RULES: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
     exp.Column: _column,
     exp.Dot: _dot,
+    exp.Anonymous: _anonymous,
+    exp.Parameter: _variable,
+    exp.Placeholder: _variable,
+    exp.PositionalColumn: lambda node, scope: _nth_column(int(node.name), node, scope),
+    exp.Struct: _struct,
+    exp.Comprehension: _comprehension,
+    exp.Columns: _columns,
     exp.Identifier: _identifier,
     exp.Star: _star,
     exp.Literal: _literal,

@@ -13,7 +13,7 @@ _AGGREGATES = {
     *("entropy", "every", "favg", "fsum", "geomean", "geometric_mean", "histogram", "json_agg", "json_group_array"),
     *("json_group_object", "jsonb_agg", "list", "listagg", "mad", "map_agg", "map_union", "mean", "multimap_agg"),
     *("product", "quantile_cont", "quantile_disc", "st_centroid_agg", "st_union_agg", "stdev", "stdevp"),
-    *("string_agg", "var", "varp", "xmlagg"),
+    *("avg", "count", "max", "min", "sum", "string_agg", "var", "varp", "xmlagg"),
 }
 _VOLATILE = {
     *("clock_timestamp", "gen_random_uuid", "generate_uuid", "generateuuidv4", "monotonically_increasing_id"),
@@ -24,7 +24,7 @@ _GENERATORS = {
     *("arrayjoin", "explodinggenerateseries", "generate_subscripts", "json_array_elements", "json_each"),
     *("json_array_elements_text", "json_each_text", "json_object_keys", "json_tuple", "jsonb_array_elements"),
     *("jsonb_array_elements_text", "jsonb_each", "jsonb_each_text", "jsonb_object_keys", "jsonb_path_query"),
-    *("regexp_matches", "regexp_split_to_table", "string_to_table", "unnest", "inline_outer"),
+    *("regexp_matches", "regexp_split_to_table", "string_to_table", "unnest", "inline_outer", "inline", "stack"),
 }
 _IGNORES_ORDER = (
     *(exp.Sum, exp.Count, exp.CountIf, exp.Min, exp.Max, exp.Avg, exp.Median, exp.LogicalAnd, exp.LogicalOr),
@@ -34,10 +34,18 @@ _IGNORES_ORDER = (
 _KINDS: dict[type[exp.Expr], CallKind] = {}
 
 
+def function_name(node: exp.Expr) -> str:
+    if isinstance(node, exp.Func) and not isinstance(node, exp.Anonymous):
+        return type(node).sql_name().lower()
+    return node.name.lower() or node.key
+
+
 def kind_of(node: exp.Expr) -> CallKind:
     cls = type(node)
     if cls is exp.Anonymous:
         return _kind_by_name(node.name.lower())
+    if cls is exp.Unnest and isinstance(node.parent, exp.In):
+        return "scalar"
     if cls not in _KINDS:
         if issubclass(cls, exp.AggFunc):
             _KINDS[cls] = "aggregate"

@@ -15,9 +15,11 @@ from lineage_gate.sql.resolve.context import Context, Environment
 from lineage_gate.sql.resolve.expressions import resolve
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.selects import resolve_select, resolve_tail
-from lineage_gate.sql.resolve.sources import scope_over
+from lineage_gate.sql.resolve.sources import resolve_pivot, scope_over
 
 _STRUCTURE = {"this", "expression", "expressions", "alias", "with_", "distinct", "by_name", "options", "locks"}
+_STRUCTURE |= {"joins", "laterals", "pivots"}
+_SET_OPERATORS_ARE_EQUALS = {"oracle", "sqlite"}
 _RECURSES_WITHOUT_KEYWORD = {"fabric", "oracle", "snowflake", "sqlite", "tsql"}
 
 
@@ -31,11 +33,14 @@ def resolve_query(node: exp.Expr, environment: Environment) -> Query:
         query = _set_operation(node, environment)
     elif isinstance(node, exp.Values):
         query = _values(node, environment)
+    elif isinstance(node, exp.Pivot):
+        return resolve_pivot(node, environment)
     elif isinstance(node, exp.Table):
         return resolve_select(exp.Select(expressions=[exp.Star()]).from_(node), environment)
     else:
         message = f"cannot analyse {node.key.upper()} where a query is expected."
-        raise Unanalysable("parse-error", message, offset_of(node) or 0)
+        code = "unsupported-statement" if isinstance(node, exp.DML) else "parse-error"
+        raise Unanalysable(code, message, offset_of(node) or 0)
     if not _has_tail(node):
         return query
     select = project(query, node=node)
@@ -56,6 +61,9 @@ def with_ctes(node: exp.Expr, environment: Environment) -> Environment:
     may_recurse = clause.args.get("recursive") or environment.context.dialect in _RECURSES_WITHOUT_KEYWORD
     for cte in clause.expressions:
         name, body = cte.alias.lower(), cte.this
+        if cte.args.get("scalar"):
+            environment = replace(environment, constants={**environment.constants, name: body})
+            continue
         if may_recurse and _recurses(body, name):
             query: Query = _recursion(cte, environment)
         else:
@@ -80,9 +88,8 @@ def _recurses(body: exp.Expr, name: str) -> bool:
 def _recursion(cte: exp.CTE, environment: Environment) -> Recursion:
     context = environment.context
     union = cte.this.unnest()
-    reported = len(context.problems)
-    anchor = resolve_query(_branches(union)[0], with_ctes(union, environment))
-    del context.problems[reported:]
+    with context.quiet():
+        anchor = resolve_query(_branches(union)[0], with_ctes(union, environment))
     names = list(cte.alias_column_names)
     names += [output.name for output in anchor.outputs[len(names) :]]
     context.recursions += 1
@@ -114,9 +121,22 @@ def _branches(node: exp.SetOperation) -> list[exp.Expr]:
 
 
 def _set_operation(node: exp.SetOperation, environment: Environment) -> SetOperation:
+    operands = _branches(node)
+    branches = [resolve_query(branch, environment) for branch in operands]
+    first = branches[0]
+    is_loose = isinstance(operands[0], exp.Union | exp.Except) and isinstance(first, SetOperation)
+    if isinstance(node, exp.Intersect) and is_loose and environment.context.dialect not in _SET_OPERATORS_ARE_EQUALS:
+        # The parser reads from left to right, but INTERSECT binds tighter than the others.
+        assert isinstance(first, SetOperation) and isinstance(first.node, exp.SetOperation)
+        tight = _combined(node, [first.branches[-1], *branches[1:]], environment)
+        return _combined(first.node, [*first.branches[:-1], tight], environment)
+    return _combined(node, branches, environment)
+
+
+def _combined(node: exp.SetOperation, branches: list[Query], environment: Environment) -> SetOperation:
     op: Literal["union", "intersect", "except"]
     op = "union" if isinstance(node, exp.Union) else "except" if isinstance(node, exp.Except) else "intersect"
-    query = SetOperation(op, [resolve_query(branch, environment) for branch in _branches(node)], node)
+    query = SetOperation(op, branches, node)
     query.distinct = bool(node.args.get("distinct"))
     query.standalone = environment.outer is None
     if node.args.get("by_name"):

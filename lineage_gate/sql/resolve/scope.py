@@ -10,8 +10,9 @@ from sqlglot import exp
 
 from lineage_gate.model import name_of
 from lineage_gate.sql.dialects import stored_name
-from lineage_gate.sql.plan import Call, Output, Ref, Select, Source, Unresolved, Value, whole_row
+from lineage_gate.sql.plan import Call, Function, Output, Ref, Select, Source, Unresolved, Value, whole_row
 from lineage_gate.sql.resolve.context import Environment
+from lineage_gate.sql.resolve.structs import field_of, fields_of
 
 AliasRule = Literal["first", "after-columns", "never"]
 
@@ -23,8 +24,20 @@ _DOT_READS_FIELDS = {
 _BARE_WORDS = {
     *("current_catalog", "current_date", "current_role", "current_schema", "current_time", "current_timestamp"),
     *("current_user", "localtime", "localtimestamp", "session_user", "sysdate", "system_user", "systimestamp"),
-    *("_file_name", "_partitiondate", "_partitiontime", "_table_suffix"),
+    *("_file_name", "_partitiondate", "_partitiontime", "_table_suffix", "0x", "current_datetime", "utc_timestamp"),
+    *("utc_date", "connect_by_isleaf", "connect_by_iscycle", "metadata$action", "metadata$isupdate", "$path"),
 }
+_BARE_WORDS_IN = {
+    "oracle": {"rownum", "rowid", "user", "uid", "ora_rowscn", "sessiontimezone", "dbtimezone"},
+    "postgres": {"ctid", "xmin", "xmax", "tableoid"},
+    "sqlite": {"rowid"},
+    "duckdb": {"rowid"},
+    "databricks": {"_metadata"},
+    "spark": {"_metadata"},
+}
+# Words that a warehouse supplies only where no column has the name.
+_LAST_RESORTS = {"user", "level", "default"}
+_VARIABLES_NEED_A_SIGN = {"snowflake", "duckdb", "tsql", "fabric", "clickhouse"}
 
 
 class Scope:
@@ -43,6 +56,12 @@ class Scope:
         """Of the lambdas being resolved."""
         self.alias_rule: AliasRule = "never"
         self.aliases: dict[str, Value] = {}
+        self.selected: dict[str, Value] = {}
+        """After the select list: its plain columns, which settle a name that two tables have."""
+        self.chosen: Value | None = None
+        """The column that COLUMNS(...) stands for at present."""
+        self.fallbacks: list[tuple[Function, Output | None]] = []
+        """Functions in FROM that may yield more columns than they list, each with its element if that has a name."""
         self.later_alias: Callable[[str], Value | None] = lambda _: None
 
     def add(self, source: Source) -> None:
@@ -51,7 +70,7 @@ class Scope:
 
     def inner(self) -> Environment:
         """The environment of a subquery, which sees this scope."""
-        return Environment(self.context, self.environment.ctes, self)
+        return Environment(self.context, self.environment.ctes, self, self.environment.constants)
 
     def outward(self) -> Iterator[Scope]:
         scope: Scope | None = self
@@ -71,13 +90,23 @@ class Scope:
         """A dotted name: perhaps a qualifier, then a column, then the fields of a struct."""
         names = [part.name.lower() for part in parts]
         value, used = self._qualified(parts, names, node) if len(parts) > 1 else (None, 1)
-        if value is None:
-            if len(parts) > 1 and self.context.dialect not in _DOT_READS_FIELDS and names[0] not in self.parameters:
-                return self._unknown(".".join(names), node, f"nothing in FROM is called `{parts[-2].name}`")
-            value = self._bare(self.name_of(parts[0]), node)
+        if value is None and len(parts) > 1 and names[0] not in self.parameters:
+            if names[-1] in {"nextval", "currval"}:
+                return Call(".".join(names), kind="volatile", node=node)
+            value = self.context.variable(names[0])
+            if value is None and self.context.dialect not in _DOT_READS_FIELDS and not self._is_nested(names[0]):
+                is_trigger_row = names[0] in {"new", "old"}
+                cause = f"nothing in FROM is called `{parts[-2].name}`"
+                return self._unknown(".".join(names), node, cause, is_certain=not is_trigger_row)
+            nested = self._listed(self.sources, ".".join(names), node)
+            value, used = (nested, len(names)) if nested else (value, 1)
+        value = value or self._bare(self.name_of(parts[0]), node)
         for name in names[used:]:
-            value = Call(f"field:{name}", [value], node=node)
+            value = field_of(value, name, node)
         return value
+
+    def _is_nested(self, name: str) -> bool:
+        return self.context.dialect == "oracle" and self.has_listed(name)
 
     def name_of(self, identifier: exp.Expr) -> str:
         """Lower case, unless quotes make the case matter."""
@@ -91,10 +120,12 @@ class Scope:
         if names[0] in self.parameters:
             return None, 1
         for scope in self.outward():
+            if element := scope._element(names[0], node):
+                return element, 1
             for length in range(len(names) - 1, 0, -1):
                 if source := scope.source_named(names[:length]):
                     name = self.name_of(parts[length])
-                    if found := self.within([source], name, node):
+                    if found := self.within([source], name, node) or scope._yielded([source], name, node):
                         return found, length + 1
                     if not scope.has_listed(names[0]):
                         return self._unknown(name, node, None, [source]), length + 1
@@ -107,22 +138,59 @@ class Scope:
         """The column among these sources: one that is listed, else one that an open table may have."""
         return self._listed(sources, name, node) or self._unlisted(sources, name, node)
 
+    def _element(self, name: str, node: exp.Expr) -> Value | None:
+        """In BigQuery the alias of an UNNEST beats a column of the same name."""
+        for function, element in self.fallbacks:
+            if element and element.name.lower() == name:
+                return next((Ref(source, element, node) for source in self.sources if source.query is function), None)
+        return None
+
+    def unknown_elements(self, sources: Sequence[Source]) -> list[Value]:
+        """The values in these sources that may be structs with fields unknown to us."""
+        return [
+            Ref(source, element or Output("", Call("yield:*", function.feeds)))
+            for function, element in self.fallbacks
+            for source in sources
+            if source.query is function and not (element and fields_of(element.value))
+        ]
+
+    def _yielded(self, sources: Sequence[Source], name: str, node: exp.Expr) -> Value | None:
+        elements = self.unknown_elements(sources)
+        if len(elements) > 1:
+            message = f"`{name}` could be a field of several unnested arrays. Qualify it."
+            self.context.report("ambiguous-column", message, node, name)
+            return Unresolved(name, elements, node)
+        return Call(f"field:{name}", elements, node=node) if elements else None
+
     def _bare(self, name: str, node: exp.Expr) -> Value:
-        lowered = name.lower()
+        lowered, context = name.lower(), self.context
         for scope in self.outward():
             if found := scope.parameters.get(lowered) or scope._own(name, node):
                 return found
-        if lowered in _BARE_WORDS:
-            return Call(lowered, node=node)
-        if lowered == "rownum" and self.context.dialect == "oracle":
-            return Call(lowered, kind="volatile", node=node)
-        if found := self.later_alias(lowered):
+        if found := self._supplied(lowered, node) or self.later_alias(lowered):
             return found
+        if context.is_guessing:
+            return Unresolved(name, node=node)
         # A table that documents its columns may still lack some, but only after all that is certain has been tried.
         for scope in self.outward():
-            if found := scope._unlisted(scope.sources, name, node):
+            if found := scope._unlisted(scope.sources, name, node) or scope._yielded(scope.sources, name, node):
                 return found
+        if lowered in _LAST_RESORTS and not (lowered == "level" and self.sources):
+            return Call(lowered, node=node)
         return self._unknown(name, node, None, self.sources)
+
+    def _supplied(self, name: str, node: exp.Expr) -> Value | None:
+        """A name that the warehouse, the script or a deployment tool gives a value."""
+        context = self.context
+        is_placeholder = name.startswith("__") and name.endswith("__")
+        if name in context.variables and (
+            is_placeholder or not self.sources or context.dialect not in _VARIABLES_NEED_A_SIGN
+        ):
+            return context.variable(name)
+        is_level = name == "level" and self.select.node and self.select.node.args.get("connect")
+        if is_placeholder or is_level or name in _BARE_WORDS or name in _BARE_WORDS_IN.get(context.dialect, ()):
+            return Call(name, kind="volatile" if name in {"rownum", "level"} else "scalar", node=node)
+        return None
 
     def _own(self, name: str, node: exp.Expr) -> Value | None:
         lowered = name.lower()
@@ -131,6 +199,10 @@ class Scope:
             return alias
         if lowered in self.merged:
             return self.merged[lowered].value
+        if self.fallbacks and (found := self._element(lowered, node)):
+            return found
+        if lowered in self.selected and sum(len(source.query.listed(name)) for source in self.sources) > 1:
+            return self.selected[lowered]
         if found := self._listed(self.sources, name, node):
             return found
         if shown := [source for source in self.sources if source.query.has_shown(name)]:
@@ -142,7 +214,7 @@ class Scope:
         source = self.source_named([lowered])
         if source and (len(source.names) == 1 or not undeclared) and self._reads_rows_by_name(source):
             return whole_row(source)
-        if undeclared and lowered not in _BARE_WORDS and (lowered, self.context.dialect) != ("rownum", "oracle"):
+        if undeclared and not self.context.is_guessing and not self._supplied(lowered, node):
             return self._unlisted(self.sources, name, node)
         return None
 
@@ -176,7 +248,9 @@ class Scope:
             return Unresolved(name, [Unresolved(table) for table in tables], node)
         return Ref(owners[0], owners[0].query.unlisted(name), node)
 
-    def _unknown(self, name: str, node: exp.Expr, cause: str | None, sources: Sequence[Source] = ()) -> Value:
+    def _unknown(
+        self, name: str, node: exp.Expr, cause: str | None, sources: Sequence[Source] = (), *, is_certain: bool = True
+    ) -> Value:
         if cause is None:
             known = [output.name.lower() for source in sources for output in source.query.outputs]
             nearest = get_close_matches(name.lower(), known, n=1)
@@ -184,7 +258,7 @@ class Scope:
             cause = f"it is not in {owners}" if owners else "the query has no FROM"
             cause += f". Did you mean `{nearest[0]}`?" if nearest else ""
         message = f"unknown column `{name}`: {cause}" + ("" if cause.endswith("?") else ".")
-        self.context.report("unknown-column", message, node, name, broken=True)
+        self.context.report("unknown-column", message, node, name, broken=is_certain)
         return Unresolved(name, node=node)
 
 

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from sqlglot import exp
 
 from lineage_gate.sql.dialects import alias_rule, stored_name
 from lineage_gate.sql.parsing import print_sql
-from lineage_gate.sql.plan import Call, Output, Ref, Select, Value
+from lineage_gate.sql.plan import Call, Output, Ref, Select, Subquery, Value
 from lineage_gate.sql.resolve.context import Environment
 from lineage_gate.sql.resolve.expressions import conjuncts, resolve, sort_key
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.sources import add_effects, resolve_from
-from lineage_gate.sql.resolve.stars import expand_star, is_star
+from lineage_gate.sql.resolve.stars import chosen_columns, expand_star, is_star
+from lineage_gate.sql.resolve.structs import StructSelect
 
 # Arguments of a query that have their own rule, or cannot change the result.
 UNDERSTOOD = {
     *("with_", "expressions", "from_", "joins", "laterals", "where", "prewhere", "group", "having", "qualify"),
     *("windows", "distinct", "order", "limit", "offset", "into", "hint", "locks", "options", "format"),
+    *("match", "pivots"),
 }
 _GROUPING_SETS = (exp.Rollup, exp.Cube, exp.GroupingSets)
 _GROUPS_BY_ALIAS_FIRST = {"bigquery", "clickhouse"}
@@ -26,7 +29,7 @@ _NUMBERS_DUPLICATE_NAMES = {"duckdb", "sqlite"}
 
 
 def resolve_select(node: exp.Select, environment: Environment) -> Select:
-    select = Select(node)
+    select = StructSelect(node)
     select.standalone = environment.outer is None
     scope = Scope(environment, select)
     scope.windows = {window.name.lower(): window for window in node.args.get("windows") or []}
@@ -34,9 +37,12 @@ def resolve_select(node: exp.Select, environment: Environment) -> Select:
         select.source = resolve_from(clause.this, node, scope)
 
     scope.alias_rule = alias_rule(scope.context.dialect)
+    _add_constants(scope)
     _select_list(node, scope)
     for key in ("prewhere", "where"):
         select.where += conjuncts(_inside(node, key), scope)
+    if select.outputs and len(scope.sources) > 1:
+        scope.selected = {o.name.lower(): o.value for o in reversed(select.outputs) if not o.starred}
     if scope.alias_rule == "never":
         scope.alias_rule = "after-columns"
     if clause := node.args.get("group"):
@@ -48,6 +54,17 @@ def resolve_select(node: exp.Select, environment: Environment) -> Select:
     if select.group is None and (select.having or any(value.has_aggregate for value in everything)):
         select.group = []
     return select
+
+
+def _add_constants(scope: Scope) -> None:
+    """Each is resolved anew in every select, and need not make sense in those that do not use it."""
+    environment = scope.environment
+    if environment.constants:
+        scope.environment = replace(environment, constants={})
+        with scope.context.quiet():
+            for name, constant in environment.constants.items():
+                scope.aliases[name] = resolve(constant, scope)
+        scope.environment = environment
 
 
 def _inside(node: exp.Expr, key: str) -> exp.Expr | None:
@@ -71,8 +88,34 @@ def _select_list(node: exp.Select, scope: Scope) -> None:
         scope.later_alias = lambda name: output_of(waiting[name]).value if name in waiting else None
     outputs = []
     for item in node.expressions:
-        outputs += expand_star(item, scope) if is_star(item) else [output_of(item)]
+        if is_star(item):
+            outputs += expand_star(item, scope)
+        elif isinstance(item, exp.Aliases):
+            value = resolve(item.this, scope)
+            outputs += [Output(n.name, Call(f"position:{i}", [value]), item) for i, n in enumerate(item.expressions)]
+        elif scope.context.dialect == "duckdb" and (chosen := _columns_call(item)):
+            outputs += _for_each_column(item, chosen, scope)
+        else:
+            outputs.append(output_of(item))
     scope.select.outputs = numbered(outputs) if scope.context.dialect in _NUMBERS_DUPLICATE_NAMES else outputs
+
+
+def _columns_call(item: exp.Expr) -> exp.Columns | None:
+    found = (node for node in item.walk(prune=lambda node: isinstance(node, exp.Query)) if type(node) is exp.Columns)
+    return next((node for node in found if isinstance(node, exp.Columns) and not node.args.get("unpack")), None)
+
+
+def _for_each_column(item: exp.Expr, chosen: exp.Columns, scope: Scope) -> list[Output]:
+    """DuckDB repeats an expression for each column that COLUMNS(...) in it picks."""
+    outputs = []
+    for column in chosen_columns(chosen, scope):
+        scope.chosen = column.value
+        name = item.alias.replace("\\0", column.name) or column.name
+        outputs.append(Output(name, resolve(item.unalias(), scope), item))
+    scope.chosen = None
+    if rest := scope.select.remainder:
+        rest.value = Call("both", [rest.value, resolve(item.unalias(), scope)], "carry")
+    return outputs
 
 
 def _output(item: exp.Expr, scope: Scope) -> Output:
@@ -80,12 +123,26 @@ def _output(item: exp.Expr, scope: Scope) -> Output:
     value = resolve(item.this if isinstance(item, exp.Alias) else item, scope)
     naming = item.args["alias"] if isinstance(item, exp.Alias) else _naming_part(item, dialect)
     if naming is None:
-        return Output(print_sql(item, dialect).lower(), value, item)
+        return Output(_made_up_name(item, value, dialect), value, item)
     name = naming.name
     stored = stored_name(dialect, name, quoted=bool(naming.args.get("quoted")))
     if not isinstance(item, exp.Alias) and isinstance(value, Ref) and value.output.name.lower() == name.lower():
         name = value.output.name
     return Output(name, value, item, stored_name=stored)
+
+
+def _made_up_name(item: exp.Expr, value: Value, dialect: str) -> str:
+    """What the warehouse calls an expression with no alias, where it has a rule worth following."""
+    if dialect in {"databricks", "hive", "spark"} and type(item) in {exp.Explode, exp.ExplodeOuter}:
+        return "col"
+    if dialect in {"postgres", "redshift"}:
+        while isinstance(item, exp.Paren | exp.Cast | exp.Window | exp.Filter | exp.WithinGroup):
+            item = item.this
+        if isinstance(value, Subquery) and isinstance(item, exp.Subquery) and value.outputs:
+            return value.outputs[0].name
+        if isinstance(item, exp.Func) and (name := re.match(r"(\w+)(\(|$)|(CASE|ARRAY)\b", print_sql(item, dialect))):
+            return (name[1] or name[3]).lower()
+    return print_sql(item, dialect).lower()
 
 
 def _naming_part(item: exp.Expr, dialect: str) -> exp.Expr | None:

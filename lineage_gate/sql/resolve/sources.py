@@ -5,48 +5,102 @@ from __future__ import annotations
 from sqlglot import exp
 
 from lineage_gate.model import name_of
-from lineage_gate.sql.plan import Call, Join, JoinKind, Output, Query, Scan, Select, Source, Unresolved, project
+from lineage_gate.sql.parsing import offset_of
+from lineage_gate.sql.plan import (
+    Call,
+    Function,
+    Join,
+    JoinKind,
+    Output,
+    Query,
+    Ref,
+    Scan,
+    Select,
+    Source,
+    Unresolved,
+    project,
+)
 from lineage_gate.sql.resolve.context import Environment
 from lineage_gate.sql.resolve.expressions import conjuncts, resolve
+from lineage_gate.sql.resolve.pivots import pivoted, recognised
 from lineage_gate.sql.resolve.scope import Scope
-from lineage_gate.sql.resolve.table_functions import resolve_function, unknown_rows
+from lineage_gate.sql.resolve.stars import expand_star
+from lineage_gate.sql.resolve.table_functions import array_join, resolve_function, unknown_rows
 
 # Arguments of a table that have their own rule, or cannot change the result.
-_UNDERSTOOD = {"this", "db", "catalog", "alias", "joins", "laterals", "hints", "indexed", "ordinality"}
+_UNDERSTOOD = {"this", "db", "catalog", "alias", "joins", "laterals", "hints", "indexed", "ordinality", "pivots"}
+_NAVIGATES_IN_FROM = {"bigquery", "redshift"}
 _USING_KEEPS_POSITION = {"clickhouse", "duckdb", "sqlite"}
 _SIDES: dict[str, JoinKind] = {"LEFT": "left", "RIGHT": "right", "FULL": "full"}
+
+
+def resolve_pivot(node: exp.Pivot, environment: Environment) -> Query:
+    """DuckDB's PIVOT and UNPIVOT statements."""
+    scope = Scope(environment, Select(node))
+    return _reshape_all(resolve_item(node.this, scope), [node], scope, (0, 0)).query
 
 
 def resolve_from(first: exp.Expr, holder: exp.Expr, scope: Scope) -> Source | Join:
     """The first table and the joins that the holder puts after it. Each source is added to the scope."""
     start = len(scope.sources), len(scope.star_order)
-    tree = _resolve_item(first, scope)
-    for node in [*(holder.args.get("laterals") or []), *(holder.args.get("joins") or [])]:
+    tree = resolve_item(first, scope, alone=first is holder)
+    laterals, joins = holder.args.get("laterals") or [], holder.args.get("joins") or []
+    for node in sorted([*laterals, *joins], key=lambda part: offset_of(part) or 0) if laterals else joins:
         tree = _join(tree, node, scope, start)
-    return tree
+        if isinstance(node, exp.Join) and node.args.get("pivots"):
+            tree = _reshape_all(tree, node.args["pivots"], scope, start)
+    clauses = [holder.args.get("match"), *(holder.args.get("pivots") or [])] if isinstance(holder, exp.Select) else []
+    return _reshape_all(tree, list(filter(None, clauses)), scope, start) if any(clauses) else tree
 
 
-def _resolve_item(node: exp.Expr, scope: Scope) -> Source | Join:
-    if isinstance(node, exp.Subquery) and _holds_tables(node) and not node.alias:
-        return resolve_from(node.this, node, scope)
-    if node.args.get("joins") or node.args.get("laterals"):
-        bare = node.copy()
-        bare.set("joins", None)
-        bare.set("laterals", None)
-        return resolve_from(bare, node, scope)
-    query, names = _resolve_relation(node, scope)
-    alias = node.args.get("alias")
-    if isinstance(alias, exp.TableAlias):
-        names = (alias.name.lower(),) if alias.name else names
-        if (alias.columns and not isinstance(node, exp.Unnest | exp.Lateral | exp.Values)) or _renames_lateral(node):
-            query = project(query, [column.name for column in alias.columns], node)
-    source = Source(query, names, joined=bool(scope.sources), node=node)
+def _reshape_all(tree: Source | Join, clauses: list[exp.Expr], scope: Scope, start: tuple[int, int]) -> Source:
+    """PIVOT or MATCH_RECOGNIZE over all that stands to its left."""
+    inner = Scope(scope.environment, Select(None, tree))
+    inner.sources, inner.star_order = scope.sources[start[0] :], scope.star_order[start[1] :]
+    inner.select.outputs = expand_star(exp.Star(), inner)
+    del scope.sources[start[0] :], scope.star_order[start[1] :]
+    for column in (column for clause in clauses for column in clause.find_all(exp.Column)):
+        if column.table and inner.source_named([column.table.lower()]):
+            column.set("table", None)
+    source = _reshaped(Source(inner.select, inner.sources[0].names), clauses, scope)
     scope.add(source)
     return source
 
 
-def _renames_lateral(node: exp.Expr) -> bool:
-    return isinstance(node, exp.Lateral) and isinstance(node.this, exp.Query) and bool(node.alias_column_names)
+def _reshaped(source: Source, clauses: list[exp.Expr], scope: Scope) -> Source:
+    for clause in clauses:
+        if isinstance(clause, exp.MatchRecognize):
+            query = recognised(source, clause, scope.environment)
+        else:
+            assert isinstance(clause, exp.Pivot)
+            query = pivoted(source, clause, scope.environment)
+        query = project(query, clause.alias_column_names, clause) if clause.alias_column_names else query
+        source = Source(query, (clause.alias.lower(),) if clause.alias else source.names, node=clause)
+    return source
+
+
+def resolve_item(node: exp.Expr, scope: Scope, *, alone: bool = False) -> Source | Join:
+    """With `alone`, without the joins that the node holds."""
+    if not alone and (node.args.get("joins") or node.args.get("laterals")):
+        return resolve_from(node, node, scope)
+    if isinstance(node, exp.Subquery) and _holds_tables(node) and not (node.alias or node.args.get("pivots")):
+        return resolve_item(node.this, scope)
+    is_final = isinstance(node, exp.Final)
+    node = node.this if is_final else node
+    query, names = _resolve_relation(node, scope)
+    if is_final:
+        query = project(query, node=node)
+        query.effects.append(Call("final", node=node))
+    alias = node.args.get("alias")
+    if isinstance(alias, exp.TableAlias):
+        names = (alias.name.lower(),) if alias.name else names
+        is_named = isinstance(node, exp.Values) or (isinstance(query, Function) and query.node is not None)
+        if alias.columns and not is_named:
+            query = project(query, [column.name for column in alias.columns], node)
+    source = _reshaped(Source(query, names, node=node), node.args.get("pivots") or [], scope)
+    source.joined = bool(scope.sources)
+    scope.add(source)
+    return source
 
 
 def _holds_tables(node: exp.Subquery) -> bool:
@@ -59,11 +113,17 @@ def _holds_tables(node: exp.Subquery) -> bool:
 
 def _resolve_relation(node: exp.Expr, scope: Scope) -> tuple[Query, tuple[str, ...]]:
     context = scope.context
-    if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier | exp.Dot):
-        names = tuple(part.name.lower() for part in node.parts)
+    if isinstance(node, exp.Table) and _is_named(node.this):
+        names = table_name(node)
+        if context.dialect in _NAVIGATES_IN_FROM and len(names) > 1 and _is_path(names, scope):
+            path = exp.Column(this=node.this, table=node.args.get("db"), db=node.args.get("catalog"))
+            return resolve_function(exp.Table(this=path, alias=node.args.get("alias")), scope), ()
         return _with_effects(resolve_table(node, names, scope.environment), node, scope.environment), names
     if isinstance(node, exp.Subquery) and _holds_tables(node):
-        return context.resolve_query(exp.Select(expressions=[exp.Star()]).from_(node.this), scope.environment), ()
+        inner = Scope(scope.environment, Select(node))
+        inner.select.source = resolve_item(node.this, inner)
+        inner.select.outputs = expand_star(exp.Star(), inner)
+        return inner.select, ()
     if isinstance(node, exp.Query | exp.Values):
         # DuckDB makes a subquery lateral whenever it names something to its left.
         sees_left = context.dialect == "duckdb" and scope.sources
@@ -73,10 +133,39 @@ def _resolve_relation(node: exp.Expr, scope: Scope) -> tuple[Query, tuple[str, .
     return resolve_function(node, scope), ()
 
 
+def _is_named(name: exp.Expr) -> bool:
+    if isinstance(name, exp.DynamicIdentifier):
+        return isinstance(name.this, exp.Literal)
+    return isinstance(name, exp.Identifier | exp.Parameter) or (isinstance(name, exp.Dot) and not name.find(exp.Func))
+
+
+def _is_path(names: tuple[str, ...], scope: Scope) -> bool:
+    """Whether a dotted name in FROM is an array in a table to its left, as in `FROM orders o, o.items`."""
+    return any(
+        source.names == names[:1] or (isinstance(source.query, Function) and source.query.listed(names[0]))
+        for outer in scope.outward()
+        for source in outer.sources
+    )
+
+
+def table_name(node: exp.Expr) -> tuple[str, ...]:
+    """The dotted parts in lower case, with the signs of a temporary table or a table variable."""
+    last = node.this
+    if isinstance(last, exp.DynamicIdentifier):
+        return tuple(last.name.lower().replace('"', "").split("."))
+    sign = "@" if isinstance(last, exp.Parameter) else ""
+    if isinstance(last, exp.Identifier):
+        sign = "##" if last.args.get("global_") else "#" if last.args.get("temporary") else ""
+    parts = [part.name.lower() for part in node.parts] if isinstance(node, exp.Table) else [node.name.lower()]
+    return (*parts[:-1], sign + parts[-1]) if parts else ("",)
+
+
 def resolve_table(node: exp.Expr, names: tuple[str, ...], environment: Environment) -> Query:
     name, context = ".".join(names), environment.context
     if name in environment.ctes:
         return environment.ctes[name]
+    if name in {"dual", "sys.dual"} and context.dialect in {"", "mysql", "oracle", "snowflake"}:
+        return Select(node)
     table = context.catalog.table(name)
     if table.missing:
         subject = name_of(table.id)
@@ -108,18 +197,19 @@ def scope_over(select: Select, environment: Environment) -> Scope:
 
 def add_effects(select: Select, clauses: dict[str, object], scope: Scope) -> None:
     """Clauses that we do not interpret. They may define names of their own, so unknown ones are not reported."""
-    reported = len(scope.context.problems)
     for key, held in sorted(clauses.items()):
         items = held if isinstance(held, list) else [held]
-        args = [resolve(item, scope) if isinstance(item, exp.Expr) else Call(repr(item)) for item in items]
+        with scope.context.quiet():
+            args = [resolve(item, scope) if isinstance(item, exp.Expr) else Call(repr(item)) for item in items]
         select.effects.append(Call(f"clause:{key}", args, node=next((arg.node for arg in args), None)))
-    del scope.context.problems[reported:]
 
 
 def _join(left: Source | Join, node: exp.Expr, scope: Scope, start: tuple[int, int]) -> Join:
     middle = len(scope.sources), len(scope.star_order)
+    if isinstance(node, exp.Join) and node.kind == "ARRAY":
+        return _array_join(left, node, scope)
     is_join = isinstance(node, exp.Join)
-    join = Join(_kind(node), left, _resolve_item(node.this if is_join else node, scope), node=node)
+    join = Join(_kind(node), left, resolve_item(node.this if is_join else node, scope), node=node)
     if not is_join:
         return join
     left_sources, right_sources = scope.sources[start[0] : middle[0]], scope.sources[middle[0] :]
@@ -140,6 +230,17 @@ def _join(left: Source | Join, node: exp.Expr, scope: Scope, start: tuple[int, i
         del scope.sources[middle[0] :]
         scope.star_order[:] = [entry for entry in scope.star_order if entry[0] not in right_sources]
     return join
+
+
+def _array_join(left: Source | Join, node: exp.Join, scope: Scope) -> Join:
+    source = Source(array_join(node, scope), joined=True, node=node)
+    elements = {output.name.lower(): Output(output.name, Ref(source, output)) for output in source.query.outputs}
+    scope.merged |= elements
+    scope.star_order[:] = [
+        (None, elements[output.name.lower()]) if output.name.lower() in elements else (own, output)
+        for own, output in scope.star_order
+    ]
+    return Join("left" if node.side == "LEFT" else "inner", left, source, node=node)
 
 
 def _kind(node: exp.Expr) -> JoinKind:

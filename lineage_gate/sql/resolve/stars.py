@@ -9,23 +9,70 @@ from sqlglot import exp
 from lineage_gate.model import REMAINDER
 from lineage_gate.sql.plan import Call, Output, Ref, Source, Value
 from lineage_gate.sql.resolve.expressions import resolve
+from lineage_gate.sql.resolve.functions import kind_of
 from lineage_gate.sql.resolve.scope import Scope
+from lineage_gate.sql.resolve.structs import StructSelect, field_of, fields_of
+
+_SIMPLE_PATTERN = re.compile(r"\^?(?:(?:\w|\.|\\[dw]|\[(?:\w|a-z|A-Z|0-9)+\])[*+]?)*\$?")
 
 
 def is_star(item: exp.Expr) -> bool:
-    return isinstance(item, exp.Star) or (isinstance(item, exp.Column) and isinstance(item.this, exp.Star))
+    if isinstance(item, exp.Column):
+        return isinstance(item.this, exp.Star)
+    if isinstance(item, exp.Apply):
+        return is_star(item.this)
+    return isinstance(item, exp.Star | exp.Columns) or (isinstance(item, exp.Dot) and item.expression.is_star)
+
+
+def chosen_columns(node: exp.Expr, scope: Scope) -> list[Output]:
+    """DuckDB's and ClickHouse's COLUMNS(...): by a star, a list or a pattern."""
+    choice = node.this
+    if is_star(choice):
+        return expand_star(choice, scope)
+    if isinstance(choice, exp.Array) and all(isinstance(item, exp.Literal) for item in choice.expressions):
+        return [Output(i.name, scope.column([exp.to_identifier(i.name)], node), node) for i in choice.expressions]
+    # Matching only literal text and wildcards, so that no pattern can make us hang.
+    options = choice.name.split("|") if isinstance(choice, exp.Literal) else ["("]
+    if not all(_SIMPLE_PATTERN.fullmatch(option) and option.count("*") + option.count("+") < 3 for option in options):
+        _add_unknown(scope, resolve(node, scope), node)
+        return []
+    outputs = expand_star(exp.Star(), scope)
+    if rest := scope.select.remainder:
+        _add_remainder(scope, Call(f"matching:{choice.name}", [rest.value], "carry"), node)
+    return [output for output in outputs if re.search(choice.name, output.name)]
+
+
+def _add_unknown(scope: Scope, value: Value, node: exp.Expr) -> None:
+    """Columns that this value feeds, and whose names we cannot tell."""
+    _add_remainder(scope, value, node)
+    if isinstance(scope.select, StructSelect):
+        scope.select.open_values += (value,)
 
 
 def expand_star(item: exp.Expr, scope: Scope) -> list[Output]:
     """The named columns. What the star carries beyond them goes to the select's remainder."""
-    star = item if isinstance(item, exp.Star) else item.this
+    if isinstance(item, exp.Columns):
+        return chosen_columns(item, scope)
+    if isinstance(item, exp.Apply):
+        name = item.expression.sql()
+        kind = kind_of(exp.Anonymous(this=name)) if isinstance(item.expression, exp.Var) else "scalar"
+        inner = expand_star(item.this, scope)
+        return [Output(f"{name}({o.name})", Call(f"apply:{name}", [o.value], kind, item), item) for o in inner]
+    star = item if isinstance(item, exp.Star) else item.expression if isinstance(item, exp.Dot) else item.this
     sources, entries = scope.sources, scope.star_order
-    if isinstance(item, exp.Column):
-        source = scope.source_named([part.name.lower() for part in item.parts[:-1]])
-        if source is None:
-            _add_remainder(scope, resolve(item, scope), item)
-            return []
-        sources, entries = [source], [(source, output) for output in source.query.outputs]
+    if item is not star:
+        qualifier = item.parts[:-1] if isinstance(item, exp.Column) else []
+        if source := scope.source_named([part.name.lower() for part in qualifier]) if qualifier else None:
+            sources, entries = [source], [(source, output) for output in source.query.outputs]
+        else:
+            value = scope.column(qualifier, item) if qualifier else resolve(item.this, scope)
+            if (fields := fields_of(value)) is None:
+                _add_unknown(scope, Call(f"fields:{star.sql().lower()}", [value], node=item), item)
+                return [Output(a.alias, resolve(a.this, scope), a) for a in star.args.get("replace") or []]
+            sources = []
+            entries = [(None, Output(name, field_of(value, name.lower(), item))) for name in fields]
+    if isinstance(scope.select, StructSelect):
+        scope.select.open_values += tuple(scope.unknown_elements(sources))
 
     dropped = [_dropped(column, sources, scope) for column in star.args.get("except_") or []]
     replaced = {alias.alias.lower(): alias for alias in star.args.get("replace") or []}
@@ -54,7 +101,8 @@ def _dropped(column: exp.Expr, sources: list[Source], scope: Scope) -> tuple[Sou
     qualifier = column.text("table").lower()
     owner = scope.source_named([qualifier]) if qualifier else None
     name = column.name.lower()
-    if not any(source.query.listed(name) or source.query.open_tables(name) for source in sources):
+    is_elsewhere = not sources or scope.unknown_elements(sources)
+    if not is_elsewhere and not any(source.query.listed(name) or source.query.open_tables(name) for source in sources):
         # Spark and ClickHouse can drop a field of a struct, or ignore a name that is not there.
         broken = scope.context.dialect not in {"clickhouse", "databricks", "spark"}
         message = f"unknown column `{name}`: the star that excludes it does not have it."

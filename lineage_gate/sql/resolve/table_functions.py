@@ -9,9 +9,43 @@ from sqlglot import exp
 from lineage_gate.model import REMAINDER
 from lineage_gate.sql.plan import Call, Function, Output, Value
 from lineage_gate.sql.resolve.expressions import resolve
+from lineage_gate.sql.resolve.functions import function_name
 from lineage_gate.sql.resolve.scope import Scope
+from lineage_gate.sql.resolve.structs import fields_of
 
-_FLATTEN_COLUMNS = ("seq", "key", "path", "index", "value", "this")
+_FLATTEN = ("seq", "key", "path", "index", "value", "this")
+_JSON_TREE = ("key", "value", "type", "atom", "id", "parent", "fullkey", "path")
+_NAMED_BY_ALIAS = ()
+# Functions whose rows come from their arguments alone, with their columns. Names have no underscores.
+_COLUMNS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("jsoneach", "jsonbeach", "jsoneachtext", "jsonbeachtext", "each"), ("key", "value")),
+    **dict.fromkeys(("jsonarrayelements", "jsonbarrayelements", "jsonarrayelementstext"), ("value",)),
+    **dict.fromkeys(("jsonbarrayelementstext", "stringsplit"), ("value",)),
+    **dict.fromkeys(("splittotable", "strtoksplittotable"), ("seq", "index", "value")),
+    **dict.fromkeys(("posexplode", "posexplodeouter"), ("pos", "col")),
+    **dict.fromkeys(("explode", "explodeouter"), ("col",)),
+    **dict.fromkeys(("numbers", "numbersmt"), ("number",)),
+    **dict.fromkeys(("generateseries", "explodinggenerateseries", "range", "generatesubscripts"), _NAMED_BY_ALIAS),
+    **dict.fromkeys(("jsonobjectkeys", "jsonbobjectkeys", "jsonbpathquery", "regexpmatches"), _NAMED_BY_ALIAS),
+    **dict.fromkeys(("regexpsplittotable", "stringtotable", "sequence", "skeys", "svals"), _NAMED_BY_ALIAS),
+    **dict.fromkeys(("stringtoarray", "generatedatearray", "generator", "jsontuple", "stack"), _NAMED_BY_ALIAS),
+    **dict.fromkeys(("jsontorecord", "jsonbtorecord", "jsontorecordset", "jsonbtorecordset"), _NAMED_BY_ALIAS),
+    **dict.fromkeys(("inline", "inlineouter", "jsonpopulaterecord", "jsonbpopulaterecord"), _NAMED_BY_ALIAS),
+    **dict.fromkeys(("jsonpopulaterecordset", "jsonbpopulaterecordset", "parseurltuple"), _NAMED_BY_ALIAS),
+    **dict.fromkeys(("jsontable", "xmltable", "nodes"), _NAMED_BY_ALIAS),
+    "flatten": _FLATTEN,
+    "jsontree": _JSON_TREE,
+    "openjson": ("key", "value", "type"),
+    "variantexplode": ("pos", "key", "value"),
+}
+_COLUMNS_IN_DIALECT = {
+    **{(dialect, "explode"): _FLATTEN for dialect in ("snowflake", "")},
+    **{(dialect, "jsoneach"): _JSON_TREE for dialect in ("duckdb", "sqlite")},
+    **{(dialect, "generateseries"): ("value",) for dialect in ("tsql", "fabric", "sqlite")},
+    **{(dialect, name): ("id",) for dialect in ("spark", "databricks") for name in ("range", "generateseries")},
+}
+_HAS_MORE_COLUMNS = ("inline", "jsonpopulate", "jsonbpopulate", "jsontuple", "stack", "explode", "stringsplit")
+_COLUMN_DEFINITIONS = (exp.ColumnDef, exp.JSONColumnDef, exp.OpenJSONColumnDef)
 
 
 def unknown_rows(op: str, args: Sequence[Value] = (), node: exp.Expr | None = None) -> Function:
@@ -24,30 +58,122 @@ def unknown_rows(op: str, args: Sequence[Value] = (), node: exp.Expr | None = No
 
 def resolve_function(node: exp.Expr, scope: Scope) -> Function:
     call = node.this if isinstance(node, exp.Lateral | exp.Table | exp.TableFromRows) else node
-    names = list(node.alias_column_names or call.alias_column_names)
+    alias = node.args.get("alias") or call.args.get("alias")
+    table, names = (alias.name, [c.name for c in alias.columns]) if isinstance(alias, exp.TableAlias) else ("", [])
+    counter = names.pop() if node.args.get("ordinality") and names[1:] else "ordinality"
     generators = len(scope.select.generators)
     if isinstance(call, exp.Unnest):
-        function = _unnest(call, names or [node.alias or "unnest"], scope)
+        function = _unnest(call, table, names, scope)
+    elif isinstance(call, exp.Column | exp.Alias | exp.AtIndex | exp.Pivot):
+        function = _elements(call, table, scope)
     else:
-        value = resolve(call, scope)
-        if isinstance(call, exp.UDTF | exp.GenerateSeries):
-            function = Function("rows", [value], node)
-            default = _FLATTEN_COLUMNS if scope.context.dialect == "snowflake" else [node.alias or "col"]
-            for position, name in enumerate(names or default):
-                function.add(name, str(position), [value])
-        else:
-            function = unknown_rows("rows", [value], node)
-            message = f"cannot see what the table function `{call.name}` reads, so its columns have no source."
-            scope.context.report("table-function", message, call, call.name.lower())
+        function = _called(call, table, names, scope)
+    if node.args.get("ordinality"):
+        function.add(counter, "offset", function.args)
+    if isinstance(alias, exp.TableAlias) and (typed := [c for c in alias.columns if isinstance(c, exp.ColumnDef)]):
+        # These names choose the keys of a record, and the types convert its values.
+        function.args = [*function.args, *(resolve(column, scope) for column in typed)]
     del scope.select.generators[generators:]
     return function
 
 
-def _unnest(node: exp.Unnest, names: list[str], scope: Scope) -> Function:
+def _called(call: exp.Expr, table: str, names: list[str], scope: Scope) -> Function:
+    context = scope.context
+    inner = call.expression if isinstance(call, exp.Dot) else call
+    spelled = function_name(inner)
+    name = spelled.replace("_", "")
+    is_own = isinstance(call, exp.Dot) and name != "nodes" and call.this.name.lower() != "pg_catalog"
+    if name not in _COLUMNS or is_own or f"function.{spelled}" in context.variables:
+        with context.quiet():
+            function = unknown_rows("rows", [resolve(call, scope)], call)
+        for position, column in enumerate(names):
+            function.add(column, str(position), ())
+        message = f"cannot see what the table function `{spelled}` reads, so its columns have no source."
+        context.report("table-function", message, call, spelled)
+        return function
+    value = resolve(call, scope)
+    function = Function("rows", [value], call)
+    if name.startswith("inline") and not names and isinstance(value, Call) and (fields := fields_of(value.args[0])):
+        for column, build in fields.items():
+            function.add(column, f".{column.lower()}", [build()])
+        return function
+    defined = [column.name for column in call.find_all(*_COLUMN_DEFINITIONS, bfs=False) if column.name]
+    is_flatten = not (isinstance(call.parent, exp.Lateral) and call.parent.args.get("view"))
+    own = _COLUMNS_IN_DIALECT.get((context.dialect, name), _COLUMNS[name]) if is_flatten else _COLUMNS[name]
+    fallback = spelled.removeprefix("exploding_")
+    default = defined or own or [fallback if context.dialect == "duckdb" else table or fallback]
+    for position, column in enumerate([*names, *default[len(names) :]] if name != "generator" else ()):
+        function.add(column, str(position), _feeds(value, name, position, len(names)))
+    if name.startswith("explode") and len(function.outputs) == 1 and isinstance(value, Call) and value.args:
+        function.outputs[0].value = Call("yield:element", value.args[-1:], node=call)
+    if name.startswith(_HAS_MORE_COLUMNS) and not names and own != _FLATTEN:
+        scope.fallbacks.append((function, None))
+        function.feeds = [value]
+    return function
+
+
+def _feeds(value: Value, name: str, position: int, width: int) -> Sequence[Value]:
+    """STACK deals its arguments out to its columns in turn. The row count is its last argument here."""
+    if name == "stack" and width and isinstance(value, Call) and isinstance(value.node, exp.Stack):
+        return value.args[:-1][position::width]
+    return [value]
+
+
+def _unnest(node: exp.Unnest, table: str, names: list[str], scope: Scope) -> Function:
+    dialect = scope.context.dialect
     arrays = [resolve(array, scope) for array in node.expressions]
     function = Function("unnest", arrays, node)
-    for position, name in enumerate(names):
-        function.add(name, str(position), [arrays[position]] if len(names) == len(arrays) else arrays)
+    if dialect == "bigquery" and arrays:
+        function.add(names[0] if names else "", "element", arrays)
+        element = function.outputs.pop()
+        fields = fields_of(arrays[0]) or {}
+        for column, build in fields.items():
+            function.add(column, f".{column.lower()}", [build()])
+        function.outputs += [element] if names and not fields else []
+        function.open, function.feeds = not (names or fields), arrays
+        scope.fallbacks += [(function, element)] if names else []
+    else:
+        own = "unnest" if dialect == "duckdb" or len(arrays) > 1 else table or "unnest"
+        listed = [*names, *[own] * (len(arrays) - len(names))]
+        for position, name in enumerate(listed):
+            role = "element" if len(listed) == 1 else str(position)
+            function.add(name, role, [arrays[position]] if len(listed) == len(arrays) else arrays)
+        if not names and arrays:
+            # An array of rows or a map gives several columns.
+            function.feeds = arrays
+            scope.fallbacks.append((function, None))
     if offset := node.args.get("offset"):
         function.add(offset.name if isinstance(offset, exp.Expr) else "ordinality", "offset", arrays)
     return function
+
+
+def _elements(node: exp.Expr, table: str, scope: Scope) -> Function:
+    """Redshift's `t.items AS item AT n`, and its UNPIVOT of an object."""
+    kind = node.key if isinstance(node, exp.Pivot) else "unnest"
+    node = node.this if isinstance(node, exp.Pivot) else node
+    index, node = (node.expression.name, node.this) if isinstance(node, exp.AtIndex) else ("", node)
+    array = resolve(node.unalias(), scope)
+    function = Function(kind, [array], node)
+    function.add(node.alias or table or node.name, "element", [array])
+    if index:
+        function.add(index, "offset", [array])
+    return function
+
+
+def array_join(node: exp.Join, scope: Scope) -> Function:
+    """ClickHouse's ARRAY JOIN. With no alias, an element takes the name of its array."""
+    items = [_as_column(item) for item in (node.this, *node.expressions)]
+    arrays = [resolve(item.unalias(), scope) for item in items]
+    function = Function("array-join", arrays, node)
+    for position, (item, array) in enumerate(zip(items, arrays, strict=True)):
+        function.add(item.alias_or_name, str(position), [array])
+    return function
+
+
+def _as_column(item: exp.Expr) -> exp.Expr:
+    if not isinstance(item, exp.Table):
+        return item
+    inner = (
+        exp.Column(this=item.this, table=item.args.get("db")) if isinstance(item.this, exp.Identifier) else item.this
+    )
+    return exp.Alias(this=inner, alias=item.args["alias"].this) if item.alias else inner

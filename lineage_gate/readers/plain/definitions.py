@@ -1,0 +1,228 @@
+"""Tables, and the statements that we cannot place, as definitions."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from lineage_gate.model import DeclaredColumn, Definition, Diagnostic, Ingredient, Kind, Place
+from lineage_gate.readers.plain.history import History
+from lineage_gate.readers.plain.links import Links, is_view
+from lineage_gate.readers.plain.routines import Routines
+from lineage_gate.readers.plain.schema import Schemas
+from lineage_gate.readers.plain.scripts import Gatherer
+from lineage_gate.readers.plain.settings import settings_of
+from lineage_gate.readers.plain.steps import Step, Unit
+from lineage_gate.readers.plain.tables import Table
+from lineage_gate.sql.scripts.actions import Alter, Create, Read, Unknown, Write
+from lineage_gate.sql.scripts.directives import DYNAMIC_SQL
+from lineage_gate.sql.scripts.names import Name, tables_read
+from lineage_gate.sql.scripts.words import digest_of, render, text_of
+
+
+class Builder:
+    def __init__(self, units: list[Unit], history: History, dialect: str) -> None:
+        self._units = units
+        self._history = history
+        self._dialect = dialect
+        self._links = Links(history, units, dialect)
+        self._gatherer = Gatherer(self._links, Routines(units, dialect), dialect)
+        self._schemas = Schemas(self._links)
+        self._tables = sorted((table for table in history.tables if table.fate == "live"), key=lambda t: t.is_twin)
+        self._steps = {table: self._gatherer.ordered(table) for table in self._tables}
+        self._kinds = {table: self._kind(table) for table in self._tables}
+        self._kinds |= {twin: self._kinds[first] for twin in self._tables if (first := self._first_of(twin))}
+        self._last_parts = Counter(table.parts[-1] for table in history.live)
+        self._implicit: dict[str, Definition] = {}
+
+    def _first_of(self, table: Table) -> Table | None:
+        others = self._history.live.namesakes(table.parts) if table.is_twin else []
+        return next((other for other in others if other.name == table.name), None)
+
+    def definitions(self) -> list[Definition]:
+        found: dict[Table, Definition] = {}
+        for table in self._tables:
+            definition, first = self._definition(table), self._first_of(table)
+            # A dump beside the DDL, or a copy of a file, says the same thing twice.
+            if not (first and self._content(first) == self._content(table)):
+                found[table] = definition
+        read = {node for d in found.values() if d.kind == "model" for node in d.relations.values() if node != d.id}
+        results = [self._with_target(table, definition, read) for table, definition in found.items()]
+        taken = {definition.name.lower() for definition in results}
+        results += [definition for unit in self._units for definition in self._leftovers(unit, taken)]
+        ids = {definition.id for definition in results}
+        return [*results, *(source for node, source in self._implicit.items() if node not in ids)]
+
+    def _content(self, table: Table) -> object:
+        action = table.steps[0].action
+        if query := action.query if isinstance(action, Create | Read) else ():
+            listed = [column.name.lower() for column in action.columns] if isinstance(action, Create) else []
+            later = [step.words for step in table.steps[1:] if table.is_twin]
+            return digest_of(query, self._dialect), listed, later
+        loads = [step for step in table.steps if table.is_twin and isinstance(step.action, Write)]
+        return [column.name.lower() for column in self._schemas.of(table).columns], loads
+
+    def _with_target(self, table: Table, definition: Definition, read: set[str]) -> Definition:
+        """A query at the end of a table's own script only shows it, and must not count as its one consumer."""
+        shows = [step for own in table.steps[:1] for step in own.unit.steps if isinstance(step.action, Read)]
+        is_shown = not table.is_file and any(table in self._links.of(step).values() for step in shows)
+        is_end = definition.kind == "source" and definition.sql and definition.id not in read
+        return replace(definition, target=True) if is_end or (is_shown and definition.kind == "model") else definition
+
+    def _kind(self, table: Table) -> Kind:
+        """A table is a model when a query makes it, or a statement fills it from another. Else it is a source."""
+        if table.is_ad_hoc:
+            return "exposure"
+        for step in self._steps[table]:
+            action, linked = step.action, self._links.of(step)
+            if step is table.creator and (isinstance(action, Read) or (isinstance(action, Create) and action.query)):
+                return "model"
+            outside = [name for name in step.reads if name not in linked or linked[name].fate == "live"]
+            is_copy = isinstance(action, Create) and not action.query
+            if not is_copy and any(linked.get(name) is not table for name in outside):
+                return "model"
+        return "source"
+
+    def _id(self, table: Table) -> str:
+        return f"{self._kinds.get(table, 'model')}.{table.name}"
+
+    def _definition(self, table: Table) -> Definition:
+        if table.declared and not table.steps:
+            return table.declared
+        steps, schema = self._steps[table], self._schemas.of(table)
+        first = table.creator or table.steps[0]
+        path = first.unit.file.path
+        is_loaded = any(isinstance(step.action, Write | Unknown) for step in table.steps)
+        aliases = [table.name.lower(), *([table.parts[-1]] if self._last_parts[table.parts[-1]] == 1 else [])]
+        has_logic = self._has_logic(table)
+        definition = Definition(
+            self._kinds[table],
+            table.name,
+            path,
+            first.line,
+            self._dialect,
+            aliases=()
+            if table.is_ad_hoc or table.is_twin
+            else tuple(dict.fromkeys(aliases[: 2 if table.creator else 1])),
+            columns=tuple(DeclaredColumn(c.name, c.type, c.line) for c in schema.columns),
+            closed=schema.is_closed,
+            keys=tuple(sorted(set(schema.keys.values()))),
+            settings=settings_of(table, self._history, self._gatherer, has_script=has_logic),
+            other_settings={} if has_logic else self._defaults(table),
+            stateful=is_loaded,
+            loaded=is_loaded,
+        )
+        statements = list(self._gatherer.statements(table, steps))
+        digest = digest_of((word for words, _ in statements for word in words), self._dialect)
+        if not has_logic:
+            return replace(definition, source_digest=digest if table.is_twin else "")
+        functions = self._gatherer.functions(steps)
+        return replace(
+            definition,
+            sql=render((words, "" if own == path else own) for words, own in statements),
+            relations=self._relations(steps, table),
+            reads=self._read_by_functions(functions, table),
+            source_digest=digest,
+            ingredients={f"function {name}": self._ingredient(units) for name, units in functions.items()},
+        )
+
+    def _has_logic(self, table: Table) -> bool:
+        """DDL and loads from files need no plan: the declared columns say all."""
+        schema = self._schemas.of(table)
+        for step in table.steps:
+            action = step.action
+            if isinstance(action, Read | Unknown) or (isinstance(action, Create) and action.query):
+                return True
+            if isinstance(action, Write) and action.how == "dml":
+                return True
+            ops = {change.op for change in action.changes} if isinstance(action, Alter) else set()
+            if not schema.is_closed and ops & {"drop", "rename"}:
+                return True
+        return any(column.computed for column in schema.columns)
+
+    def _defaults(self, table: Table) -> dict[str, Any]:
+        columns = self._schemas.of(table).columns
+        return {f"default of {c.name.lower()}": text_of(c.default).lower() for c in columns if c.default}
+
+    def _ingredient(self, units: list[Unit]) -> Ingredient:
+        return Ingredient(self._gatherer.routines.digest_of(units), units[0].file.path, units[0].routine.words[0].line)
+
+    def _read_by_functions(self, functions: dict[str, list[Unit]], reader: Table) -> tuple[Place, ...]:
+        units = self._gatherer.routines.with_callees(unit for same in functions.values() for unit in same)
+        names = [(name, unit) for unit in units for name in tables_read(unit.routine.meaning)]
+        tables = [self._history.live.find(name, unit.namespace) for name, unit in names]
+        return tuple(sorted({Place(self._id(table), None) for table in tables if table and table is not reader}))
+
+    def _relations(self, steps: Sequence[Step], own: Table | None) -> dict[str, str]:
+        relations = {}
+        for step in steps:
+            linked = self._links.of(step)
+            if own and step is own.creator and step.targets and step.targets[0] not in step.reads:
+                relations[".".join(step.targets[0])] = self._id(own)
+            for name in dict.fromkeys([*step.reads, *linked]):
+                if (table := linked.get(name)) is None:
+                    node = self._outside(name, step)
+                elif table.fate == "dropped" and own and table.name == own.name:
+                    node = self._id(own)
+                else:
+                    node = None if table.fate == "temporary" else self._id(table)
+                if node:
+                    relations[".".join(name)] = node
+        return dict(sorted(relations.items()))
+
+    def _outside(self, name: Name, step: Step) -> str | None:
+        """The node for a name that no script defines, where the analysis would otherwise pick another."""
+        history = self._history
+        if gone := history.removed.find(name, step.namespace):
+            is_earlier = step.unit.is_migration and not is_view(step)
+            return None if is_earlier else f"source.{gone.name}"
+        full = ".".join(history.live.qualified(name, step.namespace))
+        if full == ".".join(name) and not history.live.namesakes(name):
+            return None
+        if declared := next((table.declared for table in history.live.namesakes(name) if table.name == full), None):
+            self._implicit[declared.id] = declared
+        source = Definition("source", full, step.unit.file.path, step.line, implicit=True)
+        return self._implicit.setdefault(source.id, source).id
+
+    def _leftovers(self, unit: Unit, taken: set[str]) -> Iterator[Definition]:
+        """One opaque node for a unit's statements that may write data and that belong to no table."""
+        routines = self._gatherer.routines
+        own = [
+            s for s in unit.steps if routines.is_unknown_call(s) or (isinstance(s.action, Unknown) and not s.targets)
+        ]
+        if not own:
+            return
+        names = (unit.name, unit.file.path.rpartition(".")[0], f"{unit.file.path}#{unit.name}")
+        name = next((name for name in names if name.lower() not in taken), names[-1])
+        taken.add(name.lower())
+        steps = sorted(self._gatherer.steps_for(own), key=lambda step: step.order)
+        words = [word for words, _ in self._gatherer.statements(None, steps) for word in words]
+        live = {self._id(t) for step in steps for t in self._links.of(step).values() if t.fate == "live"}
+        yield Definition(
+            "model",
+            name,
+            unit.file.path,
+            own[0].line,
+            self._dialect,
+            reads=tuple(Place(node, None) for node in sorted(live)),
+            opaque=True,
+            loaded=True,
+            source_digest=digest_of(words, self._dialect),
+            problems=tuple(_problem(step) for step in own),
+        )
+
+
+def _problem(step: Step) -> Diagnostic:
+    code = step.action.code if isinstance(step.action, Unknown) else "unsupported-statement"
+    opening = text_of([word for word in step.words[:4] if word.kind in {"word", "quoted", "symbol"}])[:60]
+    if code == "dynamic-sql":
+        message = DYNAMIC_SQL
+    elif code == "parse-error":
+        message = f"cannot parse the statement `{opening} …`. Fix it, or check the dialect."
+    elif isinstance(step.action, Unknown):
+        message = f"cannot analyse the statement `{opening} …`, which may write data. An edit to it fails the gate."
+    else:
+        message = f"`{opening} …` calls a procedure that is not in the repository, and that may write data."
+    return Diagnostic(code, "", message, step.unit.file.path, step.line, opening)

@@ -1,0 +1,85 @@
+"""A project's SQL files as words, with migrations first and in the order in which they run."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from lineage_gate.sql.scripts.variables import placeholder
+from lineage_gate.sql.scripts.words import Word, read_words
+from lineage_gate.workspace import Project
+
+SUFFIXES = (".sql", ".ddl", ".dml", ".hql", ".psql", ".pgsql", ".tsql", ".bqsql", ".prc", ".pks", ".pkb", ".vw")
+_FLYWAY = re.compile(r"[VB](\d[\d._]*?)__", re.IGNORECASE)
+_UNDO = re.compile(r"U\d[\d._]*__.*|(.*[._-])?(down|undo|rollback)", re.IGNORECASE)
+_DOWN_SECTION = re.compile(r"^--\s*(\+goose down|\+migrate down|migrate:down|//@undo|!downs).*", re.I | re.M | re.S)
+_MIGRATION_FOLDERS = {"migrations", "migration", "migrate"}
+_NAMED_BY_FOLDER = {"query", "view", "select"}
+
+
+class SqlFile(NamedTuple):
+    path: str
+    words: list[Word]
+    is_migration: bool
+
+    @property
+    def stem(self) -> str:
+        """The name of the model that a bare SELECT in it defines."""
+        folder, name = posixpath.split(posixpath.splitext(self.path)[0])
+        return posixpath.basename(folder) if folder and name.lower() in _NAMED_BY_FOLDER else name
+
+
+def read_files(project: Project, dialect: str) -> Iterator[SqlFile]:
+    values = {**project.config.env, **project.config.vars}
+    for path in sorted(project.files(suffixes=SUFFIXES), key=_place):
+        stem, is_migration = _stem(path), _place(path)[0] < 3
+        if _UNDO.fullmatch(stem) and (_is_in_migrations(path) or re.match(r"U\d.*__|.*\.down$|down$", stem, re.I)):
+            continue
+        words = read_words(_DOWN_SECTION.sub("", project.read_text(path) or ""), dialect)
+        yield SqlFile(path, _filled_in(words, values, dialect), is_migration)
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def _is_in_migrations(path: str) -> bool:
+    return not _MIGRATION_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
+
+
+def _natural(text: str) -> tuple[tuple[str, int], ...]:
+    return tuple((word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d{0,40})", text.lower()))
+
+
+def _place(path: str) -> tuple[int, tuple[int, ...], tuple[tuple[str, int], ...], str]:
+    """Flyway's versions count across folders. Numbered and dated files follow, then Flyway's repeatable ones."""
+    stem, folder = _stem(path), posixpath.basename(posixpath.dirname(path))
+    if version := _FLYWAY.match(stem):
+        return 0, tuple(map(int, re.findall(r"\d{1,40}", version[1]))), _natural(path), path
+    is_numbered = re.match(r"v?\d", stem, re.I) or (folder[:1].isdigit() and stem.lower() in {"up", "migration"})
+    group = 2 if stem.startswith("R__") else 1 if is_numbered or _is_in_migrations(path) else 3
+    return group, (), _natural(path), path
+
+
+def _filled_in(words: list[Word], values: Mapping[str, Any], dialect: str) -> list[Word]:
+    """`${name}`, `$(name)` and `{{ name }}` become the config's value, or else a word that stands for one."""
+    filled: list[Word] = []
+    may_join = False
+    for word in words:
+        is_template = word.kind == "template"
+        parts = [word]
+        if is_template:
+            name = re.sub(r"^(hivevar|hiveconf|var):", "", word.text.strip("${}() \n"))
+            text = str(values[name]) if name in values else placeholder(name)
+            parts = [part._replace(line=word.line) for part in read_words(text, dialect)]
+            parts[:1] = [part._replace(spaced=word.spaced) for part in parts[:1]]
+        # As in `orders_${env}`, a value can be part of a name.
+        is_glued = filled and parts and not word.spaced and (is_template or may_join)
+        if is_glued and filled[-1].kind == "word" and parts[0].kind in {"word", "number"}:
+            text = filled[-1].text + parts.pop(0).text
+            filled[-1] = filled[-1]._replace(text=text, key=text.upper())
+        filled += parts
+        may_join = is_template
+    return filled

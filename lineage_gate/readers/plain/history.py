@@ -1,0 +1,235 @@
+"""Playing the scripts through, to learn which tables they leave and which statements make each."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from lineage_gate.model import Definition
+from lineage_gate.readers.plain.steps import Namespace, Step, Unit
+from lineage_gate.readers.plain.tables import Directory, Table
+from lineage_gate.sql.scripts.actions import Alter, Assign, Create, Drop, Read, Write
+from lineage_gate.sql.scripts.names import Name, read_name
+from lineage_gate.sql.scripts.words import find
+
+
+class History:
+    """Migrations see what earlier ones made. Any other script sees its own work, and then the final schema."""
+
+    def __init__(self, units: Sequence[Unit], declared: Sequence[Definition], dialect: str) -> None:
+        self._dialect = dialect
+        self.live = Directory(dialect)
+        self.tables: list[Table] = []
+        self.bound: dict[Step, dict[Name, Table]] = defaultdict(dict)
+        """The table behind each name of a step, where the order of statements decides it."""
+        self.removed = Directory(dialect)
+        """Names that a migration dropped or renamed."""
+        self.dropped_elsewhere: set[Table] = set()
+        self.triggers: dict[Table, list[Unit]] = defaultdict(list)
+        self._waiting: list[tuple[Step, Name]] = []
+
+        migrated = Directory(dialect)
+        seen = [migrated]
+        for unit in units:
+            seen += [] if unit.is_migration else [Directory(dialect)]
+            self._play(unit, migrated if unit.is_migration else seen[-1])
+        for table in (table for directory in seen for table in directory):
+            table.is_twin = bool(self._rival(table))
+            if not table.is_twin:
+                self.live.add(table)
+        self._add_queries(units)
+        for definition in declared:
+            self._declare(definition)
+        for step, name in sorted(self._waiting, key=lambda entry: not isinstance(entry[0].action, Alter)):
+            self._apply_to_final_schema(step, name)
+        for unit in units:
+            words = unit.routine.meaning if unit.routine.kind == "trigger" else ()
+            name = read_name(words, find(words, "ON") + 1)[0]
+            if name and (fired := self.live.find(name, unit.namespace)):
+                self.triggers[fired].append(unit)
+
+    def _rival(self, table: Table) -> Table | None:
+        rival = self.live.find(table.parts, Namespace(table.database), creating=True)
+        if rival:
+            table.name = rival.name
+        elif any(other.name == table.name for other in self.live.namesakes(table.parts)):
+            table.name = f"{table.database}.{table.name}"
+        return rival
+
+    def _play(self, unit: Unit, known: Directory) -> None:
+        temporary: dict[Name, Table] = {}
+        cleared = Directory(self._dialect)
+        for step in unit.steps:
+            action, bound = step.action, self.bound[step]
+            for name in step.reads:
+                if table := temporary.get(name) or known.find(name, step.namespace):
+                    bound[name] = table
+            if isinstance(action, Create):
+                self._create(step, action, known, temporary, cleared)
+                continue
+            if isinstance(action, Alter) and not action.name:
+                # DROP INDEX does not name its table.
+                for indexed in known:
+                    indexed.steps += [step] if any(_makes_index(own, action) for own in indexed.steps) else []
+                continue
+            for name in step.targets if not (isinstance(action, Drop) and action.is_routine) else ():
+                table = temporary.get(name) or known.find(name, step.namespace)
+                if isinstance(action, Drop):
+                    if not (step.guards and not unit.is_migration):
+                        temporary.pop(name, None)
+                        cleared.add(cleared.new(name, step.namespace))
+                        self._drop(step, name, table, known)
+                elif table:
+                    self._attach(step, name, table, known)
+                    if table.fate == "temporary":
+                        temporary[table.parts] = temporary.pop(name)
+                else:
+                    self._waiting.append((step, name))
+
+    def _create(
+        self, step: Step, action: Create, known: Directory, temporary: dict[Name, Table], cleared: Directory
+    ) -> None:
+        name, namespace = action.name, step.namespace
+        earlier = temporary.get(name) if action.temporary else known.find(name, namespace, creating=True)
+        if earlier and action.if_missing:
+            return
+        if (
+            earlier
+            and (step.guards or any(own.guards for own in earlier.steps[:1]))
+            and earlier.steps[0].unit is step.unit
+        ):
+            earlier.steps.append(step)
+            self.bound[step].setdefault(name, earlier)
+            return
+        table = Table(name, ".".join(name), fate="temporary") if action.temporary else known.new(name, namespace)
+        table.steps.append(step)
+        table.is_rebuilt = action.replaces or bool(cleared.find(name, namespace))
+        self.tables.append(table)
+        if action.temporary:
+            temporary[name] = table
+        elif earlier and not action.replaces and earlier.steps[0].unit is not step.unit:
+            table.is_twin, table.name = True, earlier.name
+        else:
+            if earlier:
+                known.remove(earlier)
+                earlier.fate, table.name = "dropped", earlier.name
+            known.add(table)
+
+    def _drop(self, step: Step, name: Name, table: Table | None, known: Directory) -> None:
+        assert isinstance(step.action, Drop)
+        if name[-1] == "*":
+            doomed = [table for table in known if table.parts[-2:-1] == name[-2:-1]]
+        else:
+            doomed = [table] if table else []
+            if table is None:
+                self._waiting.append((step, name))
+            else:
+                self.bound[step][name] = table
+                table.steps.append(step)
+        while doomed:
+            gone = doomed.pop()
+            if gone.fate != "live":
+                continue
+            gone.fate = "dropped"
+            known.remove(gone)
+            if step.unit.is_migration:
+                self.removed.add(gone)
+            if step.action.cascades:
+                doomed += [view for view in known if self._is_view_on(view, gone)]
+
+    def _is_view_on(self, view: Table, table: Table) -> bool:
+        step = view.steps[0]
+        return isinstance(step.action, Create) and step.action.is_view and table in self.bound[step].values()
+
+    def _attach(self, step: Step, name: Name, table: Table, directory: Directory) -> None:
+        self.bound[step][name] = table
+        if step not in table.steps[-1:]:
+            table.steps.append(step)
+        for change in step.action.changes if isinstance(step.action, Alter) else ():
+            if change.op == "rename-table":
+                if step.unit.is_migration:
+                    self.removed.add(Table(table.parts, table.name, table.database))
+                new = directory.new(change.parts, step.namespace)
+                self._rename(table, new if table.fate == "live" else Table(change.parts, ""), directory)
+                self.bound[step][change.parts] = table
+            elif change.op == "swap":
+                other = directory.find(change.parts, step.namespace) or self._undeclared(change.parts, step, directory)
+                other.steps.append(step)
+                before = Table(table.parts, table.name, table.database)
+                self._rename(table, Table(other.parts, other.name, other.database), directory)
+                self._rename(other, before, directory)
+                self.bound[step] |= {name: other, change.parts: table}
+
+    def _rename(self, table: Table, new: Table, directory: Directory) -> None:
+        directory.remove(table)
+        table.parts, table.name, table.database = new.parts, new.name, new.database
+        if table.fate == "live":
+            directory.add(table)
+
+    def _undeclared(self, name: Name, step: Step, directory: Directory) -> Table:
+        self.tables.append(table := directory.new(name, step.namespace))
+        directory.add(table)
+        return table
+
+    def _add_queries(self, units: Sequence[Unit]) -> None:
+        """A unit's only query, if nothing is written after it, is a model of the unit's name."""
+        queries = {unit: _queries(unit) for unit in units}
+        models = [unit for unit, own in queries.items() if len(own) == 1 and _is_last(own[0])]
+        counts = Counter(unit.name.lower() for unit in models)
+        for unit, own in queries.items():
+            folder = unit.file.path.rpartition("/")[0].rpartition("/")[2]
+            name = f"{folder}.{unit.name}" if counts[unit.name.lower()] > 1 and folder else unit.name
+            for number, step in enumerate(own, 1):
+                self.tables.append(table := Table(tuple(name.lower().split(".")), name, steps=[step]))
+                rival = self.live.find(table.parts, Namespace())
+                if len(own) > 1 or not _is_last(step) or (rival and rival.steps[0].unit is unit):
+                    table.name, table.is_ad_hoc = f"{unit.file.path.rpartition('.')[0]}#{number}", True
+                    table.name = table.name if unit.routine.kind == "script" else f"{name}#{number}"
+                elif rival:
+                    table.name, table.is_twin = rival.name, True
+                else:
+                    self.live.add(table)
+
+    def _declare(self, definition: Definition) -> None:
+        name = tuple(definition.name.split("."))
+        table = self.live.find(name, Namespace())
+        is_other = table and table.declared
+        if table is None or is_other:
+            self.tables.append(table := self.live.new(name, Namespace()))
+            self.live.add(table)
+        table.declared = definition
+
+    def _apply_to_final_schema(self, step: Step, name: Name) -> None:
+        table = self.live.find(name, step.namespace) or self._only_namesake(name, step)
+        action = step.action
+        if isinstance(action, Drop):
+            if table and not any(
+                own.unit is step.unit or (own.unit.is_migration and step.unit.is_migration) for own in table.steps[:1]
+            ):
+                self.dropped_elsewhere.add(table)
+            elif not table and step.unit.is_migration:
+                self.removed.add(self.removed.new(name, step.namespace))
+        elif table or not (isinstance(action, Alter) and all(change.op.endswith("-key") for change in action.changes)):
+            self._attach(step, name, table or self._undeclared(name, step, self.live), self.live)
+
+    def _only_namesake(self, name: Name, step: Step) -> Table | None:
+        """With no schema chosen, a bare name means the one table of that name that the scripts create."""
+        tables = [table for table in self.live.namesakes(name) if table.creator] if len(name) == 1 else []
+        return tables[0] if len(tables) == 1 and not step.namespace.schemas else None
+
+
+def _makes_index(step: Step, drop: Alter) -> bool:
+    return isinstance(step.action, Alter) and step.action.changes[0].name == drop.changes[0].name
+
+
+def _queries(unit: Unit) -> list[Step]:
+    """One with no table, beside other statements, only prints something or calls a function."""
+    queries = [step for step in unit.steps if isinstance(step.action, Read) and unit.routine.kind != "function"]
+    others = [step for step in unit.steps if not isinstance(step.action, Assign)]
+    is_alone = len(others) == 1 and unit.routine.kind == "script"
+    return [step for step in queries if is_alone or any(word.key == "FROM" for word in step.words)]
+
+
+def _is_last(query: Step) -> bool:
+    later = query.unit.steps[query.index + 1 :]
+    return not any(isinstance(step.action, Create | Write | Alter) for step in later)

@@ -1,0 +1,73 @@
+"""Procedures, functions and triggers, and what they add to the statements that use them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from lineage_gate.model import digest
+from lineage_gate.readers.plain.steps import Step, Unit
+from lineage_gate.sql.scripts.actions import Drop, Invoke
+from lineage_gate.sql.scripts.words import Words, digest_of, key_at, unquoted
+
+
+def in_force(units: Sequence[Unit]) -> list[Unit]:
+    """The units less the routines that a later migration replaces or drops."""
+    latest: dict[tuple[str, ...], list[Unit]] = defaultdict(list)
+    gone: set[Unit] = set()
+    for unit in units:
+        if unit.is_migration:
+            for step in unit.steps:
+                if isinstance(step.action, Drop) and step.action.is_routine:
+                    gone.update(old for name in step.action.names for old in latest.pop(name, []))
+        elif unit.file.is_migration:
+            same = latest[unit.routine.name]
+            gone.update(old for old in same if old.file is not unit.file and _arity(old) == _arity(unit))
+            same.append(unit)
+    return [unit for unit in units if unit not in gone]
+
+
+def _arity(unit: Unit) -> int:
+    return unit.routine.parameters if unit.routine.kind == "function" else 0
+
+
+class Routines:
+    def __init__(self, units: Sequence[Unit], dialect: str) -> None:
+        self._dialect = dialect
+        self._by_name: dict[str, list[Unit]] = defaultdict(list)
+        self._calls: dict[str, list[Words]] = defaultdict(list)
+        for unit in units:
+            if unit.routine.name:
+                self._by_name[unit.routine.name[-1]].append(unit)
+            for step in unit.steps:
+                if isinstance(step.action, Invoke) and step.action.arguments:
+                    self._calls[step.action.name[-1]].append(step.action.arguments)
+
+    def is_unknown_call(self, step: Step) -> bool:
+        return isinstance(step.action, Invoke) and step.action.name[-1] not in self._by_name
+
+    def functions_in(self, words: Words, unit: Unit) -> dict[str, list[Unit]]:
+        """The repository's functions that these words call. A file's own hide those of other files."""
+        found: dict[str, list[Unit]] = {}
+        for index, word in enumerate(words) if self._by_name else ():
+            if word.kind in {"word", "quoted"} and key_at(words, index + 1) == "(":
+                name = unquoted(word).lower().rpartition(".")[2]
+                known = [own for own in self._by_name.get(name, []) if own.routine.kind == "function"]
+                if known and key_at(words, index - 1) not in {"INTO", "TABLE", "VIEW"}:
+                    found[name] = [own for own in known if own.file is unit.file] or known
+        return found
+
+    def with_callees(self, functions: Iterable[Unit]) -> list[Unit]:
+        reached = list(functions)
+        for unit in reached:
+            called = self.functions_in(unit.routine.meaning, unit)
+            reached += [own for same in called.values() for own in same if own not in reached]
+        return reached
+
+    def digest_of(self, functions: Iterable[Unit]) -> str:
+        return digest(*sorted(digest_of(unit.routine.meaning, self._dialect) for unit in self.with_callees(functions)))
+
+    def arguments_of(self, unit: Unit) -> list[str]:
+        """A digest for each set of arguments that the scripts call a procedure with."""
+        calls = self._calls.get(unit.routine.name[-1], []) if unit.routine.name else []
+        return sorted({digest_of(arguments, self._dialect) for arguments in calls})

@@ -1,0 +1,52 @@
+"""A table's declared columns and keys after all its DDL."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from lineage_gate.readers.plain.links import Links
+from lineage_gate.readers.plain.tables import Table
+from lineage_gate.sql.scripts.actions import Alter, ColumnSpec, Create
+from lineage_gate.sql.scripts.layout import changed_columns, changed_keys
+
+
+class Schema(NamedTuple):
+    columns: list[ColumnSpec]
+    keys: dict[str, tuple[str, ...]]
+    is_closed: bool
+
+
+class Schemas:
+    def __init__(self, links: Links) -> None:
+        self._links = links
+        self._known: dict[Table, Schema] = {}
+
+    def of(self, table: Table) -> Schema:
+        if table not in self._known:
+            self._known[table] = Schema([], {}, False)
+            self._known[table] = self._after_ddl(table)
+        return self._known[table]
+
+    def _after_ddl(self, table: Table) -> Schema:
+        columns, keys, is_closed = self._created(table)
+        for step in table.steps:
+            for change in step.action.changes if isinstance(step.action, Alter) else ():
+                columns, keys = changed_columns(columns, change), changed_keys(keys, change)
+        return Schema(columns, keys, is_closed)
+
+    def _created(self, table: Table) -> Schema:
+        step = table.creator
+        if step is None:
+            declared = table.declared.columns if table.declared else ()
+            return Schema([ColumnSpec(column.name, column.type) for column in declared], {}, bool(table.declared))
+        if not isinstance(step.action, Create):
+            return Schema([], {}, False)
+        action, linked = step.action, self._links.of(step)
+        if action.query:
+            return Schema([column for column in action.columns if column.type], dict(action.keys), False)
+        parents = [self.of(linked[name]) if name in linked else Schema([], {}, False) for name in action.like]
+        inherited = [column._replace(line=step.line) for parent in parents for column in parent.columns]
+        columns = list({column.name.lower(): column for column in [*inherited, *action.columns]}.values())
+        if not columns and table.declared:
+            return Schema([ColumnSpec(column.name) for column in table.declared.columns], {}, True)
+        return Schema(columns, dict(action.keys), bool(columns) and all(parent.is_closed for parent in parents))

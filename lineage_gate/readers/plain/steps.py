@@ -1,0 +1,134 @@
+"""Files as units of steps: each statement with what it does, and what was in force when it ran."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from lineage_gate.readers.plain.files import SqlFile
+from lineage_gate.sql.scripts.actions import Action, Alter, Assign, Create, Drop, Read, Unknown, Use, Write
+from lineage_gate.sql.scripts.names import Name, tables_read
+from lineage_gate.sql.scripts.splitting import Guards, Routine, Statement, split
+from lineage_gate.sql.scripts.statements import read_statement
+from lineage_gate.sql.scripts.words import Words, mentions
+
+_CATALOG_WORDS = {"object_id", "sys", "sysobjects", "information_schema", "to_regclass", "pg_class", "pg_tables"}
+
+
+class Namespace(NamedTuple):
+    """What USE and `search_path` have chosen."""
+
+    database: str = ""
+    schemas: tuple[str, ...] = ()
+
+
+@dataclass(eq=False)
+class Unit:
+    """Statements whose order is known: a file's own, or a routine's."""
+
+    file: SqlFile
+    routine: Routine
+    namespace: Namespace
+    steps: list[Step] = field(default_factory=list)
+    rank: int = 0
+
+    @property
+    def is_migration(self) -> bool:
+        return self.file.is_migration and self.routine.kind == "script"
+
+    @cached_property
+    def assignments(self) -> list[Step]:
+        return [step for step in self.steps if isinstance(step.action, Assign)]
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.routine.name) or self.file.stem
+
+
+@dataclass(eq=False)
+class Step:
+    unit: Unit
+    index: int
+    action: Action
+    words: Words
+    guards: Guards
+    namespace: Namespace
+
+    @property
+    def order(self) -> tuple[int, int]:
+        return self.unit.rank, self.index
+
+    @property
+    def line(self) -> int:
+        return self.words[0].line
+
+    @cached_property
+    def reads(self) -> list[Name]:
+        action = self.action
+        if isinstance(action, Create):
+            parts, names = [action.query], list(action.like)
+        elif isinstance(action, Assign | Read):
+            parts, names = [action.value if isinstance(action, Assign) else action.query], []
+        else:
+            is_dml = isinstance(action, Unknown) or (isinstance(action, Write) and action.how == "dml")
+            parts, names = [self.words] if is_dml else [], []
+        return list(dict.fromkeys([*names, *(name for words in (*parts, *self.guards) for name in tables_read(words))]))
+
+    @cached_property
+    def mentions(self) -> frozenset[str]:
+        own = self.action.value if isinstance(self.action, Assign) else self.words
+        return frozenset(name for words in (own, *self.guards) for name in mentions(words))
+
+    @property
+    def targets(self) -> list[Name]:
+        if isinstance(self.action, Create | Alter):
+            return [self.action.name]
+        return list(self.action.names) if isinstance(self.action, Write | Drop | Unknown) else []
+
+
+def read_units(file: SqlFile, dialect: str) -> Iterator[Unit]:
+    """The file's own unit, then those of its routines."""
+    try:
+        script = split(file.words, dialect)
+    except RecursionError:
+        unit = Unit(file, Routine(), Namespace())
+        unit.steps.append(Step(unit, 0, Unknown("unsupported-statement"), file.words, (), Namespace()))
+        yield unit
+    else:
+        yield from _units(file, script, Namespace(), dialect)
+
+
+def _units(file: SqlFile, routine: Routine, namespace: Namespace, dialect: str) -> list[Unit]:
+    units = [unit := Unit(file, routine, namespace)]
+    if routine.kind == "trigger":
+        unit.steps.append(Step(unit, 0, Unknown("unsupported-statement"), routine.words, (), namespace))
+        return units
+    variables: set[str] = set()
+    for item in routine.statements:
+        if isinstance(item, Routine):
+            units += _units(file, item, namespace, dialect)
+            continue
+        for action in read_statement(item.words, dialect, variables):
+            if isinstance(action, Use):
+                namespace = _chosen(namespace, action)
+                continue
+            if isinstance(action, Assign):
+                variables.update(action.names)
+            guards = _guards(item, action)
+            unit.steps.append(Step(unit, len(unit.steps), action, item.words, guards, namespace))
+    return units
+
+
+def _chosen(namespace: Namespace, use: Use) -> Namespace:
+    return Namespace(use.database or namespace.database, namespace.schemas if use.schemas is None else (*use.schemas,))
+
+
+def _guards(statement: Statement, action: Action) -> Guards:
+    """A test of whether an object exists only makes DDL safe to run again."""
+    if isinstance(action, Create | Alter | Drop):
+        is_plain = not isinstance(action, Create) or not action.query
+        kept = [guard for guard in statement.guards if _CATALOG_WORDS.isdisjoint(mentions(guard))]
+        return () if is_plain and not isinstance(action, Drop) else tuple(kept)
+    return statement.guards

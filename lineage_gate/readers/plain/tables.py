@@ -1,0 +1,91 @@
+"""The tables of a repository, and which of them a name means."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lineage_gate.model import Definition
+from lineage_gate.readers.plain.steps import Namespace, Step
+from lineage_gate.sql.dialects import TSQL, default_schema
+from lineage_gate.sql.scripts.actions import Create, Read
+from lineage_gate.sql.scripts.names import Name
+
+
+@dataclass(eq=False)
+class Table:
+    """One table from its creation to its end. A later one of the same name is another."""
+
+    parts: Name
+    name: str
+    database: str = ""
+    steps: list[Step] = field(default_factory=list)
+    fate: Literal["live", "temporary", "dropped"] = "live"
+    """Lineage looks through a table that does not outlive the scripts."""
+    declared: Definition | None = None
+    is_rebuilt: bool = False
+    """Its script drops or replaces it before it creates it."""
+    is_twin: bool = False
+    """Another file defines the same name."""
+    is_ad_hoc: bool = False
+    """A query that defines no table."""
+
+    @property
+    def creator(self) -> Step | None:
+        return next((step for step in self.steps if isinstance(step.action, Create | Read)), None)
+
+    @property
+    def is_file(self) -> bool:
+        return bool(self.steps) and isinstance(self.steps[0].action, Read)
+
+    @property
+    def folders(self) -> list[str]:
+        return self.steps[0].unit.file.path.lower().split("/")[:-1] if self.steps else []
+
+
+class Directory:
+    """Two names agree when schema and table do, and their databases do not differ."""
+
+    def __init__(self, dialect: str) -> None:
+        self._dialect = dialect
+        self._default = default_schema(dialect)
+        self._by_last: dict[str, list[Table]] = defaultdict(list)
+
+    def __iter__(self) -> Iterator[Table]:
+        return (table for tables in self._by_last.values() for table in tables)
+
+    def add(self, table: Table) -> None:
+        self._by_last[table.parts[-1]].append(table)
+
+    def remove(self, table: Table) -> None:
+        if table in (tables := self._by_last[table.parts[-1]]):
+            tables.remove(table)
+
+    def namesakes(self, name: Name) -> list[Table]:
+        return self._by_last.get(name[-1], [])
+
+    def qualified(self, name: Name, namespace: Namespace) -> Name:
+        """T-SQL scripts say USE as a matter of course, so there the database is no part of a node's name."""
+        if len(name) == 1 and namespace.schemas[:1] not in {(), (self._default,)} and name[0][:1] not in "#@":
+            name = (namespace.schemas[0], *name)
+        return (
+            (namespace.database, *name) if len(name) == 2 and namespace.database and self._dialect not in TSQL else name
+        )
+
+    def new(self, name: Name, namespace: Namespace) -> Table:
+        parts = self.qualified(name, namespace)
+        return Table(parts, ".".join(parts), parts[-3] if len(parts) > 2 else namespace.database)
+
+    def find(self, name: Name, namespace: Namespace, *, creating: bool = False) -> Table | None:
+        database = name[-3] if len(name) > 2 else namespace.database
+        path = namespace.schemas[: 1 if creating else None] or (self._default,)
+        # A table whose DDL names no schema lands in whichever its readers' scripts choose.
+        for schema in name[-2:-1] or (*path, *(() if creating else (self._default,))):
+            found = [table for table in self.namesakes(name) if (table.parts[-2:-1] or (self._default,))[0] == schema]
+            exact = [table for table in found if table.database == database]
+            loose = [table for table in found if not (table.database and database)]
+            if exact or len(loose) == 1:
+                return (exact or loose)[0]
+        return None

@@ -1,0 +1,117 @@
+"""The fields of a value that the query itself builds: a struct, a whole row, or an array of these."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from sqlglot import exp
+
+from lineage_gate.model import REMAINDER
+from lineage_gate.sql.plan import Call, Output, Ref, Select, Stacked, Subquery, Value
+
+Fields = dict[str, Callable[[], Value]]
+"""By name. A field's value is built only when it is read."""
+
+# These pick or collect the values of their `this` without looking into them.
+_HANDS_ON = (
+    *(exp.ArrayAgg, exp.AnyValue, exp.First, exp.Last, exp.FirstValue, exp.LastValue, exp.Lag, exp.Lead, exp.Bracket),
+    *(exp.Order, exp.Limit, exp.IgnoreNulls, exp.ArgMax, exp.ArgMin, exp.Window),
+)
+_DEEPEST = 60
+
+
+def field_of(value: Value, name: str, node: exp.Expr | None) -> Value:
+    """Only what was put in the field feeds it, where the query shows that."""
+    fields = fields_of(value) or {}
+    own = next((build for known, build in fields.items() if known.lower() == name.lower()), None)
+    return Call(f"field:{name}", [own() if own else value], node=node)
+
+
+def fields_of(value: Value, depth: int = 0) -> Fields | None:
+    """None when they are unknown. For an array, those of its elements."""
+    if depth > _DEEPEST:
+        return None
+    if isinstance(value, Ref):
+        output = value.output
+        return _through(output.value, depth, lambda inner: Ref(value.source, Output(output.name, inner, output.node)))
+    if isinstance(value, Subquery):
+        return _of_subquery(value, depth)
+    if isinstance(value, Stacked) and value.query.op == "union" and len(value.branches) < 20:
+        each = [fields_of(branch.value, depth + 10) if branch else None for branch in value.branches]
+        return _by_position(each, lambda parts: Stacked(value.query, [Output("", part) for part in parts]))
+    return _of_call(value, depth) if isinstance(value, Call) else None
+
+
+def _through(value: Value, depth: int, wrap: Callable[[Value], Value]) -> Fields | None:
+    def wrapped(build: Callable[[], Value]) -> Callable[[], Value]:
+        return lambda: wrap(build())
+
+    fields = fields_of(value, depth + 1)
+    return fields and {name: wrapped(build) for name, build in fields.items()}
+
+
+def _by_position(each: list[Fields | None], combine: Callable[[list[Value]], Value]) -> Fields | None:
+    """The first of several structs names the fields."""
+    known = [list(fields.values()) for fields in each if fields]
+    if not each or not each[0] or len(known) < len(each) or len({len(builds) for builds in known}) > 1:
+        return None
+
+    def at(position: int) -> Callable[[], Value]:
+        return lambda: combine([builds[position]() for builds in known])
+
+    return {name: at(position) for position, name in enumerate(each[0])}
+
+
+def _ready(value: Value) -> Callable[[], Value]:
+    return lambda: value
+
+
+def _of_subquery(value: Subquery, depth: int) -> Fields | None:
+    query = value.query
+    if isinstance(query, Select) and query.node and query.node.text("kind").upper() == "STRUCT" and not query.remainder:
+        return {output.name: _ready(Subquery(query, [output], value.node)) for output in value.outputs}
+    if len(value.outputs) != 1:
+        return None
+    return _through(value.outputs[0].value, depth, lambda inner: Subquery(query, [Output("", inner)], value.node))
+
+
+def _of_call(call: Call, depth: int) -> Fields | None:
+    node, args = call.node, list(call.args)
+    if call.op.startswith("row:"):
+        named = {arg.output.name: _ready(arg) for arg in args if isinstance(arg, Ref)}
+        return None if REMAINDER in named else named
+    if call.op.startswith("struct:"):
+        names = node.expressions if isinstance(node, exp.Struct) else []
+        return {
+            field_name(item, index): _ready(arg) for index, (item, arg) in enumerate(zip(names, args, strict=False))
+        }
+    if call.op.startswith("array expressions"):
+        return _by_position([fields_of(arg, depth + 10) for arg in args], lambda parts: Call("array", parts))
+    if len(args) == 1 and (call.kind == "carry" or call.op == "yield:element"):
+        position = 0
+    elif isinstance(node, _HANDS_ON) and args and call.op.startswith((node.key, "over")):
+        before = [child for child in node.iter_expressions() if (child.arg_key or "") < "this"]
+        position = 0 if isinstance(node, exp.Window) else len(before)
+    else:
+        return None
+    before_it, after_it = args[:position], args[position + 1 :]
+    return _through(args[position], depth, lambda inner: Call(call.op, [*before_it, inner, *after_it], call.kind))
+
+
+def field_name(item: exp.Expr, position: int) -> str:
+    name = item.this.name if isinstance(item, exp.PropertyEQ) else item.alias
+    return name or (item.name if isinstance(item, exp.Column) else f"_field_{position + 1}")
+
+
+class StructSelect(Select):
+    """A select whose stars may also cover values with unknown fields. A name that nothing else has is one of those."""
+
+    open_values: tuple[Value, ...] = ()
+
+    def open_tables(self, name: str | None = None) -> tuple[str, ...]:
+        return super().open_tables(name) or (("function.fields",) if self.open_values else ())
+
+    def _unlisted_value(self, name: str) -> Value:
+        if super().open_tables(name) or not self.open_values:
+            return super()._unlisted_value(name)
+        return Call(f"field:{name}", self.open_values)

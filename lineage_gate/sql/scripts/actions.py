@@ -1,0 +1,106 @@
+"""What a statement does."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from lineage_gate.sql.scripts.names import Name
+from lineage_gate.sql.scripts.words import Words
+
+
+class ColumnSpec(NamedTuple):
+    name: str
+    type: str | None = None
+    line: int = 0
+    default: Words = ()
+    computed: Words = ()
+    is_identity: bool = False
+
+
+class Change(NamedTuple):
+    """One clause of ALTER TABLE. `name` is that of the column or constraint that it acts on."""
+
+    op: Literal["add", "drop", "rename", "retype", "default", "add-key", "drop-key", "rename-table", "swap", "rows"]
+    name: str = ""
+    column: ColumnSpec = ColumnSpec("")
+    parts: tuple[str, ...] = ()
+    """A key's columns, or a table's new name."""
+    after: str | None = None
+    """The column that it is placed after; empty for the first place."""
+
+
+@dataclass(frozen=True, slots=True)
+class Create:
+    name: Name
+    temporary: bool = False
+    is_view: bool = False
+    replaces: bool = False
+    if_missing: bool = False
+    columns: Sequence[ColumnSpec] = ()
+    keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By the name of the constraint."""
+    like: Sequence[Name] = ()
+    """Tables whose columns come first."""
+    query: Words = ()
+    is_empty: bool = False
+    settings: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Alter:
+    name: Name
+    changes: Sequence[Change]
+
+
+@dataclass(frozen=True, slots=True)
+class Drop:
+    names: Sequence[Name]
+    is_routine: bool = False
+    cascades: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    """`load` fills a table from outside the warehouse, or from more literal rows than are worth keeping."""
+
+    how: Literal["dml", "truncate", "load"]
+    names: Sequence[Name]
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    query: Words
+
+
+@dataclass(frozen=True, slots=True)
+class Assign:
+    """A name that starts with `session.` is a setting that every later statement depends on."""
+
+    names: Sequence[str]
+    value: Words
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    database: str | None = None
+    schemas: Sequence[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Invoke:
+    name: Name
+    arguments: Words
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    """A statement that may write data, and that we do not understand."""
+
+    code: Literal["dynamic-sql", "unsupported-statement", "parse-error"]
+    names: Sequence[Name] = ()
+    """The tables that it is seen to write."""
+
+
+Action = Create | Alter | Drop | Write | Read | Assign | Use | Invoke | Unknown

@@ -1,0 +1,247 @@
+"""CREATE and ALTER of tables and views. Each vendor adds clauses of its own, so we read only those that matter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lineage_gate.sql.scripts.actions import Action, Alter, Change, ColumnSpec, Create, Unknown
+from lineage_gate.sql.scripts.names import Name, read_name
+from lineage_gate.sql.scripts.words import (
+    Words,
+    closing,
+    comma_separated,
+    digest_of,
+    find,
+    key_at,
+    made,
+    text_of,
+    top_level,
+    unquoted,
+)
+
+PRIMARY = "primary key"
+_ENDS_TYPE = {
+    *("ALIAS", "AS", "AUTO_INCREMENT", "AUTOINCREMENT", "CHECK", "CODEC", "COLLATE", "COMMENT", "COMPRESS", "AFTER"),
+    *("CONSTRAINT", "DEFAULT", "DISTKEY", "ENCODE", "FIRST", "FOREIGN", "GENERATED", "IDENTITY", "MASKED", "MASKING"),
+    *("MATERIALIZED", "NOT", "NULL", "ON", "OPTIONS", "PERSISTED", "PRIMARY", "REFERENCES", "ROWGUIDCOL", "SORTKEY"),
+    *("SPARSE", "STORED", "TAG", "TTL", "UNIQUE", "USING", "VIRTUAL", "CHARSET", "ENABLE"),
+}
+_CONSTRAINTS = {"CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK", "FULLTEXT", "SPATIAL", "EXCLUDE"}
+_SIZED_TYPES = {"VARCHAR", "NVARCHAR", "CHAR", "VARCHAR2", "NULLABLE", "LOWCARDINALITY", "ARRAY", "STRUCT"}
+_QUERY_STARTS = {"SELECT", "WITH", "(", "VALUES", "TABLE", "FROM", "PIVOT", "UNPIVOT"}
+_ENDS_QUERY = {"DATA", "NO", "CHECK", "LOCAL", "CASCADED", "READ"}
+_OBJECTS_WITHOUT_COLUMNS = {"PARTITION", "INDEX", "KEY", "FOREIGN", "CHECK", "PROJECTION", "PERIOD", "CLUSTERING"}
+_OBJECTS_WITHOUT_COLUMNS |= {"SEARCH", "ROW", "DEFAULT", "SUPPLEMENTAL"}
+# Clauses of ALTER TABLE that move or remove rows.
+_CHANGES_ROWS = {"DELETE", "UPDATE", "SWITCH", "EXCHANGE", "APPEND", "TRUNCATE", "ATTACH", "DETACH", "REPLACE"}
+
+
+def skip(words: Words, index: int, *keys: str) -> int:
+    while key_at(words, index) in keys:
+        index += 1
+    return index
+
+
+def read_create(words: Words, keyword: int, dialect: str) -> Action:
+    """`keyword` is the position of TABLE or VIEW."""
+    modifiers = {word.key for word in words[:keyword]}
+    at = skip(words, keyword + 1, "IF", "NOT", "EXISTS")
+    name, after = read_name(words, at)
+    if not name or key_at(words, at) == "IDENTIFIER" == words[after - 1].key:
+        return Unknown("dynamic-sql" if name else "parse-error")
+    after += 3 * (key_at(words, after) == "ON" and key_at(words, after + 1) == "CLUSTER")
+    start = _query_start(words, after)
+    query, options = words[start:], words[after : start - (key_at(words, start - 1) == "AS")]
+    ending = next((i for i, w in top_level(query, 1) if w.key == "WITH" and key_at(query, i + 1) in _ENDS_QUERY), None)
+    is_view = words[keyword].key == "VIEW"
+    items: list[Words] = []
+    if key_at(options, 0) == "(":
+        if closing(options, 0) == len(options):
+            return Unknown("parse-error", [name])
+        items, options = (
+            comma_separated(options[1 : closing(options, 0)], angles=True),
+            options[closing(options, 0) + 1 :],
+        )
+    columns, keys = _elements([item for item in items if item[0].key != "LIKE"])
+    like = [read_name(item, 1)[0] for item in items if item[0].key == "LIKE"]
+    for index, word in top_level(options):
+        if word.key in {"CLONE", "COPY"} and key_at(options, index + 1) != "GRANTS":
+            query = [*made("SELECT * FROM", word), *options[index + 1 :]]
+        elif word.key in {"LIKE", "OF", "INHERITS"} or (word.key == "AS" and dialect == "clickhouse"):
+            like.append(read_name(options, skip(options, index + 1, "("))[0])
+        elif word.key == "PARTITIONED" and key_at(options, index + 2) == "(":
+            listed = comma_separated(options[index + 3 : closing(options, index + 2)], angles=True)
+            columns += [_column(item) for item in listed if len(item) > 1 and item[1].kind == "word"]
+    if is_view and not query:
+        return Unknown("parse-error", [name])
+    return Create(
+        name,
+        temporary=bool(modifiers & {"TEMP", "TEMPORARY", "VOLATILE", "CACHE"}) or name[-1].startswith(("#", "@")),
+        is_view=is_view and "MATERIALIZED" not in modifiers,
+        replaces=bool(modifiers & {"REPLACE", "ALTER", "REFRESH"}),
+        if_missing=at > keyword + 1,
+        columns=columns,
+        keys=keys if dialect != "clickhouse" else {},
+        like=[table for table in like if table],
+        query=query[:ending],
+        is_empty=not is_view and ending is not None and key_at(query, ending + 1) == "NO",
+        settings=_settings(options, modifiers, dialect),
+    )
+
+
+def _query_start(words: Words, start: int) -> int:
+    for index, word in top_level(words, start):
+        if word.key == "SELECT" or (word.key == "(" and key_at(words, index + 1) == "SELECT"):
+            return index
+        if word.key == "AS" and key_at(words, index + 1) in _QUERY_STARTS:
+            return index + 1
+    is_view = any(word.key == "VIEW" for word in words[:start])
+    return min(find(words, "AS", start=start) + 1, len(words)) if is_view else len(words)
+
+
+def _settings(options: Words, modifiers: set[str], dialect: str) -> dict[str, str]:
+    """The options that decide what a table holds. The others only tune it."""
+    keys = {word.key for word in options}
+    merges_rows = any(key.endswith("MERGETREE") and key not in {"MERGETREE", "REPLICATEDMERGETREE"} for key in keys)
+    is_elsewhere = modifiers & {"EXTERNAL", "FOREIGN"} or keys & {"LOCATION", "EXTERNAL_LOCATION"}
+    if merges_rows or is_elsewhere or (dialect == "clickhouse" and keys & {"TTL", "TO"}):
+        return {"table options": digest_of(options, dialect)}
+    return {}
+
+
+def _is_constraint(item: Words) -> bool:
+    if item[0].key in {"KEY", "INDEX"}:
+        opening = find(item, "(")
+        is_sized = opening == 2 and (item[1].key in _SIZED_TYPES or (item[3:] and item[3].kind == "number"))
+        return (opening < min(3, len(item)) and not is_sized) or any(
+            w.key in {"GRANULARITY", "CLUSTERED"} for w in item
+        )
+    return item[0].key in _CONSTRAINTS or (item[0].key == "PERIOD" and key_at(item, 1) == "FOR")
+
+
+def _elements(items: list[Words]) -> tuple[list[ColumnSpec], dict[str, tuple[str, ...]]]:
+    columns, keys = [], {}
+    for item in items:
+        is_constraint = _is_constraint(item)
+        columns += [] if is_constraint else [_column(item)]
+        at = find(item, "PRIMARY", "UNIQUE")
+        if at == len(item):
+            continue
+        key = key_columns(item, at) if is_constraint else (columns[-1].name,)
+        named = unquoted(item[at - 1]).lower() if key_at(item, at - 2) == "CONSTRAINT" else ""
+        if key:
+            keys[named or (PRIMARY if item[at].key == "PRIMARY" else f"unique {'_'.join(key).lower()}")] = key
+    return columns, keys
+
+
+def key_columns(words: Words, start: int) -> tuple[str, ...]:
+    """The columns in the next brackets. Nothing if one is an expression."""
+    opening = find(words, "(", start=start)
+    parts = comma_separated(words[opening + 1 : closing(words, opening)])
+    is_plain = all(len(part) == 1 or part[1].key in {"ASC", "DESC"} for part in parts)
+    return tuple(unquoted(part[0]) for part in parts) if is_plain else ()
+
+
+def _clause(item: Words, start: int) -> Words:
+    """From here to the next word that starts a clause of a column's definition."""
+    for index, word in top_level(item, start):
+        after = key_at(item, index + 1)
+        is_option = word.key == "WITH" and after not in {"TIME", "LOCAL"}
+        if word.key in _ENDS_TYPE or is_option or (word.key, after) == ("CHARACTER", "SET"):
+            return item[start:index]
+    return item[start:]
+
+
+def _column(item: Words) -> ColumnSpec:
+    default, computed = find(item, "DEFAULT", start=1), find(item, "AS", "MATERIALIZED", "ALIAS", start=1)
+    is_identity = key_at(item, computed + 1) in {"IDENTITY", "ROW"}
+    value = item[computed + 1 : find(item, "PERSISTED", "STORED", "VIRTUAL", "COMMENT", "CODEC", start=computed + 1)]
+    value = value[: closing(value, 0) + 1] if key_at(value, closing(value, 0) + 1) in _ENDS_TYPE else value
+    kind = _clause(item, 1)
+    return ColumnSpec(
+        unquoted(item[0]),
+        text_of([word._replace(text=unquoted(word)) if word.kind == "quoted" else word for word in kind]) or None,
+        item[0].line,
+        () if is_identity else _clause(item, default + 1),
+        () if is_identity else value,
+        find(item, "IDENTITY", start=1) < len(item),
+    )
+
+
+def read_alter(words: Words, keyword: int, dialect: str) -> Action | None:
+    name, at = read_name(words, skip(words, keyword + 1, "IF", "EXISTS", "ONLY"))
+    if not name:
+        return Unknown("parse-error")
+    at += 3 * (key_at(words, at) == "ON" and key_at(words, at + 1) == "CLUSTER")
+    if words[keyword].key == "VIEW" and key_at(words, at) not in {"SET", "ALTER"} and words[_query_start(words, at) :]:
+        return read_create(words, keyword, dialect)
+    at += 2 * (key_at(words, at) == "WITH")
+    changes: list[Change] = []
+    verb = ""
+    for clause in comma_separated(words[at:], angles=True):
+        if clause[0].key in _CHANGES_ROWS or (clause[0].key == "DROP" and key_at(clause, 1) == "PARTITION"):
+            return Alter(name, [Change("rows", digest_of(words[at:], dialect))])
+        # `ADD a INT, b INT` and `DROP COLUMN a, b` do not repeat their verb.
+        is_verb = clause[0].key in {"ADD", "DROP", "RENAME", "ALTER", "MODIFY", "CHANGE", "SWAP", "SET", "OWNER"}
+        is_option = key_at(clause, 1) == "=" or clause[0].key in {"ENABLE", "DISABLE", "VALIDATE"}
+        verb, rest = (clause[0].key, clause[1:]) if is_verb else ("" if is_option else verb, clause)
+        changes += _changes(verb, rest, name) if rest else []
+    return Alter(name, changes) if changes else None
+
+
+def _changes(verb: str, rest: Words, table: Name) -> Iterator[Change]:
+    is_column = rest[0].key in {"COLUMN", "COLUMNS"}
+    rest = rest[skip(rest, 0, "COLUMN", "COLUMNS", "IF", "NOT", "EXISTS") :]
+    if not rest:
+        return
+    first = rest[0].key
+    items = comma_separated(rest[1 : closing(rest, 0)], angles=True) if first == "(" else [rest]
+    is_other = not is_column and first in _OBJECTS_WITHOUT_COLUMNS
+    if verb == "ADD" and not is_other:
+        columns, keys = _elements(items)
+        yield from (Change("add", column.name, column, after=_place(rest)) for column in columns)
+        yield from (Change("add-key", name, parts=key) for name, key in keys.items())
+    elif verb == "DROP" and not is_column and first in {"CONSTRAINT", "PRIMARY", "UNIQUE", "INDEX", "KEY"}:
+        named = rest[skip(rest, 1, "IF", "EXISTS") :]
+        yield Change("drop-key", PRIMARY if first == "PRIMARY" or not named else unquoted(named[0]).lower())
+    elif (verb == "DROP" and not is_other) or (verb == "SET" and first == "UNUSED"):
+        items = items if verb == "DROP" else comma_separated([w for w in rest[1:] if w.key not in {"(", ")", "COLUMN"}])
+        yield from (Change("drop", unquoted(item[0])) for item in items)
+    elif verb == "RENAME" and not is_other and first != "CONSTRAINT":
+        if key_at(rest, 1) == "TO" and rest[2:]:
+            yield Change("rename", unquoted(rest[0]), ColumnSpec(unquoted(rest[2]), line=rest[2].line))
+        else:
+            yield Change("rename-table", parts=renamed(table, read_name(rest, skip(rest, 0, "TO", "AS"))[0]))
+    elif verb == "SET" and first == "SCHEMA":
+        yield Change("rename-table", parts=(*read_name(rest, 1)[0], table[-1]))
+    elif verb == "SWAP":
+        yield Change("swap", parts=read_name(rest, 1)[0])
+    elif verb == "CHANGE" and rest[1:]:
+        column = _column(rest[1:])
+        yield Change("rename", unquoted(rest[0]), column)
+        yield Change("retype", column.name, column, after=_place(rest))
+    elif verb in {"ALTER", "MODIFY"} and not is_other and first not in {"CONSTRAINT", "ORDER", "TTL", "SETTING"}:
+        yield from (change for item in items for change in _altered_column(item))
+
+
+def renamed(old: Name, new: Name) -> Name:
+    """A new name with no schema keeps the old one's."""
+    return (*old[:-1], *new) if len(new) == 1 else new
+
+
+def _altered_column(item: Words) -> Iterator[Change]:
+    name = unquoted(item[0])
+    at = skip(item, 1, "SET", "DATA", "TYPE", "DROP")
+    verbs = {word.key for word in item[1:at]}
+    if key_at(item, at) == "DEFAULT":
+        yield Change("default", name, ColumnSpec(name, default=item[at + 1 :]))
+    elif "TYPE" in verbs or not (verbs or key_at(item, at) in {"ADD", "RESTART", "UNSET", "RESET"}):
+        column = _column([item[0], *item[at:]])
+        if column.type:
+            yield Change("retype", name, column._replace(computed=item[find(item, "USING") + 1 :]), after=_place(item))
+
+
+def _place(words: Words) -> str | None:
+    if key_at(words, len(words) - 2) == "AFTER":
+        return unquoted(words[-1])
+    return "" if len(words) > 2 and words[-1].key == "FIRST" else None

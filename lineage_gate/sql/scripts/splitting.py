@@ -1,0 +1,310 @@
+"""A script to its simple statements, looking into batches, blocks, branches, loops and routines."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lineage_gate.model import digest
+from lineage_gate.sql.dialects import TSQL
+from lineage_gate.sql.scripts.boundaries import end_of_statement, ends_statement
+from lineage_gate.sql.scripts.names import Name, read_name
+from lineage_gate.sql.scripts.words import (
+    Word,
+    Words,
+    closing,
+    comma_separated,
+    digest_of,
+    find,
+    key_at,
+    made,
+    read_words,
+    top_level,
+    unquoted,
+)
+
+Guards = tuple[Words, ...]
+
+
+class Statement(NamedTuple):
+    words: Words
+    guards: Guards = ()
+    """The conditions and loops that decide whether, and how often, it runs."""
+
+
+@dataclass(eq=False, slots=True)
+class Routine:
+    """Statements that run together, in order: a file's own, or those of a procedure, function or task."""
+
+    kind: str = "script"
+    name: Name = ()
+    words: Words = ()
+    meaning: Words = ()
+    """The words after its name, with those of a body in quotes spelled out."""
+    parameters: int = 0
+    is_sql: bool = False
+    statements: list[Statement | Routine] = field(default_factory=list)
+
+
+_ROUTINES = {"PROC", "PROCEDURE", "FUNCTION", "MACRO", "TASK", "EVENT", "TRIGGER", "PACKAGE"}
+_OTHER_OBJECTS = {"TABLE", "VIEW", "INDEX", "SCHEMA", "TYPE", "AS", "(", "ROLE", "USER", "SEQUENCE", "DATABASE"}
+_TRANSACTION = {"TRAN", "TRANSACTION", "WORK", "ISOLATION", "DISTRIBUTED", "READ", "IMMEDIATE", "DEFERRED", ";"}
+_ENDS_BLOCK = {"END", "ELSE", "ELSEIF", "ELSIF", "WHEN", "EXCEPTION", "UNTIL"}
+_EXITS = {"RETURN", "BREAK", "CONTINUE", "LEAVE", "ITERATE", "EXIT", "GOTO"}
+_SQL = {"INSERT", "UPDATE", "DELETE", "MERGE", "CREATE", "WITH", "TRUNCATE", "DROP", "SELECT"}
+_ONLY_PRINTS = {"PRINT", "RAISE"}
+_DECLARES_ONE = {*TSQL, "bigquery", "mysql", "databricks", "spark", "singlestore"}
+
+
+def split(words: Words, dialect: str) -> Routine:
+    script = Routine()
+    _Splitter(words, dialect, script).everything(())
+    return script
+
+
+class _Splitter:
+    def __init__(self, words: Words, dialect: str, routine: Routine) -> None:
+        self._words = words
+        self._dialect = dialect
+        self._tsql = dialect in TSQL
+        self._routine = routine
+        self._exits: Guards = ()
+        self._at = 0
+
+    def _key(self, ahead: int = 0) -> str:
+        return key_at(self._words, self._at + ahead)
+
+    def _at_end_of_batch(self) -> bool:
+        return self._at >= len(self._words) or self._words[self._at].kind == "batch"
+
+    def _take(self, end: int) -> Words:
+        taken, self._at = self._words[self._at : end], end
+        return taken
+
+    def _end(self) -> int:
+        return end_of_statement(self._words, self._at, tsql=self._tsql)
+
+    def _until(self, *keys: str) -> Words:
+        """The words before one of these keywords, which is passed over too."""
+        rest, cases = self._words[self._at : self._end()], 0
+        for index, word in top_level(rest, 1):
+            if word.key in keys and not cases:
+                return self._take(self._at + index + 1)[:-1]
+            cases += (word.key == "CASE") - (word.key == "END")
+        return self._take(self._at + len(rest))
+
+    def _add(self, words: Words, guards: Guards) -> None:
+        self._routine.statements.append(Statement(words, (*self._exits, *guards)))
+
+    def everything(self, guards: Guards) -> None:
+        while self._at < len(self._words):
+            self._block(guards)
+            if self._at_end_of_batch():
+                self._at, self._exits = self._at + 1, ()
+            else:
+                self._add(self._take(self._end()), guards)
+
+    def _block(self, guards: Guards) -> None:
+        while not self._at_end_of_batch() and self._key() not in _ENDS_BLOCK:
+            self._statement(guards)
+
+    def _statement(self, guards: Guards) -> None:
+        key = self._key()
+        if self._at_end_of_batch():
+            return
+        if key == ";":
+            self._at += 1
+        elif self._words[self._at].kind == "client":
+            self._add(self._take(self._at + 1), guards)
+        elif key and self._key(1) == ":" and key not in {"SELECT", "SET", "IF", "RETURN", "CALL"}:
+            self._at += 2
+        elif key == self._key(1) == "<":
+            self._at += 5
+        elif key == "BEGIN" and self._key(1) not in _TRANSACTION:
+            self._begin(guards)
+        elif key == "DECLARE" and self._dialect not in _DECLARES_ONE:
+            self._at += 1
+            self._declarations(guards)
+        elif key == "IF" and self._tsql:
+            self._tsql_if(guards)
+        elif key in {"IF", "CASE"}:
+            self._branches(guards)
+        elif key in {"WHILE", "FOR", "FOREACH", "LOOP", "REPEAT"}:
+            self._loop(guards)
+        elif key in {"CREATE", "ALTER"} and (at := self._routine_keyword()):
+            self._define(at)
+        else:
+            self._simple(self._take(self._end()), guards)
+
+    def _simple(self, words: Words, guards: Guards) -> None:
+        keys = [word.key for word in words[:2]]
+        bodies = [word for word in words if word.kind == "string"] if keys[0] in {"DO", "EXECUTE"} else []
+        if bodies and (keys[0] == "DO" or (keys[1:] == ["IMMEDIATE"] and bodies[0].text[0] == "$" and not words[3:])):
+            self._inside(bodies[0], guards)
+            return
+        self._add(words, guards)
+        if keys[0] in _EXITS and (guards or keys[0] != "RETURN" or self._routine.kind != "function"):
+            condition = [word for guard in guards for word in guard]
+            self._exits += ([*made("NOT (", words[0]), *(condition or words[:1]), *made(")", words[0])],)
+
+    def _inside(self, body: Word, guards: Guards) -> None:
+        _Splitter(read_words(unquoted(body), self._dialect, body.line), self._dialect, self._routine).everything(guards)
+
+    def _begin(self, guards: Guards) -> None:
+        if self._key(1) == "CATCH":
+            guards = (*guards, made("'on_error'", self._words[self._at]))
+        self._at += 2 if self._key(1) in {"TRY", "CATCH", "ATOMIC"} else 1
+        self._block(guards)
+        self._at += self._key() == "EXCEPTION"
+        while self._key() == "WHEN":
+            self._block((*guards, self._until("THEN")))
+        self._close()
+
+    def _close(self) -> None:
+        if self._key() == "END":
+            self._at += 1
+            is_named = self._key() in {"TRY", "CATCH", "IF", "CASE", "LOOP", "WHILE", "FOR", "REPEAT"}
+            if self._tsql:
+                self._at += self._key() in {"TRY", "CATCH"}
+            else:
+                self._at += is_named
+                self._at += not ends_statement(self._words, self._at) and ends_statement(self._words, self._at + 1)
+
+    def _declarations(self, guards: Guards) -> None:
+        while not self._at_end_of_batch() and self._key() not in {"BEGIN", "END"}:
+            if self._key() in {";", "DECLARE"}:
+                self._at += 1
+            elif self._key() in {"PROCEDURE", "FUNCTION"}:
+                self._define(self._at)
+            elif self._key() in _SQL:
+                return
+            else:
+                words = self._take(self._end())
+                self._add([*made("DECLARE", words[0]), *words], guards)
+
+    def _tsql_if(self, guards: Guards) -> None:
+        head = self._take(self._end())
+        self._statement((*guards, head[1:]))
+        self._at += self._key() == ";"
+        if self._key() == "ELSE":
+            self._at += 1
+            self._statement((*guards, _negated(head)))
+
+    def _branches(self, guards: Guards) -> None:
+        if self._key() == "CASE":
+            guards = (*guards, self._until("WHEN"))
+            self._at -= self._key(-1) == "WHEN"
+        while self._key() in {"IF", "ELSEIF", "ELSIF", "WHEN"}:
+            head = self._until("THEN")
+            self._block((*guards, head[1:]))
+            guards = (*guards, _negated(head))
+        if self._key() == "ELSE":
+            self._at += 1
+            self._block(guards)
+        self._close()
+
+    def _loop(self, guards: Guards) -> None:
+        statements, exits = self._routine.statements, self._exits
+        if self._key() in {"LOOP", "REPEAT"}:
+            head = self._take(self._at + 1)
+        else:
+            head = self._take(self._end()) if self._tsql else self._until("LOOP", "DO")
+        if head[0].key in {"FOR", "FOREACH"}:
+            self._add([*made("LET", head[0]), *head[1:2], *made("=", head[0]), *head[find(head, "IN") + 1 :]], guards)
+        first = len(statements)
+        (self._statement if self._tsql else self._block)((*guards, head[1:] if head[0].key == "WHILE" else head[:2]))
+        steering = list(self._until("END")) if self._key() == "UNTIL" else []
+        self._at -= bool(steering) and self._key(-1) == "END"
+        if not self._tsql:
+            self._close()
+        # What comes later in the loop decides what a statement does in the next round.
+        inner = [(index, s) for index, s in enumerate(statements[first:], first) if isinstance(s, Statement)]
+        later = digest_of(steering, self._dialect)
+        for index, statement in reversed(inner):
+            statements[index] = Statement(statement.words, (*statement.guards, made(f"'loop_{later}'", head[0])))
+            own = [word for part in (*statement.guards, statement.words) for word in part]
+            later = later if statement.words[0].key in _ONLY_PRINTS else digest(later, digest_of(own, self._dialect))
+        if not any(statement.words[0].key in {"RETURN", "GOTO"} for _, statement in inner):
+            self._exits = exits
+
+    def _routine_keyword(self) -> int | None:
+        for index in range(self._at + 1, min(self._at + 14, len(self._words))):
+            key = self._words[index].key
+            if key in _ROUTINES:
+                return index if self._key() == "CREATE" or self._tsql else None
+            is_table_function = key == "TABLE" and key_at(self._words, index + 1) == "FUNCTION"
+            if (key in _OTHER_OBJECTS and not is_table_function) or ends_statement(self._words, index):
+                break
+        return None
+
+    def _define(self, keyword: int) -> None:
+        words, start = self._words, self._at
+        kind = {"PROC": "procedure", "MACRO": "function"}.get(words[keyword].key, words[keyword].key.lower())
+        at = keyword + 1
+        while key_at(words, at) in {"IF", "NOT", "EXISTS", "BODY"}:
+            at += 1
+        name, self._at = read_name(words, at)
+        outer, exits, named = self._routine, self._exits, self._at
+        routine = self._routine = Routine(kind, name)
+        self._exits = ()
+        self._parameters()
+        self._body(end_of_statement(words, keyword, tsql=False))
+        routine.words = words[start : self._at]
+        routine.meaning = [part for word in words[named : self._at] if word.key != ";" for part in self._opened(word)]
+        self._routine, self._exits = outer, exits
+        outer.statements.append(routine)
+
+    def _opened(self, word: Word) -> Words:
+        is_body = word.kind == "string" and word.text.startswith("$") and self._routine.is_sql
+        return read_words(unquoted(word), self._dialect, word.line) if is_body else [word]
+
+    def _parameters(self) -> None:
+        listed: Words = ()
+        if self._key() == "(":
+            listed = self._take(closing(self._words, self._at) + 1)[1:-1]
+        elif self._key().startswith("@"):
+            while not self._at_end_of_batch() and (self._key() != "AS" or self._key(-1).startswith("@")):
+                listed = [*listed, *self._take(self._at + 1)]
+        for words in comma_separated(listed, angles=True):
+            self._routine.parameters += 1
+            named = words[1:] if words[0].key in {"IN", "OUT", "INOUT", "VARIADIC"} else words
+            # The caller gives its value, so two parameters differ even if they are declared alike.
+            mark = made(f"parameter_{digest_of(named[:1], self._dialect)}", words[0])
+            self._add([*made("DECLARE", words[0]), *named[:1], *mark, *named[1:]], ())
+
+    def _body(self, end: int) -> None:
+        header = self._words[self._at : end]
+        keys = [word.key for word in header]
+        openers = ["AS", "IS", "BEGIN", "DO", "RETURN"][: 3 if self._dialect == "oracle" else None]
+        opening = find(header, *openers)
+        while (self._tsql and key_at(header, opening - 1) in {"EXEC", "EXECUTE"}) or _is_rights(header, opening):
+            opening = find(header, *openers, start=opening + 1)
+        language = header[keys.index("LANGUAGE") + 1 :][:1] if "LANGUAGE" in keys else []
+        if opening == len(header) or (language and unquoted(language[0]).lower() not in {"sql", "plpgsql"}):
+            is_code = self._routine.kind == "procedure" and language
+            self._at = max(end, self._at)
+            self._routine.statements += [Statement([*made("EXECUTE IMMEDIATE", header[0]), *header])] if is_code else []
+            return
+        self._routine.is_sql = True
+        self._at += opening + (keys[opening] not in {"BEGIN", "RETURN"})
+        if self._tsql:
+            while not self._at_end_of_batch():
+                self._block(())
+                self._at += not self._at_end_of_batch()
+        elif self._at < end and self._words[self._at].kind == "string":
+            self._inside(self._words[self._at], ())
+            self._at = end
+        elif self._routine.kind == "function" and self._dialect != "oracle" and self._key() != "BEGIN":
+            self._at = end
+        else:
+            if self._key() == "DECLARE" or (self._dialect == "oracle" and self._key() != "BEGIN"):
+                self._declarations(())
+            self._close() if self._key() == "END" else self._statement(())
+
+
+def _is_rights(header: Words, index: int) -> bool:
+    return key_at(header, index) == "AS" and key_at(header, index + 1) in {"CALLER", "OWNER"}
+
+
+def _negated(head: Words) -> Words:
+    return [*made("NOT (", head[0]), *head[1:], *made(")", head[0])]

@@ -1,0 +1,342 @@
+"""What a simple statement does, from its words. Whatever is not known to be harmless is `Unknown`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Set
+from dataclasses import replace
+
+from lineage_gate.sql.dialects import TSQL
+from lineage_gate.sql.scripts import variables
+from lineage_gate.sql.scripts.actions import (
+    Action,
+    Alter,
+    Assign,
+    Change,
+    ColumnSpec,
+    Create,
+    Drop,
+    Invoke,
+    Read,
+    Unknown,
+    Write,
+)
+from lineage_gate.sql.scripts.ddl import key_columns, read_alter, read_create, renamed, skip
+from lineage_gate.sql.scripts.names import Name, read_name
+from lineage_gate.sql.scripts.words import (
+    Words,
+    closing,
+    comma_separated,
+    find,
+    key_at,
+    made,
+    read_words,
+    top_level,
+    unquoted,
+)
+
+_HARMLESS = {
+    *("ABORT", "ANALYZE", "ASSERT", "ATTACH", "BACKUP", "BEGIN", "BREAK", "CHECKPOINT", "CLOSE", "CLUSTER", "COLLECT"),
+    *("COMMENT", "COMMIT", "CONNECT", "CONTINUE", "DBCC", "DEALLOCATE", "DENY", "DESC", "DESCRIBE", "DETACH"),
+    *("DISCARD", "END", "EXIT", "EXPLAIN", "FLUSH", "GET", "GOTO", "GRANT", "INSTALL", "INVALIDATE", "ITERATE"),
+    *("LEAVE", "LIST", "LISTEN", "LOCK", "LS", "MSCK", "NOTIFY", "NULL", "OPEN", "OPTIMIZE", "PRAGMA", "PRINT", "PUT"),
+    *("QUIT", "RAISE", "RAISERROR", "REASSIGN", "RECONFIGURE", "REFRESH", "REINDEX", "RELEASE", "RESET", "RESIGNAL"),
+    *("REVERT", "REVOKE", "ROLLBACK", "SAVE", "SAVEPOINT", "SECURITY", "SHOW", "SIGNAL", "SOURCE", "START"),
+    *("RETURN", "SUMMARIZE", "THROW", "UNCACHE", "UNLOCK", "UNSET", "VACUUM", "WAITFOR", "ADD", "COMPUTE", "PERFORM"),
+}
+# Objects that can write rows or change what a name or a query gives.
+_ACTIVE_OBJECTS = {"RULE", "PIPE", "STREAM", "SYNONYM", "POLICY", "AGGREGATE", "OPERATOR", "DICTIONARY"}
+_PASSIVE_OBJECTS = {
+    *("CAST", "CATALOG", "CERTIFICATE", "COLLATION", "CREDENTIAL", "DATA", "DATABASE", "DEFAULT", "DOMAIN"),
+    *("EXTENSION", "FILE", "FULLTEXT", "GROUP", "INTEGRATION", "KEY", "LANGUAGE", "LOGIN", "MONITOR", "PARTITION"),
+    *("PUBLICATION", "ROLE", "SCHEMA", "SECRET", "SEQUENCE", "SERVER", "SHARE", "STAGE", "STATISTICS", "SYSTEM"),
+    *("TABLESPACE", "TAG", "TEXT", "TYPE", "USER", "VOLUME", "WAREHOUSE", "AUTHORIZATION"),
+}
+_ROUTINES = {"PROC", "PROCEDURE", "FUNCTION", "MACRO", "TASK", "TRIGGER", "EVENT", "PACKAGE"}
+_HARMLESS_CALLS: tuple[str, ...] = ("sp_addextendedproperty", "sp_updateextendedproperty", "sp_dropextendedproperty", "sp_addrole")
+_HARMLESS_CALLS += (
+    "sp_refresh",
+    "sp_help",
+    "sp_updatestats",
+    "sp_configure",
+    "sp_recompile",
+    "dbms_output",
+    "dbms_stats",
+)
+_DML = ("INSERT", "UPDATE", "DELETE", "MERGE")
+_BEFORE_TARGET = ("INTO", "FROM", "OVERWRITE", "TABLE", "ONLY", "IGNORE", "OR", "REPLACE", "LOW_PRIORITY", "PERCENT")
+_MOST_LITERAL_WORDS = 5000
+
+
+def read_statement(words: Words, dialect: str, known_variables: Set[str] = frozenset()) -> list[Action]:
+    first = words[0]
+    if first.kind == "client":
+        is_copy = first.text.lower().startswith("\\copy")
+        if first.text.lower().startswith("\\gexec"):
+            return [Unknown("dynamic-sql")]
+        return (
+            _copy(read_words(first.text[1:], dialect), dialect)
+            if is_copy
+            else variables.read_client_command(first, dialect)
+        )
+    if first.key in {"SELECT", "WITH", "(", "VALUES", "TABLE", "FROM", "PIVOT", "UNPIVOT", *_DML, "REPLACE"}:
+        return _query_or_dml(words, dialect, known_variables)
+    if words[-1].kind == "unclosed" and first.key != "CREATE":
+        return [Unknown("parse-error")]
+    if first.key in _READERS:
+        return _READERS[first.key](words, dialect)
+    if first.key in _HARMLESS:
+        return []
+    name, after = read_name(words, skip(words, 0, ":"))
+    if name and key_at(words, after) in {":=", "="}:
+        return [Assign([name[0]], words[after + 1 :])]
+    if name and (after == len(words) or (key_at(words, after) == "(" and closing(words, after) == len(words) - 1)):
+        return _invoke(name, words[after:])
+    return [
+        Unknown("parse-error" if first.kind != "word" or find(words, "FROM") < len(words) else "unsupported-statement")
+    ]
+
+
+def _query_or_dml(words: Words, dialect: str, known_variables: Set[str]) -> list[Action]:
+    verbs = [index for index, word in enumerate(words) if word.key in {*_DML, "REPLACE"} and _is_verb(words, index)]
+    if not verbs:
+        return [_query(words, dialect, known_variables)]
+    names = [name for index in verbs for name in _targets(words, index)]
+    if (output := find(words, "OUTPUT")) < find(words, "INTO", start=output) < len(words) and dialect in TSQL:
+        names.append(read_name(words, find(words, "INTO", start=output) + 1)[0])
+    names = [name for name in dict.fromkeys(names) if name]
+    if not names or ("identifier",) in names:
+        return [Unknown("dynamic-sql" if names else "parse-error")]
+    if dialect in TSQL and find(words, "EXEC", "EXECUTE") < len(words):
+        return [Unknown("dynamic-sql", names)]
+    is_data = len(words) > _MOST_LITERAL_WORDS and not any(word.key in {"SELECT", "UPDATE"} for word in words)
+    return [Write("load" if is_data and words[0].key == "INSERT" else "dml", names)]
+
+
+def _is_verb(words: Words, index: int) -> bool:
+    """Whether a word such as UPDATE starts a statement, rather than a clause or a function's call."""
+    before, after = key_at(words, index - 1), key_at(words, index + 1)
+    if index == 0:
+        return True
+    if (
+        words[index].key == "REPLACE"
+        or after in {"(", ",", ")", "AS", "JOIN", "="}
+        or (after == "FROM" and words[index].key != "DELETE")
+    ):
+        return False
+    if words[0].key == "FROM":
+        return after in {"INTO", "OVERWRITE"}
+    return words[0].key == "WITH" and (before == ")" or (before == "(" and key_at(words, index - 2) == "AS"))
+
+
+def _targets(words: Words, verb: int) -> list[Name]:
+    if key_at(words, verb + 1) in {"ALL", "FIRST"} or key_at(words, verb + 2) in {"ALL", "FIRST"}:
+        return [read_name(words, index + 1)[0] for index, word in top_level(words, verb) if word.key == "INTO"]
+    at = closing(words, verb + 2) + 1 if key_at(words, verb + 1) == "TOP" else verb + 1
+    name, after = read_name(words, skip(words, at, *_BEFORE_TARGET))
+    if words[verb].key in {"UPDATE", "DELETE"}:
+        assignments = find(words, "SET", start=after)
+        if find(words[:assignments], "JOIN", ",", start=after) < assignments < len(words):
+            # MySQL updates whichever of the joined tables the assignments name.
+            parts = comma_separated(words[assignments + 1 : find(words, "WHERE", start=assignments)])
+            return [_behind_alias(words, read_name(part, 0)[0][:-1] or name, verb) for part in parts]
+        return [_behind_alias(words, name, after)]
+    return [name]
+
+
+def _behind_alias(words: Words, name: Name, start: int) -> Name:
+    """In `UPDATE l SET ... FROM lifts AS l`, the table is `lifts`. A CTE stands for the table that it reads."""
+    for index, word in top_level(words, start) if len(name) == 1 else ():
+        if word.key in {"FROM", "JOIN", ",", "UPDATE"}:
+            table, after = read_name(words, index + 1)
+            if table and read_name(words, skip(words, after, "AS"))[0] == name:
+                name = table
+                break
+    for index, word in top_level(words) if words[0].key == "WITH" else ():
+        if word.key in {"WITH", ","} and read_name(words, index + 1)[0] == name and key_at(words, index + 2) == "AS":
+            return read_name(words, find(words, "FROM", start=index + 4) + 1)[0] or name
+    return name
+
+
+def _query(words: Words, dialect: str, known_variables: Set[str]) -> Action:
+    if dialect in {*TSQL, "mysql"} and (assignment := variables.read_selected_variables(words)):
+        return assignment
+    into = find(words, "INTO")
+    if into == len(words) or words[0].key == "UNPIVOT":
+        return Read(words)
+    at = skip(words, into + 1, "TEMP", "TEMPORARY", "UNLOGGED", "TABLE", "STRICT", ":")
+    name, end = read_name(words, at)
+    if name in {("outfile",), ("dumpfile",)}:
+        return Read(words[:into] if find(words, "FROM") < into else [*words[:into], *words[find(words, "FROM") :]])
+    names = [name]
+    while key_at(words, end) == ",":
+        name, end = read_name(words, skip(words, end + 1, ":"))
+        names.append(name)
+    query = [*words[:into], *words[end:]]
+    if not all(names):
+        return Unknown("parse-error")
+    if (
+        names[1:]
+        or name[0] in known_variables
+        or name[0].startswith("@")
+        or dialect in {"oracle", "snowflake", "mysql"}
+    ):
+        return Assign([name[0] for name in names], query)
+    is_temporary = name[-1].startswith("#") or words[into + 1].key in {"TEMP", "TEMPORARY"}
+    return Create(name, temporary=is_temporary, query=query)
+
+
+def _object_keyword(words: Words) -> int:
+    return find(
+        words[:16], "TABLE", "VIEW", "INDEX", "SESSION", *_ROUTINES, *_ACTIVE_OBJECTS, *_PASSIVE_OBJECTS, start=1
+    )
+
+
+def _create(words: Words, dialect: str) -> list[Action]:
+    at = _object_keyword(words)
+    kind = key_at(words, at)
+    if kind in {"TABLE", "VIEW"}:
+        action = read_create(words, at, dialect)
+        if isinstance(action, Create) and dialect == "oracle" and key_at(words, 1) == "GLOBAL":
+            return [replace(action, temporary=False)]
+        return [action]
+    if kind == "INDEX" and key_at(words, 1) == "UNIQUE" and find(words, "WHERE") == len(words):
+        table, after = read_name(words, skip(words, find(words, "ON") + 1, "ONLY"))
+        index = read_name(words, skip(words, at + 1, "CONCURRENTLY", "IF", "NOT", "EXISTS"))[0]
+        key = key_columns(words, after)
+        return [Alter(table, [Change("add-key", index[-1], parts=key)])] if table and index and key else []
+    is_passive = kind == "INDEX" or kind in _PASSIVE_OBJECTS
+    return [] if is_passive and words[-1].kind != "unclosed" else [Unknown("unsupported-statement")]
+
+
+def _alter(words: Words, dialect: str) -> list[Action]:
+    at = _object_keyword(words)
+    kind = key_at(words, at)
+    if kind == "SESSION":
+        return variables.read_set(words[at:], dialect)
+    if kind in {"TABLE", "VIEW"}:
+        return [action] if (action := read_alter(words, at, dialect)) else []
+    moves_tables = kind in {"SCHEMA", "DATABASE"} and find(words, "RENAME", "SWAP", "TRANSFER") < len(words)
+    return [Unknown("unsupported-statement")] if moves_tables else []
+
+
+def _listed(words: Words, start: int) -> list[Name]:
+    parts = comma_separated(words[skip(words, start, "TABLE", "IF", "EXISTS", "ONLY", "CONCURRENTLY") :])
+    return [name for part in parts if (name := read_name(part, 0)[0])]
+
+
+def _drop(words: Words, dialect: str) -> list[Action]:
+    at = _object_keyword(words)
+    kind, names = key_at(words, at), _listed(words, at + 1)
+    if kind == "INDEX":
+        table = read_name(words, find(words, "ON") + 1)[0]
+        return [Alter(table, [Change("drop-key", name[-1])]) for name in names]
+    if kind in {"TABLE", "VIEW", *_ROUTINES}:
+        return [Drop(names, kind in _ROUTINES, words[-1].key == "CASCADE")]
+    return [Drop([(*name, "*") for name in names])] if kind == "SCHEMA" else []
+
+
+def _rename(words: Words, dialect: str) -> list[Action]:
+    pairs = comma_separated(words[skip(words, 1, "TABLE") :])
+    names = [(read_name(pair, 0)[0], read_name(pair, find(pair, "TO") + 1)[0]) for pair in pairs]
+    return [
+        Alter(old, [Change("rename-table", parts=new)]) if old and new else Unknown("parse-error") for old, new in names
+    ]
+
+
+def _copy(words: Words, dialect: str) -> list[Action]:
+    if key_at(words, 1) == "(":
+        return [Read(words[2 : closing(words, 1)])]
+    name, after = read_name(words, skip(words, 1, "INTO"))
+    is_export = not name or name[0].startswith("@") or key_at(words, find(words, "FROM", "TO", start=after)) == "TO"
+    return [] if is_export else [Write("load", [name])]
+
+
+def _load(words: Words, dialect: str) -> list[Action]:
+    name = read_name(words, skip(words, find(words, "INTO", "INSERT", "OVERWRITE") + 1, "INTO", "TABLE"))[0]
+    return [Write("load", [name])] if name else []
+
+
+def _execute(words: Words, dialect: str) -> list[Action]:
+    at = 3 if key_at(words, 2) == "=" else 1
+    name, after = read_name(words, at)
+    if key_at(words, at) in {"AS", "TASK"}:
+        return []
+    is_procedure = words[0].key == "CALL" or dialect in {*TSQL, "oracle"}
+    if not (name and is_procedure) or name[-1] in {"immediate", "sp_executesql"} or name[0].startswith("@"):
+        return [Unknown("dynamic-sql")]
+    if name[-1] == "sp_rename":
+        return _sp_rename([unquoted(word) for word in words[after:] if word.kind == "string"], words, dialect)
+    return _invoke(name, words[after:])
+
+
+def _invoke(name: Name, arguments: Words) -> list[Action]:
+    is_harmless = name == ("raise_application_error",) or any(part.startswith(_HARMLESS_CALLS) for part in name)
+    return [] if is_harmless else [Invoke(name, [word for word in arguments if word.key not in {"(", ")"}])]
+
+
+def _sp_rename(arguments: list[str], words: Words, dialect: str) -> list[Action]:
+    old, new, kind = [*arguments, "", "", ""][:3]
+    name = read_name(read_words(old, dialect), 0)[0]
+    if not (name and new):
+        return [Unknown("dynamic-sql")]
+    if kind.lower() == "column" or (not kind and len(name) > 2):
+        return [Alter(name[:-1], [Change("rename", name[-1], ColumnSpec(new, line=words[0].line))])]
+    return (
+        [] if kind.lower() == "index" else [Alter(name, [Change("rename-table", parts=renamed(name, (new.lower(),)))])]
+    )
+
+
+def _fetch(words: Words, dialect: str) -> list[Action]:
+    into = find(words, "INTO")
+    names = [variables.variable_name(part[-1]) for part in comma_separated(words[into + 1 :])]
+    return [Assign(names, words[into - 1 : into])] if names else []
+
+
+def _let(words: Words, dialect: str) -> list[Action]:
+    if not words[1:]:
+        return [Unknown("parse-error")]
+    return (
+        variables.read_declare(words, dialect) if key_at(words, 2) == "CURSOR" else variables.read_assignment(words[1:])
+    )
+
+
+def _cache(words: Words, dialect: str) -> list[Action]:
+    return (
+        [read_create(words, find(words, "TABLE"), dialect)]
+        if find(words, "TABLE") < find(words, "SELECT") < len(words)
+        else []
+    )
+
+
+_READERS: dict[str, Callable[[Words, str], list[Action]]] = {
+    "CREATE": _create,
+    "ALTER": _alter,
+    "DROP": _drop,
+    "RENAME": _rename,
+    "TRUNCATE": lambda words, _: [Write("truncate", _listed(words, 1))],
+    "CACHE": _cache,
+    "COPY": _copy,
+    "BULK": _load,
+    "LOAD": _load,
+    "EXPORT": lambda words, _: [Read(query)] if (query := words[find(words, "AS") + 1 :]) else [],
+    "USE": variables.read_use,
+    "SET": variables.read_set,
+    "DECLARE": variables.read_declare,
+    "LET": _let,
+    "FETCH": _fetch,
+    "PREPARE": lambda words, _: [Unknown("dynamic-sql")],
+    **dict.fromkeys(("EXEC", "EXECUTE", "CALL"), _execute),
+}
+
+
+def standard_spelling(words: Words) -> Words:
+    """DML that the parser refuses, in a form with the same meaning that it accepts."""
+    if words[0].key == "REPLACE":
+        return [*made("INSERT OR REPLACE INTO", words[0]), *words[skip(words, 1, "INTO") :]]
+    for index, word in top_level(words):
+        if word.key == "=" and key_at(words, index - 1) in {"+", "-", "*", "/"} and not word.spaced:
+            start = max(at for at in range(index) if at == 0 or words[at - 1].key in {"SET", ","})
+            end = find(words, ",", "FROM", "WHERE", "WHEN", "OUTPUT", start=index)
+            column, value = words[start : index - 1], [*made("(", word), *words[index + 1 : end], *made(")", word)]
+            return standard_spelling([*words[: index - 1], word, *column, words[index - 1], *value, *words[end:]])
+    return words

@@ -1,0 +1,132 @@
+"""Statements that set variables, the current schema, or a session's settings."""
+
+from __future__ import annotations
+
+import re
+
+from lineage_gate.sql.scripts.actions import Action, Assign, Use
+from lineage_gate.sql.scripts.ddl import read_create, skip
+from lineage_gate.sql.scripts.names import read_name
+from lineage_gate.sql.scripts.words import (
+    Word,
+    Words,
+    comma_separated,
+    digest_of,
+    find,
+    key_at,
+    made,
+    read_words,
+    top_level,
+    unquoted,
+)
+
+SESSION = "session."
+# Settings that change what a query returns. Others only tune or log.
+_DECIDES_RESULTS = re.compile(
+    r"time_?zone|^time$|datefirst|dateformat|datestyle|^language$|week_|^rowcount$|concat_null|nls_(date|sort|comp)"
+    r"|_(input|output)_format|timestamp_type|group_concat_max_len|ansi.enabled|join_use_nulls|partitionoverwritemode"
+)
+_CLIENT_VARIABLE = re.compile(r"\s*(\\set|:setvar|!define|define)\s+(\w+)[\s=]*(.*)", re.IGNORECASE)
+_TEMPLATE_SCOPES = {"HIVEVAR", "HIVECONF", "VAR"}
+
+
+def variable_name(word: Word) -> str:
+    return unquoted(word).lower()
+
+
+def placeholder(name: str) -> str:
+    """The word that stands for a value which a client or deployment tool fills in."""
+    return f"__{re.sub(r'[^a-z0-9]+', '_', name.lower()).strip('_')}__"
+
+
+def read_client_command(word: Word, dialect: str) -> list[Action]:
+    match = _CLIENT_VARIABLE.match(word.text)
+    if not match:
+        return []
+    name = match[2].lower() if match[1].lower() in {"\\set", "define", "!define"} else placeholder(match[2])
+    return [Assign([name], [part for part in read_words(match[3], dialect, word.line) if part.key != ";"])]
+
+
+def read_use(words: Words, dialect: str) -> list[Action]:
+    kind = key_at(words, 1) if words[2:] and key_at(words, 2) != "." else ""
+    name = read_name(words, 2 if kind else 1)[0]
+    if not name or kind in {"ROLE", "WAREHOUSE", "SECONDARY"}:
+        return []
+    if len(name) > 1:
+        return [Use(name[-2], name[-1:])]
+    has_two_levels = dialect in {"snowflake", "tsql", "fabric"}
+    is_database = kind == "CATALOG" or (has_two_levels and kind != "SCHEMA")
+    return [Use(name[0], ()) if is_database else Use(schemas=name)]
+
+
+def read_set(words: Words, dialect: str) -> list[Action]:
+    words = words[skip(words, 1, "SESSION", "LOCAL", "SET", "VAR", "VARIABLE", "GLOBAL") :]
+    if not words:
+        return []
+    if words[0].key in {"SEARCH_PATH", "SCHEMA", "CURRENT_SCHEMA"}:
+        listed = ",".join(unquoted(word) for word in words[skip(words, 1, "=", "TO") :]).lower()
+        return [Use(schemas=[name for name in re.findall(r"[^,\s\"]+", listed) if name not in {"$user", "default"}])]
+    if words[0].key in _TEMPLATE_SCOPES and key_at(words, 1) == ":" and words[2:]:
+        return [Assign([placeholder(words[2].text)], words[4:])]
+    actions: list[Action] = []
+    for part in comma_separated(words) if dialect in {"mysql", "snowflake"} else [words]:
+        sign = find(part, "=", ":=", "TO")
+        setting = "".join(word.text for word in part[: sign if sign < len(part) else 1]).lower().lstrip("@")
+        if _DECIDES_RESULTS.search(setting) and not re.match(r"@\w", part[0].text):
+            actions.append(Assign([SESSION + re.sub(r"\W", "_", setting)], part[sign + 1 :] or part[1:]))
+        elif sign < len(part) and key_at(part, 1) != ".":
+            actions += read_assignment(part)
+    return actions
+
+
+def read_assignment(words: Words) -> list[Action]:
+    """`a = 1`, `a += 1`, `a INT := 1` or `(a, b) = ...`."""
+    sign = find(words, "=", ":=", "DEFAULT", "TO")
+    listed = words[1:sign] if words[0].key == "(" else words[:1]
+    value = words[sign + 1 :]
+    if key_at(words, sign - 1) in {"+", "-", "*", "/"}:
+        value = [words[0], words[sign - 1], *made("(", words[0]), *value, *made(")", words[0])]
+    return [Assign([variable_name(word) for word in listed if word.kind != "symbol"], value)]
+
+
+def read_declare(words: Words, dialect: str) -> list[Action]:
+    words = words[skip(words, 1, "OR", "REPLACE", "VARIABLE") :]
+    if not words or key_at(words, 1) == "HANDLER":
+        return []
+    if "CURSOR" in {key_at(words, index) for index in range(3)} and words[1:]:
+        name = words[1] if words[0].key == "CURSOR" else words[0]
+        return [Assign([variable_name(name)], words[find(words, "FOR", "IS") + 1 :])]
+    if key_at(words, skip(words, 1, "AS")) == "TABLE":
+        return [
+            read_create([*made("CREATE TABLE", words[0]), words[0], *words[skip(words, 1, "AS") + 1 :]], 1, dialect)
+        ]
+    actions: list[Action] = []
+    waiting: list[str] = []
+    for part in comma_separated(words, angles=True):
+        waiting.append(variable_name(part[0]))
+        if part[1:]:
+            sign = find(part, "=", ":=", "DEFAULT")
+            # The type rounds or cuts whatever is assigned later, so it counts too.
+            kind = made(f"'{digest_of(part[1:sign], dialect)}'", part[0])
+            actions += [Assign([f"{name}.type"], kind) for name in waiting]
+            actions += [Assign([name], part[sign + 1 :] or made("NULL", part[0])) for name in waiting]
+            waiting = []
+    return actions
+
+
+def read_selected_variables(words: Words) -> Assign | None:
+    """T-SQL's `SELECT @a = x, @b = y FROM ...`, as a query with no assignments in it."""
+    starts = [
+        index
+        for index, word in top_level(words[: find(words, "FROM")])
+        if word.key.startswith("@") and key_at(words, index + 1) in {"=", ":="}
+    ]
+    if not starts or key_at(words, starts[0] - 1) in {"WHEN", "AND", "OR", "WHERE", "NOT"}:
+        return None
+    starts = [starts[0], *(index for index in starts[1:] if words[index - 1].key == ",")]
+    query = [
+        word._replace(spaced=True) if index - 2 in starts else word
+        for index, word in enumerate(words)
+        if index not in starts and index - 1 not in starts
+    ]
+    return Assign([variable_name(words[index]) for index in starts], query)
