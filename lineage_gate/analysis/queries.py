@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from lineage_gate.analysis.names import open_shape
 from lineage_gate.model import Definition, Lineage, Place, Sql
 from lineage_gate.model.table_names import TableNames
@@ -16,25 +18,35 @@ class QueryReader:
         self._lineage = lineage
         self._names = TableNames(lineage)
 
-    def table(self, name: str) -> Table:
-        if node := self._names.find(name):
-            return Table(node, self._lineage.nodes[node].shape)
-        return Table(f"outside.{name}", open_shape(f"outside.{name}"))
-
-    def columns_read(self, sql: str, dialect: str) -> set[Place] | None:
+    def columns_read(self, sql: str, dialect: str, schema: str = "") -> set[Place] | None:
         """None when the query cannot be analysed. A place with no column is a table's rows."""
         if (outside := read_outside(sql, dialect)) is None:
             return None
-        nodes = self._lineage.nodes
+        session, nodes = _Session(self._lineage, self._names, schema), self._lineage.nodes
         places: set[Place] = set()
         for table, name in outside.named:
-            if (node := self._names.find(table)) and (column := nodes[node].column(name)):
+            if (node := session.node(table)) and (column := nodes[node].column(name)):
                 places |= {Place(node, None), Place(node, column.name)}
-        summaries = [
-            summarise(Definition("exposure", "query", dialect=dialect, sql=Sql(query)), self)
-            for query in outside.queries
-        ]
-        places |= {
-            Place(edge.source, edge.source_column) for one in summaries for edge in one.edges if edge.source in nodes
-        }
+        definitions = (Definition("exposure", "query", dialect=dialect, sql=Sql(query)) for query in outside.queries)
+        summaries = [summarise(definition, session) for definition in definitions]
+        edges = (edge for summary in summaries for edge in summary.edges)
+        places |= {Place(edge.source, edge.source_column) for edge in edges if edge.source in nodes}
         return places if places or all(summary.shape is not None for summary in summaries) else None
+
+
+@dataclass(frozen=True, slots=True)
+class _Session:
+    """The tables as one query sees them. A bare name is looked for in the session's schema first."""
+
+    lineage: Lineage
+    names: TableNames
+    schema: str
+
+    def node(self, name: str) -> str | None:
+        in_schema = self.names.find(f"{self.schema}.{name}") if self.schema and "." not in name else None
+        return in_schema or self.names.find(name)
+
+    def table(self, name: str) -> Table:
+        if node := self.node(name):
+            return Table(node, self.lineage.nodes[node].shape)
+        return Table(f"outside.{name}", open_shape(f"outside.{name}"))

@@ -85,8 +85,8 @@ def read_usage(
     today = today or datetime.now(UTC).date()
 
     @cache
-    def places_of(sql: str) -> frozenset[Place] | None:
-        places = reader.columns_read(sql, spoken) if sql else None
+    def places_of(sql: str, schema: str) -> frozenset[Place] | None:
+        places = reader.columns_read(sql, spoken, schema) if sql else None
         return None if places is None else frozenset(places)
 
     counts: Counter[str] = Counter()
@@ -96,7 +96,7 @@ def read_usage(
             counts[f"older than {WINDOW_DAYS} days"] += 1
         elif query.left_out:
             counts["failed or sent by dbt"] += 1
-        elif (places := places_of(query.sql)) is None:
+        elif (places := places_of(query.sql, query.schema)) is None:
             counts["unparsable"] += 1
         elif not places:
             counts["reading nothing of ours"] += 1

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
-from lineage_gate.model import Edge, Graph, Lineage, Place
+from lineage_gate.model import ROW_TYPES, Edge, Graph, Lineage, Place
 
 Way = Literal["upstream", "downstream"]
 METRIC_COLUMN = "value"
@@ -40,16 +40,24 @@ class Steps:
             self._into[place.node] = dict(index)
         return self._into[place.node].get(place.column, [])
 
-    def upstream(self, place: Place, *, rows: bool) -> list[Edge]:
-        """With `rows`, a table also leads to the columns that filter, join and group it."""
+    def upstream(self, place: Place, *, rows: bool, whole: bool = False) -> list[Edge]:
+        """A place with no column is a table's rows or, with `whole`, all of it.
+
+        With `rows`, it also leads to the columns that filter, join and group it.
+        """
         kind = self._nodes[place.node].kind
-        if kind in ("metric", "exposure"):
+        if kind == "metric" or (kind == "exposure" and place.column is None):
             return self._read_by_consumer(place)
         if place.column is not None:
-            return _settled(self.edges_into(place))
-        tables = [Edge(parent, None, place.node, None, "rows") for parent in self.graph.parents(place.node)]
-        columns = [edge for edge in self.edges_into(place) if edge.source_column is not None] if rows else []
-        return _settled([*columns, *tables])
+            edges = self.edges_into(place)
+            # Every measure counts its own cube's rows, which is worth a step only when it reads no value.
+            if not rows and any(edge.type not in ROW_TYPES for edge in edges):
+                edges = [edge for edge in edges if source_of(edge) != (place.node, None)]
+            return _settled(edges)
+        own = [edge for edge in self.edges_into(place) if rows or edge.source_column is None]
+        parents = self.graph.parents(place.node) if whole else []
+        own.sort(key=lambda edge: edge.source_column is None)
+        return _settled([*own, *(Edge(parent, None, place.node, None, "rows") for parent in parents)])
 
     def _read_by_consumer(self, place: Place) -> list[Edge]:
         """A metric's filters are part of it. A table that an exposure reads in full is one step, not one a column."""
@@ -71,7 +79,7 @@ class Steps:
         edges = [edge._replace(source_column=place.column) for edge in self.graph.edges_from(place)]
         if place.column is not None:
             return _settled(edges)
-        whole = {edge.target for edge in edges if edge.target_column is None}
+        whole = {place.node, *(edge.target for edge in edges if edge.target_column is None)}
         tables = [Edge(place.node, None, node, None, "rows") for node in sorted(whole)]
         return _settled([*tables, *(edge for edge in edges if edge.target not in whole)])
 

@@ -58,6 +58,7 @@ def trace(
     """Breadth first and both ways at once, so that a limit keeps what is nearest."""
     ways: tuple[Way, ...] = ("upstream", "downstream") if direction == "both" else (direction,)
     result = Trace(view, subject, rows, steps={way: {} for way in ways})
+    whole = any(place.column is None for place in subject.places)
     queue: deque[tuple[Way, Place, int]] = deque()
 
     def reach(way: Way, place: Place, depth: int, origin: Place) -> bool:
@@ -79,6 +80,8 @@ def trace(
             reach(way, place, 0, place)
     while queue:
         way, place, depth = queue.popleft()
-        edges = view.steps.upstream(place, rows=rows) if way == "upstream" else view.steps.downstream(place)
+        edges = (
+            view.steps.upstream(place, rows=rows, whole=whole) if way == "upstream" else view.steps.downstream(place)
+        )
         result.steps[way][place] = [edge for edge in edges if reach(way, far_end(edge, way), depth + 1, place)]
     return result

@@ -29,7 +29,7 @@ def united(first: Lineage, second: Lineage) -> Lineage:
 
 
 def with_projects(base: Lineage, base_name: str | None, projects: Mapping[str, Lineage]) -> Lineage:
-    """The base's own project replaces its models. A node whose name an earlier project has gets its project's prefix."""
+    """The base's own project replaces its models. A node whose name is taken gets its project's as a prefix."""
     if not projects:
         return base
     lineage = base

@@ -7,7 +7,7 @@ import io
 import json
 import re
 from collections.abc import Iterator, Mapping
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -24,6 +24,11 @@ _LOGGED_STATEMENT = re.compile(r"(?:duration: [\d.]+ ms\s+)?(?:statement|execute
 _DBT_COMMENT = re.compile(r'"app"\s*:\s*"dbt"')
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAME = re.compile(
+    rf"(?:(?P<before>\d\d?)[ -])?(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?[ -](?:(?P<after>\d\d?),? )?(?P<year>\d{{4}})",
+    re.IGNORECASE,
+)
 _REMEDY = f"Export CSV with a header, or JSON Lines, with the SQL under one of: {', '.join(_TEXT)}."
 
 Row = Mapping[str, Any]
@@ -37,6 +42,7 @@ class LoggedQuery(NamedTuple):
     calls: int = 1
     left_out: bool = False
     """It failed, or dbt sent it, so it shows no use."""
+    schema: str = ""
 
 
 def read_query_log(text: str, path: str) -> Iterator[LoggedQuery]:
@@ -53,7 +59,8 @@ def read_query_log(text: str, path: str) -> Iterator[LoggedQuery]:
         failed = status.startswith(("fail", "incident")) or _first(row, ("error_result", "error_result_reason"))
         calls = re.sub(r"\D", "", _first(row, ("calls",)).removesuffix(".0"))[:18]
         left_out = bool(failed or _DBT_COMMENT.search(sql))
-        yield LoggedQuery(sql, _first(row, _USER), _day(_first(row, _TIME)), int(calls or 1), left_out)
+        day, schema = _day(_first(row, _TIME)), _first(row, ("schema_name",))
+        yield LoggedQuery(sql, _first(row, _USER), day, int(calls or 1), left_out, schema)
 
 
 def _first(row: Row, keys: tuple[str, ...]) -> str:
@@ -132,7 +139,12 @@ def _day(text: str) -> date | None:
             if match[2] == "." or first > 12 or first == second:
                 return date(year, second, first)
             return date(year, first, second) if second > 12 else None
+        if match := _MONTH_NAME.search(text):
+            month = _MONTHS.index(match["month"].lower()) + 1
+            return date(int(match["year"]), month, int(match["before"] or match["after"] or 0))
         seconds = float(text)
+        if 40_000 < seconds < 80_000:  # A spreadsheet's count of days.
+            return date(1899, 12, 30) + timedelta(seconds)
         while 1e11 < seconds < 1e20:  # Milliseconds, microseconds or nanoseconds.
             seconds /= 1000
         return datetime.fromtimestamp(seconds, UTC).date() if seconds > 1e8 else None

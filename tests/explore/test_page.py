@@ -10,6 +10,9 @@ import pytest
 from openlineage.client.serde import Serde
 from playwright.sync_api import sync_playwright
 
+from lineage_gate import extract_lineage
+from lineage_gate.explore.trace import trace
+from lineage_gate.explore.view import View
 from tests.explore.samples import FCT_ORDERS, HOSTILE, HOSTILE_PROJECT, PROJECT, STG_ORDERS, run_event, run_results
 from tests.explore.serving import API, real_server
 from tests.support.cli import run
@@ -120,12 +123,42 @@ def test_direction_depth_and_filters(page, show):
     assert "source.raw.orders.amount" in lit_rows(page)
 
 
-def test_the_page_and_the_command_line_trace_alike(page, show, ask):
-    show(link="#depth=all")
-    for reference in found(page, "[data-ref]"):
-        traced = ask("lineage", "column", reference, "--format", "json").json["nodes"]
-        spot(page, reference).dispatch_event("click")
-        assert found(page, ".card:not(.dim)", "node") == {node["artifact_id"] for node in traced}, reference
+CALCULATED = """
+    cubes:
+      - name: sales
+        sql: "SELECT * FROM {{ ref('fct_orders') }}"
+        measures:
+          - {name: total, type: sum, sql: order_total}
+          - {name: how_many, type: count}
+          - {name: mean, type: number, sql: "{total} / {how_many}"}
+"""
+
+
+def test_a_trace_passes_through_the_measures_of_one_cube(page, show, project):
+    write(project, {"cubes/sales.yml": CALCULATED})
+    show(link="#select=sales.mean")
+    assert lit_rows(page) >= UPSTREAM | {TOTAL, "cube.sales.total", "cube.sales.how_many"}
+
+
+@pytest.mark.parametrize("rows", [False, True])
+def test_the_page_and_the_command_line_trace_alike(page, show, project, rows):
+    view = View(extract_lineage(write(project, {"cubes/sales.yml": CALCULATED})))
+    show(link=f"#depth=all&filters={'on' if rows else 'off'}")
+    on_page = page.evaluate(
+        """() => [...document.querySelectorAll("[data-ref]")].map((one) => one.dataset.ref).map((ref) => {
+            document.querySelector(`[data-ref="${ref}"]`).click();
+            return [ref, [...document.querySelectorAll(".card:not(.dim)")].map((card) => card.dataset.node)];
+        })"""
+    )
+    assert len(on_page) > 25
+    for reference, nodes in on_page:
+        assert set(nodes) == {place.node for place in trace(view, view.references.resolve(reference), rows=rows).places}
+
+
+def test_the_rest_can_be_hidden(page, show):
+    show(link="#select=dim_people.email")
+    page.locator("#status").get_by_text("Hide the rest").click()
+    assert found(page, ".card", "node") == {"source.raw.people", "model.dim_people"}
 
 
 def test_the_column_toggle(page, show):

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from tests.explore.samples import asserted, json_lines, label, run_event, run_results
+from tests.explore.samples import asserted, json_lines, label, labels, run_event, run_results
+from tests.explore.serving import API, client_for
 from tests.support.cli import run
 from tests.support.projects import write
 from tests.support.tools import require
@@ -94,8 +95,8 @@ DBT_PROJECT = {
 }
 
 
-def test_the_results_of_real_dbt(tmp_path):
-    project = write(tmp_path, DBT_PROJECT)
+def test_the_results_and_manifest_of_real_dbt(tmp_path):
+    project = write(tmp_path / "shop", DBT_PROJECT)
     command = [require("unshare"), "--map-root-user", "--net", require("dbt"), "build", "--profiles-dir", "."]
     done = subprocess.run(command, cwd=project, env=os.environ | {"DO_NOT_TRACK": "1"}, capture_output=True, text=True)
     assert "PASS=4 WARN=2 ERROR=1" in done.stdout, done.stdout + done.stderr
@@ -111,5 +112,8 @@ def test_the_results_of_real_dbt(tmp_path):
         "no_small_ids": ("totals", "warn", False),
     }
     assert failing() == expected
+    with client_for(write(tmp_path / "served", {"one.sql": "select 1 as one"})) as client:
+        client.post(f"{API}/dbt", content=(project / "target" / "manifest.json").read_bytes())
+        assert "sales.amount" in labels(client.get(f"{API}/totals.doubled").json())
     (project / "target" / "manifest.json").unlink()
     assert failing() == expected | {"always_doubled": ("totals", "fail", False)}

@@ -74,7 +74,8 @@ def test_a_query_with_no_date_counts_and_is_said_to_have_none(ask):
 @pytest.mark.parametrize(
     ("text", "day"),
     [("25/03/2026 08:00", date(2026, 3, 25)), ("3/25/2026", date(2026, 3, 25)), ("04.03.2026", date(2026, 3, 4))]
-    + [(text, None) for text in ("03/04/2026", "2026-13-45", "soon", "nan", "inf", "45000")],
+    + [(text, date(2026, 3, 4)) for text in ("4 March 2026", "04-MAR-2026", "Mar 4, 2026 8:00", "46085.5")]
+    + [(text, None) for text in ("03/04/2026", "2026-13-45", "soon", "nan", "inf", "17", "March 2026")],
 )
 def test_dates_are_never_guessed(text, day):
     [logged] = read_query_log(table(HEADER, ["select 1", "support", text]), "log")
@@ -96,6 +97,14 @@ def test_what_is_skipped_is_counted(ask):
         "Query log: 1 query by 1 user; skipped 2 failed or sent by dbt, 1 older than 90 days, "
         "1 reading nothing of ours, 1 unparsable.\n"
     )
+
+
+def test_a_bare_name_is_looked_for_in_the_sessions_schema(ask, project):
+    write(project, {"models/orders.sql": "select 'x' as note"})
+    rows = [["select note from orders", schema, schema] for schema in ("RAW", "ANALYTICS")]
+    log = table(["QUERY_TEXT", "USER_NAME", "SCHEMA_NAME"], *rows).encode()
+    assert list(consumers(ask, "raw.orders.note", log)[0]) == ["user:RAW"]
+    assert list(consumers(ask, "model.orders.note", log)[0]) == ["user:ANALYTICS"]
 
 
 def test_a_broken_json_line_is_counted(ask):

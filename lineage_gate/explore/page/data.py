@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from lineage_gate.explore.steps import source_of, target_of
 from lineage_gate.explore.trace_json import Json
 from lineage_gate.explore.view import View
 from lineage_gate.model import Column, Edge, Finding, LineageDiff, Node, Place
@@ -30,7 +31,7 @@ def page_data(view: View, diff: LineageDiff | None) -> Json:
     kinds: dict[tuple[str, str | None], int] = {}
     edges: list[int] = []
     for edge in lineage.edges:
-        if edge.source != edge.target and edge.source in numbers:
+        if edge.source in numbers and spot(*source_of(edge)) != spot(*target_of(edge)):
             kind = kinds.setdefault((edge.type, changes.of_edge(edge)), len(kinds))
             edges += (*spot(edge.source, edge.source_column), *spot(edge.target, edge.target_column), kind)
     roots = {failure.check for failure in view.failures if failure.root_cause}

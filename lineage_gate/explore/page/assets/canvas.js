@@ -152,7 +152,9 @@ function drawWire(wire, { ranks }) {
     x += ranks[gap.rank].width;
     shape += `H${x}`;
   }
-  curve(to.x - 1, heightOfRow(to, wire.toRow));
+  const end = heightOfRow(to, wire.toRow);
+  if (from === to) shape = `M${to.x} ${y}C${to.x - 24} ${y} ${to.x - 24} ${end} ${to.x - 1} ${end}`;
+  else curve(to.x - 1, end);
 
   const path = document.createElementNS(SVG, "path");
   path.setAttribute("d", wire.lit ? `${shape}m-4 -3.5l4 3.5l-4 3.5` : shape);

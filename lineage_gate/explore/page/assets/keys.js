@@ -8,6 +8,7 @@ const SHORTCUTS = [
   [["U", "B", "D"], "Direction"],
   [["[", "]"], "Depth"],
   [["C", "F"], "Columns, filters"],
+  [["H"], "Hide the rest"],
   [["E"], "All columns of a table"],
   [["−", "0", "+"], "Zoom"],
 ];
@@ -23,6 +24,7 @@ const KEY_ACTIONS = {
   "]": () => stepDepth(1),
   c: () => update({ columns: !state.columns }),
   f: () => update({ filters: !state.filters }),
+  h: () => update({ only: !state.only }),
   e: () => {
     const spot = focusedSpot() ?? state.selected;
     if (spot) toggleColumns(spot.table);

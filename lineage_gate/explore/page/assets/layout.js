@@ -39,7 +39,9 @@ function layOut({ cards, wires }, leastWidth) {
 function rankCards(cards, wires) {
   /** @type {Map<Card, Set<Card>>} */
   const parents = new Map();
-  for (const { from, to } of wires) if (from.table.lane === to.table.lane) ensure(parents, to, () => new Set()).add(from);
+  for (const { from, to } of wires) {
+    if (from !== to && from.table.lane === to.table.lane) ensure(parents, to, () => new Set()).add(from);
+  }
   /** @type {Map<Card, number>} */
   const levels = new Map();
   /** @param {Card} card @returns {number} */

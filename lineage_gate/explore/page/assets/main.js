@@ -35,8 +35,9 @@ function drawStatus({ cards, trace, leftOut }) {
   const around = !trace && !IS_SMALL && anchor && `around ${labelOf(anchor)}`;
   const limit = leftOut > 0 && `the nearest ${cards.length} are drawn`;
   const deeper = trace?.cut && !leftOut && button("", () => update({ depth: Infinity }), `More beyond depth ${state.depth}`);
-  const parts = [make("span", "", [words, around, limit].filter(Boolean).join(", ")), ...(deeper ? [deeper] : [])];
-  byId("status", HTMLElement).replaceChildren(...parts);
+  const rest = trace && IS_SMALL && button("", () => update({ only: !state.only }), `${state.only ? "Show" : "Hide"} the rest`);
+  const sentence = [words, around, limit].filter(Boolean).join(", ");
+  byId("status", HTMLElement).replaceChildren(make("span", "", sentence, deeper, rest));
 }
 
 function listenToControls() {

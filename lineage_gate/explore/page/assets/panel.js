@@ -123,7 +123,9 @@ function neighbours(links, end, spot) {
   /** @type {Map<Spot, Set<string>>} */
   const types = new Map();
   for (const link of links) ensure(types, byColumn ? link[end] : link[end].table.whole, () => new Set()).add(link.type);
-  const words = (/** @type {Set<string>} */ set) => [...set].map((type) => type.replace("_", " ")).join(", ");
+  // The rows of a table that is listed by its columns, or of the selection's own, go without saying.
+  for (const other of [spot, ...types.keys()]) if (other.column || other === spot) types.delete(other.table.whole);
+  const words = (/** @type {Set<string>} */ set) => [...set].filter((type) => type !== "rows" || set.size === 1).map((type) => type.replace("_", " ")).join(", ");
   return [...types].sort(([a], [b]) => a.table.lane - b.table.lane).map(([other, set]) => spotItem(other, byColumn && other.table.data.kind !== "exposure" ? words(set) : kindOf(other)));
 }
 

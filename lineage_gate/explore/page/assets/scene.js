@@ -20,12 +20,16 @@ function startingPoint() {
   return TABLES.length ? TABLES.reduce((best, table) => (appeal(table) > appeal(best) ? table : best)).whole : null;
 }
 
+function drawsAll() {
+  return IS_SMALL && !(state.only && state.selected);
+}
+
 /** @returns {Scene} */
 function buildScene() {
   anchor = state.selected ?? anchor;
   const around = anchor && (state.selected || !IS_SMALL) ? traceFrom(anchor, state) : null;
   const trace = state.selected ? around : null;
-  const wanted = IS_SMALL || !around ? TABLES : [...around.tables];
+  const wanted = drawsAll() || !around ? TABLES : [...around.tables];
   const tables = new Set(wanted.slice(0, MOST_CARDS));
   const cards = new Map([...tables].map((table) => [table, makeCard(table, tables, around)]));
   return { cards: [...cards.values()], wires: makeWires(cards, trace), trace, leftOut: wanted.length - tables.size };
@@ -70,7 +74,7 @@ function titleLines(name) {
 /** @param {Table} table @param {Trace | null} trace */
 function rowsOf(table, trace) {
   if (expanded.has(table)) return table.columns;
-  const room = IS_SMALL || table === anchor?.table ? MOST_ROWS : 0;
+  const room = drawsAll() || table === anchor?.table ? MOST_ROWS : 0;
   const stands = (/** @type {Spot} */ { column }) =>
     (column?.change && column.change !== "affected") || column?.status === "fail" || column?.status === "warn";
   const needed = [
@@ -93,10 +97,20 @@ function makeWires(cards, trace) {
     for (const link of to.table.into) ensure(bySource, link.source.table, () => []).push(link);
     for (const [table, links] of bySource) {
       const from = cards.get(table);
-      if (from) wires.push(...wiresBetween(from, to, links, trace));
+      if (from) wires.push(...(from === to ? wiresWithin(to, links, trace) : wiresBetween(from, to, links, trace)));
     }
   }
   return wires;
+}
+
+/** Such as from a measure to one that is calculated from it. @param {Card} card @param {Link[]} links @param {Trace | null} trace @returns {Wire[]} */
+function wiresWithin(card, links, trace) {
+  return links.flatMap((link) => {
+    const [fromRow, toRow] = [card.rows.indexOf(link.source), card.rows.indexOf(link.target)];
+    const lit = trace?.links.has(link) ?? false;
+    const tells = !ROW_TYPES.includes(link.type) || (lit && !trace?.wholes.has(card.table));
+    return tells && fromRow >= 0 && toRow >= 0 ? [{ from: card, fromRow, to: card, toRow, links: [link], lit, gaps: [] }] : [];
+  });
 }
 
 /** @param {Card} from @param {Card} to @param {Link[]} links @param {Trace | null} trace */
@@ -129,5 +143,5 @@ function wiresBetween(from, to, links, trace) {
     wire.lit ||= lit;
   }
   // Beside a trace in a large project, the wires of other columns are only noise.
-  return [...wires.values()].filter((wire) => IS_SMALL || !trace || wire.lit);
+  return [...wires.values()].filter((wire) => drawsAll() || !trace || wire.lit);
 }

@@ -1,7 +1,7 @@
 // What is selected and how it is shown. The address holds all of it, so that every view has a link.
 
 /** @type {State} */
-const DEFAULTS = { selected: null, missing: null, direction: "both", depth: 4, columns: true, filters: false };
+const DEFAULTS = { selected: null, missing: null, direction: "both", depth: 4, columns: true, filters: false, only: false };
 const DEPTHS = [1, 2, 3, 4, 5, 6, 8, 10, Infinity];
 
 let state = stateOfAddress();
@@ -19,6 +19,7 @@ function stateOfAddress() {
     depth: depth === "all" ? Infinity : (DEPTHS.find((one) => depth && one >= Number(depth)) ?? DEFAULTS.depth),
     columns: query.get("columns") !== "off",
     filters: query.get("filters") === "on",
+    only: query.get("rest") === "hidden",
   };
 }
 
@@ -29,6 +30,7 @@ function addressOfState() {
   if (state.depth !== DEFAULTS.depth) query.set("depth", state.depth === Infinity ? "all" : String(state.depth));
   if (!state.columns) query.set("columns", "off");
   if (state.filters) query.set("filters", "on");
+  if (state.only) query.set("rest", "hidden");
   return `#${query}`;
 }
 

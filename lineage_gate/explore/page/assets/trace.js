@@ -39,10 +39,12 @@ function traceFrom(start, { direction, depth, filters }) {
 
 /** @param {Stop} stop @param {boolean} filters @returns {[Link, Stop][]} */
 function stepsUp({ spot, all }, filters) {
-  if (isConsumer(spot.table)) return stepsFromConsumer(spot.table);
+  if (isConsumer(spot.table) && !spot.column) return stepsFromConsumer(spot.table);
   if (all) return spot.table.into.map((link) => [link, { spot: link.source.table.whole, all }]);
-  const links = spot.column || filters ? spot.into : spot.into.filter((link) => !link.source.column);
-  return links.map((link) => [link, { spot: link.source, all }]);
+  const readsValues = spot.into.some((link) => !ROW_TYPES.includes(link.type));
+  const isFollowed = (/** @type {Link} */ { source }) =>
+    filters || (spot.column ? !readsValues || source !== spot.table.whole : !source.column);
+  return spot.into.filter(isFollowed).map((link) => [link, { spot: link.source, all }]);
 }
 
 /** A table that a consumer reads in full is one step, not one a column. @param {Table} consumer @returns {[Link, Stop][]} */
@@ -63,7 +65,7 @@ function stepsDown({ spot, all }) {
   const links = all ? spot.table.out : spot.out;
   const wholes = new Set(links.filter((link) => !link.target.column).map((link) => link.target.table));
   return links.map((link) => {
-    const whole = all && wholes.has(link.target.table);
+    const whole = all && (wholes.has(link.target.table) || link.target.table === spot.table);
     return [link, { spot: whole ? link.target.table.whole : link.target, all: whole || !link.target.column }];
   });
 }

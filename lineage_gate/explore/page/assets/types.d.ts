@@ -95,6 +95,8 @@ interface State {
   depth: number;
   columns: boolean;
   filters: boolean;
+  /** Whether a small project, too, is drawn only around the selection. */
+  only: boolean;
 }
 
 interface Trace {
