@@ -12,7 +12,7 @@ from lineage_gate.readers.semantic.cube import read_cubes
 from lineage_gate.readers.semantic.cube.templates import read_file
 from lineage_gate.readers.semantic.datasets import read_datasets
 from lineage_gate.readers.semantic.entry import Entry
-from lineage_gate.readers.semantic.files import find_files
+from lineage_gate.readers.semantic.files import find_files, holds_foreign_metrics
 from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.readers.semantic.metricflow import DbtSemantics, is_dbt_metric
 from lineage_gate.readers.semantic.simple import define_metrics
@@ -29,19 +29,21 @@ def read_semantic(
     cube_files = {path: read_file(path, layer, files["python"]) for path in files["cube"]}
     documents = {
         path: Entry.of(cube_files[path].document if path in cube_files else project.read_yaml(path))
-        for path in files["metrics"]
+        for path in sorted([*files["dbt"], *files["metrics"]])
     }
     semantics = DbtSemantics(layer, documents)
     read_cubes(layer, cube_files.values(), files["script"])
     simple = []
     for path, document in documents.items():
+        if path in files["metrics"] and holds_foreign_metrics(document):
+            continue
         for entry in layer.named(document, "metrics", "metric", path):
             if is_dbt_metric(entry):
                 semantics.declare_metric(entry, path)
             else:
                 simple.append((layer.draft("metric", entry.name, path, entry.line_of("name")), entry))
-    semantics.define()
     read_datasets(layer, files["datasets"])
+    semantics.define()
     define_metrics(simple, layer)
     nodes = {entry.id for entry in tables} | layer.nodes.keys()
     return [*build(layer, Tables(tables)), *read_consumers(project.config, dialect, nodes)]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from lineage_gate.model import DeclaredColumn, Definition, Member, Place, Sql, name_of
+from lineage_gate.model import DeclaredColumn, Definition, Member, Sql, name_of
 from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.readers.semantic.model import Draft, Formula, Part
 from lineage_gate.readers.semantic.tables import Tables
@@ -35,8 +35,7 @@ def _definition(draft: Draft, layer: Layer, tables: Tables) -> Definition:
         if reference.owner.startswith(_NODE_KINDS)
     }
     names = {name for text in {draft.base, *bases, *texts} for name in _table_names(text, draft.dialect)}
-    relations |= {name: node for name in names if (node := layer.relations.get(name) or tables.model_behind(name))}
-    reads = [*draft.reads, *(Place(node, None) for node in tables.known(names) if draft.opaque_digest)]
+    relations |= {name: node for name in names if (node := layer.relations.get(name) or tables.node_behind(name))}
     return Definition(
         draft.kind,
         draft.name,
@@ -46,14 +45,14 @@ def _definition(draft: Draft, layer: Layer, tables: Tables) -> Definition:
         sql=_tidied(draft.base, draft.dialect, draft.base_line) if draft.base and not draft.opaque_digest else None,
         members=members,
         relations=dict(sorted(relations.items())),
-        reads=tuple(sorted(set(reads), key=lambda place: (place.node, place.column or ""))),
+        reads=tuple(sorted(set(draft.reads), key=lambda place: (place.node, place.column or ""))),
         columns=tuple(DeclaredColumn(p.name, p.type, p.line) for p in parts if p.type or draft.opaque_digest),
         settings=draft.settings,
         other_settings=draft.other_settings,
         about=draft.about,
         target=draft.kind == "exposure",
         opaque=bool(draft.opaque_digest),
-        source_digest=draft.opaque_digest,
+        source_digest=draft.opaque_digest or draft.source_digest,
         unchecked_digest=draft.unchecked_digest,
         ingredients=draft.ingredients,
         problems=tuple(dict.fromkeys(draft.problems)),

@@ -127,10 +127,15 @@ class _Reader:
         return replace(formula, grouped=[draft.reference(own.name) for name in names if (own := draft.part(str(name)))])
 
     def _meaning(self, draft: Draft, part: Part, names: Sequence[str]) -> tuple[str, int] | None:
-        """A field comes before a column of the same name, but not in its own definition."""
+        """A field comes before a column of the same name, but not in its own definition.
+
+        Snowflake keeps a table's columns to that table, while OSI lets a metric name them.
+        """
         if names[1:] and (table := self._tables.get(names[0].lower())):
             if (own := self._field(table, names[1], draft, part)) is not None:
                 return own, 2
+            if self._is_snowflake and table is not draft:
+                return table.reference(names[1]), 2
             return (str(Reference(OWN_TABLE)), 1) if table is draft else (_column(table, names[1]), 2)
         if draft.kind == "cube":
             own = self._field(draft, names[0], draft, part)

@@ -4,66 +4,79 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from lineage_gate.readers.dbt import DbtReading
+from lineage_gate.readers.semantic.entry import Entry
+from lineage_gate.readers.semantic.metricflow.metrics import TYPES
 from lineage_gate.workspace import Project
 
-Format = Literal["cube", "metrics", "datasets", "script", "python"]
-"""`metrics` is both dbt's semantic layer and the metrics of our simple form, which may share a file."""
+Format = Literal["cube", "dbt", "metrics", "datasets", "script", "python"]
+"""`metrics` is a file with `metrics:` that shows no sign of dbt's forms."""
 
-_YAML = (".yml", ".yaml")
-_NOT_THE_PROJECT = ("dbt_packages/", "dbt_modules/", "target/", "dbt_internal_packages/")
+_NOT_THE_PROJECT = ("dbt_packages/", "dbt_modules/", "dbt_internal_packages/", "target/")
 _SETTINGS_FILES = ("dbt_project", "lineage-gate", "profiles", "packages", "selectors", "vars")
 _CUBE_FOLDERS = {"model", "schema", "cube", "cubes", "views"}
-_DATASET_FOLDERS = {"osi", "ossie", "semantic", "semantic_models", "semantic_views"}
-_HINT = re.compile(r"cubes|views|metrics|semantic_model|saved_queries|time_spine|datasets|base_?[tT]able")
+_JSON_PATH = re.compile(r"(?<![a-z])(?:osi|ossie|semantic)(?![a-z])")
+_HINTS = ("cubes", "views", "metrics", "semantic_model", "saved_queries", "time_spine", "datasets", "base_table")
 _FIRST_KEY = re.compile(r"^([ \t]*)(?![#%{-])\S", re.MULTILINE)
+_FLOW_START = re.compile(r"(?:\s|#.*\n|---)*+\{\s*[\w\"']")
 
 
 def find_files(project: Project, dbt: DbtReading | None) -> Mapping[Format, list[str]]:
-    found: dict[Format, list[str]] = defaultdict(list)
+    paths = project.files(suffixes=(".yml", ".yaml", ".jinja", ".json", ".js", ".py"))
+    nested = (path.removesuffix("dbt_project.yml") for path in paths if dbt and path.endswith("/dbt_project.yml"))
+    skipped = (*_NOT_THE_PROJECT, *nested)
+    paths = [path for path in paths if not path.startswith(skipped) and path.rpartition(".")[0] not in _SETTINGS_FILES]
     properties = set(dbt.property_files) if dbt else set()
-    for path in project.files(suffixes=(*_YAML, ".jinja", ".json", ".js", ".py")):
+    found: dict[Format, list[str]] = defaultdict(list)
+    for path in paths:
         *folders, name = path.lower().split("/")
-        if path.startswith(_NOT_THE_PROJECT) or (not folders and name.rpartition(".")[0] in _SETTINGS_FILES):
-            continue
-        if name.endswith(".py"):
-            found["python"] += [path] if name == "globals.py" or "model" in folders else []
-        elif name.endswith(".js"):
+        if name.endswith(".js"):
             found["script"] += [path] if _CUBE_FOLDERS.intersection(folders) else []
-        elif (
-            not name.endswith(".json") or _DATASET_FOLDERS.intersection(folders) or "osi" in name or "semantic" in name
-        ):
+        elif name == "globals.py" and "TemplateContext" in (project.read_text(path) or ""):
+            found["python"] += [own for own in paths if own.startswith(path[: -len(name)]) and own.endswith(".py")]
+        elif not name.endswith((".py", ".json")) or (name.endswith(".json") and _JSON_PATH.search(path.lower())):
             for format in _formats(project.read_text(path) or "", name, folders, path in properties):
                 found[format].append(path)
+    # What dbt itself would not read, such as an archived copy, must not stand beside what it does.
+    found["dbt"] = [path for path in found["dbt"] if path in properties] or found["dbt"]
     return found
 
 
-def _formats(text: str, name: str, folders: list[str], is_property_file: bool) -> list[Format]:
-    if not _HINT.search(text):
-        return []
+def _formats(text: str, name: str, folders: list[str], is_property_file: bool) -> Iterator[Format]:
+    if not any(hint in text for hint in _HINTS):
+        return
     first = _FIRST_KEY.search(text)
-    is_flow = re.match(r"(?:\s|#.*\n|---)*\{\s*[\w\"']", text) is not None
-    top = r"[{,]\s*" if is_flow else rf"^{first[1] if first else ''}"
+    top = r"[{,]\s*" if _FLOW_START.match(text) else rf"^{first[1] if first else ''}"
 
-    def has(keys: str, where: str = r"(?<![\w.-])") -> bool:
-        return re.search(rf"""{where}["']?(?:{keys})["']?[ \t]*:""", text, re.MULTILINE) is not None
+    def has(keys: str, where: str = r"(?<![\w.-])", then: str = "") -> bool:
+        return re.search(rf"""{where}["']?(?:{keys})["']?[ \t]*:{then}""", text, re.MULTILINE) is not None
 
-    has_cubes = has("cubes", top) and ("cubes" in folders or has("sql|sql_?[tT]able|extends|measures|dimensions"))
-    has_cubes = has_cubes or (has("cubes", top) and "{{" in text and "model" in folders)
-    has_views = has("views", top) and has("join_?[pP]ath|includes|extends|measures")
+    is_in_place = "cubes" in folders or ("model" in folders and "{{" in text)
+    has_cubes = has("cubes", top) and (is_in_place or has("sql|sql_?[tT]able|extends|measures|dimensions"))
+    if not name.endswith(".json") and (has_cubes or (has("views", top) and has("join_?[pP]ath|includes|extends"))):
+        yield "cube"
     if name.endswith(".jinja"):
-        return ["cube"] if has_cubes or has_views else []
-    is_osi = has("semantic_model|datasets", top) and has("datasets") and has("dialects|source")
-    if (is_osi and has("fields|metrics|relationships|version")) or (has("tables", top) and has("base_?[tT]able")):
-        return ["datasets"]
-    if name.endswith(".json"):
-        return []
-    formats: list[Format] = ["cube"] if has_cubes or has_views else []
-    is_dbt = has("semantic_models|saved_queries", top) or (has("models", top) and has("semantic_model|time_spine"))
-    listed = re.search(rf"""{top}["']?metrics["']?[ \t]*:(?:\s|#.*\n)*[-\[]""", text, re.MULTILINE)
-    in_place = "metrics" in folders or name.startswith("metrics.")
-    has_metrics = listed and (is_property_file or has("expression|type_params") or (in_place and has("name")))
-    return [*formats, "metrics"] if has_metrics or is_dbt else formats
+        return
+    is_osi = has("semantic_model|datasets", top) and has("datasets")
+    if (is_osi and has("dialects|semantic_model")) or (has("tables", top) and has("base_table")):
+        yield "datasets"
+    elif not name.endswith(".json"):
+        has_list = has("metrics", top, r"(?:\s|#.*\n)*+[-\[]")
+        is_in_place = is_property_file or "metrics" in folders or name.startswith("metrics.")
+        is_embedded = has("models", top) and has("semantic_model|time_spine")
+        if is_embedded or has("semantic_models|saved_queries", top) or (has_list and has("type_params")):
+            yield "dbt"
+        elif has_list and (has("expression") or (is_in_place and has("name"))):
+            yield "metrics"
+
+
+def holds_foreign_metrics(document: Entry) -> bool:
+    """Monitoring tools list `metrics:` too. None of theirs has an expression or one of dbt's types."""
+    entries = [Entry(item) for item in document.items("metrics") if isinstance(item, dict)]
+    if any(own.get("type") in TYPES or {"expression", "type_params", "timestamp"} & {*own.values} for own in entries):
+        return False
+    ours = ("name", "filter", "filters", "time_grain", "time_dimension", "window")
+    return any(key for own in entries for key in own.unknown(ours) if not key.startswith(("exp", "sql")))

@@ -71,6 +71,8 @@ class Draft:
     other_settings: dict[str, Any] = field(default_factory=dict)
     about: dict[str, str] = field(default_factory=dict)
     reads: list[Place] = field(default_factory=list)
+    source_digest: str = ""
+    """Of a metric as it is written, so that a join which an edit elsewhere reroutes is not taken for its own edit."""
     opaque_digest: str = ""
     """Set when code that we cannot run makes it."""
     ingredients: dict[str, Ingredient] = field(default_factory=dict)
@@ -131,6 +133,7 @@ class Draft:
     def defining(self, part: Part, entry: Entry) -> Iterator[None]:
         """As `checking`. A malformed member stays, so that its readers do not fail too and an edit to it shows."""
         part.formula = Formula(str(Reference(UNKNOWN, f"invalid #{entry.digest[:8]}")))
+        self.source_digest = entry.digest if self.kind == "metric" else ""
         with self.checking("" if part.role == "metric" else part.name):
             yield
 

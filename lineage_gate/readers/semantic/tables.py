@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from lineage_gate.model import Deferred, Definition, name_of
@@ -18,7 +18,14 @@ class Tables:
     def __init__(self, entries: Sequence[Definition | Deferred]) -> None:
         self._entries = entries
         self._definitions = [entry for entry in entries if isinstance(entry, Definition)]
-        self._aliases = {alias: each.id for each in self._definitions for alias in each.aliases}
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[str]]:
+        aliases = defaultdict(list)
+        for definition in self._definitions:
+            for alias in set(definition.aliases):
+                aliases[alias].append(definition.id)
+        return aliases
 
     @cached_property
     def _built(self) -> dict[str, list[tuple[str, str]]]:
@@ -36,18 +43,13 @@ class Tables:
     def _all_sql(self) -> str:
         return _QUOTES.sub("", " ".join(sql.text for each in self._definitions for sql in each.queries)).lower()
 
-    def model_behind(self, name: str) -> str | None:
-        """None where the name is a known alias, or a table that the project's own SQL reads, or means no one model."""
+    def node_behind(self, name: str) -> str | None:
+        """The node with that alias, else the one model of that name, unless the project's SQL reads such a table."""
         *schemas, table = name.split(".")
         qualified = ".".join([*schemas[-1:], table])
-        if name in self._aliases or (schemas and qualified in self._aliases):
-            return None
+        if claimants := self._aliases.get(name) or self._aliases.get(qualified):
+            return None if claimants[1:] else claimants[0]
         found = [node for node, schema in self._built.get(table, ()) if not (schema and schemas)]
         if len(found) != 1 or (schemas and re.search(rf"(?<!\w){re.escape(qualified)}(?!\w)", self._all_sql)):
             return None
         return found[0]
-
-    def known(self, names: Iterable[str]) -> set[str]:
-        """The nodes that have one of these names as an alias, with or without its database."""
-        spellings = (spelling for name in names for spelling in (name, ".".join(name.split(".")[-2:])))
-        return {self._aliases[spelling] for spelling in spellings if spelling in self._aliases}

@@ -81,7 +81,7 @@ class Translator:
         if call := re.fullmatch(r"(\w+)\.sql\(\s*\)", code):
             other = self._cube_named(call[1])
             sql = self._base_of(other) if other else f"SELECT {self._cube.draft.dangling('cube', call[1], self._line)}"
-            return f"({sql}\n)", end
+            return f"({sql or 'SELECT 1'}\n)", end
         if not re.fullmatch(r"[^\W\d]\w*(?:\.\w+)*", code):
             return None, end
         cube, column = self._cube_named(code), _COLUMN.match(text, end)

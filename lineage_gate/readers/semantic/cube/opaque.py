@@ -12,10 +12,13 @@ from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.layer import Layer
 
 _SCRIPT_CUBE = re.compile(r"(?<![\w.$])(?:cube|view)\s*\(\s*(?:[`'\"](\w+)[`'\"]\s*,|[^(){};]+,\s*\{|`[^`]*`\s*,)")
-_SCRIPT_MARK = re.compile(r"\b(?:sql|sql_table|sqlTable|join_path|joinPath|includes|extends)\s*:")
+_SCRIPT_MARK = re.compile(r"\b(?:sql|sql_table|sqlTable|join_path|joinPath|measures)\s*:|\bcube\(\s*`")
 _SCRIPT_TOKEN = re.compile(r"""`[^`]*`|'[^'\n]*'|"[^"\n]*"|//[^\n]*|/\*.*?\*/|\w+|\S""", re.DOTALL)
 _YAML_NAME = re.compile(r"""^( *)- name: *['"]?([^\n'"]+)""", re.MULTILINE)
-_TABLE = re.compile(r"""(?:\bfrom|\bjoin|sql_?table['"]?\s*:)\s*[`'"]?\s*((?:"?\w+"?\.)*"?\w+)""", re.IGNORECASE)
+_TABLE = re.compile(
+    r"""(?:\b(?:from|join)\s|\b(?:ref|dbt_model)\(|sql_?table['"]?\s*:)\s*[`'"]?\s*((?:"?\w+"?\.)*"?\w+)""",
+    re.IGNORECASE,
+)
 
 
 def script_cubes(path: str, layer: Layer) -> Iterator[Cube]:

@@ -41,16 +41,13 @@ def _query(draft: Draft, params: Entry, semantics: Semantics) -> None:
         parsed = [parse_item(text.strip("{} "), own_line) or _bare(text, names) for text in params.texts(key)]
         return [(item, resolver.item(item, own_line)) for item in parsed]
 
-    tests = [sql for text in params.texts("where") for sql in resolver.filter(text, params.line_of("where"))]
-    keys = sorted({sql for _, own in items("group_by") for sql in own})
+    filters = (sql for text in params.texts("where") for sql in resolver.filter(text, params.line_of("where")))
+    tests = [f"({closed(sql)})" for sql in filters]
+    # With no FROM, a GROUP BY would be over constants, and so would mean nothing.
+    tests += sorted({f"GROUPED_BY({sql})" for _, own in items("group_by") for sql in own})
     order = [f"{own[0]} {'DESC' if item.arguments.get('descending') else 'ASC'}" for item, own in items("order_by")]
     tests += sorted({f"JOINED_BY({join})" for join in resolver.joins})
-    clauses = {
-        "WHERE": " AND ".join(f"({closed(test)})" for test in tests),
-        "GROUP BY": ", ".join(keys),
-        "ORDER BY": ", ".join(order),
-        "LIMIT": params.text("limit", ""),
-    }
+    clauses = {"WHERE": " AND ".join(tests), "ORDER BY": ", ".join(order), "LIMIT": params.text("limit", "")}
     draft.base = " ".join(["SELECT 1", *(f"{word} {text}" for word, text in clauses.items() if text)])
     draft.base_line = params.line
 

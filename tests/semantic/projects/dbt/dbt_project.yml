@@ -1,0 +1,3 @@
+name: bookshop
+version: "1.0"
+profile: bookshop

@@ -1,0 +1,1 @@
+select id as region_id, continent from {{ source('raw', 'regions') }}

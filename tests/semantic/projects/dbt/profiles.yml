@@ -1,0 +1,4 @@
+bookshop:
+  target: dev
+  outputs:
+    dev: {type: duckdb, path: ":memory:"}

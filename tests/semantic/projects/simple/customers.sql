@@ -1,0 +1,1 @@
+select customer_id, region from raw.customers

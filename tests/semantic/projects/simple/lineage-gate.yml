@@ -1,0 +1,2 @@
+consumers:
+  - {name: ledger_export, type: export, owner: Finance, reads: [orders.cost, monthly_revenue]}

@@ -1,0 +1,201 @@
+"""Cube's templates, generated cubes and rarer members."""
+
+import pytest
+
+from tests.semantic.support import breaking, columns_behind, findings, lineage_of, named, problems, reached
+
+LOOP = """
+    {% import "macros.jinja" as shared %}
+    {% set statuses = ["paid", "open"] %}
+    cubes:
+      - name: orders
+        sql_table: {{ env_var("SCHEMA", "shop") }}.orders
+        measures:
+          {% for status in statuses %}
+          - name: {{ status }}_total
+            type: sum
+            sql: {{ shared.dollars("amount") }}
+            filters:
+              - sql: "{CUBE}.status = '{{ status | safe }}'"
+          {% endfor %}
+          - name: tax
+            type: sum
+            sql: {{ "{CUBE}.tax" }}
+"""
+MACROS = "{% macro dollars(column) %}{{ column }} / 100{% endmacro %}"
+PYTHON = "template = TemplateContext()\n@template.function('masked')\ndef masked(sql):\n    return sql\n"
+MASKED = """
+    cubes:
+      - name: people
+        sql: SELECT id, phone FROM shop.people
+        dimensions:
+          - name: id
+            sql: id
+          - name: phone
+            sql: {{ masked('phone') }}
+"""
+SCRIPT = """
+    // cube(`commented`, {
+    cube(`events`, {
+      sql: `SELECT * FROM analytics.clicks`,
+      measures: { count: { type: `count` } },
+    });
+"""
+GENERATED = """
+    cubes:
+      {% for model in load_models() %}
+      - name: {{ model.name }}
+        sql_table: {{ model.table }}
+      {% endfor %}
+"""
+
+
+def cube(members, more=""):
+    return {"model/c.yml": f"cubes:\n  - name: c\n    sql_table: t\n    {members}\n{more}"}
+
+
+def test_loops_and_imported_macros_are_rendered_and_keep_their_lines():
+    files = {"model/cubes/orders.yml": LOOP, "model/macros.jinja": MACROS}
+    lineage = lineage_of(files)
+    assert lineage.diagnostics == ()
+    assert lineage.locations["cube.orders"].columns == {"open_total": 9, "paid_total": 9, "tax": 15}
+    assert columns_behind(lineage, "cube.orders", "open_total") == {"shop.orders.amount", "shop.orders.status"}
+    found = findings(files, files | {"model/macros.jinja": MACROS.replace("100", "10")})
+    assert named(found) == ["column-changed orders.open_total", "column-changed orders.paid_total"]
+
+
+def test_a_member_that_python_writes_reads_every_column_and_changes_with_the_python():
+    files = {"model/people.yml": MASKED, "model/globals.py": PYTHON}
+    lineage = lineage_of(files)
+    assert problems(lineage) == [("unknown-macro", "cube.people", 9, False)]
+    assert columns_behind(lineage, "cube.people", "phone") == {"shop.people.id", "shop.people.phone"}
+    assert findings(files, files | {"model/globals.py": f"# Hides it.\n{PYTHON}"}) == ()
+    for edit in (
+        {"model/globals.py": PYTHON + "    .upper()"},
+        {"model/people.yml": MASKED.replace("'phone'", "'id'")},
+    ):
+        assert named(breaking(findings(files, files | edit))) == ["column-changed people.phone"]
+
+
+def test_cubes_that_python_generates_are_opaque():
+    files = {"model/generated.yml": GENERATED, "model/globals.py": PYTHON}
+    lineage = lineage_of(files)
+    assert {node.id: node.analysis for node in lineage.nodes.values()} == {"cube.generated": "opaque"}
+    assert "`load_models`" in lineage.diagnostics[0].message
+    for edit in ({"model/globals.py": PYTHON + "x = 1"}, {"model/generated.yml": GENERATED.replace(".table", ".view")}):
+        assert named(breaking(findings(files, files | edit))) == ["model-unverified generated"]
+
+
+def test_a_javascript_cube_is_opaque_and_still_hears_of_its_table():
+    view = "views: [{name: v, cubes: [{join_path: events, includes: [count]}]}]"
+    files = {"model/events.js": SCRIPT, "model/v.yml": view, "clicks.sql": "select a from raw.clicks"}
+    lineage = lineage_of(files)
+    assert lineage.nodes["cube.events"].analysis == "opaque"
+    assert problems(lineage) == [("dynamic-sql", "cube.events", 3, False)]
+    assert findings(files, files | {"model/events.js": SCRIPT.replace("// cube", "//  cube")}) == ()
+    [edit] = findings(files, files | {"model/events.js": SCRIPT.replace("`count` }", "`sum` }")})
+    assert (edit.rule, reached(edit)) == ("model-unverified", {"v.count"})
+    [upstream] = findings(files, files | {"clicks.sql": "select a + 1 as a from raw.clicks"})
+    assert reached(upstream) == {"events", "v.count"}
+
+
+def test_an_edit_to_another_tenants_branch_is_reported():
+    text = """
+        cubes:
+          - name: c
+            {% if COMPILE_CONTEXT.securityContext.tenant == 'large' %}
+            sql_table: large.t
+            {% else %}
+            sql_table: t
+            {% endif %}
+    """
+    found = findings({"model/c.yml": text}, {"model/c.yml": text.replace("large.t", "huge.t")})
+    assert (named(found), breaking(found)) == (["branch-unchecked c"], [])
+
+
+def test_a_template_that_does_not_render_fails_when_it_is_introduced():
+    found = findings({"m.sql": "select 1 as a"}, {"m.sql": "select 1 as a", **cube("{% if %}")})
+    assert named(breaking(found)) == ["broken-reference c"]
+
+
+@pytest.mark.parametrize(
+    ("sql", "columns"),
+    [
+        ("comment", "comment"),
+        ("a -- the first", "a"),
+        ("${CUBE}.a", "a"),
+        (r"regexp_like(a, '\d\{2\}')", "a"),
+        ("a = '{\"key\": 1}'", "a"),
+        ("{CUBE}.address.city", "address"),
+        ("{created.month}", "created_at"),
+        ("{SQL_UTILS.convertTz('{CUBE}.a')}", "a"),
+        ("{SECURITY_CONTEXT.team.filter('owner_id')}", "owner_id"),
+        ("{FILTER_GROUP(FILTER_PARAMS.c.created.filter('a'), FILTER_PARAMS.c.created.filter('b'))}", "a b"),
+        ("{FILTER_PARAMS.c.created.filter(lambda x, y: f'a >= {x} AND b <= {y}')}", "a b"),
+    ],
+)
+def test_reference_forms(sql, columns):
+    members = (
+        f"dimensions:\n      - {{name: created, sql: created_at}}\n      - name: d\n        sql: |\n          {sql}"
+    )
+    lineage = lineage_of(cube(members))
+    assert lineage.diagnostics == ()
+    assert columns_behind(lineage, "cube.c", "d") == {f"t.{name}" for name in columns.split()}
+
+
+STAGED = """dimensions:
+      - {name: region, sql: region}
+      - {name: day, sql: day, type: time, granularities: [{name: fiscal, interval: 1 year, offset: 3 months}]}
+    measures:
+      - {name: total, type: sum, sql: amount}
+      - {name: share, type: sum, sql: "{total}", multi_stage: true, group_by: [region]}
+      - {name: place, type: rank, multi_stage: true, order_by: [{sql: "{total}", dir: desc}]}
+      - {name: so_far, type: sum, sql: amount, rolling_window: {type: year_to_date} }
+      - name: before
+        type: number
+        sql: "{total}"
+        multi_stage: true
+        time_shift: [{time_dimension: day, interval: 1 year, type: prior}]"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("group_by", "reduce_by", "share"),
+        ("[region]", "[region, day]", "share"),
+        ("dir: desc", "dir: asc", "place"),
+        ("type: prior", "type: next", "before"),
+        ("3 months", "6 months", "day:fiscal"),
+        ("year_to_date", "month_to_date", "so_far"),
+        ("type: year_to_date", "type: to_date, granularity: year", None),
+    ],
+)
+def test_multi_stage_members_and_granularities(old, new, changed):
+    found = findings(cube(STAGED), cube(STAGED.replace(old, new)))
+    assert named(found) == ([f"column-changed c.{changed}"] if changed else [])
+
+
+def test_a_key_unknown_to_us_is_reported_and_never_breaking():
+    measure = "measures: [{name: n, type: count%s}]"
+    found = findings(cube(measure % ""), cube(measure % ", sampling: 10"))
+    assert (named(found), breaking(found)) == (["settings-changed c"], [])
+
+
+def test_views_take_hierarchies_and_may_split_and_extend():
+    views = """views:
+      - {name: v, cubes: [{join_path: c, includes: [where]}]}
+      - {name: wider, extends: v, cubes: [{join_path: c, includes: [{name: a, alias: first}]}]}
+      - {name: apart, cubes: [{join_path: c, includes: "*", split: true}]}
+      - {name: older, includes: [c.a]}
+    """
+    members = "dimensions: [{name: a}, {name: b}, {name: z}]\n    hierarchies: [{name: where, levels: [a, b]}]"
+    lineage = lineage_of(cube(members, views))
+    assert lineage.diagnostics == ()
+    assert {node.name: [c.name for c in node.columns] for node in lineage.nodes.values() if node.kind == "cube"} == {
+        "c": ["a", "b", "z"],
+        "v": ["a", "b"],
+        "wider": ["a", "b", "first"],
+        "apart": [],
+        "apart_c": ["a", "b", "z"],
+        "older": ["a"],
+    }

@@ -1,0 +1,76 @@
+"""Every column in the SQL that MetricFlow and Cube themselves generate must be upstream in our lineage."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.optimizer.scope import traverse_scope
+
+from tests.semantic.support import PROJECTS, columns_behind, files_of, sample
+from tests.support.projects import write
+from tests.support.tools import ROOT, require
+
+HERE = Path(__file__).parent
+QUIET = {
+    "DO_NOT_TRACK": "1",
+    "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    "CUBEJS_TELEMETRY": "false",
+    "CUBEJS_TESSERACT_SQL_PLANNER": "false",
+    "NODE_PATH": str(ROOT / ".tools" / "cube" / "node_modules"),
+}
+
+
+def offline(*command, cwd):
+    command = [require("unshare"), "--map-root-user", "--net", *map(str, command)]
+    done = subprocess.run(command, cwd=cwd, env=os.environ | QUIET, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def columns_read(sql, dialect):
+    """As `table.column`, by sqlglot's own scopes. A subquery that is a bare star hands its table on."""
+
+    def table_of(source):
+        while not isinstance(source, exp.Table):
+            sources = list(source.selected_sources.values())
+            if not (source.expression.is_star and len(sources) == 1):
+                return None
+            source = sources[0][1]
+        return source.name
+
+    found = set()
+    for scope in traverse_scope(sqlglot.parse_one(sql, dialect)):
+        sources = {name.lower(): source for name, (_, source) in scope.selected_sources.items()}
+        for column in scope.columns:
+            source = sources.get(column.table.lower()) if column.table else next(iter(sources.values()))
+            if source is not None and (table := table_of(source)):
+                found.add(f"{table}.{column.name}")
+    return found
+
+
+def test_metricflow_reads_exactly_the_columns_that_we_find(tmp_path):
+    forms = ["dbt_standalone", "dbt_embedded"]
+    python = Path(require("dbt")).resolve().with_name("python")
+    offline(python, HERE / "metricflow_sql.py", *(write(tmp_path / f, files_of(f)) for f in forms), cwd=tmp_path)
+    for form in forms:
+        queries, lineage = json.loads((tmp_path / form / "sql.json").read_text()), sample(form)
+        assert set(queries) == {node for node in lineage.nodes if "metric." in node} | {"exposure.weekly_sales"}
+        for node, sql in queries.items():
+            assert columns_read(sql, "duckdb") == columns_behind(lineage, node, kind="model"), (form, node, sql)
+
+
+def test_cube_reads_no_column_that_we_miss(tmp_path):
+    files = sorted((PROJECTS / "cube").rglob("*.yml"))
+    queries = json.loads(offline(require("cube-node"), HERE / "cube_sql.cjs", *files, cwd=tmp_path))
+    lineage = sample("cube")
+    members = {f"{n.name}.{c.name}" for n in lineage.nodes.values() for c in n.columns if c.role not in (None, "join")}
+    assert set(queries) == members
+    for name, sql in queries.items():
+        cube, member = name.split(".")
+        ours = {column.removeprefix("shop.") for column in columns_behind(lineage, f"cube.{cube}", member)}
+        theirs = columns_read(sql, "postgres")
+        assert theirs, name
+        assert theirs <= ours, (name, sql)
