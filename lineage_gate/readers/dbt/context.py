@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from lineage_gate.model import Neighbours, Place
@@ -20,7 +21,7 @@ from lineage_gate.readers.dbt.relation import Relation, node_of
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.warehouse import Warehouse
 from lineage_gate.readers.dbt.world import World
-from lineage_gate.readers.templates import Cause, Exposed, Run, Unknown, derive, first_unknown, steer
+from lineage_gate.readers.templates import Cause, Exposed, Run, Unknown, derive, first_unknown, passes_on, steer
 from lineage_gate.readers.templates.modules import Members, run_symbol
 
 
@@ -74,6 +75,7 @@ class Context(Run):
         return self.use(self.world.catalog.source(str(source_name), str(table_name), self.package))
 
     def bound(self, macro: Macro) -> Callable[..., Any]:
+        @passes_on
         def call(*args: Any, **kwargs: Any) -> Any:
             self.macros.add(macro)
             try:
@@ -115,13 +117,7 @@ class Context(Run):
         return self.bound(override) if override else self._builtin(package, name)
 
     def _builtin(self, package: str, name: str) -> Callable[..., Any]:
-        function = BUILTINS[package][name]
-
-        def call(*args: Any, **kwargs: Any) -> Any:
-            self.budget.weigh((args, kwargs))
-            return function(self, *args, **kwargs)
-
-        return call
+        return partial(BUILTINS[package][name], self)
 
     def missing(self, name: str) -> Callable[..., Any]:
         return lambda *args, **kwargs: self.call_missing(name, args, kwargs)
@@ -137,7 +133,7 @@ class Context(Run):
         self.note(cause)
         nodes = {node for text, node in self.relations.items() if text in repr((args, kwargs)).lower()}
         self.reads.setdefault(cause, set()).update(Place(node, None) for node in nodes)
-        return unknown_call(name, args, kwargs, cause)
+        return unknown_call(name, args, kwargs, cause, self.dialect)
 
     def _lookup(self, name: str) -> Any:
         if name not in self._names:

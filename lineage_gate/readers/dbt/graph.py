@@ -21,6 +21,7 @@ def _refuse(*args: Any, **kwargs: Any) -> NoReturn:
 
 
 class _FixedDict(dict[str, Any]):
+    weight = 500
     update = pop = popitem = clear = setdefault = _refuse
 
 

@@ -11,7 +11,7 @@ import yaml
 
 from lineage_gate.model import InputError
 from lineage_gate.readers.dbt.documents import copied
-from lineage_gate.readers.templates import BUDGET, Cause, Exposed, Unknown, derive, first_unknown, to_text
+from lineage_gate.readers.templates import BUDGET, Cause, Exposed, Unknown, derive, first_unknown, passes_on, to_text
 from lineage_gate.readers.templates.modules import Members, modules, run_symbol
 from lineage_gate.workspace import load_yaml
 
@@ -27,6 +27,7 @@ class Refusal(Exception):
     """The template itself raised an error."""
 
 
+@passes_on
 def _return(data: Any = "") -> NoReturn:
     raise Return(data)
 
@@ -35,6 +36,7 @@ def _refuse(*args: Any, **kwargs: Any) -> NoReturn:
     raise Refusal(" ".join(map(to_text, (*args, *kwargs.values()))))
 
 
+@passes_on
 def _nothing(*args: Any, **kwargs: Any) -> str:
     return ""
 
@@ -90,7 +92,6 @@ def _lenient(function: Callable[..., Any], *, strict: bool = False) -> Callable[
     def convert(*args: Any, default: Any = None, **kwargs: Any) -> Any:
         if (unknown := first_unknown(*args)) is not None:
             return derive(unknown, function.__name__, args)
-        BUDGET.get().weigh(args)
         try:
             return function(*args, **kwargs)
         except (TypeError, ValueError, InputError, yaml.YAMLError):

@@ -26,7 +26,6 @@ class ConfigCall(Exposed):
 
     def __call__(self, settings: Any = None, /, **kwargs: Any) -> str:
         layer = {str(key): value for key, value in {**mapping(settings), **kwargs}.items()}
-        self._context.budget.weigh(layer)
         self._context.budget.step(len(self._context.own_config))
         self._context.own_config.append(copied(layer))
         return ""

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from lineage_gate.model import Sql
-from lineage_gate.readers.dbt.documents import words
 from lineage_gate.readers.dbt.stars import MARKED_STAR, star_at
 from lineage_gate.readers.templates import UNKNOWN_PREFIX, Cause, Output, Unknown, to_text
-from lineage_gate.sql import tidy
+from lineage_gate.sql import Unanalysable, tidy
+from lineage_gate.sql.parsing import parse
 
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`|\w+|\S""")
-_BETWEEN_OPERANDS = words("""
-    and or not is in like ilike between case when then else end as distinct interval over partition order by asc
-    desc nulls first last rows range unbounded preceding following current row filter where within group at time
-    zone from date timestamp year month week day hour minute second
-""")
+_NOT_ONE_VALUE = re.compile(r"--|/\*|^[*,]|[;,]$|^\w+ \w+$")
 _NOT_COLUMNS = re.compile(
     r"(?:(?:micro|milli)?second|minute|hour|day|dayofweek|week|isoweek|month|quarter|year)s?"
     r"|string|varchar|int|integer|bigint|float|boolean|numeric|utc|[a-z]+(?:/[A-Z]\w+)+",
@@ -29,46 +25,44 @@ _NAME_GOES_ON = re.compile(r"""[\w.('"`]|-\w""")
 _NAME_POSITION = re.compile(r"""(?:[\w.'"`$@]|\w-|::\s*|\b(?:as|from|join|table)\s+)\Z""", re.IGNORECASE)
 
 
-def unknown_call(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any], cause: Cause) -> Unknown:
+def unknown_call(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any], cause: Cause, dialect: str) -> Unknown:
     """The arguments stay SQL where they look like it, so that the columns in them keep their lineage."""
-    arguments = [sql for value in args for sql in _as_sql(value)]
-    arguments += [sql for key in sorted(kwargs) for sql in (_literal(f"{key}="), *_as_sql(kwargs[key]))]
+    arguments = [sql for value in args for sql in _as_sql(value, dialect)]
+    arguments += [sql for key in sorted(kwargs) for sql in (_literal(f"{key}="), *_as_sql(kwargs[key], dialect))]
     function = repr(Unknown(name.replace(".", "__"), cause))
     return Unknown(function, cause, sql=f"{function}({', '.join(arguments)})")
 
 
-def _as_sql(value: Any) -> Iterator[str]:
+def _as_sql(value: Any, dialect: str) -> Iterator[str]:
     if isinstance(value, dict):
         value = [part for key, item in value.items() for part in (_literal(f"{key}="), item)]
     if isinstance(value, (list, tuple)):
-        yield f"{UNKNOWN_PREFIX}list({', '.join(sql for item in value for sql in _as_sql(item))})"
+        yield f"{UNKNOWN_PREFIX}list({', '.join(sql for item in value for sql in _as_sql(item, dialect))})"
     elif isinstance(value, Unknown):
         yield str(value)
     elif value is None or isinstance(value, (bool, int, float)):
         yield "null" if value is None else str(value).lower()
     else:
-        yield value.strip() if isinstance(value, str) and _is_expression(value.strip()) else _literal(to_text(value))
+        yield (
+            value.strip()
+            if isinstance(value, str) and _is_expression(value.strip(), dialect)
+            else _literal(to_text(value))
+        )
 
 
 def _literal(text: str) -> str:
     return "'" + text.replace("\\", "/").replace("'", "`").replace("\n", " ") + "'"
 
 
-def _is_expression(text: str) -> bool:
-    if not text or _NOT_COLUMNS.fullmatch(text) or "--" in text or "/*" in text:
+@lru_cache(maxsize=4096)
+def _is_expression(text: str, dialect: str) -> bool:
+    if not text or _NOT_COLUMNS.fullmatch(text) or _NOT_ONE_VALUE.search(text):
         return False
-    depth, after_operand = 0, False
-    for token in _TOKEN.findall(text):
-        is_operand = len(token) > 1 or token.isalnum() or token == "_"
-        if token.lower() in _BETWEEN_OPERANDS and token.lower() != text.lower():
-            after_operand = False
-            continue
-        depth += (token in "([") - (token in ")]")
-        if depth < 0 or (is_operand and after_operand) or token in "'\"`;{}#?\\@$" or (token == "," and not depth):
-            return False
-        after_operand = is_operand or token in ")]"
-    ends_well = after_operand or token.lower() in _BETWEEN_OPERANDS
-    return depth == 0 and ends_well and text[0] not in "*/%^&|<>=.:,"
+    try:
+        parse(f"select ({text}) is null, f({text})", dialect)
+    except Unanalysable:
+        return False
+    return True
 
 
 def to_sql(output: Output, dialect: str) -> Sql:

@@ -9,6 +9,7 @@ from lineage_gate.readers.templates.direct import literal_arguments
 from lineage_gate.readers.templates.fingerprint import source_digest
 from lineage_gate.readers.templates.output import Output
 from lineage_gate.readers.templates.run import Failure, Run, failure_of
+from lineage_gate.readers.templates.sandbox import passes_on
 from lineage_gate.readers.templates.tags import Block, blocks, has_jinja
 from lineage_gate.readers.templates.unknown import UNKNOWN_PREFIX, Cause, Unknown, derive, first_unknown, steer
 from lineage_gate.readers.templates.values import Exposed, to_text
@@ -30,6 +31,7 @@ __all__ = [
     "first_unknown",
     "has_jinja",
     "literal_arguments",
+    "passes_on",
     "source_digest",
     "steer",
     "to_text",

@@ -58,12 +58,17 @@ class Budget:
         return value
 
     def weigh(self, value: Any) -> int:
-        """About the length of the value as text. A list that holds another twice, forty deep, is small but heavy."""
+        """About the length of the value as text. A list that holds another twice, forty deep, is small but heavy.
+
+        A container that no template can change may state its `weight`.
+        """
         size, items, pending = 0, 0, [value]
         while pending and size <= MAX_SIZE:
             item = pending.pop()
             if isinstance(item, str):
                 size += len(item)
+            elif hasattr(type(item), "weight"):
+                size += item.weight
             elif isinstance(item, Collection) and not isinstance(item, bytes):
                 items += len(item)
                 size += 8 * len(item) + 2

@@ -17,6 +17,7 @@ _JINJA_TOKEN = re.compile(rf"{STRING}|\w+|\S", re.DOTALL)
 _CONFIG = re.compile(r"config\s*\(")
 _RELATION = re.compile(r"(?:ref|source)\s*\([^()]*\)")
 _KEYWORDS = {"in", "not", "and", "or", "if", "elif", "else", "is", "do"}
+_OPENERS = {"=", ",", "(", "[", ":", "if", "elif", "do"}
 _CONSTANTS = {"True": "true", "False": "false", "None": "none"}
 
 
@@ -85,33 +86,33 @@ def _special(dialect: str) -> re.Pattern[str]:
 @lru_cache(maxsize=32768)
 def _jinja_words(code: str) -> str:
     """Without the quoting style, trailing commas and enclosing brackets that a formatter chooses."""
-    words: list[str] = []
+    tokens = [_CONSTANTS.get(word, word) for word in _JINJA_TOKEN.findall(code)]
     opened: list[list[int]] = []  # For each open bracket, its place and how many commas it holds.
-    for word in _JINJA_TOKEN.findall(code):
+    needless: set[int] = set()
+    for place, word in enumerate(tokens):
         if word[0] in "'\"" and len(word) > 1:
-            word = repr(word[1:-1].replace("\\'", "'").replace('\\"', '"'))
+            tokens[place] = repr(word[1:-1].replace("\\'", "'").replace('\\"', '"'))
         elif word in "([{":
-            opened.append([len(words), 0])
+            opened.append([place, 0])
         elif word == "," and opened:
             opened[-1][1] += 1
         elif word in ")]}" and opened:
-            place, commas = opened.pop()
-            before = words[place - 1] if place else "="
-            grouping = word == ")" and (before in _KEYWORDS or not (before[-1].isalnum() or before[-1] in "_)]"))
-            if words[-1] == "," and not (grouping and commas == 1):
-                words.pop()
-            if grouping and not commas and not opened and before in ("=", "if", "elif", "do"):
-                word = ")?"
-        words.append(_CONSTANTS.get(word, word))
-    if words[-1:] == [")?"]:
-        words.pop()
-        del words[place]
-    return " ".join(words).replace(" )?", " )")
+            start, commas = opened.pop()
+            before, after = tokens[start - 1] if start else "=", "".join(tokens[place + 1 : place + 2])
+            groups = word == ")" and (before in _KEYWORDS or not (before[-1].isalnum() or before[-1] in "_)]"))
+            if tokens[place - 1] == "," and not (groups and commas == 1):
+                needless.add(place - 1)
+            compares = before == "=" and start > 1 and tokens[start - 2] in "=!<>"
+            if groups and not commas and place > start + 1 and before in _OPENERS and not compares and after in ",)]}":
+                needless |= {start, place}
+    return " ".join(word for place, word in enumerate(tokens) if place not in needless)
 
 
 def plain_words(sql: str, dialect: str) -> str:
     """A statement on one line, the same whatever its comments, layout and case."""
-    return _TIGHT.sub(lambda found: found[1] or found[2] or found[3] or found[4], sql_words(sql, dialect)[0])
+    return _TIGHT.sub(lambda found: "".join(found.groups("")), sql_words(sql, dialect)[0])
 
 
-_TIGHT = re.compile(r"""('[^']*'|"[^"]*")| ?(\.) ?| ([,)])|(\(|[<>!:|](?= [=>:|])) """)
+_TIGHT = re.compile(
+    r"""('[^']*'|"[^"]*")| ?(\.) ?| ([,)])|\b((?:min|max|sum|count|cast|coalesce)\b) (?=\()|(\(|[<>!:|](?= [=>:|])) """
+)

@@ -57,7 +57,6 @@ def _tolerant(function: Callable[..., Any], name: str) -> Callable[..., Any]:
     def call(*args: Any, **kwargs: Any) -> Any:
         if (unknown := first_unknown(*args, *kwargs.values())) is not None:
             return derive(unknown, name, args, sorted(kwargs.items()))
-        BUDGET.get().weigh((args, kwargs))
         result = function(*args, **kwargs)
         return list(_items(result)) if isinstance(result, Iterator) else result
 

@@ -29,9 +29,19 @@ _CLOSED_ATTRIBUTES = {
     *("encode", "to_bytes", "translate", "re", "now", "utcnow", "today", "astimezone", "timestamp", "fromtimestamp"),
 }
 _DROPPED_FILTERS = ("random", "urlize", "pprint", "xmlattr", "striptags")
-_LIGHT_FILTERS = {"length", "count", "default", "d", "first", "last", "attr", "items", "list", "map", "selectattr"}
+_LIGHT_FILTERS = {"length", "count", "default", "d", "first", "last", "attr", "items", "list", "map", "reverse"}
+_LIGHT_FILTERS |= {"select", "reject", "selectattr", "rejectattr"}
 _PLAIN_TESTS = {"defined", "undefined", "none", "callable", "sameas"}
 _LIGHT_METHODS = {"append", "get", "items", "keys", "values", "pop", "setdefault", "update", "insert", "extend"}
+
+
+_PASSES_ON = "_passes_arguments_on"
+
+
+def passes_on(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Marks a function that never looks into its arguments, which therefore need no weighing."""
+    setattr(function, _PASSES_ON, True)
+    return function
 
 
 class Scope(Protocol):
@@ -137,6 +147,10 @@ class Sandbox(SandboxedEnvironment):
             return SCOPE.get().call_missing(str(callee._undefined_name), args, kwargs)
         if isinstance(callee, LoopContext):
             args = tuple(map(self.loop, args))
+        if not (isinstance(callee, Macro) or hasattr(callee, _PASSES_ON)):
+            for value in (*args, *kwargs.values()):
+                if type(value) is not str:
+                    budget.weigh(value)
         if budget.depth >= MAX_DEPTH:
             raise LimitExceeded(f"nests calls over {MAX_DEPTH} deep")
         budget.depth += 1
