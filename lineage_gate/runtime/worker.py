@@ -122,6 +122,7 @@ def _work(command: Callable[[], int], watch: Watch, stops: set[signal.Signals]) 
         _watch = watch
         # Ctrl-C comes once, through the parent.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, _raise_stopped)
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, stops)
         _limit_resources()
@@ -130,6 +131,14 @@ def _work(command: Callable[[], int], watch: Watch, stops: set[signal.Signals]) 
         _flush()
     finally:
         os._exit(code)
+
+
+class _Stopped(BaseException):
+    """It unwinds the worker in silence. The parent says what happened."""
+
+
+def _raise_stopped(*_: object) -> NoReturn:
+    raise _Stopped
 
 
 def _limit_resources() -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Literal, NamedTuple, Protocol
 
 from sqlglot import exp
@@ -324,29 +325,57 @@ class Select(Query):
         self.limit: Value | None = None
         self.open_stars: list[tuple[Source, frozenset[str]]] = []
         """The open sources that its stars cover, each with the names excluded."""
+        self._carriers: dict[str | None, dict[Source, Query]] = {}
+        self._hidden: frozenset[str] | None = None
+
+    def _candidates(self, name: str | None) -> dict[Source, Query]:
+        """The sources whose stars could carry the name, each with the first query behind it that is no mere relay.
+
+        Remembered, or each CTE in a chain would double the work.
+        """
+        if self.open_stars and name not in self._carriers:
+            stars = [source for source, excluded in self.open_stars if (name and name.lower()) not in excluded]
+            ends = {source: _beyond_relays(source.query, name) for source in stars}
+            self._carriers[name] = {source: end for source, end in ends.items() if end.open_tables(name)}
+        return self._carriers[name] if self.open_stars else {}
 
     def _suppliers(self, name: str | None) -> list[Source]:
-        lowered = name and name.lower()
-        stars = [source for source, excluded in self.open_stars if lowered not in excluded]
-        sources = [source for source in stars if source.query.open_tables(name)]
-        shown = [source for source in sources if name and source.query.has_shown(name)]
-        return shown[:1] or sources
+        ends = self._candidates(name)
+        shown = (source for source, end in ends.items() if name and len(ends) > 1 and end.has_shown(name))
+        return list(islice(shown, 1)) or list(ends)
 
     def open_tables(self, name: str | None = None) -> tuple[str, ...]:
-        return tuple(table for source in self._suppliers(name) for table in source.query.open_tables(name))[:2]
+        each = (self._candidates(name)[source].open_tables(name) for source in self._suppliers(name))
+        return tuple(islice(chain.from_iterable(each), 2))
 
     def hidden_names(self) -> frozenset[str]:
-        each = [excluded | source.query.hidden_names() for source, excluded in self.open_stars]
-        return frozenset.intersection(*each) if each else frozenset()
+        if self._hidden is None:
+            each = [excluded | source.query.hidden_names() for source, excluded in self.open_stars]
+            self._hidden = frozenset.intersection(*each) if each else frozenset()
+        return self._hidden
 
     def has_shown(self, name: str) -> bool:
-        return any(source.query.has_shown(name) for source in self._suppliers(name))
+        seen: set[Query] = set()
+        pending: list[Query] = [self]
+        while pending:
+            if not isinstance(query := pending.pop(), Select):
+                if query.has_shown(name):
+                    return True
+            elif query not in seen:
+                seen.add(query)
+                pending += query._candidates(name).values()
+        return False
 
     def _unlisted_value(self, name: str) -> Value:
         sources = self._suppliers(name)
         if len(sources) == 1:
             return Ref(sources[0], sources[0].query.unlisted(name))
         return Unresolved(name, [whole_row(source) for source in sources])
+
+
+def _beyond_relays(query: Query, name: str | None) -> Query:
+    ends = query._candidates(name) if isinstance(query, Select) else {}
+    return next(iter(ends.values())) if len(ends) == 1 else query
 
 
 class SetOperation(Query):
