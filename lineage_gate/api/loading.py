@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 import glob
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +14,8 @@ from lineage_gate.api.options import DEFAULTS, Options
 from lineage_gate.api.sides import Side, Spec, errors_in, index_side, open_project, open_side
 from lineage_gate.artifact import REMEDY, dump_lineage, load_lineage, parse_json
 from lineage_gate.model import Deferred, Definition, InputError, Lineage
+from lineage_gate.runtime import Cache, on_deep_stack
+from lineage_gate.runtime.cache_file import CacheFile
 from lineage_gate.workspace import NothingToRead, Project, decode, read_file
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ class Loader:
         """The sides that turned out to be dbt manifests, by label."""
         self._earlier: tuple[Any, Lineage] | None = None
         self._options = options
+        self._cache = Cache(CacheFile(options.project) if options.cache else None)
         self._catalog = catalog or (load_catalog(options.catalog) if options.catalog else None)
         if options.dialect is not None:
             from lineage_gate.sql import check_dialect
@@ -44,7 +45,7 @@ class Loader:
     def memo(self) -> Memo:
         from lineage_gate.analysis import Memo
 
-        return Memo()
+        return Memo(self._cache)
 
     def load(self, side: Side) -> Lineage:
         """Raises `NothingToRead` where there is no project."""
@@ -59,10 +60,11 @@ class Loader:
 
         return analyse([])
 
+    @on_deep_stack
     def from_project(self, project: Project) -> Lineage:
         from lineage_gate.readers import read_project
 
-        project = self._configured(project)
+        project = self._configured(project.with_cache(self._cache))
         reading = read_project(project, self._options.dialect)
         config = project.config
         return self._analyse(reading.entries, config.targets, reading.packages, config.prove)
@@ -78,7 +80,9 @@ class Loader:
         from lineage_gate.analysis import analyse
 
         def lineage_of(entries: Entries) -> Lineage:
-            return analyse(entries, targets=targets, packages=packages, prove=prove, memo=self.memo)
+            lineage = analyse(entries, targets=targets, packages=packages, prove=prove, memo=self.memo)
+            self._cache.save()
+            return lineage
 
         if (catalog := self._catalog) is None:
             return lineage_of(entries)
@@ -89,15 +93,15 @@ class Loader:
         found = [closed for closed in map(catalog.closed, undeclared) if closed.closed]
         return lineage_of([*entries, *found]) if found else lineage
 
+    @on_deep_stack
     def _from_document(self, data: bytes, name: str) -> Lineage:
         remedy = "Have dbt write it again." if b"dbt_schema_version" in data[:200] else REMEDY
-        with _no_collection():
-            document = parse_json(data, decode, name, remedy)
-            if kind := dbt_file_kind(document):
-                return self._from_dbt(document, kind, name)
-            lineage = load_lineage(document, name, self._earlier)
-            # A run has two sides, so the second need not be kept.
-            self._earlier = None if self._earlier else (document, lineage)
+        document = parse_json(data, decode, name, remedy)
+        if kind := dbt_file_kind(document):
+            return self._from_dbt(document, kind, name)
+        lineage = load_lineage(document, name, self._earlier)
+        # A run has two sides, so the second need not be kept.
+        self._earlier = None if self._earlier else (document, lineage)
         if self._catalog is None:
             return lineage
         return self._analyse(list(lineage.definitions.values()), _targets(lineage), lineage.packages, lineage.prove)
@@ -111,6 +115,7 @@ class Loader:
         manifest = self.manifests[name] = Manifest(document, name, self._options.dialect)
         return self._analyse(read_manifest(manifest), (), {}, prove=True)
 
+    @on_deep_stack
     def in_step(self, side: Side, lineage: Lineage, other_side: Side, other: Lineage) -> Lineage:
         """The lineage of a side that is a manifest, less the differences from the other side that nobody made."""
         from lineage_gate.readers.manifest import in_step
@@ -153,15 +158,3 @@ def holds_lineage(file: Path, lineage: Lineage) -> bool:
         return stored == fresh or bool(parse_json(stored, decode, "", "") == parse_json(fresh, decode, "", ""))
     except InputError:
         return False
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """Loading makes many objects and no garbage, and looking for some would take most of its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

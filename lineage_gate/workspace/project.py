@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable
 from typing import Any
 
 from pathspec import GitIgnoreSpec
 
-from lineage_gate.model import InputError
+from lineage_gate.model import InputError, digest
+from lineage_gate.runtime import Cache, Codec
 from lineage_gate.workspace.config import Config
 from lineage_gate.workspace.config_file import CONFIG_NAMES, parse_config
 from lineage_gate.workspace.text import decode
 from lineage_gate.workspace.tree import FileTree, without_skipped
-from lineage_gate.workspace.yaml_text import load_yaml
+from lineage_gate.workspace.yaml_text import YAML_CODEC, load_yaml
+
+_MAY_HOLD_SECRETS = re.compile(r"(?:^|/)(?:profiles|packages|package-lock|dependencies)\.ya?ml$", re.IGNORECASE)
 
 
 class NothingToRead(InputError):
@@ -30,23 +34,29 @@ class Project:
         config: Config,
         working_tree: FileTree | None = None,
         is_ignored: Callable[[str], bool] | None = None,
+        cache: Cache | None = None,
     ) -> None:
         self.tree = tree
         self.folder = folder
         self.config = config
         self.working_tree = working_tree
         """In a git repository: all that is on the disk, which alone holds ignored folders such as `dbt_packages/`."""
+        self.cache = cache or Cache()
+        """What readers have made of files with the same content, on any side."""
         self._is_ignored = is_ignored
         self._excluded = GitIgnoreSpec.from_lines(config.exclude)
         self._listings: dict[str, list[str]] = {}
         self._documents: dict[str, Any] = {}
 
     def with_config(self, config: Config) -> Project:
-        return Project(self.tree, self.folder, config, self.working_tree, self._is_ignored)
+        return Project(self.tree, self.folder, config, self.working_tree, self._is_ignored, self.cache)
+
+    def with_cache(self, cache: Cache) -> Project:
+        return Project(self.tree, self.folder, self.config, self.working_tree, self._is_ignored, cache)
 
     def at(self, folder: str) -> Project:
         """The project in another folder of the same tree, with the config that is there."""
-        project = Project(self.tree, folder, Config(), self.working_tree, self._is_ignored)
+        project = Project(self.tree, folder, Config(), self.working_tree, self._is_ignored, self.cache)
         found = {name: data for name in CONFIG_NAMES if (data := project.read_bytes(name)) is not None}
         if len(found) > 1:
             raise InputError(f"{CONFIG_NAMES[1]} is there too", path=CONFIG_NAMES[0], remedy="Keep one of the two.")
@@ -85,8 +95,14 @@ class Project:
     def read_yaml(self, path: str) -> Any:
         """None for a missing or empty file. Readers share the result, so none may change it."""
         if path not in self._documents:
-            self._documents[path] = load_yaml(self.read_text(path) or "", path)
+            text = self.read_text(path) or ""
+            key, codec = digest("yaml", text), None if _MAY_HOLD_SECRETS.search(path) else YAML_CODEC
+            self._documents[path] = self.cache.find(key, codec) or self._load(text, path, key, codec)
         return self._documents[path]
+
+    def _load(self, text: str, path: str, key: str, codec: Codec | None) -> Any:
+        document = load_yaml(text, path)
+        return self.cache.keep(key, codec, document) if document else document
 
     def _in_tree(self, path: str) -> str:
         full = posixpath.normpath(posixpath.join(self.folder, path))

@@ -8,12 +8,20 @@ import yaml
 from yaml.constructor import SafeConstructor
 
 from lineage_gate.model import InputError
+from lineage_gate.runtime import Codec, codec_for
+
+MAX_CHARACTERS = 32_000_000
+MAX_DEPTH = 100
+MAX_ALIASED = 1_000_000
+"""The values that aliases may add."""
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _MERGE = "tag:yaml.org,2002:merge"
 # Dates stay text, so that every value is one that JSON can hold.
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
-_SPARE_VALUES = 1_000_000
+_CHARACTERS_PER_VALUE = 100
+_LONGEST_NUMBER = 1000
+_TOO_DEEP = f"it nests too deeply (over {MAX_DEPTH} levels), or an alias holds itself"
 _REMEDY = "Fix the file, or list it under `exclude` in lineage-gate.yml."
 
 
@@ -41,17 +49,16 @@ def load_yaml(text: str, path: str, *, remedy: str = _REMEDY, unique_keys: bool 
 
 
 def _load(text: str, path: str, unique_keys: bool) -> Any:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"is over {MAX_CHARACTERS:,} characters long", path=path)
     try:
-        root = yaml.compose(text, Loader=_Loader)
-        return None if root is None else _Builder(path, len(text) + _SPARE_VALUES, unique_keys).build(root)
+        return _Builder(_Loader(text), path, unique_keys).document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = " ".join(part for part in (error.context, error.problem) if part)
         raise _broken(cause, path, mark.line + 1 if mark else None) from error
     except (yaml.YAMLError, ValueError) as error:
         raise _broken(str(error).splitlines()[0], path, None) from error
-    except RecursionError as error:
-        raise _broken("it nests too deeply, or an alias holds itself", path, None) from error
 
 
 def _broken(cause: str, path: str, line: int | None) -> InputError:
@@ -59,44 +66,131 @@ def _broken(cause: str, path: str, line: int | None) -> InputError:
 
 
 class _Builder:
-    def __init__(self, path: str, budget: int, unique_keys: bool) -> None:
+    """It reads events rather than nodes: the library's own tree takes twice the time, and crashes on deep nesting."""
+
+    def __init__(self, loader: Any, path: str, unique_keys: bool) -> None:
+        self._loader = loader
+        self._next = loader.get_event
         self._path = path
-        self._budget = budget
         self._unique_keys = unique_keys
-        self._scalars = SafeConstructor()
+        self._anchors: dict[str, tuple[Any, bool]] = {}
+        """Each value, and whether it is whole yet."""
+        self._spare = MAX_ALIASED
+        self._plain: dict[str, Any] = {}
 
-    def build(self, node: yaml.Node) -> Any:
-        self._budget -= 1
-        if self._budget < 0:
-            raise _broken("its aliases expand to over a million values", self._path, node.start_mark.line + 1)
-        if isinstance(node, yaml.ScalarNode):
-            if node.tag in _TYPED:
-                return SafeConstructor.yaml_constructors[node.tag](self._scalars, node)
-            return node.value
-        if isinstance(node, yaml.SequenceNode):
-            return [self.build(item) for item in node.value]
-        return self._mapping(node)
+    def document(self) -> Any:
+        self._next()
+        if type(self._next()) is yaml.StreamEndEvent:
+            return None
+        value = self._value(self._next(), 0)
+        self._next()
+        if type(event := self._next()) is not yaml.StreamEndEvent:
+            raise self._fault("expected a single document in the stream but found another document", event)
+        return value
 
-    def _mapping(self, node: yaml.Node) -> YamlMap:
-        mapping = YamlMap(node.start_mark.line + 1)
-        written: set[str] = set()
-        for key, value in node.value:
-            line = key.start_mark.line + 1
-            if key.tag == _MERGE:
-                self._merge(mapping, self.build(value), line)
-            else:
-                name = key.value if isinstance(key, yaml.ScalarNode) else str(self.build(key))
-                if self._unique_keys and name in written:
-                    raise _broken(f"`{name}` is also on line {mapping.line_of(name)}", self._path, line)
-                written.add(name)
-                mapping[name] = self.build(value)
-                mapping.key_lines[name] = line
+    def _fault(self, cause: str, event: Any) -> InputError:
+        return _broken(cause, self._path, event.start_mark.line + 1)
+
+    def _value(self, event: Any, depth: int) -> Any:
+        kind, anchor = type(event), event.anchor
+        if kind is yaml.ScalarEvent:
+            value = self._scalar(event)
+        elif kind is yaml.AliasEvent:
+            if anchor not in self._anchors:
+                raise self._fault(f"found undefined alias `{anchor}`", event)
+            value, is_whole = self._anchors[anchor]
+            return self._copy(value, depth if is_whole else MAX_DEPTH, event)
+        elif depth >= MAX_DEPTH:
+            raise self._fault(_TOO_DEEP, event)
+        else:
+            if anchor:
+                self._anchors[anchor] = [], False
+            value = self._mapping(event, depth + 1) if kind is yaml.MappingStartEvent else self._sequence(depth + 1)
+        if anchor:
+            self._anchors[anchor] = value, True
+        return value
+
+    def _scalar(self, event: Any) -> Any:
+        text, tag = event.value, event.tag
+        if tag is None or tag == "!":
+            if not event.implicit[0]:
+                return text
+            if text not in self._plain:
+                self._plain[text] = self._typed(self._loader.resolve(yaml.ScalarNode, text, (True, False)), event)
+            return self._plain[text]
+        return self._typed(tag, event)
+
+    def _typed(self, tag: str, event: Any) -> Any:
+        if tag not in _TYPED or len(event.value) > _LONGEST_NUMBER:
+            return event.value
+        try:
+            return SafeConstructor.yaml_constructors[tag](self._loader, yaml.ScalarNode(tag, event.value))
+        except (LookupError, ValueError) as error:
+            raise self._fault(f"`{event.value[:40]}` is no {tag.rpartition(':')[2]}", event) from error
+
+    def _sequence(self, depth: int) -> list[Any]:
+        items = []
+        while type(event := self._next()) is not yaml.SequenceEndEvent:
+            items.append(self._value(event, depth))
+        return items
+
+    def _mapping(self, start: Any, depth: int) -> YamlMap:
+        mapping = YamlMap(start.start_mark.line + 1)
+        lines, merged = mapping.key_lines, set[str]()
+        while type(key := self._next()) is not yaml.MappingEndEvent:
+            is_text = type(key) is yaml.ScalarEvent
+            built = self._value(key, depth) if key.anchor or not is_text else None
+            name, value = key.value if is_text else str(built), self._value(self._next(), depth)
+            if name == "<<" and is_text and (key.implicit[0] or key.tag == _MERGE):
+                merged |= self._merge(mapping, value, key)
+                continue
+            if self._unique_keys and name in mapping and name not in merged:
+                raise self._fault(f"`{name}` is also on line {mapping.line_of(name)}", key)
+            merged.discard(name)
+            mapping[name], lines[name] = value, key.start_mark.line + 1
         return mapping
 
-    def _merge(self, mapping: YamlMap, merged: Any, line: int) -> None:
-        for other in merged if isinstance(merged, list) else [merged]:
+    def _merge(self, mapping: YamlMap, value: Any, key: Any) -> set[str]:
+        before = set(mapping)
+        for other in value if isinstance(value, list) else [value]:
             if not isinstance(other, YamlMap):
-                raise _broken("`<<` takes a mapping or a list of mappings", self._path, line)
+                raise self._fault("`<<` takes a mapping or a list of mappings", key)
             for name in [name for name in other if name not in mapping]:
                 mapping[name] = other[name]
                 mapping.key_lines[name] = other.line_of(name)
+        return mapping.keys() - before
+
+    def _copy(self, value: Any, depth: int, alias: Any) -> Any:
+        self._spare -= 1 + (len(value) // _CHARACTERS_PER_VALUE if isinstance(value, str) else 0)
+        if self._spare < 0:
+            raise self._fault("its aliases expand to over a million values", alias)
+        if not isinstance(value, (list, YamlMap)):
+            return value
+        if depth >= MAX_DEPTH:
+            raise self._fault(_TOO_DEEP, alias)
+        if isinstance(value, list):
+            return [self._copy(item, depth + 1, alias) for item in value]
+        mapping = YamlMap(value.line)
+        mapping.key_lines.update(value.key_lines)
+        mapping.update({self._copy(name, 0, alias): self._copy(item, depth + 1, alias) for name, item in value.items()})
+        return mapping
+
+
+def _dumped(value: Any) -> Any:
+    if type(value) is YamlMap:
+        items = {name: item if type(item) is str else _dumped(item) for name, item in value.items()}
+        return {"items": items, "line": value.line, "lines": value.key_lines}
+    return [_dumped(item) for item in value] if type(value) is list else codec_for(Any).dump(value)
+
+
+def _loaded(raw: Any) -> Any:
+    if type(raw) is not dict:
+        return [_loaded(item) for item in raw] if type(raw) is list else raw
+    mapping = YamlMap.__new__(YamlMap)
+    mapping.line, mapping.key_lines = raw["line"], raw["lines"]
+    for name, item in raw["items"].items():
+        mapping[name] = item if type(item) is str else _loaded(item)
+    return mapping
+
+
+YAML_CODEC = Codec(_dumped, _loaded)
