@@ -38,8 +38,6 @@ class Ledger:
     """The nodes that were edited, added or removed, and all that read them."""
     sealed: set[str] = field(default_factory=set)
     """Those that changed in a way that their SQL does not show, so no proof may look through them."""
-    other_rows: set[str] = field(default_factory=set)
-    """Those whose own SQL gives other rows than before."""
     other_order: set[str] = field(default_factory=set)
     """Those that give the same rows in another order, which matters only to a reader that is sensitive to it."""
     proven: dict[str, Proven] = field(default_factory=dict)
@@ -67,13 +65,15 @@ class Ledger:
         }
 
     def record(self, node: str, changed: Changed) -> None:
-        """A cube's members also read each other."""
-        own_edges = [edge for edge in self.old.graph.edges_into(node) if edge.source == node] if changed else []
+        """A cube's members also read each other, and an incremental model's key decides its rows."""
+        own_edges = [edge for edge in self.old.graph.edges_out_of(node) if edge.target == node] if changed else []
         self.changed[node] = changed
         size = -1
         while size != len(changed):
             size = len(changed)
             changed |= {e.target_column and e.target_column.lower() for e in own_edges if self.differs(*e[:2])}
+        if None in changed:
+            self.proven.pop(node, None)
 
     def came_from(self, side: Side, node: str, column: str, causes: dict[str, set[str]]) -> bool:
         """Whether a column is fed by one that its parent has lost or gained."""

@@ -16,7 +16,7 @@ from lineage_gate.diff.edge_changes import (
 )
 from lineage_gate.diff.ledger import Changed, Ledger, Proven
 from lineage_gate.diff.proof import Prover
-from lineage_gate.diff.sameness import same_source
+from lineage_gate.diff.sameness import full_digest, same_source
 from lineage_gate.model import REMAINDER, digest, name_of
 from lineage_gate.sql import Plan
 from lineage_gate.sql.compare import Describer, Difference
@@ -80,6 +80,13 @@ class PlanChanges:
             return self._describer.look_alike(old, new)
         views = [view for view in (self._local, self._across) if view]
         return any(old in view.old.columns and view.old.columns[old] == view.new.columns.get(new) for view in views)
+
+    def broken(self) -> Cause | None:
+        difference = Describer(self._local).newly_ungrouped()
+        if difference is None:
+            return None
+        message, place = f"{name_of(self._node)} is broken: {difference.text}", (difference.path, difference.line)
+        return Cause("broken-reference", self._node, None, message, place, "always", full_digest(self._definitions[1]))
 
     def value_causes(self) -> Iterator[Cause]:
         """What no edit explains is left to the finding upstream, whose impact holds it."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lineage_gate.diff.ledger import Ledger
 from lineage_gate.diff.side import Side
 from lineage_gate.sql import Plan
-from lineage_gate.sql.compare import Comparison, View, compare, family_of, is_volatile, own_name
+from lineage_gate.sql.compare import Comparison, Type, View, compare, declared_type, is_volatile, own_name
 
 # A refactor spans a few models. The bound keeps an edit to a macro that all models use from costing their square.
 _MOST_INLINED = 24
@@ -23,19 +23,15 @@ class _Tables:
         return next(iter(self.side.plans(node)), None) if self.side.follows_from_sql(node) else None
 
     def keys_of(self, node: str) -> Sequence[Sequence[str]]:
-        """The new side's, for both. A key says nothing about the rows that a node had before its rows were edited."""
+        """A key that only the new side declares holds for the old side too, if its data has not changed."""
         ledger = self.ledger
-        declared = ledger.new.definitions.get(node)
-        if declared is None or (self.side is ledger.old and node in ledger.other_rows):
-            declared = ledger.old.definitions.get(node)
-            return declared.keys if declared else ()
-        old_names = ledger.old_names[node] if self.side is ledger.old else {}
-        return [[old_names.get(name.lower(), name) for name in key] for key in declared.keys]
+        own, new = (side.definitions[node].keys if node in side.nodes else () for side in (self.side, ledger.new))
+        return [*own, *(key for key in new if not any(ledger.differs(node, column) for column in key))]
 
-    def type_of(self, node: str, column: str) -> str | None:
+    def type_of(self, node: str, column: str) -> Type | None:
         side = self.ledger.new if node in self.ledger.new.nodes else self.side
         found = side.nodes[node].column(column) if node in side.nodes else None
-        return family_of(found.type, side.definitions[node].dialect) if found and found.type else None
+        return declared_type(found.type, side.definitions[node].dialect) if found and found.type else None
 
 
 class Prover:

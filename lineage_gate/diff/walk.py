@@ -120,6 +120,9 @@ class Walk:
         ledger = self._ledger
         old_plans, new_plans = self._old.plans(node), self._new.plans(node)
         full = PlanChanges((old_plans[0], new_plans[0]), ledger, self._prover, inherited)
+        if broken := full.broken():
+            ledger.sealed.add(node)
+            return [broken], {None}
         causes = [*full.value_causes(), *full.column_causes()]
         changed, proven, rerouted = full.differing, full.proven, full.rerouted()
         if len(old_plans) + len(new_plans) > 2:
@@ -130,9 +133,7 @@ class Walk:
                 proven = rerouted = None
         ledger.removed[node], ledger.added[node] = set(full.removed), set(full.added)
         ledger.old_names[node] = {new: old for old, new in full.renames.items()}
-        if not full.same_rows:
-            ledger.other_rows.add(node)
-        elif not full.same_order:
+        if full.same_rows and not full.same_order:
             ledger.other_order.add(node)
         if proven:
             ledger.proven[node] = proven

@@ -142,7 +142,7 @@ class Definition:
     @property
     def has_members(self) -> bool:
         """Whether its columns are its members, rather than those of its SQL. A cube may have none yet."""
-        return bool(self.members) or self.kind == "cube"
+        return bool(self.members) or (self.kind == "cube" and not self.opaque)
 
     @property
     def queries(self) -> tuple[Sql, ...]:

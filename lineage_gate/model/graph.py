@@ -20,6 +20,10 @@ class Graph:
         for edge in lineage.edges:
             self._into[edge.target].append(edge)
             self._out_of[edge.source].append(edge)
+        for node in lineage.nodes.values():
+            # These are no lineage, as no data flows along them, but a change does.
+            for column in node.merge_columns if node.settings else ():
+                self._out_of[node.id].append(Edge(node.id, column, node.id, None, "grouped"))
 
     def edges_into(self, node: str) -> Sequence[Edge]:
         return self._into.get(node, ())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -15,6 +16,7 @@ VALUE_TYPES = ("aggregated", "derived", "joined", "renamed", "direct")
 """The earliest that applies anywhere on an edge's path wins."""
 SEMANTIC_TYPES = ("measure_source", "dimension_source", "metric_source")
 ROW_TYPES = ("filtered", "join_key", "grouped", "rows")
+_MERGE_SETTINGS = ("unique_key", "updated_at", "check_cols", "event_time", "partition_by")
 
 
 class Edge(NamedTuple):
@@ -58,6 +60,13 @@ class Node:
         names = tuple(column.name for column in self.columns if not column.inferred and column.name != REMAINDER)
         remainder = any(column.name == REMAINDER for column in self.columns)
         return Shape(names, self.open_tables, remainder, self.hidden)
+
+    @property
+    def merge_columns(self) -> list[str]:
+        """Those by which an incremental model or a snapshot decides which stored rows a new one replaces."""
+        named = " ".join(str(self.settings[name]) for name in _MERGE_SETTINGS if name in self.settings)
+        words = set(re.findall(r"\w+", named.lower()))
+        return [column.name for column in self.columns if column.name.lower() in words] if words else []
 
     def column(self, name: str) -> Column | None:
         """The column of exactly this name, else one that differs only in case."""

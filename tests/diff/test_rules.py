@@ -110,6 +110,21 @@ def configured(model, settings):
             ["!column-removed m.amount"],
             id="column-lost-on-incremental-runs",
         ),
+        pytest.param(
+            configured("stg", "materialized='incremental', unique_key='id'") | {"mart": STAGED["mart"]},
+            {
+                "stg": "{{ config(materialized='incremental', unique_key='id') }} "
+                + STAGED["stg"].replace("id,", "-id as id,", 1)
+            },
+            ["!column-changed stg.id"],
+            id="merge-key-that-nothing-reads",
+        ),
+        pytest.param(
+            STAGED,
+            {"mart": STAGED["mart"].replace("customer_id,", "customer_id, upper(status) as status,")},
+            ["!broken-reference mart"],
+            id="column-missing-from-the-grouping",
+        ),
         pytest.param({"m": BRANCHED.format(5)}, {"m": BRANCHED.format(6)}, ["branch-unchecked m"], id="other-branch"),
         pytest.param(
             STAGED | {"packages.yml": "packages: [{package: dbt-labs/dbt_utils, version: 1.1.0}]"},

@@ -2,7 +2,7 @@
 
 from lineage_gate.sql.compare.comparison import Comparison, compare, is_volatile
 from lineage_gate.sql.compare.description import Describer
-from lineage_gate.sql.compare.types import family_of, normal_type
+from lineage_gate.sql.compare.types import Type, declared_type, normal_type
 from lineage_gate.sql.compare.view import View, own_name
 from lineage_gate.sql.compare.wording import Difference
 
@@ -10,9 +10,10 @@ __all__ = [
     "Comparison",
     "Describer",
     "Difference",
+    "Type",
     "View",
     "compare",
-    "family_of",
+    "declared_type",
     "is_volatile",
     "normal_type",
     "own_name",

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from lineage_gate.sql.compare.keys import Knowledge, type_of
 from lineage_gate.sql.compare.terms import Atom, Binder, Block, Proof, Term, Terms, columns_of
+from lineage_gate.sql.compare.types import Type
 from lineage_gate.sql.plan import Output, SetOperation, Stacked
 
 # Terms that mean something only with the rows inside, so they cross a barrier whole.
-_INDIVISIBLE = frozenset({"column", "scope", "nullable", "aggregate", "window", "volatile"})
+_INDIVISIBLE = frozenset({"column", "scope", "nullable", "aggregate", "window", "volatile", "unresolved"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,11 @@ class Seal:
     def _belongs_inside(self, term: Term) -> bool:
         return term.op not in {"column", "scope"} or not term.free.isdisjoint(self._inside)
 
+    @property
+    def is_total(self) -> bool:
+        """Whether it has exactly one row, whatever the data."""
+        return self.atom.rows.args[0].op == "total"
+
     def is_unique_on(self, atom: Atom, values: Set[Term]) -> Proof | None:
         if self._may_repeat:
             return None
@@ -67,7 +73,7 @@ class Seal:
             return knowledge.proof
         return knowledge.picks_one_row()
 
-    def type_of(self, column: Term) -> str | None:
+    def type_of(self, column: Term) -> Type | None:
         return type_of(column)
 
     def around(self, inner: Evaluated) -> Evaluated:
@@ -89,7 +95,7 @@ class _Union:
                 return frozenset()
         return None
 
-    def type_of(self, column: Term) -> str | None:
+    def type_of(self, column: Term) -> Type | None:
         return None
 
 

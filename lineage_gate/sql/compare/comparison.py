@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lineage_gate.model import digest
@@ -12,10 +12,15 @@ from lineage_gate.sql.compare.frames import Frame
 from lineage_gate.sql.compare.hashing import Hasher, TieBreak
 from lineage_gate.sql.compare.terms import Term, TooComplex
 from lineage_gate.sql.compare.view import View, output_named
-from lineage_gate.sql.plan import Join, Output
+from lineage_gate.sql.plan import Join, Output, Ref
 from lineage_gate.sql.planner import Plan
 
-_TIE_BREAKS: tuple[tuple[TieBreak, TieBreak], ...] = (("content", "content"), ("written", "reversed"))
+_TIE_BREAKS: tuple[tuple[TieBreak, TieBreak], ...] = (
+    ("written", "written"),
+    ("content", "content"),
+    ("written", "reversed"),
+)
+_Subject = tuple[Plan, View, Mapping[str, Output]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +34,7 @@ class Form:
     outputs: Mapping[str, Output]
     lookups: Collection[Join] = ()
     order: str = ""
+    ungrouped: Sequence[Ref] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +69,9 @@ class Comparison:
 
 
 class _Canonical:
-    def __init__(self, plan: Plan, view: View, outputs: Mapping[str, Output]) -> None:
+    def __init__(self, plan: Plan, view: View, outputs: Mapping[str, Output], *, unify: bool = False) -> None:
         self._plan, self._view, self._outputs = plan, view, outputs
-        self._evaluator = evaluator = Evaluator(view)
+        self._evaluator = evaluator = Evaluator(view, plan.definition.dialect, unify=unify)
         evaluated = evaluator.evaluate(plan.query, Frame(evaluator))
         binder = evaluator.terms.binder(evaluated.block)
         self._rows = evaluator.terms.scope(binder)
@@ -81,6 +87,10 @@ class _Canonical:
         return Counter([*evaluator.assumed, *(key for proof in evaluator.joiner.lookups.values() for key in proof)])
 
     @property
+    def could_unify(self) -> bool:
+        return self._evaluator.joiner.unifier.could_apply
+
+    @property
     def ops(self) -> set[str]:
         return self._evaluator.terms.ops()
 
@@ -93,7 +103,16 @@ class _Canonical:
         self.met_tie = hasher.met_tie
         columns = {name: hashes[name] for name in self._columns}
         lookups = set(self._evaluator.joiner.lookups)
-        return Form(self._plan, self._view, rows, columns, self._outputs, lookups, hasher.hash(self._order))
+        return Form(
+            self._plan,
+            self._view,
+            rows,
+            columns,
+            self._outputs,
+            lookups,
+            hasher.hash(self._order),
+            self._evaluator.ungrouped,
+        )
 
 
 def is_volatile(plan: Plan, view: View) -> bool:
@@ -118,18 +137,33 @@ def compare(old: tuple[Plan, View], new: tuple[Plan, View], inferred: Collection
     # A column that one side lists and the other may carry in a star is the same column only if it proves to be.
     old_maybe, new_maybe = _carried(old[0], new_outputs, old_outputs), _carried(new[0], old_outputs, new_outputs)
     try:
-        one = _Canonical(*old, old_outputs | old_maybe)
-        other = _Canonical(*new, new_outputs | new_maybe)
-        shared = (old_outputs | old_maybe).keys() & (new_outputs | new_maybe).keys()
-        assumed = tuple(sorted((one.assumed - other.assumed) + (other.assumed - one.assumed)))
-        best = Comparison(one.form("written", shared), other.form("written", shared), assumed)
-        for old_order, new_order in _TIE_BREAKS:
-            if best.distance != (False, 0) and one.met_tie and other.met_tie:
-                tried = Comparison(one.form(old_order, shared), other.form(new_order, shared), assumed)
-                best = tried if tried.distance < best.distance else best
+        best = min(
+            _attempts((*old, old_outputs | old_maybe), (*new, new_outputs | new_maybe)), key=lambda c: c.distance
+        )
     except (TooComplex, RecursionError):
         return Comparison(_unproven(*old, old_outputs, "old"), _unproven(*new, new_outputs, "new"))
-    return Comparison(_less(best.old, old_maybe, best), _less(best.new, new_maybe, best), assumed)
+    return replace(best, old=_less(best.old, old_maybe, best), new=_less(best.new, new_maybe, best))
+
+
+def _attempts(old: _Subject, new: _Subject) -> Iterator[Comparison]:
+    """Each is sound by itself. The later ones prove some things that the first cannot, and lose others."""
+    shared = old[2].keys() & new[2].keys()
+    pending = [(_Canonical(*old), _Canonical(*new))]
+    for position, (one, other) in enumerate(pending):
+        assumed = tuple(sorted((one.assumed - other.assumed) + (other.assumed - one.assumed)))
+        for old_order, new_order in _TIE_BREAKS:
+            comparison = Comparison(one.form(old_order, shared), other.form(new_order, shared), assumed)
+            yield comparison
+            if comparison.distance == (False, 0):
+                return
+            if not (one.met_tie and other.met_tie):
+                break
+        if position == 0 and one.could_unify and other.could_unify:
+            pending.append((_Canonical(*old, unify=True), _Canonical(*new, unify=True)))
+        if position == 0 and assumed:
+            # A key may be declared on a model that only one side has.
+            bare = [_Canonical(plan, replace(view, use_keys=False), outputs) for plan, view, outputs in (old, new)]
+            pending.append((bare[0], bare[1]))
 
 
 def _outputs(plan: Plan, unlisted: Collection[str]) -> dict[str, Output]:

@@ -47,6 +47,16 @@ class Describer:
         by_text = self._clauses.describe(rows_only=False, by_text=True)
         return by_text or Difference(f"{cut(after)} is over other rows", *place, notes=(_MOVED,))
 
+    def newly_ungrouped(self) -> Difference | None:
+        """A column that the new query selects, and neither groups by nor aggregates."""
+        old, new = self._forms
+        known = {ref.output.name.lower() for ref in old.ungrouped}
+        ref = next((ref for ref in new.ungrouped if ref.output.name.lower() not in known), None)
+        if ref is None:
+            return None
+        text = f"`{ref.output.name}` is neither in the GROUP BY nor inside an aggregate"
+        return Difference(text, *place_of(ref.node or ref.source.node, new.plan))
+
     def rows(self) -> Difference:
         for by_text in (False, True):
             if found := self._clauses.describe(rows_only=True, by_text=by_text):

@@ -7,25 +7,44 @@ from dataclasses import replace
 from functools import partial
 
 from lineage_gate.sql.compare.barriers import Evaluated, Seal, recursion, set_operation
+from lineage_gate.sql.compare.equalities import Unifier
 from lineage_gate.sql.compare.frames import Columns, Frame
+from lineage_gate.sql.compare.grouping import ungrouped_columns, with_distinct_keys
 from lineage_gate.sql.compare.joins import Joiner
 from lineage_gate.sql.compare.keys import grain
 from lineage_gate.sql.compare.stored import StoredTable, declared_key
-from lineage_gate.sql.compare.terms import Atom, Block, Fact, Term, Terms, filtered, product
+from lineage_gate.sql.compare.terms import Atom, Block, Fact, Term, Terms, filtered, parts_of, product
 from lineage_gate.sql.compare.view import View, output_named
-from lineage_gate.sql.plan import Function, Output, Query, Recursion, Scan, Select, SetOperation, Stored
+from lineage_gate.sql.plan import Function, Output, Query, Recursion, Ref, Scan, Select, SetOperation, Stored
 from lineage_gate.sql.planner import Plan
 
 # Merging a shared CTE into each reader doubles the work at every level. One that grows past this stays a single atom.
 _MERGE_LIMIT = 400
 _KEY_SEARCH_DEPTH = 40
+_NAN_IS_ORDERED = {
+    "databricks",
+    "duckdb",
+    "mysql",
+    "oracle",
+    "postgres",
+    "redshift",
+    "snowflake",
+    "spark",
+    "sqlite",
+    "tsql",
+}
+_SUBQUERIES_KEEP_ORDER = {"duckdb", "postgres"}
 
 
 class Evaluator:
-    def __init__(self, view: View, terms: Terms | None = None, depth: int = 0) -> None:
+    def __init__(
+        self, view: View, dialect: str, *, unify: bool = False, terms: Terms | None = None, depth: int = 0
+    ) -> None:
         self.view = view
-        self.terms = terms or Terms()
-        self.joiner = Joiner(self.terms, view.use_keys)
+        self.dialect = dialect
+        self.terms = terms or Terms(totally_ordered=dialect in _NAN_IS_ORDERED)
+        self.joiner = Joiner(self.terms, Unifier(self.terms, unify), view.use_keys, dialect in _SUBQUERIES_KEEP_ORDER)
+        self.ungrouped: list[Ref] = []
         self.assumed: list[str] = []
         """The declared keys that simplified a grouping, once for each use."""
         self._depth = depth
@@ -121,6 +140,8 @@ class Evaluator:
             block, frame = product(block, terms.block(generated)), frame.over(frame.block, generated)
         if select.order:
             block = replace(block, order=tuple(frame.terms(select.order)))
+        elif select.distinct:
+            block = terms.loosened(block)
         result = Evaluated(block, lambda output: frame.term(output.value))
         if select.distinct:
             result = self._distinct(result, select)
@@ -139,7 +160,8 @@ class Evaluator:
         frame = outer.with_sources(sources, block)
         block = filtered(block, frame.terms(select.where))
         if not select.effects:
-            return frame.over(block)
+            block, sources = self.joiner.unifier.unify(block, sources)
+            return outer.with_sources(sources, block)
         # Whether such a clause comes before or after WHERE is unknown, so the barrier holds both apart.
         what = [terms.rows(frame.block), terms.make("list", block.order), *frame.terms(select.effects)]
         seal = Seal(terms, block, terms.make("effects", what), may_repeat=True)
@@ -151,6 +173,9 @@ class Evaluator:
 
     def _grouped(self, select: Select, frame: Frame) -> Frame:
         terms, block = self.terms, frame.block
+        self.ungrouped += ungrouped_columns(select, frame, self.dialect)
+        if select.grouping_sets:
+            frame = with_distinct_keys(frame, select.group or ())
         keys = frame.terms(select.group or ())
         if select.grouping_sets:
             seal = Seal(terms, block, frame.term(select.grouping_sets), may_repeat=True)
@@ -159,7 +184,7 @@ class Evaluator:
             seal = self._grouping(block, keys) if keys else Seal(terms, block, terms.make("total"), [])
         if block.order:
             # A column that is no key stands inside an aggregate unknown to us, which may be sensitive to order.
-            in_keys = {part for key in keys for part in _parts_of(key)}
+            in_keys = {part for key in keys for part in parts_of(key)}
             seal.leaf = lambda t: t if t in in_keys or t.op == "aggregate" else terms.make("list", (t, *block.order))
         return Frame(self, frame.sources, terms.block(seal.atom), lambda value: seal.lift(frame.term(value)))
 
@@ -180,15 +205,6 @@ class Evaluator:
         plan = self.view.tables.plan_of(node) if self._depth < _KEY_SEARCH_DEPTH else None
         if plan is None:
             return None
-        evaluator = Evaluator(View(self.view.tables), self.terms, self._depth + 1)
+        evaluator = Evaluator(View(self.view.tables), self.dialect, terms=self.terms, depth=self._depth + 1)
         evaluator._tables = self._tables
         return plan.query, evaluator.evaluate(plan.query, Frame(evaluator))
-
-
-def _parts_of(term: Term) -> set[Term]:
-    found, pending = {term}, [term]
-    while pending:
-        new = set(pending.pop().args) - found
-        found |= new
-        pending += new
-    return found

@@ -23,6 +23,7 @@ from lineage_gate.sql.plan import (
 )
 
 Columns = Callable[[Output], Term]
+Sources = Mapping[Source, Columns]
 
 
 class Evaluating(Protocol):
@@ -79,9 +80,20 @@ class Frame:
         if isinstance(value, Condition):
             return self.term(value.test)
         if isinstance(value, Unresolved):
-            return terms.make(f"unresolved:{value.name.lower()}", [terms.make("bag", self.terms(value.candidates))])
+            return self._unresolved(value)
         assert isinstance(value, Stored), "only its own query can evaluate a column of a union or a recursion"
         return self.evaluator.stored(value)
+
+    def _unresolved(self, value: Unresolved) -> Term:
+        """It may be a column of anything in FROM, so it is no constant, and it changes with any open table there."""
+        terms = self.evaluator.terms
+        owners = [
+            columns(source.query.all_outputs[-1])
+            for source, columns in self.sources.items()
+            if source.query.open_tables() and source.query.all_outputs
+        ]
+        around = [*self.terms(value.candidates), *owners, *map(terms.item, self.block.atoms)]
+        return terms.make("unresolved", [terms.make(f"name:{value.name.lower()}"), terms.make("bag", around)])
 
     def _call(self, call: Call) -> Term:
         terms = self.evaluator.terms

@@ -2,51 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from lineage_gate.sql.compare.frames import Columns, Frame
+from lineage_gate.sql.compare.barriers import Seal
+from lineage_gate.sql.compare.equalities import Unifier
+from lineage_gate.sql.compare.frames import Columns, Frame, Sources
 from lineage_gate.sql.compare.keys import Knowledge
 from lineage_gate.sql.compare.terms import Atom, Block, Proof, Term, Terms, filtered, product
 from lineage_gate.sql.plan import Join, Output, Source
 
-Sources = Mapping[Source, Columns]
+Side = tuple[Block, Sources]
 
 
 @dataclass(slots=True)
 class Joiner:
     terms: Terms
+    unifier: Unifier
     use_keys: bool
+    subqueries_keep_order: bool
     lookups: dict[Join, Proof] = field(default_factory=dict)
-    """The outer joins that were shown to leave the rows alone."""
+    """The joins that were shown to leave the rows alone."""
 
-    def evaluate(self, tree: Source | Join, outer: Frame) -> tuple[Block, Sources]:
+    def evaluate(self, tree: Source | Join, outer: Frame) -> Side:
         joins = []
         while isinstance(tree, Join):
             joins.append(tree)
             tree = tree.left
         first = outer.evaluator.evaluate(tree.query, outer)
-        left: tuple[Block, Sources] = first.block, {tree: first.column}
+        block = first.block
+        sources: Sources = {tree: first.column}
         for join in reversed(joins):
-            left = self._join(join, left, self.evaluate(join.right, outer.with_sources(left[1], left[0])), outer)
-        return left
+            right = self.evaluate(join.right, outer.with_sources(sources, block))
+            block, sources = self._join(join, (block, sources), right, outer)
+        keeps_order = self.subqueries_keep_order and not joins
+        return (block if keeps_order else self.terms.loosened(block)), sources
 
-    def _join(
-        self, join: Join, left: tuple[Block, Sources], right: tuple[Block, Sources], outer: Frame
-    ) -> tuple[Block, Sources]:
+    def _join(self, join: Join, left: Side, right: Side, outer: Frame) -> Side:
         terms = self.terms
+        if join.kind == "inner" and self.use_keys:
+            if _is_total(right[0]) and not join.conditions:
+                self.lookups[join] = frozenset()
+            left, right = ((Block(), self._looked_up(*side)) if _is_total(side[0]) else side for side in (left, right))
         both, sources = product(left[0], right[0]), {**left[1], **right[1]}
         tests = outer.with_sources(sources, both).terms(join.conditions)
         if join.kind == "inner":
-            return filtered(both, tests), sources
+            return self.unifier.unify(filtered(both, tests), sources)
         if join.kind in {"semi", "anti"}:
-            exists = terms.make(
-                "exists", [terms.scope(terms.binder(filtered(right[0], tests)), terms.make("subquery"))]
-            )
+            matches = terms.binder(filtered(right[0], tests))
+            exists = terms.make("exists", [terms.scope(matches, terms.make("subquery"))])
             return filtered(left[0], [exists if join.kind == "semi" else terms.make("not", [exists])]), left[1]
         if join.kind in {"left", "right"}:
             kept, optional = (left, right) if join.kind == "left" else (right, left)
-            return self._one_sided(join, kept, filtered(optional[0], tests), optional[1])
+            return self._one_sided(join, kept, optional, tests)
         sides = [terms.rows(left[0]), terms.rows(right[0])]
         conditions = terms.make("set", filtered(Block(), tests).conditions)
         item = terms.make(
@@ -55,24 +62,28 @@ class Joiner:
         nullable = self._nullable(left[1], sides[0], left[0].atoms) | self._nullable(right[1], sides[1], right[0].atoms)
         return Block((item,), (), both.atoms, both.order), nullable
 
-    def _one_sided(
-        self, join: Join, kept: tuple[Block, Sources], matches: Block, sources: Sources
-    ) -> tuple[Block, Sources]:
-        """`matches` is the optional side under the join's conditions, which count the same as its own filters."""
+    def _one_sided(self, join: Join, kept: Side, optional: Side, tests: list[Term]) -> Side:
+        """The join's conditions count the same as the optional side's own filters."""
         terms = self.terms
+        matches = filtered(optional[0], tests)
         may_look_up = self.use_keys and not any(test.needs_rows for test in join.conditions)
         proof = Knowledge(matches).picks_one_row() if may_look_up else None
-        if proof is None:
-            rows = terms.rows(matches)
-            optional = Block((terms.make("optional", [rows]),), (), matches.atoms, matches.order)
-            return product(kept[0], optional), {**kept[1], **self._nullable(sources, rows, matches.atoms)}
-        self.lookups[join] = proof
-        binder = terms.binder(matches)
+        if proof is not None:
+            self.lookups[join] = proof
+            return kept[0], {**kept[1], **self._looked_up(matches, optional[1], optional[0])}
+        rows = terms.rows(matches)
+        group = Block((terms.make("optional", [rows]),), (), matches.atoms, matches.order)
+        return product(kept[0], group), {**kept[1], **self._nullable(optional[1], rows, matches.atoms)}
+
+    def _looked_up(self, matches: Block, sources: Sources, table: Block | None = None) -> Sources:
+        """The columns of at most one row, each as a subquery of its own."""
+        terms = self.terms
+        binder = replace(terms.binder(matches), table=table)
 
         def looked_up(columns: Columns) -> Columns:
             return lambda output: terms.scope(binder, terms.make("lookup", [columns(output)]))
 
-        return kept[0], {**kept[1], **{source: looked_up(columns) for source, columns in sources.items()}}
+        return {source: looked_up(columns) for source, columns in sources.items()}
 
     def _nullable(self, sources: Sources, rows: Term, atoms: tuple[Atom, ...]) -> dict[Source, Columns]:
         """A plain column is null where its row is missing. An expression is not, so it remembers the side it is on."""
@@ -85,3 +96,10 @@ class Joiner:
             return column
 
         return {source: guarded(columns) for source, columns in sources.items()}
+
+
+def _is_total(block: Block) -> bool:
+    if len(block.atoms) != 1 or block.conditions or block.items[0].op != "from":
+        return False
+    relation = block.atoms[0].relation
+    return isinstance(relation, Seal) and relation.is_total

@@ -4,21 +4,44 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from lineage_gate.sql.compare.terms import Atom, Binder, Block, Proof, Term, Terms
-from lineage_gate.sql.compare.types import family_of_kind
+from lineage_gate.sql.compare.terms import Atom, Binder, Block, Proof, Term, Terms, parts_of
+from lineage_gate.sql.compare.types import Type, type_of_kind
 
+_GIVE_TEXT = {
+    "concat",
+    "concatws",
+    "dpipe",
+    "left",
+    "lower",
+    "md5",
+    "pad",
+    "replace",
+    "right",
+    "substring",
+    "trim",
+    "upper",
+}
+_GIVE_THEIR_OPERANDS_TYPE = {"case", "coalesce", "mul"}
 _FIRST_ROW_ONLY = {("lte", "number:1"), ("lt", "number:2")}
 
 
-def type_of(term: Term) -> str | None:
-    """The family of a value's type, where it is evident."""
+def type_of(term: Term) -> Type | None:
+    """A value's type, where it is evident."""
     if isinstance(term.tag, Atom):
         return term.tag.relation.type_of(term.args[0]) if term.tag.relation else None
     if term.op == "cast":
-        return family_of_kind(term.args[1].op.split(":")[1])
+        return type_of_kind(term.args[1].op.split(":")[1], term.args[1].op)
     if term.op in {"nullable", "scope", "lookup"} and term.args:
         return type_of(term.args[-1])
-    return "number" if term.op.startswith("number:") else None
+    name = term.op.partition(" ")[0].partition("[")[0]
+    if name in _GIVE_TEXT:
+        return Type("text")
+    if name in _GIVE_THEIR_OPERANDS_TYPE:
+        results = (*term.args[1:-1:2], term.args[-1]) if name == "case" else term.args
+        kinds = {Type("text") if result.op.startswith("text:") else type_of(result) for result in results}
+        families = {kind.family for kind in kinds if kind}
+        return Type(families.pop()) if len(families) == 1 else None
+    return Type("number") if term.op.startswith("number:") else None
 
 
 class Knowledge:
@@ -45,9 +68,23 @@ class Knowledge:
             known = True
         else:
             parts = (*term.args, term.tag.rows) if isinstance(term.tag, Binder) else term.args
-            known = all(self.knows(part) for part in parts)
+            known = all(self.knows(part) for part in parts) or self._knows_row_looked_up(term)
         (self._known if known else self._unknown).add(term)
         return known
+
+    def _knows_row_looked_up(self, term: Term) -> bool:
+        """A lookup's key gives its other columns. The join compares that key, so it is null only with no match."""
+        binder = term.tag
+        if not isinstance(binder, Binder) or binder.table is None:
+            return False
+        compared = {side for test in binder.rows.args[1].args if test.op == "eq" for side in test.args}
+        keys = {value.args[0].args[0] for value in self._values if value.tag is binder} & compared
+        inside = (term.args[0], *binder.table.items, *binder.table.conditions)
+        if not keys or any(not part.free.issubset(binder.atoms) for part in inside):
+            return False
+        proof = Knowledge(binder.table, keys).picks_one_row()
+        self.proof |= proof or frozenset()
+        return proof is not None
 
     def deduce(self) -> Knowledge:
         size = -1
@@ -64,8 +101,7 @@ class Knowledge:
     def _follow_conditions(self) -> None:
         for test in self._block.conditions:
             if test.op == "eq":
-                one, other = test.args
-                if self.knows(one) != self.knows(other) and len({type_of(one), type_of(other)} - {None}) < 2:
+                if self.knows(test.args[0]) != self.knows(test.args[1]) and _compares_as_stored(test):
                     self._values.update(test.args)
             elif len(test.args) == 2 and (test.op, test.args[1].op) in _FIRST_ROW_ONLY and _numbers_rows(test.args[0]):
                 self._values.add(test.args[0])
@@ -93,6 +129,12 @@ class Knowledge:
                 self.proof |= fact.proof
 
 
+def _compares_as_stored(test: Term) -> bool:
+    """A conversion or a collation can make two keys equal that are distinct in their table."""
+    families = {kind.family for kind in map(type_of, test.args) if kind}
+    return len(families) < 2 and not any(part.op.startswith("collate") for part in parts_of(test))
+
+
 def _numbers_rows(term: Term) -> bool:
     return term.op == "window" and term.args[0].op == "over" and term.args[0].args[0].op == "rownumber"
 
@@ -103,5 +145,10 @@ def grain(terms: Terms, block: Block, keys: Sequence[Term]) -> tuple[Term, Proof
     whole = [atom for atom in block.atoms if atom in everything.atoms]
     given_whole = Knowledge(block, atoms=whole)
     rest = {key for key in keys if not given_whole.knows(key)}
-    derived = {key for key in rest if key.op != "column" and Knowledge(block, rest - {key}, whole).knows(key)}
-    return terms.make("set", [*map(terms.item, whole), *(rest - derived)]), everything.proof
+    proof = everything.proof
+    for key in sorted((key for key in rest if key.op != "column"), key=lambda term: -term.serial):
+        given_others = Knowledge(block, rest - {key}, whole)
+        if given_others.knows(key):
+            rest.remove(key)
+            proof |= given_others.proof
+    return terms.make("set", [*map(terms.item, whole), *rest]), proof

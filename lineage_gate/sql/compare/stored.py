@@ -8,6 +8,7 @@ from lineage_gate.model import name_of
 from lineage_gate.sql.compare.barriers import Evaluated
 from lineage_gate.sql.compare.keys import Knowledge, type_of
 from lineage_gate.sql.compare.terms import Atom, Proof, Term, columns_of
+from lineage_gate.sql.compare.types import Type
 from lineage_gate.sql.compare.view import Tables, output_named
 from lineage_gate.sql.plan import Query
 
@@ -46,6 +47,6 @@ class StoredTable:
             self._proofs[columns] = declared_key(self._node, keys[0]) if keys and proof != frozenset() else proof
         return self._proofs[columns]
 
-    def type_of(self, column: Term) -> str | None:
+    def type_of(self, column: Term) -> Type | None:
         declared = self._tables.type_of(self._node, str(column.tag))
         return declared or next(map(type_of, self._terms_inside([column])), None)

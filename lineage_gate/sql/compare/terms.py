@@ -7,8 +7,10 @@ their role, so that equal hashes mean equal results whatever the aliases were.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
+
+from lineage_gate.sql.compare.types import Type
 
 SETS = frozenset({"and", "or", "set"})
 """Ops whose arguments have neither order nor repeats."""
@@ -50,7 +52,7 @@ class Relation(Protocol):
     def is_unique_on(self, atom: Atom, values: Set[Term]) -> Proof | None:
         """Whether fixing these values leaves at most one of the atom's rows."""
 
-    def type_of(self, column: Term) -> str | None:
+    def type_of(self, column: Term) -> Type | None:
         """The column is given as the argument of its `column` term."""
 
 
@@ -70,6 +72,8 @@ class Binder:
     rows: Term
     related: bool = True
     """False when the atoms stand side by side, with no condition between them."""
+    table: Block | None = None
+    """For a lookup: what it looks into, without the join's conditions."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +100,8 @@ class Block:
 @dataclass(slots=True)
 class Terms:
     limit: int | None = _WORK_LIMIT
+    totally_ordered: bool = False
+    """False where NaN is neither less nor greater than a number."""
     work: int = 0
     _known: dict[tuple[str, tuple[Term, ...], Hashable], Term] = field(default_factory=dict)
 
@@ -127,6 +133,8 @@ class Terms:
             return term.args[0] if len(term.args) == 1 and term.args[0].op in _OPPOSITE else term
         if op == "not" and args[0].op in _OPPOSITE:
             return self.make(_OPPOSITE[args[0].op], args[0].args)
+        if op == "not" and args[0].op in {"lt", "lte"} and self.totally_ordered:
+            return self.make("lte" if args[0].op == "lt" else "lt", reversed(args[0].args))
         if op == "not" and args[0].op in {"and", "or"}:
             return self.call("or" if args[0].op == "and" else "and", [self.call("not", [a]) for a in args[0].args])
         return self.make(op, args)
@@ -146,8 +154,22 @@ class Terms:
     def binder(self, block: Block) -> Binder:
         return Binder(block.atoms, self.rows(block))
 
+    def loosened(self, block: Block) -> Block:
+        """The block after a step that need not keep its order, so that its sort no longer equals an ORDER BY."""
+        keys = [part for key in block.order for part in (key.args if key.op == "loosely" else (key,))]
+        return replace(block, order=(self.make("loosely", keys),)) if keys else block
+
     def block(self, atom: Atom) -> Block:
         return Block((self.item(atom),), (), (atom,))
+
+
+def parts_of(term: Term) -> set[Term]:
+    found, pending = {term}, [term]
+    while pending:
+        new = set(pending.pop().args) - found
+        found |= new
+        pending += new
+    return found
 
 
 def columns_of(atom: Atom, values: Iterable[Term]) -> tuple[Term, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
+from typing import NamedTuple
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -19,6 +20,13 @@ _FAMILIES = {
 }
 # The parser reads each of these as another type, which it is not.
 _DISTINCT_SPELLINGS = {"tsql": ("real",), "fabric": ("real",), "mysql": ("real",)}
+
+
+class Type(NamedTuple):
+    """Comparing values of two families converts one of them, which can make distinct keys equal."""
+
+    family: str
+    exact: str = ""
 
 
 @cache
@@ -39,11 +47,12 @@ def normal_type(declared: str, dialect: str) -> str:
     return "text" if is_text and dialect in {"", "duckdb", "postgres", "snowflake"} else parsed.sql().lower()
 
 
-def family_of(declared: str, dialect: str) -> str | None:
-    """Comparing values of two families converts one of them, which can make distinct keys equal."""
+def declared_type(declared: str, dialect: str) -> Type | None:
     parsed = _parsed(declared, dialect)
-    return family_of_kind(parsed.this.name) if parsed and isinstance(parsed.this, exp.DType) else None
+    is_known = parsed is not None and isinstance(parsed.this, exp.DType)
+    return type_of_kind(parsed.this.name, normal_type(declared, dialect)) if parsed and is_known else None
 
 
-def family_of_kind(kind: str) -> str | None:
-    return next((family for family, kinds in _FAMILIES.items() if exp.DType.__members__.get(kind) in kinds), None)
+def type_of_kind(kind: str, exact: str) -> Type | None:
+    member = exp.DType.__members__.get(kind)
+    return next((Type(family, exact) for family, kinds in _FAMILIES.items() if member in kinds), None)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from lineage_gate.model import REMAINDER
+from lineage_gate.sql.compare.types import Type
 from lineage_gate.sql.plan import Output, Query
 from lineage_gate.sql.planner import Plan
 
@@ -18,8 +19,8 @@ class Tables(Protocol):
     def keys_of(self, node: str) -> Sequence[Sequence[str]]:
         """Its declared keys."""
 
-    def type_of(self, node: str, column: str) -> str | None:
-        """The family of a column's declared type."""
+    def type_of(self, node: str, column: str) -> Type | None:
+        """A column's declared type."""
 
 
 def own_name(node: str, column: str | None) -> str:
