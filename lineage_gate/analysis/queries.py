@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from lineage_gate.analysis.names import open_shape
 from lineage_gate.model import Definition, Lineage, Place, Sql
 from lineage_gate.model.table_names import TableNames
+from lineage_gate.runtime import on_deep_stack
 from lineage_gate.sql import Table, summarise
 from lineage_gate.sql.outside import read_outside
 
@@ -18,6 +19,7 @@ class QueryReader:
         self._lineage = lineage
         self._names = TableNames(lineage)
 
+    @on_deep_stack
     def columns_read(self, sql: str, dialect: str, schema: str = "") -> set[Place] | None:
         """None when the query cannot be analysed. A place with no column is a table's rows."""
         if (outside := read_outside(sql, dialect)) is None:

@@ -163,6 +163,12 @@ def test_the_columns_that_a_statement_reads(reader, dialect, sql, columns):
     assert sorted(place.column for place in reader.columns_read(sql, dialect) if place.column) == columns.split()
 
 
+def test_a_long_chain_of_ctes_is_followed(reader):
+    chain = ", ".join(f"c{n} as (select * from c{n - 1})" for n in range(1, 600))
+    places = reader.columns_read(f"with c0 as (select * from stg_orders), {chain} select note from c599", "")
+    assert {place.column for place in places} == {None, "note"}
+
+
 def test_a_table_of_the_same_name_in_another_schema_is_not_ours(reader):
     assert reader.columns_read("select amount from archive.orders", "") == set()
 

@@ -34,7 +34,11 @@ function shownButton(spot) {
 /** @param {number} lane @param {Scene} scene @param {Layout} layout */
 function drawLane(lane, { cards }, { laneWidths }) {
   const isEmpty = !cards.some((card) => card.table.lane === lane);
-  const element = make("div", `lane lane-${lane}${isEmpty ? " empty" : ""}`, make("h2", "", make("span", "", LANES[lane])));
+  const element = make(
+    "div",
+    `lane lane-${lane}${isEmpty ? " empty" : ""}`,
+    make("h2", "", make("span", "", LANES[lane])),
+  );
   element.style.width = `${laneWidths[lane]}px`;
   return element;
 }
@@ -42,9 +46,19 @@ function drawLane(lane, { cards }, { laneWidths }) {
 /** @param {Card} card @param {Trace | null} trace */
 function drawCard({ table, title, head: headHeight, rows, entities, footer, x, y, width, height }, trace) {
   const { data } = table;
-  const name = make("span", "names", ...title.map((line) => make("span", "name", line)), make("span", "detail", detailOf(table)));
+  const name = make(
+    "span",
+    "names",
+    ...title.map((line) => make("span", "name", line)),
+    make("span", "detail", detailOf(table)),
+  );
   const isMarkedBelow = rows.some(({ column }) => column?.status === data.status);
-  const dot = !isMarkedBelow && statusDot(data.status, [table.whole, ...table.columns].some((one) => ROOT_CAUSES.has(one)));
+  const dot =
+    !isMarkedBelow &&
+    statusDot(
+      data.status,
+      [table.whole, ...table.columns].some((one) => ROOT_CAUSES.has(one)),
+    );
   const head = spotButton(table.whole, "head", trace, tileOf(table), name, dot);
   head.style.height = `${headHeight}px`;
   const lines = rows.map((spot) => {
@@ -64,7 +78,13 @@ function drawCard({ table, title, head: headHeight, rows, entities, footer, x, y
     lines.push(line);
   }
   const badge = data.change && data.change !== "affected" && make("span", "badge", data.change);
-  const element = make("div", `card lane-${table.lane}`, head, lines.length > 0 && make("div", "rows", ...lines), badge);
+  const element = make(
+    "div",
+    `card lane-${table.lane}`,
+    head,
+    lines.length > 0 && make("div", "rows", ...lines),
+    badge,
+  );
   element.dataset.node = data.id;
   if (data.change) element.dataset.change = data.change;
   element.classList.toggle("dim", trace !== null && !trace.tables.has(table));
@@ -96,7 +116,10 @@ function detailOf({ data, whole, columns }) {
 
 /** @param {Spot} spot @param {string} classes @param {Trace | null} trace @param {...Child} children */
 function spotButton(spot, classes, trace, ...children) {
-  const element = titled(button(classes, () => select(spot), ...children), labelOf(spot));
+  const element = titled(
+    button(classes, () => select(spot), ...children),
+    labelOf(spot),
+  );
   element.dataset.ref = referenceOf(spot);
   if (spot.column?.change) element.dataset.change = spot.column.change;
   element.classList.toggle("lit", isTraced(trace, spot));
@@ -127,7 +150,8 @@ function statusDot(status, isRootCause) {
 /** @param {Spot} spot */
 function glyphOf({ column, into }) {
   const has = (/** @type {string} */ type) => into.some((link) => link.type === type);
-  if (column?.role === "measure" || has("aggregated")) return titled(make("span", "glyph", "Σ"), column?.role ?? "aggregated");
+  if (column?.role === "measure" || has("aggregated"))
+    return titled(make("span", "glyph", "Σ"), column?.role ?? "aggregated");
   return has("derived") ? titled(make("span", "glyph", "ƒ"), "derived") : null;
 }
 
@@ -159,9 +183,12 @@ function drawWire(wire, { ranks }) {
   const path = document.createElementNS(SVG, "path");
   path.setAttribute("d", wire.lit ? `${shape}m-4 -3.5l4 3.5l-4 3.5` : shape);
   path.classList.toggle("lit", wire.lit);
-  path.classList.toggle("rows", links.every((link) => ROW_TYPES.includes(link.type)));
-  const change = links.every((link) => link.change === links[0].change) ? links[0].change : "changed";
-  if (change) path.dataset.change = change;
+  path.classList.toggle(
+    "rows",
+    links.every((link) => ROW_TYPES.includes(link.type)),
+  );
+  const { change } = links[0];
+  if (change && links.every((link) => link.change === change)) path.dataset.change = change;
   paths.set(wire, path);
   return path;
 }

@@ -35,7 +35,11 @@ function layOut({ cards, wires }, leastWidth) {
   return layout;
 }
 
-/** Gives each card its rank, and returns the number of ranks in each lane. @param {Card[]} cards @param {Wire[]} wires */
+/**
+ * Gives each card its rank, and returns the number of ranks in each lane.
+ * @param {Card[]} cards
+ * @param {Wire[]} wires
+ */
 function rankCards(cards, wires) {
   /** @type {Map<Card, Set<Card>>} */
   const parents = new Map();
@@ -64,7 +68,11 @@ function rankCards(cards, wires) {
   return counts;
 }
 
-/** Wires from one card share a gap in each rank that they pass, so that none runs under a card. @param {Wire[]} wires @param {Box[][]} ranks */
+/**
+ * Wires from one card share a gap in each rank that they pass, so that none runs under a card.
+ * @param {Wire[]} wires
+ * @param {Box[][]} ranks
+ */
 function routeWires(wires, ranks) {
   /** @type {Map<Card, Box[]>} */
   const gapsOf = new Map();

@@ -31,11 +31,17 @@ function drawControls() {
 /** @param {Scene} scene */
 function drawStatus({ cards, trace, leftOut }) {
   const total = counted(TABLES.length, "node");
-  const words = trace ? `${trace.tables.size.toLocaleString("en")} of ${total} in this trace` : IS_SMALL ? total : `${cards.length} of ${total}`;
+  const words = trace
+    ? `${trace.tables.size.toLocaleString("en")} of ${total} in this trace`
+    : IS_SMALL
+      ? total
+      : `${cards.length} of ${total}`;
   const around = !trace && !IS_SMALL && anchor && `around ${labelOf(anchor)}`;
   const limit = leftOut > 0 && `the nearest ${cards.length} are drawn`;
-  const deeper = trace?.cut && !leftOut && button("", () => update({ depth: Infinity }), `More beyond depth ${state.depth}`);
-  const rest = trace && IS_SMALL && button("", () => update({ only: !state.only }), `${state.only ? "Show" : "Hide"} the rest`);
+  const deeper =
+    trace?.cut && !leftOut && button("", () => update({ depth: Infinity }), `More beyond depth ${state.depth}`);
+  const rest =
+    trace && IS_SMALL && button("", () => update({ only: !state.only }), `${state.only ? "Show" : "Hide"} the rest`);
   const sentence = [words, around, limit].filter(Boolean).join(", ");
   byId("status", HTMLElement).replaceChildren(make("span", "", sentence, deeper, rest));
 }

@@ -22,7 +22,11 @@ function drawPanel() {
   panel.scrollTop = 0;
 }
 
-/** A titled part of the panel, or nothing when it would be empty. @param {string} title @param {Child[]} items */
+/**
+ * A titled part of the panel, or nothing when it would be empty.
+ * @param {string} title
+ * @param {Child[]} items
+ */
 function section(title, items) {
   const present = items.filter(Boolean);
   if (!present.length) return null;
@@ -49,7 +53,10 @@ function spotItem(spot, remark) {
   const { table, column } = spot;
   const owner = column && make("span", "faint", breakable(`${table.data.name}.`));
   const name = make("span", "name", owner, breakable(column?.name ?? titleOf(table)));
-  return titled(button("item", () => select(spot), tileOf(table), name, make("span", "remark", remark)), labelOf(spot));
+  return titled(
+    button("item", () => select(spot), tileOf(table), name, make("span", "remark", remark)),
+    labelOf(spot),
+  );
 }
 
 /** @param {Spot} spot @returns {Child[]} */
@@ -69,8 +76,14 @@ function details(spot) {
     section("Data quality", [...failuresBehind(spot), ...passed].map(checkItem)),
     section("Comes from", neighbours(spot.column ? spot.into : table.into, "source", spot)),
     section("Feeds", neighbours(spot.column ? spot.out : table.out, "target", spot)),
-    section("A change reaches", consumers.map((one) => spotItem(one.whole, one.data.about.owner ?? kindOf(one.whole)))),
-    section("Not analysed", (data.problems ?? []).map((problem) => make("p", "callout warn", problem))),
+    section(
+      "A change reaches",
+      consumers.map((one) => spotItem(one.whole, one.data.about.owner ?? kindOf(one.whole))),
+    ),
+    section(
+      "Not analysed",
+      (data.problems ?? []).map((problem) => make("p", "callout warn", problem)),
+    ),
   ];
 }
 
@@ -111,9 +124,12 @@ function facts({ data }, column) {
     ["Link", link || url],
   ];
   for (const [key, words] of Object.entries(ABOUT)) {
-    if (data.about[key] !== data.name && !(key === "label" && data.kind === "exposure")) pairs.push([words, data.about[key]]);
+    if (data.about[key] !== data.name && !(key === "label" && data.kind === "exposure"))
+      pairs.push([words, data.about[key]]);
   }
-  const rows = pairs.flatMap(([words, value]) => (value ? [make("dt", "", words), make("dd", "", typeof value === "string" ? breakable(value) : value)] : []));
+  const rows = pairs.flatMap(([words, value]) =>
+    value ? [make("dt", "", words), make("dd", "", typeof value === "string" ? breakable(value) : value)] : [],
+  );
   return rows.length > 0 && make("dl", "", ...rows);
 }
 
@@ -125,8 +141,16 @@ function neighbours(links, end, spot) {
   for (const link of links) ensure(types, byColumn ? link[end] : link[end].table.whole, () => new Set()).add(link.type);
   // The rows of a table that is listed by its columns, or of the selection's own, go without saying.
   for (const other of [spot, ...types.keys()]) if (other.column || other === spot) types.delete(other.table.whole);
-  const words = (/** @type {Set<string>} */ set) => [...set].filter((type) => type !== "rows" || set.size === 1).map((type) => type.replace("_", " ")).join(", ");
-  return [...types].sort(([a], [b]) => a.table.lane - b.table.lane).map(([other, set]) => spotItem(other, byColumn && other.table.data.kind !== "exposure" ? words(set) : kindOf(other)));
+  const words = (/** @type {Set<string>} */ set) =>
+    [...set]
+      .filter((type) => type !== "rows" || set.size === 1)
+      .map((type) => type.replace("_", " "))
+      .join(", ");
+  return [...types]
+    .sort(([a], [b]) => a.table.lane - b.table.lane)
+    .map(([other, set]) =>
+      spotItem(other, byColumn && other.table.data.kind !== "exposure" ? words(set) : kindOf(other)),
+    );
 }
 
 /** @param {CheckData} check */
@@ -135,7 +159,12 @@ function checkItem({ at, name, status, message, root }) {
   const lead = root ? "Likely root cause" : STATUS_WORDS[status];
   if (status === "pass") return make("p", "passed", statusDot(status, false), make("span", "", name));
   const parts = [make("strong", "", statusDot(status, root), lead), make("code", "", labelOf(spot))];
-  return button(`callout ${status}`, () => select(spot), ...parts, make("span", "faint", message ? `${name}: ${message}` : name));
+  return button(
+    `callout ${status}`,
+    () => select(spot),
+    ...parts,
+    make("span", "faint", message ? `${name}: ${message}` : name),
+  );
 }
 
 /** @param {FindingData} finding */
@@ -166,8 +195,15 @@ function overview() {
     findings ? legendOfChanges() : totals(),
     section("Changes", (findings ?? []).map(findingItem)),
     section("Data quality", failing.map(checkItem)),
-    !IS_SMALL && section("Start from", starts.sort((a, b) => b.lane - a.lane).map((one) => spotItem(one.whole, kindOf(one.whole)))),
-    section("Keys", SHORTCUTS.map(([keys, words]) => make("p", "shortcut", words, ...keys.map((key) => make("kbd", "", key))))),
+    !IS_SMALL &&
+      section(
+        "Start from",
+        starts.sort((a, b) => b.lane - a.lane).map((one) => spotItem(one.whole, kindOf(one.whole))),
+      ),
+    section(
+      "Keys",
+      SHORTCUTS.map(([keys, words]) => make("p", "shortcut", words, ...keys.map((key) => make("kbd", "", key)))),
+    ),
   ];
 }
 

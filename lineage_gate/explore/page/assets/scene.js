@@ -4,7 +4,16 @@ const IS_SMALL = TABLES.length <= 60;
 const MOST_CARDS = 120;
 const MOST_ROWS = 14;
 // A cube's card must leave its lane room for the longest heading.
-const SIZE = { head: 30, titleLine: 16, row: 24, pad: 5, title: 156, leastCard: 132, leastCubeCard: 146, mostCard: 232 };
+const SIZE = {
+  head: 30,
+  titleLine: 16,
+  row: 24,
+  pad: 5,
+  title: 156,
+  leastCard: 132,
+  leastCubeCard: 146,
+  mostCard: 232,
+};
 
 /** The tables whose every column the reader asked for. @type {Set<Table>} */
 const expanded = new Set();
@@ -60,12 +69,16 @@ function makeCard(table, drawn, trace) {
   return { table, title, rows, entities, footer, head, height, width, rank: 0, x: 0, y: 0, before: [], after: [] };
 }
 
-/** Long names wrap, since they often differ only at the end, and wide cards would not fit the screen. @param {string} name */
+/**
+ * Long names wrap, since they often differ only at the end, and wide cards would not fit the screen.
+ * @param {string} name
+ */
 function titleLines(name) {
   const lines = [""];
   for (const piece of piecesOf(name)) {
     const joined = lines[lines.length - 1] + piece;
-    if (joined === piece || lines.length === 4 || widthOfText(joined, "600 13px") <= SIZE.title) lines[lines.length - 1] = joined;
+    if (joined === piece || lines.length === 4 || widthOfText(joined, "600 13px") <= SIZE.title)
+      lines[lines.length - 1] = joined;
     else lines.push(piece);
   }
   return lines;
@@ -103,13 +116,21 @@ function makeWires(cards, trace) {
   return wires;
 }
 
-/** Such as from a measure to one that is calculated from it. @param {Card} card @param {Link[]} links @param {Trace | null} trace @returns {Wire[]} */
+/**
+ * Such as from a measure to one that is calculated from it.
+ * @param {Card} card
+ * @param {Link[]} links
+ * @param {Trace | null} trace
+ * @returns {Wire[]}
+ */
 function wiresWithin(card, links, trace) {
   return links.flatMap((link) => {
     const [fromRow, toRow] = [card.rows.indexOf(link.source), card.rows.indexOf(link.target)];
     const lit = trace?.links.has(link) ?? false;
     const tells = !ROW_TYPES.includes(link.type) || (lit && !trace?.wholes.has(card.table));
-    return tells && fromRow >= 0 && toRow >= 0 ? [{ from: card, fromRow, to: card, toRow, links: [link], lit, gaps: [] }] : [];
+    return tells && fromRow >= 0 && toRow >= 0
+      ? [{ from: card, fromRow, to: card, toRow, links: [link], lit, gaps: [] }]
+      : [];
   });
 }
 
@@ -119,11 +140,14 @@ function wiresBetween(from, to, links, trace) {
   const isSingledOut = (/** @type {Link} */ link) =>
     link.change || (isLit(link) && [link.source, link.target].some((end) => trace?.spots.has(end)));
   const entity = from.entities.indexOf(to.table);
-  const readsAll = new Set(links.filter((link) => !link.target.column).map((link) => link.source)).size > from.table.columns.length;
+  const readsAll =
+    new Set(links.filter((link) => !link.target.column).map((link) => link.source)).size > from.table.columns.length;
   // Filters and rows are drawn only where they tell something: in a trace, in a diff, or as all that joins two tables.
   const values = links.filter((link) => !ROW_TYPES.includes(link.type));
   const tells = (/** @type {Link} */ link) =>
-    link.source.column ? link.change || (isLit(link) && trace?.spots.has(link.source)) : link.target.column || entity >= 0;
+    link.source.column
+      ? link.change || (isLit(link) && trace?.spots.has(link.source))
+      : link.target.column || entity >= 0;
   const wanted = links.filter((link) => !ROW_TYPES.includes(link.type) || tells(link));
   const rows = links.filter((link) => !link.source.column && !wanted.includes(link));
   if (!values.length || (rows.some(isLit) && !wanted.some(isLit))) wanted.push(...(rows.length ? rows : links));

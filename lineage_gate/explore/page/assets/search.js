@@ -22,7 +22,8 @@ function matchesOf(query) {
   const grades = Array.from({ length: 8 }, () => []);
   for (const { spot, own, full } of searchIndex) {
     if (!words.every((word) => full.includes(word))) continue;
-    const grade = own === last || full.includes(`.${last} `) ? 0 : own.startsWith(last) ? 1 : own.includes(last) ? 2 : 3;
+    const grade =
+      own === last || full.includes(`.${last} `) ? 0 : own.startsWith(last) ? 1 : own.includes(last) ? 2 : 3;
     grades[grade * 2 + (spot.column ? 1 : 0)].push(spot);
   }
   return grades.flat();
@@ -67,7 +68,8 @@ function listenToSearch() {
   // Otherwise the box loses focus, and the list closes before the click lands.
   results.addEventListener("mousedown", (event) => event.preventDefault());
   searchBox.addEventListener("keydown", (event) => {
-    if (event.key === "ArrowDown" || event.key === "ArrowUp") activate(activeResult + (event.key === "ArrowUp" ? -1 : 1));
+    if (event.key === "ArrowDown" || event.key === "ArrowUp")
+      activate(activeResult + (event.key === "ArrowUp" ? -1 : 1));
     else if (event.key === "Enter") results.querySelectorAll("button")[activeResult]?.click();
     else if (event.key === "Escape") searchBox.blur();
     else return;

@@ -1,7 +1,15 @@
 // What is selected and how it is shown. The address holds all of it, so that every view has a link.
 
 /** @type {State} */
-const DEFAULTS = { selected: null, missing: null, direction: "both", depth: 4, columns: true, filters: false, only: false };
+const DEFAULTS = {
+  selected: null,
+  missing: null,
+  direction: "both",
+  depth: 4,
+  columns: true,
+  filters: false,
+  only: false,
+};
 const DEPTHS = [1, 2, 3, 4, 5, 6, 8, 10, Infinity];
 
 let state = stateOfAddress();

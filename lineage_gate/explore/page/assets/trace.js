@@ -1,6 +1,9 @@
 // Walks from a selection. They take the same steps as ../../steps.py.
 
-/** `all` says that every column of the spot's table is meant, and not only its rows. @typedef {{spot: Spot, all: boolean}} Stop */
+/**
+ * `all` says that every column of the spot's table is meant, and not only its rows.
+ * @typedef {{spot: Spot, all: boolean}} Stop
+ */
 
 /** @param {Spot} start @param {Pick<State, "direction" | "depth" | "filters">} options @returns {Trace} */
 function traceFrom(start, { direction, depth, filters }) {
@@ -47,7 +50,11 @@ function stepsUp({ spot, all }, filters) {
   return spot.into.filter(isFollowed).map((link) => [link, { spot: link.source, all }]);
 }
 
-/** A table that a consumer reads in full is one step, not one a column. @param {Table} consumer @returns {[Link, Stop][]} */
+/**
+ * A table that a consumer reads in full is one step, not one a column.
+ * @param {Table} consumer
+ * @returns {[Link, Stop][]}
+ */
 function stepsFromConsumer(consumer) {
   /** @type {Map<Table, Set<Spot>>} */
   const read = new Map();

@@ -45,9 +45,13 @@ function keepInView(element, before) {
     viewport.scrollBy(now.left - before.left, now.top - before.top);
   }
   const [box, frame] = [element.getBoundingClientRect(), viewport.getBoundingClientRect()];
-  const isInside = box.top >= frame.top + 40 && box.bottom <= frame.bottom - 50 && box.left >= frame.left && box.right <= frame.right;
+  const isInside =
+    box.top >= frame.top + 40 && box.bottom <= frame.bottom - 50 && box.left >= frame.left && box.right <= frame.right;
   if (!isInside || before === null) {
-    viewport.scrollBy((box.left + box.right - frame.left - frame.right) / 2, (box.top + box.bottom - frame.top - frame.bottom) / 2);
+    viewport.scrollBy(
+      (box.left + box.right - frame.left - frame.right) / 2,
+      (box.top + box.bottom - frame.top - frame.bottom) / 2,
+    );
   }
 }
 
