@@ -1,0 +1,123 @@
+"""Values as SQL, in one of their equivalent spellings."""
+
+from tests.proof.fuzz.algebra import COMPARISONS, Aggregate, Col, Num, Op, Subquery, Window
+
+_MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_OPPOSITE = {"=": "<>", "<>": "=", "is distinct from": "is not distinct from"}
+_SYNONYMS = "function and type synonyms"
+_DEFAULTS = "default sort and frame"
+_RUNNING = "range between unbounded preceding and current row"
+
+
+class Speller:
+    """`columns` gives the SQL of each column in scope. `subquery` and `name_window` write what is no mere value."""
+
+    def __init__(self, style, columns, subquery, name_window):
+        self._style = style
+        self._columns = columns
+        self._subquery = subquery
+        self._name_window = name_window
+
+    def sql(self, value):
+        match value:
+            case Col():
+                return self._columns[value]
+            case Num():
+                return "null" if value.value is None else str(value.value)
+            case Aggregate():
+                return self._aggregate(value)
+            case Window():
+                return self._window(value)
+            case Subquery(kind="in"):
+                return f"({self.sql(value.sought)} in ({self._subquery(value)}))"
+            case Subquery():
+                return f"{'exists ' if value.kind == 'exists' else ''}({self._subquery(value)})"
+        return self._test(value) or self._function(value)
+
+    def listed(self, values):
+        return ", ".join(map(self.sql, values))
+
+    def _test(self, op):
+        style, name, args = self._style, op.name, op.args
+        if name in {"and", "or"}:
+            operands = [self.sql(arg) for arg in style.shuffled("order of AND and OR", args)]
+            repeated = operands[:1] if style.says("repeated conjunct", op, 0.08) else []
+            return "(" + f" {name} ".join(operands + repeated) + ")"
+        if name == "not":
+            return self._negation(args[0])
+        if name in COMPARISONS:
+            return self._comparison(op)
+        if name == "between":
+            if style.says("BETWEEN expanded", op):
+                return self.sql(Op("and", (Op(">=", args[:2]), Op("<=", args[::2]))))
+            return "({} between {} and {})".format(*map(self.sql, args))
+        if name == "in":
+            if style.says("IN list as OR", op, 0.3):
+                return self.sql(Op("or", tuple(Op("=", (args[0], item)) for item in args[1:])))
+            return f"({self.sql(args[0])} in ({self.listed(style.shuffled('IN list order', args[1:]))}))"
+        return f"({self.sql(args[0])} is null)" if name == "is null" else "true" if name == "true" else None
+
+    def _negation(self, test):
+        name = test.name if isinstance(test, Op) else ""
+        if name in {"and", "or"} and self._style.says("De Morgan", test):
+            return self.sql(Op("or" if name == "and" else "and", tuple(Op("not", (arg,)) for arg in test.args)))
+        if name == "is null" and self._style.says("negated comparison", test):
+            return f"({self.sql(test.args[0])} is not null)"
+        return f"(not {self.sql(test)})"
+
+    def _comparison(self, op):
+        name, (left, right) = op.name, map(self.sql, op.args)
+        if self._style.says("mirrored comparison", op, 0.3):
+            name, left, right = _MIRRORED.get(name, name), right, left
+        if name in _OPPOSITE and self._style.says("negated comparison", op, 0.12):
+            return f"(not ({left} {_OPPOSITE[name]} {right}))"
+        return f"({left} {'!=' if name == '<>' and self._style.says(_SYNONYMS, op) else name} {right})"
+
+    def _function(self, op):
+        style, name, args = self._style, op.name, [self.sql(arg) for arg in op.args]
+        if name in {"+", "-", "*", "%"}:
+            return (
+                "("
+                + f" {name} ".join(args[::-1] if name == "*" and style.says("order of a product", op) else args)
+                + ")"
+            )
+        if name == "case":
+            default = "" if args[2] == "null" and style.says("CASE or IF", args[2]) else f" else {args[2]}"
+            is_if = style.says("CASE or IF", op, 0.3)
+            return f"if({', '.join(args)})" if is_if else f"(case when {args[0]} then {args[1]}{default} end)"
+        if name == "cast":
+            return style.pick(_SYNONYMS, op, ["cast({} as bigint)", "({}::bigint)", "cast({} as int8)"]).format(*args)
+        if name == "unnest":
+            return f"unnest([{', '.join(args)}])"
+        return f"{'ifnull' if name == 'coalesce' and style.says(_SYNONYMS, op, 0.3) else name}({', '.join(args)})"
+
+    def _arguments(self, call):
+        is_count = call.name == "count" and not call.args
+        return self._style.pick("count(1)", call, "*1") if is_count else self.listed(call.args)
+
+    def _aggregate(self, call):
+        order = f" order by {self.sorted_by(call.order)}" if call.order else ""
+        sql = f"{call.name}({'distinct ' * call.distinct}{self._arguments(call)}{order})"
+        sql += f" filter (where {self.sql(call.where)})" if call.where else ""
+        # Sums of floats would depend on the order of the rows.
+        return f"cast({sql} as bigint)" if call.name == "avg" else sql
+
+    def _window(self, call):
+        partition = self._style.shuffled("order of grouping and partition keys", call.partition)
+        frame = "" if call.frame == _RUNNING and call.order and self._style.says(_DEFAULTS, call) else call.frame
+        clauses = [
+            f"partition by {self.listed(partition)}" * bool(partition),
+            f"order by {self.sorted_by(call.order)}" * bool(call.order),
+            frame,
+        ]
+        window = f"({' '.join(filter(None, clauses))})"
+        window = self._name_window(window) if self._style.says("named window", call, 0.2) else window
+        return f"{call.name}({self._arguments(call)}) over {window}"
+
+    def sorted_by(self, order):
+        return ", ".join(self.sql(key.value) + self.direction(key) for key in order)
+
+    def direction(self, key):
+        explicit = self._style.says(_DEFAULTS, key, 0.15)
+        direction = " desc" if key.descending else " asc" * explicit
+        return direction + (" nulls first" if key.nulls_first else " nulls last" * explicit)

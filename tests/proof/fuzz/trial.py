@@ -1,0 +1,195 @@
+"""Pairs of projects, each judged by the diff and by DuckDB."""
+
+import random
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from lineage_gate.analysis import Memo, analyse
+from lineage_gate.diff import diff_lineages
+from lineage_gate.model import DeclaredColumn, Definition
+from lineage_gate.sql import text_digest, tidy
+from tests.proof.fuzz.algebra import KEYED_SOURCE, SOURCES
+from tests.proof.fuzz.generation import Generator
+from tests.proof.fuzz.mutations import MUTATIONS
+from tests.proof.fuzz.refactors import REFACTORS, SLIPS
+from tests.proof.fuzz.rewrites import REWRITES
+from tests.proof.fuzz.style import ASPECTS
+from tests.proof.fuzz.warehouse import MODEL_NAME, CannotRun, build, is_steady
+from tests.proof.fuzz.writing import write_project
+
+HARMLESS = REWRITES | REFACTORS
+RISKY = MUTATIONS | SLIPS
+SEVERAL = "several harmless edits"
+DISGUISED = "a mutation among harmless edits"
+_VALUES_KEPT = {"rerouted", "columns-reordered"}
+_RESPELLINGS = {*ASPECTS, "every spelling at once"}
+_MOVES = [kind for kind in HARMLESS | RISKY if "moved across" in kind]
+# How many pairs each project gives of each sort. Moves seldom apply, so they have a share of their own.
+_WANTED = (
+    (sorted(_RESPELLINGS), 2),
+    ([kind for kind in HARMLESS if kind not in _RESPELLINGS and kind not in _MOVES], 2),
+    ([SEVERAL], 1),
+    (_MOVES, 4),
+    (list(SLIPS), 1),
+    ([kind for kind in MUTATIONS if kind not in _MOVES], 3),
+    ([DISGUISED] * 3, 1),
+)
+
+
+class Side:
+    def __init__(self, project, memo):
+        self.project = project
+        self.texts = write_project(project)
+        self._memo = memo
+
+    @property
+    def keys(self):
+        models = self.project.models.items()
+        return {
+            name: model.names[model.columns.index(model.key)] for name, model in models if model.key in model.columns
+        }
+
+    @cached_property
+    def lineage(self):
+        relations = {table: f"source.{table}" for table in SOURCES}
+        definitions = [self._source(table) for table in SOURCES]
+        for name, text in self.texts.items():
+            definitions.append(
+                Definition(
+                    "model",
+                    name,
+                    f"{name}.sql",
+                    dialect="duckdb",
+                    sql=tidy(text, "duckdb"),
+                    relations={t: node for t, node in relations.items() if t in text}
+                    | {model: f"model.{model}" for model in MODEL_NAME.findall(text)},
+                    keys=((self.keys[name],),) if name in self.keys else (),
+                    source_digest=text_digest(text, "duckdb"),
+                )
+            )
+        return analyse(definitions, memo=self._memo)
+
+    def _source(self, table):
+        how = self.project.sources
+        columns = () if how == "undeclared" else tuple(DeclaredColumn(name, "integer") for name in SOURCES[table])
+        keys = (("id",),) if table == KEYED_SOURCE else ()
+        return Definition(
+            "source", table, "sources.yml", dialect="duckdb", columns=columns, closed=how == "closed", keys=keys
+        )
+
+
+@dataclass
+class Outcome:
+    """`result` is DuckDB's word on the targets: `equal`, `differs` or `unsteady`. `missed` says what we let pass."""
+
+    seed: int
+    kind: str
+    old: Side
+    new: Side
+    findings: tuple
+    result: str
+    missed: list
+
+    @property
+    def is_harmless(self):
+        return self.kind in HARMLESS or self.kind == SEVERAL
+
+    @property
+    def passed(self):
+        return all(finding.severity != "breaking" for finding in self.findings)
+
+    @property
+    def is_proven(self):
+        """Another spelling must give no finding at all."""
+        return not self.findings if self.kind in _RESPELLINGS else self.passed
+
+    def __str__(self):
+        lines = [f"seed {self.seed}, {self.kind}, {self.old.project.sources} sources: {self.result}", *self.missed]
+        for name in self.old.texts | self.new.texts:
+            old, new = (side.texts.get(name) for side in (self.old, self.new))
+            lines += [f"  {name}: {old}"] if old == new else [f"- {name}: {old}", f"+ {name}: {new}"]
+        lines += [f"keys: {self.old.keys} => {self.new.keys}"] * bool(self.old.keys or self.new.keys)
+        return "\n".join(lines + [f"{f.severity}: {f.message} [{f.rule}]" for f in self.findings])
+
+
+def judge(seed, kind, old, new, memo):
+    findings = diff_lineages(old.lineage, new.lineage, memo=memo).findings
+    targets, missed, result = old.project.targets, [], "equal"
+    for name in old.texts:
+        before, after = build(old.texts, name), build(new.texts, name)
+        if before.is_kept_in(after, list(before.types)) and (findings or list(before.types) == list(after.types)):
+            continue
+        # A target that differs needs a breaking finding. In another model, any finding that names the column will do.
+        relevant = [
+            f for f in findings if f.rule not in _VALUES_KEPT and (f.severity == "breaking" or name not in targets)
+        ]
+        named = {place.column for f in relevant for place in (f, *f.impact) if place.node == f"model.{name}"}
+        unnamed = [] if named & {None, "*"} else [column for column in before.types if column not in named]
+        is_missed = not findings or (unnamed and not before.is_kept_in(after, unnamed))
+        is_surprise = is_missed or (name in targets and (kind in HARMLESS or kind == SEVERAL))
+        if is_surprise and not all(is_steady(side.texts, name) for side in (old, new)):
+            return Outcome(seed, kind, old, new, findings, "unsteady", [])
+        result = "differs" if name in targets else result
+        missed += [f"MISSED: {name} differs in {', '.join(unnamed)}"] if is_missed else []
+    return Outcome(seed, kind, old, new, findings, result, missed)
+
+
+def _declare_keys(generator, project, texts):
+    """Some of the columns that happen to be unique get a `unique` test."""
+    for name, model in project.models.items():
+        table, columns = build(texts, name), zip(model.names, model.columns, strict=True)
+        unique = [column for own, column in columns if table and table.is_unique_on(own)]
+        if unique and generator.chance(0.5):
+            project = project.with_model(name, replace(model, key=generator.rng.choice(unique)))
+    return project
+
+
+def _edit(generator, project, kind):
+    if kind in HARMLESS or kind in RISKY:
+        generator.project = project
+        return (HARMLESS | RISKY)[kind](generator, project)
+    rng = generator.rng
+    steps = [rng.choice([REFACTORS, REWRITES]) for _ in range(rng.randint(2, 3))]
+    if kind == DISGUISED:
+        steps[rng.randrange(len(steps))] = MUTATIONS
+    for table in steps:
+        edited = (_edit(generator, project, name) for name in rng.sample(list(table), len(table)))
+        project = next(filter(None, edited), project)
+    return project
+
+
+def trials(seed):
+    """A project, and the pairs that some edits make of it. The same seed gives the same pairs."""
+    generator, memo = Generator(random.Random(seed)), Memo()
+    rng, project = generator.rng, generator.new_project()
+    try:
+        base = Side(_declare_keys(generator, project, write_project(project)), memo)
+    except CannotRun:
+        return
+    for kinds, number in _WANTED:
+        for kind in rng.sample(kinds, len(kinds)):
+            if number and (outcome := _attempt(seed, kind, generator, base, memo)):
+                number -= 1
+                yield outcome
+
+
+def _attempt(seed, kind, generator, base, memo):
+    try:
+        project = _edit(generator, base.project, kind)
+        new = project and Side(project, memo)
+    except KeyError:
+        # The edit left a column out of scope.
+        return None
+    if not new or new.texts == base.texts:
+        return None
+    try:
+        if generator.chance(0.15):
+            new = Side(_declare_keys(generator, project, new.texts), memo)
+        # A declared key is an assumption: an edit that breaks it fails the project's own `unique` test.
+        if not all((table := build(new.texts, name)) and table.is_unique_on(key) for name, key in new.keys.items()):
+            return None
+        may_reverse = kind in _MOVES or kind in MUTATIONS
+        is_reversed = may_reverse and generator.chance(0.5) and all(build(new.texts, name) for name in new.texts)
+        return judge(seed, kind, *((new, base) if is_reversed else (base, new)), memo)
+    except CannotRun:
+        return None

@@ -1,0 +1,57 @@
+"""The quick mode of the property tests. `scripts/prove` is the long one."""
+
+import pytest
+
+from lineage_gate.sql.compare import joins, keys, terms
+from lineage_gate.sql.compare.frames import Frame
+from tests.proof.fuzz.trial import trials
+
+BATCHES = [range(start, start + 6) for start in range(0, 24, 6)]
+
+
+@pytest.mark.parametrize("seeds", BATCHES, ids=str)
+def test_no_break_passes_and_harmless_rewrites_are_proven(seeds):
+    outcomes = [outcome for seed in seeds for outcome in trials(seed) if outcome.result != "unsteady"]
+    harmless = [outcome for outcome in outcomes if outcome.is_harmless]
+    assert [str(outcome) for outcome in outcomes if outcome.missed] == []
+    assert [str(outcome) for outcome in harmless if outcome.result != "equal" or not outcome.is_proven] == []
+    assert len(harmless) >= 15
+    assert sum(outcome.result == "differs" for outcome in outcomes) >= 8
+
+
+def test_a_seed_gives_the_same_pairs_each_time():
+    assert list(map(str, trials(3))) == list(map(str, trials(3)))
+
+
+def expressions_cross_outer_joins(monkeypatch):
+    monkeypatch.setattr(joins.Joiner, "_nullable", lambda self, sources, *_: dict(sources))
+
+
+def every_left_join_is_a_lookup(monkeypatch):
+    monkeypatch.setattr(keys.Knowledge, "picks_one_row", lambda self: frozenset())
+
+
+def windows_ignore_their_rows(monkeypatch):
+    call = Frame._call
+    monkeypatch.setattr(
+        Frame, "_call", lambda self, c: call(self.over(terms.Block()) if c.kind == "window" else self, c)
+    )
+
+
+def comparisons_are_mirrored_wrongly(monkeypatch):
+    monkeypatch.setitem(terms._MIRRORED, "gte", "lt")
+
+
+@pytest.mark.parametrize(
+    ("sabotage", "first_seed"),
+    [
+        (expressions_cross_outer_joins, 31),
+        (every_left_join_is_a_lookup, 2),
+        (windows_ignore_their_rows, 13),
+        (comparisons_are_mirrored_wrongly, 40),
+    ],
+)
+def test_an_unsound_rule_is_caught(sabotage, first_seed, monkeypatch):
+    """The search starts at a seed that is known to show the fault, only to be quick."""
+    sabotage(monkeypatch)
+    assert any(outcome.missed for seed in range(first_seed, first_seed + 300) for outcome in trials(seed))

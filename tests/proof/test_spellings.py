@@ -1,0 +1,144 @@
+"""Spellings that count as one must be one in DuckDB, and those that only the parser confuses must stay apart."""
+
+import duckdb
+import pytest
+
+from lineage_gate import extract_lineage, lineage_diff
+from lineage_gate.sql.resolve.spelling import FUNCTION_SYNONYMS, TYPE_SYNONYMS
+
+ARGUMENTS = {
+    "coalesce": "(n, 7)",
+    "if": "(n > 0, s, 'no')",
+    "substring": "(s, n, 2)",
+    "ceil": "(n / 4)",
+    "pow": "(n, 3)",
+    "lower": "(s)",
+    "upper": "(s)",
+}
+NOT_IN_DUCKDB = {"nvl", "iff", "iif", "NUMBER", "FLOAT64"}
+ROWS = "(values (-3, 'ÄbC d'), (0, ''), (1, 'Straße'), (2, null), (null, 'x')) as t(n, s)"
+SYNONYMS = [
+    *(
+        (word, name + ARGUMENTS[name], word + ARGUMENTS[name])
+        for name, words in FUNCTION_SYNONYMS.items()
+        for word in words
+    ),
+    *((word, f"cast(n as {name})", f"cast(n as {word})") for name, words in TYPE_SYNONYMS.items() for word in words),
+]
+DIFFERENT = {
+    "bigquery": [
+        ("cast(n as numeric)", "cast(n as bignumeric)"),
+        ("cast(s as datetime)", "cast(s as timestamp)"),
+        ("s[offset(1)]", "s[safe_offset(1)]"),
+        ("date_trunc(s, week)", "date_trunc(s, week(monday))"),
+        ("json_value(s, '$.K')", "json_value(s, '$.k')"),
+        ("parse_date('%Y', s)", "safe.parse_date('%Y', s)"),
+        (r"'a\n'", r"r'a\n'"),
+        ("tools.Clean(s)", "tools.clean(s)"),
+    ],
+    "clickhouse": [
+        ("cast(n as Int8)", "cast(n as bigint)"),
+        ("cast(n as Nullable(Int32))", "cast(n as Int32)"),
+        ("length(s)", "lengthUTF8(s)"),
+        ("cast(n as Enum8('a' = 1))", "cast(n as Enum8('A' = 1))"),
+    ],
+    "duckdb": [
+        ("1.0", "1.00"),
+        ("len(s)", "strlen(s)"),
+        ("arg_max(s, n)", "arg_max_null(s, n)"),
+        ("range(n)", "generate_series(n)"),
+        ("s ~ 'x'", "regexp_matches(s, 'x')"),
+        ("n * n % 2", "n * (n % 2)"),
+        ("try_cast(s as enum('x'))", "try_cast(s as enum('X'))"),
+        ("date_trunc(s, n)", "date_trunc('s', n)"),
+    ],
+    "hive": [("cast(s as varchar(3))", "cast(s as varchar(5))")],
+    "mysql": [
+        ("cast(n as real)", "cast(n as float)"),
+        ("length(s)", "char_length(s)"),
+        ("date_format(s, '%c')", "date_format(s, '%m')"),
+        ("now()", "sysdate()"),
+    ],
+    "oracle": [("cast(n as number)", "cast(n as decimal)"), ("sysdate", "current_timestamp")],
+    "postgres": [
+        ("cast(n as real)", "cast(n as float)"),
+        ("to_char(s, 'Mon')", "to_char(s, 'MON')"),
+        ("s -> '1'", "s -> 1"),
+        ("now()", "statement_timestamp()"),
+        ("date_part('year', s)", "extract(year from s)"),
+        ('s::"Mood"', 's::"mood"'),
+    ],
+    "redshift": [
+        ("dateadd(month, 1, s)", "add_months(s, 1)"),
+        ("cast(s as text)", "cast(s as varchar(max))"),
+        ("cast(n as real)", "cast(n as float)"),
+        ("getdate()", "sysdate"),
+    ],
+    "snowflake": [
+        ("dateadd(month, 1, s)", "add_months(s, 1)"),
+        ("s:Key", "s:key"),
+        ("div0(n, n)", "div0null(n, n)"),
+        ("to_timestamp(n, 3)", "to_timestamp(n, 6)"),
+        ("sysdate()", "current_timestamp()"),
+    ],
+    "spark": [("1L", "1"), ("element_at(s, 1)", "try_element_at(s, 1)"), ("first(s)", "first(s, true)")],
+    "sqlite": [("cast(s as string)", "cast(s as text)")],
+    "tsql": [
+        ("cast(n as real)", "cast(n as float)"),
+        ("isnull(s, n)", "coalesce(s, n)"),
+        ("count(*)", "count_big(*)"),
+        ("datediff(day, s, n)", "datediff_big(day, s, n)"),
+        ("convert(varchar, s, 101)", "convert(varchar, s, 103)"),
+        ("'é'", "N'é'"),
+    ],
+}
+
+
+def rules(dialect, *queries):
+    old, new = (extract_lineage({"m": sql}, dialect, {"t": ["n", "s"]}) for sql in queries)
+    assert not old.diagnostics and not new.diagnostics
+    return [(finding.rule, finding.severity) for finding in lineage_diff(old, new).findings]
+
+
+def evaluated(expression):
+    result = duckdb.sql(f"select {expression} from {ROWS}")
+    return result.types, result.fetchall()
+
+
+@pytest.mark.parametrize(("word", "plain", "synonym"), sorted(SYNONYMS))
+def test_a_synonym_gives_the_same_values_and_no_finding(word, plain, synonym):
+    if word in NOT_IN_DUCKDB:
+        with pytest.raises(duckdb.CatalogException):
+            evaluated(synonym)
+    else:
+        assert evaluated(plain) == evaluated(synonym)
+        assert rules("duckdb", f"select {plain} as v from t", f"select {synonym} as v from t") == []
+
+
+@pytest.mark.parametrize(("dialect", "old", "new"), [(d, *pair) for d, pairs in DIFFERENT.items() for pair in pairs])
+def test_spellings_that_differ_give_a_finding(dialect, old, new):
+    assert rules(dialect, f"select {old} as v from t", f"select {new} as v from t") == [("column-changed", "breaking")]
+
+
+def test_every_aggregate_of_duckdb_is_known_to_make_one_row():
+    functions = duckdb.sql(
+        "select function_name, min(len(parameters)) from duckdb_functions() "
+        "where function_type = 'aggregate' group by 1"
+    ).fetchall()
+    calls = [f"{name}({', '.join('n' * count)})" for name, count in functions]
+    template = "select one from (select 1 as one{} from t)"
+    assert len(calls) > 50
+    assert [call for call in calls if not rules("duckdb", template.format(f", {call} as v"), template.format(""))] == []
+
+
+@pytest.mark.parametrize(
+    "moved",
+    [
+        "select a.n from (select n from t order by n) as a join t as b on a.n = b.n limit 3",
+        "select distinct a.n from (select a.n from t as a join t as b on a.n = b.n order by a.n) as a limit 3",
+    ],
+)
+def test_a_sort_does_not_outlast_a_join_or_distinct(moved):
+    distinct = "distinct " * ("distinct" in moved)
+    sorted_last = f"select {distinct}a.n from t as a join t as b on a.n = b.n order by a.n limit 3"
+    assert rules("duckdb", sorted_last, moved) == [("rows-changed", "breaking")]
