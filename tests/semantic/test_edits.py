@@ -254,7 +254,8 @@ def test_moving_definitions_to_other_files_is_no_finding(form):
         (
             "cube",
             "    sql_table: shop.regions\n",
-            "    sql_table: shop.regions\n    joins: [{name: named_regions, sql: '{CUBE.id} = {named_regions}.region_id'}]\n",
+            "    sql_table: shop.regions\n"
+            "    joins: [{name: named_regions, sql: '{CUBE.id} = {named_regions}.region_id'}]\n",
             ["column-added regions.join:named_regions"],
         ),
         ("dbt_standalone", "[revenue, order_count]", "[revenue, order_count, costs]", ["column-added weekly_sales"]),

@@ -4,7 +4,17 @@ import pytest
 
 from lineage_gate import lineage_from_json, lineage_json
 from lineage_gate.diff import diff_lineages
-from tests.semantic.support import FORMATS, breaking, columns_behind, findings, lineage_of, named, reached, sample
+from tests.semantic.support import (
+    FORMATS,
+    breaking,
+    columns_behind,
+    edited,
+    findings,
+    lineage_of,
+    named,
+    reached,
+    sample,
+)
 from tests.support.cli import run
 from tests.support.projects import write
 
@@ -187,6 +197,28 @@ def test_disabled_definitions_are_left_out():
         }
     )
     assert list(lineage.nodes) == ["model.orders"]
+
+
+def test_a_saved_query_may_have_dimensions_alone():
+    lineage = lineage_of(edited("dbt_standalone", "      metrics: [revenue, order_count]\n", ""))
+    assert lineage.diagnostics == ()
+    assert columns_behind(lineage, "exposure.weekly_sales") == {"raw.customers.tier", "raw.orders.channel"}
+
+
+def test_a_bare_column_in_an_osi_metric_is_one_of_the_fact_table():
+    lineage = lineage_of(edited("osi", "SUM(orders.net)", "SUM(freight)"))
+    assert lineage.diagnostics == ()
+    assert columns_behind(lineage, "metric.revenue") == {"shop.orders.freight"}
+
+
+def test_an_osi_expression_in_no_sql_dialect_reads_every_field_and_an_edit_to_it_fails():
+    def project(function):
+        return edited("osi", "ANSI_SQL, expression: SUM(orders.net)", f"TABLEAU, expression: '{function}([Net])'")
+
+    lineage = lineage_of(project("SUM"))
+    assert [(found.code, found.broken) for found in lineage.diagnostics] == [("parse-error", False)]
+    assert "shop.orders.discount" in columns_behind(lineage, "metric.revenue")
+    assert named(breaking(findings(project("SUM"), project("AVG")))) == ["column-changed revenue"]
 
 
 class TestConsumers:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,8 +12,9 @@ from lineage_gate.model import Kind
 from lineage_gate.readers.semantic.entry import Entry, Malformed
 from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.readers.semantic.model import VALUE, Draft, Formula, Part, Role
+from lineage_gate.readers.semantic.spelling import literal
 from lineage_gate.sql import known_dialect, text_digest
-from lineage_gate.sql.references import BASE_OF, OWN_TABLE, Reference, references_in, rewrite_names
+from lineage_gate.sql.references import BASE_OF, OWN_TABLE, UNKNOWN, Reference, references_in, rewrite_names
 
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("fields", "dimensions", "time_dimensions", "facts", "measures", "filters"), "dimension"),
@@ -114,6 +115,8 @@ class _Reader:
 
     def _formula(self, draft: Draft, part: Part, entry: Entry) -> Formula:
         text, others = (entry.text("expr"), {}) if self._is_snowflake else _in_dialect(entry, draft.dialect)
+        if not text:
+            return self._not_sql(draft, part, others)
         sql = rewrite_names(text, draft.dialect, partial(self._meaning, draft, part))
         reached = {re.sub(f"^{re.escape(BASE_OF)}", "cube.", found.owner) for found in references_in(sql)}
         cubes = self._layer.cubes_under(Reference(node) for node in reached)
@@ -125,6 +128,13 @@ class _Reader:
         formula = Formula(sql, joins=joins, options=entry.picked(_MEANING) | {"other_dialects": others})
         names = [own.get("dimension") for own in entry.children("non_additive_dimensions")]
         return replace(formula, grouped=[draft.reference(own.name) for name in names if (own := draft.part(str(name)))])
+
+    def _not_sql(self, draft: Draft, part: Part, versions: Mapping[str, str]) -> Formula:
+        message = f"it is written only in {' and '.join(sorted(versions)).upper()}. Add an ANSI_SQL expression."
+        draft.report("parse-error", message, part.line, part.name, broken=False)
+        tables = self._tables.values() if draft.kind == "metric" else ()
+        fields = [table.reference(name) for table in tables for name in table.parts]
+        return Formula(str(Reference(UNKNOWN, "expression")), joins=fields, options={"other_dialects": versions})
 
     def _meaning(self, draft: Draft, part: Part, names: Sequence[str]) -> tuple[str, int] | None:
         """A field comes before a column of the same name, but not in its own definition.
@@ -145,11 +155,15 @@ class _Reader:
         if (metric := self._metrics.get(names[0].lower())) and metric is not draft:
             return metric.reference(), 1
         found = [own for table in self._tables.values() if (own := self._field(table, names[0], draft, part))]
-        if not found and len(self._tables) == 1:
-            found = [_column(table, names[0]) for table in self._tables.values()]
-        if len(found) == 1:
-            return found[0], 1
-        return draft.dangling("single field" if found else "field", names[0], part.line, "Write `dataset.field`."), 1
+        if not found and self._is_snowflake:
+            return draft.dangling("metric", names[0], part.line), 1
+        # A bare column is one of the fact table, to which no relationship leads.
+        joined = {node for table in self._tables.values() for node in table.joins}
+        found = found or [_column(table, names[0]) for table in self._tables.values() if table.id not in joined]
+        if len(found) != 1:
+            message = f"`{names[0]}` could belong to several datasets. Write `dataset.{names[0]}`."
+            draft.report("ambiguous-column", message, part.line, names[0], broken=False)
+        return found[0] if len(found) == 1 else f"ONE_OF({', '.join([literal(names[0]), *found])})", 1
 
     def _field(self, table: Draft, name: str, reader: Draft, part: Part) -> str | None:
         own = table.part(name)
@@ -178,13 +192,14 @@ def _pairs(entry: Entry) -> list[tuple[str, str]]:
 
 
 def _in_dialect(entry: Entry, dialect: str) -> tuple[str, dict[str, str]]:
-    """The expression for the project's dialect, else the standard one, else the first; and digests of the others."""
+    """The expression for the project's dialect, else the standard one, else any in SQL; and digests of the rest."""
     if not isinstance(entry.get("expression"), dict):
         return entry.text("expression"), {}
     versions = entry.child("expression").children("dialects")
     texts = {own.text("dialect", "ansi_sql").lower(): own.text("expression") for own in versions}
     if not texts:
         raise entry.fault("expression", "has no `dialects`")
-    chosen = min(texts, key=lambda name: (known_dialect(name) != dialect, name != "ansi_sql", name))
+    in_sql = [name for name in texts if name == "ansi_sql" or known_dialect(name)]
+    chosen = min(in_sql, key=lambda name: (known_dialect(name) != dialect, name != "ansi_sql", name), default="")
     digests = {name: text_digest(text, "") for name, text in texts.items()}
-    return texts[chosen], {name: own[:8] for name, own in digests.items() if own != digests[chosen]}
+    return texts.get(chosen, ""), {name: own[:8] for name, own in digests.items() if own != digests.get(chosen)}

@@ -120,8 +120,9 @@ class Resolver:
         return start is not None and bool(self._semantics.paths.find(start, words[:-1], words[-1]))
 
     def _element(self, words: Sequence[str], kind: str, line: int, start: SemanticModel | None) -> tuple[str, str]:
-        """Its SQL and its own grain. With no model to start from, what is at fault has been reported already."""
+        """Its SQL and its own grain. With no measure to start from, the element's own model serves."""
         path = "__".join(words)
+        start = start or self._semantics.paths.home_of(words[:-1], words[-1])
         if path == _METRIC_TIME or start is None:
             return str(Reference(MISSING, path)), "day"
         ways = self._semantics.paths.find(start, words[:-1], words[-1])

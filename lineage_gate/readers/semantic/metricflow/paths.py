@@ -34,6 +34,10 @@ class Paths:
         fewest = min((way.hops for way in ways), default=0)
         return list(dict.fromkeys(way for way in ways if way.hops == fewest))
 
+    def home_of(self, links: Sequence[str], name: str) -> SemanticModel | None:
+        starts = [(way.hops, model) for model in self.models for way in self.find(model, links, name)]
+        return min(starts, key=lambda start: (start[0], start[1].draft.name))[1] if starts else None
+
     def _ways(self, way: Way, links: Sequence[str]) -> Iterator[Way]:
         if not links:
             yield way

@@ -33,6 +33,8 @@ def _query(draft: Draft, params: Entry, semantics: Semantics) -> None:
         sql = metric.reference() if metric else draft.dangling("metric", name, line)
         draft.add(Part(name, "metric", line, Formula(sql)))
         draft.reads += [Place(metric.id, VALUE)] if metric else []
+    if not names:
+        draft.add(Part("rows", "dimension", params.line))
     starts = {model.draft.name: model for name in names for model in semantics.models_under(name)}
     resolver = Resolver(semantics, draft, [starts[name] for name in sorted(starts)])
 
