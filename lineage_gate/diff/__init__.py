@@ -14,10 +14,12 @@ from lineage_gate.diff.side import Side
 from lineage_gate.diff.walk import Walk
 from lineage_gate.diff.weighing import Weigher
 from lineage_gate.model import Lineage, LineageDiff, Place
+from lineage_gate.runtime import on_deep_stack
 
 __all__ = ["diff_lineages"]
 
 
+@on_deep_stack
 def diff_lineages(old: Lineage, new: Lineage, *, memo: Memo | None = None, used: Collection[Place] = ()) -> LineageDiff:
     """`used` are further places that count as consumed, such as those in a query log."""
     aligned = align(old, new, memo or Memo())

@@ -54,6 +54,14 @@ def unverified(node: str, old: Side, new: Side, *, inputs_differ: bool) -> Cause
     return Cause("model-unverified", node, None, message, place, "always", both, notes=notes)
 
 
+def uncompared(node: str, old: Side, new: Side, reason: str) -> Cause:
+    """For a node that was analysed on both sides, and whose plans could not be compared."""
+    message = f"{new.definitions[node].name} or its input was edited, and the two versions cannot be compared"
+    inputs = [repr(new.shape(parent)) for parent in new.graph.parents(node)]
+    both = digest(full_digest(old.definitions[node]), full_digest(new.definitions[node]), *inputs)
+    return Cause("model-unverified", node, None, message, new.place(node), "always", both, notes=(reason,))
+
+
 def _reason(node: str, old: Side, new: Side) -> tuple[Diagnostic | None, bool]:
     """Why it cannot be analysed, and whether that is so on the new side."""
     is_current = new.nodes[node].analysis == "opaque" or new.definitions[node].unverifiable

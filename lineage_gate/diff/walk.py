@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lineage_gate.analysis import parents_first
+from lineage_gate.analysis import has_sql, parents_first
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.declarations import declared_changes, documented_columns, type_changes
-from lineage_gate.diff.doubts import is_opaque, newly_broken, unverified
+from lineage_gate.diff.doubts import is_opaque, newly_broken, uncompared, unverified
 from lineage_gate.diff.edge_changes import changes_by_edges
 from lineage_gate.diff.ledger import Changed, Ledger
 from lineage_gate.diff.plan_changes import PlanChanges
 from lineage_gate.diff.proof import Prover
 from lineage_gate.diff.sameness import logic_digest, renamed_sources, same_logic
 from lineage_gate.model import Lineage, digest
+from lineage_gate.runtime import Overrun, counting, task
 
 
 class Walk:
@@ -33,7 +34,7 @@ class Walk:
     def causes(self) -> Iterator[Cause]:
         self._mark_touched()
         self._ledger.old_tables = renamed_sources(self._old.definitions, self._new.definitions)
-        for node in self._order:
+        for node in counting("Comparing", self._order):
             if node not in self._new.nodes:
                 yield from self._removed(node)
             elif node not in self._old.nodes:
@@ -95,9 +96,9 @@ class Walk:
         reads_others = old.graph.parents(node) != new.graph.parents(node)
         is_resorted = not self._ledger.other_order.isdisjoint(self._parents[node])
         if inputs_differ or reads_others or is_resorted or not same_logic(before, after):
-            if old.plans(node) and new.plans(node):
-                return self._by_plans(node, inherited)
-            if bool(old.plans(node)) != bool(new.plans(node)):
+            if has_sql(before) and has_sql(after):
+                return self._guarded(node, inherited)
+            if has_sql(before) or has_sql(after):
                 self._ledger.sealed.add(node)
         is_open_table = any(side.nodes[node].open_tables == (node,) for side in (old, new))
         if after.kind == "exposure" or (is_open_table and not self._parents[node]):
@@ -115,6 +116,23 @@ class Walk:
             self._ledger.sealed.add(cause.node)
         if name and cause.rule in {"column-added", "column-removed"}:
             (self._ledger.added if cause.rule == "column-added" else self._ledger.removed)[cause.node].add(name)
+
+    def _guarded(self, node: str, inherited: Changed) -> tuple[list[Cause], Changed]:
+        """Whatever stops the comparison of one node must neither pass it nor end the run."""
+        texts = [sql.text for side in (self._old, self._new) for sql in side.definitions[node].queries]
+        try:
+            with task(self._new.definitions[node].path or node, digest("diff", node, *texts)):
+                if self._old.plans(node) and self._new.plans(node):
+                    return self._by_plans(node, inherited)
+            reason = "limit-exceeded: it is too large to compare. Split it into several models."
+        except Overrun as overrun:
+            reason = f"limit-exceeded: comparing it {overrun}. Split it into several models."
+        except RecursionError:
+            reason = "limit-exceeded: it nests too deeply to compare. Split it into several models."
+        except Exception as error:
+            reason = f"internal-error: lineage-gate failed on it ({type(error).__name__}). Please report this as a bug."
+        self._ledger.sealed.add(node)
+        return [uncompared(node, self._old, self._new, reason)], {None}
 
     def _by_plans(self, node: str, inherited: Changed) -> tuple[list[Cause], Changed]:
         ledger = self._ledger

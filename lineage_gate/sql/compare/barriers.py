@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence, Set
+from copy import copy
 from dataclasses import dataclass, replace
 
 from lineage_gate.sql.compare.keys import Knowledge, type_of
@@ -48,12 +49,22 @@ class Seal:
         if term not in self._lifted:
             terms = self._terms
             if term in self.whole or (term.op in _INDIVISIBLE and self._belongs_inside(term)):
-                lifted = terms.column(self.atom, terms.scope(self._binder, self.leaf(term)))
+                lifted = self.as_column(term)
             elif term.args and term.op not in _INDIVISIBLE:
                 lifted = terms.make(term.op, [self.lift(arg) for arg in term.args], term.tag)
             else:
                 lifted = term
             self._lifted[term] = lifted
+        return self._lifted[term]
+
+    def again(self) -> Seal:
+        """Another use of the same rows. It shares their term, so they are hashed once."""
+        other = copy(self)
+        other.atom, other._lifted = Atom(self.atom.rows, other), {}
+        return other
+
+    def as_column(self, term: Term) -> Term:
+        self._lifted[term] = self._terms.column(self.atom, self._terms.scope(self._binder, self.leaf(term)))
         return self._lifted[term]
 
     def _belongs_inside(self, term: Term) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,7 @@ from lineage_gate.sql.planner import Plan
 
 # Merging a shared CTE into each reader doubles the work at every level. One that grows past this stays a single atom.
 _MERGE_LIMIT = 400
+_MOST_COPIES = 15
 _KEY_SEARCH_DEPTH = 40
 _NAN_IS_ORDERED = {
     "databricks",
@@ -49,20 +51,24 @@ class Evaluator:
         """The declared keys that simplified a grouping, once for each use."""
         self._depth = depth
         self._size = 0
-        self._large: dict[Query, Evaluated] = {}
+        self._large: dict[Query, tuple[Evaluated, Seal]] = {}
         self._feedback: dict[Query, dict[Output, Term]] = {}
         self._tables: dict[str, StoredTable] = {}
 
     def evaluate(self, query: Query, outer: Frame) -> Evaluated:
         self.terms.spend(10)
         before = self._size
-        inner = self._large.get(query) or self._evaluate(query, outer)
-        self._size += 1
-        if query.standalone and (query in self._large or self._size - before > _MERGE_LIMIT):
-            self._large[query] = inner
-            self._size = before + 1
-            return Seal(self.terms, inner.block, self.terms.make("as-is")).around(inner)
-        return inner
+        if query not in self._large:
+            inner = self._evaluate(query, outer)
+            self._size += 1
+            if not (query.standalone and (self._size - before > _MERGE_LIMIT or _doubles(inner.block))):
+                return inner
+            self._large[query] = inner, Seal(self.terms, inner.block, self.terms.make("as-is"))
+        self._size = before + 1
+        inner, first = self._large[query]
+        seal = first.again()
+        # Its columns cross whole, or their operators would multiply from one such atom to the next.
+        return Evaluated(seal.around(inner).block, lambda output: seal.as_column(inner.column(output)))
 
     def _evaluate(self, query: Query, outer: Frame) -> Evaluated:
         terms = self.terms
@@ -208,3 +214,8 @@ class Evaluator:
         evaluator = Evaluator(View(self.view.tables), self.dialect, terms=self.terms, depth=self._depth + 1)
         evaluator._tables = self._tables
         return plan.query, evaluator.evaluate(plan.query, Frame(evaluator))
+
+
+def _doubles(block: Block) -> bool:
+    """Whether it joins many copies of one relation, which take long to tell apart."""
+    return len(block.atoms) > _MOST_COPIES and max(Counter(atom.rows for atom in block.atoms).values()) > _MOST_COPIES

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import accumulate, product
 
 from sqlglot import exp
-from sqlglot.tokenizer_core import TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_gate.sql.dialects import load_dialect
 from lineage_gate.sql.parsing import Unanalysable, parse, print_sql
@@ -24,8 +25,15 @@ def excerpt(node: exp.Expr, text: str, dialect: str) -> str:
     return _as_written(node, text, dialect) or generated
 
 
+@lru_cache(maxsize=8)
 def _squashed(text: str) -> str:
     return "".join(text.lower().split())
+
+
+@lru_cache(maxsize=4)
+def _tokens(text: str, dialect: str) -> list[Token]:
+    """Remembered, since one edit may change thousands of a model's columns."""
+    return load_dialect(dialect).tokenize(text)
 
 
 def _as_written(node: exp.Expr, text: str, dialect: str) -> str | None:
@@ -36,7 +44,7 @@ def _as_written(node: exp.Expr, text: str, dialect: str) -> str | None:
     start, end = min(span[0] for span in spans), max(span[1] for span in spans)
     if end - start > _LONGEST_SEARCH or end >= len(text):
         return None
-    tokens = [t for t in load_dialect(dialect).tokenize(text) if start - _MARGIN <= t.end and t.start <= end + _MARGIN]
+    tokens = [t for t in _tokens(text, dialect) if start - _MARGIN <= t.end and t.start <= end + _MARGIN]
     depths = [0, *accumulate(_NESTING.get(token.token_type, 0) for token in tokens)]
     firsts = [index for index, token in enumerate(tokens) if token.start <= start][: -_REACH - 1 : -1]
     lasts = [index for index, token in enumerate(tokens) if token.end >= end][:_REACH]

@@ -38,7 +38,7 @@ class Hasher:
 
     def _hash(self, term: Term, labelling: _Labelling) -> str:
         # The outermost scope that binds all it needs: there its hash is the same for every use.
-        while labelling.outer and term.free.isdisjoint(labelling.labels):
+        while labelling.outer and labelling.labels.keys().isdisjoint(term.free):
             labelling = labelling.outer
         known = labelling.hashes.get(term)
         if known is None:
@@ -82,8 +82,9 @@ class Hasher:
     def _colours(self, binder: Binder, outer: _Labelling) -> dict[Atom, str]:
         """Atoms of one colour have the same rows and, as far as can be seen, the same role."""
         level = outer.level + 1
+        bound = frozenset(binder.atoms)
         colours = {
-            atom: f"{level}:{self._hash(atom.rows, outer) if atom.rows.free.isdisjoint(binder.atoms) else 'lateral'}"
+            atom: f"{level}:{self._hash(atom.rows, outer) if atom.rows.free.isdisjoint(bound) else 'lateral'}"
             for atom in binder.atoms
         }
         while binder.related:

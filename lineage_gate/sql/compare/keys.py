@@ -36,6 +36,8 @@ def type_of(term: Term) -> Type | None:
     name = term.op.partition(" ")[0].partition("[")[0]
     if name in _GIVE_TEXT:
         return Type("text")
+    if name in {"add", "sub"} and all(kind and kind.family == "number" for kind in map(type_of, term.args)):
+        return Type("number")
     if name in _GIVE_THEIR_OPERANDS_TYPE:
         results = (*term.args[1:-1:2], term.args[-1]) if name == "case" else term.args
         kinds = {Type("text") if result.op.startswith("text:") else type_of(result) for result in results}

@@ -12,6 +12,8 @@ from lineage_gate.sql.compare.wording import SHORT, Difference, change
 from lineage_gate.sql.plan import Call, Stacked, Stored
 
 T = TypeVar("T")
+# Only the innermost pairs are short enough to show, and a sum of thousands nests as deep.
+_LONGEST_TRAIL = 10
 
 
 class ValueChanges:
@@ -43,7 +45,7 @@ class ValueChanges:
         old_inner, new_inner = self._old.behind(old), self._new.behind(new)
         if old_inner and new_inner and old_inner[0].name.lower() == new_inner[0].name.lower():
             return self._trail(Spot(old_inner[0].value, old_inner[1]), Spot(new_inner[0].value, new_inner[1]), [])
-        trail = [*trail, (old, new)]
+        trail = [*trail[-_LONGEST_TRAIL:], (old, new)]
         one, other = self._computed(self._old, old), self._computed(self._new, new)
         if (one, other) != (old, new) and not (old_inner and new_inner):
             return self._trail(one, other, [] if one.value.node and other.value.node else trail)
