@@ -70,7 +70,8 @@ def test_expressions_parse_and_read_their_arguments_in_every_dialect(dialect):
         ("select {{ dbt_utils.star(ref('stg'), 's', prefix='p_') }} from {{ ref('stg') }} s", "p_id p_amount p_status"),
         (f"select {{{{ dbt_utils.star(source('raw', 'orders'), except=['id']) }}}} from {ORDERS}", "amount status"),
         (
-            f"select {{{{ dbt_utils.star(source('raw', 'orders')) }}}} from {ORDERS} o join {{{{ ref('b') }}}} b on b.other = o.id",
+            f"select {{{{ dbt_utils.star(source('raw', 'orders')) }}}}"
+            f" from {ORDERS} o join {{{{ ref('b') }}}} b on b.other = o.id",
             "id amount status",
         ),
         (
@@ -88,7 +89,8 @@ def test_expressions_parse_and_read_their_arguments_in_every_dialect(dialect):
         ("{{ dbt_utils.unpivot(ref('stg'), exclude=['id'], remove=['status']) }}", "id field_name value"),
         ("{{ dbt_utils.deduplicate(ref('stg'), 'id', 'amount desc') }}", "id amount status"),
         (
-            "select id, {{ dbt_utils.pivot('status', ['a', 'b c']) }} from {{ ref('stg') }} {{ dbt_utils.group_by(1) }}",
+            "select id, {{ dbt_utils.pivot('status', ['a', 'b c']) }}"
+            " from {{ ref('stg') }} {{ dbt_utils.group_by(1) }}",
             "id a b c",
         ),
         ("{{ dbt_utils.generate_series(5) }}", "generated_number"),
@@ -112,7 +114,8 @@ def test_staging_columns_are_null_only_where_a_closed_table_lacks_them():
 
 
 def test_column_values_from_the_warehouse_read_just_that_column():
-    text = "select {{ dbt_utils.pivot('status', dbt_utils.get_column_values(ref('stg'), 'status')) }} from {{ ref('stg') }}"
+    text = "select {{ dbt_utils.pivot('status', dbt_utils.get_column_values(ref('stg'), 'status')) }}"
+    text += " from {{ ref('stg') }}"
     found = lineage(STAGED | {"models/m.sql": text}).definitions["model.m"]
     assert (found.unverifiable, found.reads) == (True, (("model.stg", "status"),))
 
@@ -124,7 +127,8 @@ def test_column_values_from_the_warehouse_read_just_that_column():
         f"select {{{{ dbt_utils.star(source('raw', 'orders'), suffix='_x') }}}} from {ORDERS}",
         "{{ dbt_utils.union_relations([source('raw', 'orders'), source('raw', 'events')]) }}",
         "{{ dbt_utils.unpivot(source('raw', 'orders'), exclude=['id']) }}",
-        f"select {{{{ dbt_utils.get_filtered_columns_in_relation(source('raw', 'orders')) | join(', ') }}}} from {ORDERS}",
+        f"select {{{{ dbt_utils.get_filtered_columns_in_relation(source('raw', 'orders')) | join(', ') }}}}"
+        f" from {ORDERS}",
     ],
 )
 @pytest.mark.parametrize(

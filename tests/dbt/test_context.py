@@ -132,7 +132,8 @@ QUERIED = STAGED | {
     **macro("unused()", "1"),
     "models/m.sql": """
         {{ config(tags=['a']) }}
-        select id {% for s in statuses() %}, sum(case when status = '{{ s }}' then amount end) as {{ s }}_sum {% endfor %}
+        select id {% for s in statuses() %}
+        , sum(case when status = '{{ s }}' then amount end) as {{ s }}_sum {% endfor %}
         from {{ ref('stg') }} group by 1
     """,
     "models/reader.sql": "select paid_sum from {{ ref('m') }}",
@@ -156,6 +157,11 @@ def test_what_cannot_be_checked_fails_on_a_real_edit_and_on_no_other(files):
     assert edited("models/m.sql", "['a']", "['b']") == []
     assert edited("models/m.sql", "select id", "SELECT /* all */ id") == []
     assert edited("macros/statuses.sql", "select status", "SELECT  status") == []
+
+
+def test_an_edited_query_does_not_rename_the_columns_that_it_generates():
+    edit = {"macros/statuses.sql": QUERIED["macros/statuses.sql"].replace("select status", "select distinct status")}
+    assert findings(QUERIED, edit) == [("model-unverified", True)]
 
 
 def test_a_template_that_fails_keeps_what_it_reads():

@@ -205,7 +205,8 @@ def test_both_forms_of_snapshot():
 
 
 def test_a_python_model_is_opaque_and_never_run():
-    code = "def model(dbt, session):\n    dbt.config(tags=['a'])\n    return dbt.ref('stg').join(dbt.source('raw', 'events'))\n"
+    code = "def model(dbt, session):\n    dbt.config(tags=['a'])\n"
+    code += "    return dbt.ref('stg').join(dbt.source('raw', 'events'))\n"
     files = STAGED | {"models/m.py": "raise SystemExit\n" + code}
     found = lineage(files)
     assert found.definitions["model.m"].reads == (("model.stg", None), ("source.raw.events", None))

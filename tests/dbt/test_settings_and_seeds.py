@@ -90,6 +90,11 @@ def test_a_sources_place_counts(source, table, rules):
     assert breaks(files, declared(source, table)) == rules
 
 
+@pytest.mark.parametrize(("dialect", "rules"), [("snowflake", []), ("bigquery", ["settings-changed"])])
+def test_the_case_of_a_schema_counts_only_where_the_warehouse_minds_it(dialect, rules):
+    assert breaks(configured("schema='finance'"), configured("schema='FINANCE'"), dialect) == rules
+
+
 SEEDED = {
     "seeds/rates.csv": "code,rate,note\na,1,x\nb,2,y\n",
     "models/m.sql": "select code, rate from {{ ref('rates') }}",

@@ -18,7 +18,7 @@ def render(text, names=NAMES):
 @pytest.mark.parametrize(
     "text",
     [
-        "{% for i in items if i != 'b' %}{{ loop.index }}/{{ loop.length }}{{ i }}{{ ',' if not loop.last }}{% endfor %}",
+        "{% for i in items if i != 'b' %}{{ loop.index }}/{{ loop.length }}{{ i }}{{ loop.last }}{% endfor %}",
         "{% for i in [] %}a{% else %}b{% endfor %}{% for k, v in d.items() %}{{ k }}{{ v }}{% endfor %}",
         "{% for i in items %}{% if i == 'b' %}{% break %}{% endif %}{{ i }}{% endfor %}",
         "{% for i in [[1, [2]], 3] recursive %}{{ loop(i) if i is iterable else i }}{% endfor %}",
@@ -135,7 +135,8 @@ def test_the_source_digest_covers_every_real_edit(one, other):
 
 def test_blocks_are_found_past_comments_strings_and_raw_text():
     text = (
-        "{# {% macro no() %} #}\n{% macro a() %}{{ '{% endmacro %}' }}{% raw %}{% endmacro %}{% endraw %}{% endmacro %}\n"
+        "{# {% macro no() %} #}\n{% macro a() %}"
+        "{{ '{% endmacro %}' }}{% raw %}{% endmacro %}{% endraw %}{% endmacro %}\n"
         "{% test t() %}{% endtest %}\n{%- macro b(\n) -%}\nbody{%- endmacro -%}"
     )
     assert [(block.name, block.line, block.body_line) for block in blocks(text)] == [("a", 2, 2), ("b", 4, 5)]

@@ -44,7 +44,7 @@ class Context(Run):
         """What the answer to each question for the warehouse depends on."""
         self.databases: set[str] = set()
         """Those that it reads a relation from in place of the relation's own."""
-        self.asked_incremental = self.uses_graph = False
+        self.asked_incremental = False
         self._incremental = incremental
         self._names: dict[str, Any] = {}
 
@@ -87,7 +87,7 @@ class Context(Run):
 
     def member(self, package: str, name: str) -> Any:
         """`package.name`: the package's macro, else our own version of it, else None."""
-        macro = self.world.macros.of(package).get(name)
+        macro = self.world.macros.member(package, name)
         if macro is not None and not (macro.package.installed and name in PREFERRED.get(package, ())):
             return self.bound(macro)
         ours = BUILTINS.get(package, {})

@@ -14,7 +14,7 @@ from lineage_gate.readers.dbt.environment import TARGET_DATABASE
 from lineage_gate.readers.dbt.keys import declared_columns, declared_keys
 from lineage_gate.readers.dbt.models import attempt
 from lineage_gate.readers.dbt.resources import Entry, Resource
-from lineage_gate.readers.dbt.tables import about, warehouse_names
+from lineage_gate.readers.dbt.tables import about, place_settings, warehouse_names
 from lineage_gate.readers.dbt.world import World
 
 _METRIC = re.compile(r"""metric\s*\(.*?['"]([^'"]+)['"]\s*\)""")
@@ -34,7 +34,7 @@ def source_definition(world: World, resource: Resource) -> Definition:
         aliases=warehouse_names(database, schema, name),
         columns=declared_columns(world, resource),
         keys=declared_keys(world, resource),
-        settings={key: value for key, (value, default) in place.items() if value != default},
+        settings=place_settings(world, place, resource.properties.get("quoting", config["quoting"])),
         about=about(world, resource, config, (database, schema, name)),
     )
 

@@ -44,11 +44,12 @@ class Graph(Exposed):
             cause = Cause("needs-warehouse", f"graph.{name}", f"`graph.{name}` is known only when dbt runs.")
             return Unknown(f"graph_{name}", cause)
         world = self._context.world
-        self._context.uses_graph = True
+        # Asked for even when the graph is built already: that is how a cached node is known to depend on them.
+        resources, _ = world.catalog.resources, world.macros.of(world.root.name)
         if name not in world.graph:
             # Empty while it is built, as it is while dbt parses.
             world.graph[name] = _FixedDict()
-            chosen = [each for each in world.catalog.resources if (each.kind == "source") == (name == "sources")]
+            chosen = [each for each in resources if (each.kind == "source") == (name == "sources")]
             configs = [(each, self._config(each)) for each in chosen]
             nodes = [node_data(world, each, config=own) for each, own in configs if not is_off(own.get("enabled"))]
             world.graph[name] = _fixed({node["unique_id"]: node for node in nodes})

@@ -65,6 +65,9 @@ class Macros:
                 elif block.kind == "materialization" and package is self._root:
                     self.materializations.setdefault(block.name, []).append(macro)
 
+    def member(self, package: str, name: str) -> Macro | None:
+        return self.of(package).get(name)
+
     def named(self, name: str, package: Package) -> Macro | None:
         """What a bare name means in a node of the package."""
         return self.of(package.name).get(name) or self.of(self._root.name).get(name)

@@ -11,7 +11,7 @@ from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.documents import is_off
 from lineage_gate.readers.dbt.helpers import Return
 from lineage_gate.readers.dbt.ingredients import possible_ingredients, used_ingredients
-from lineage_gate.readers.dbt.placeholders import has_unknown_name, to_sql
+from lineage_gate.readers.dbt.placeholders import has_unknown_name, renumbered, to_sql
 from lineage_gate.readers.dbt.relation import node_of
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.tables import table_definition
@@ -79,12 +79,13 @@ def model_definition(world: World, resource: Resource, neighbours: Neighbours | 
     statements = dict.fromkeys(sql for context in contexts for sql in context.warehouse.statements)
     table = table_definition(world, resource, config, neighbours, statements)
 
-    queries = [to_sql(each.output, world.dialect) for each in attempts if each.output is not None]
+    outputs = [each.output for each in attempts if each.output is not None]
+    steered = any(context.steered for context in contexts) or any(map(has_unknown_name, outputs))
+    queries = [to_sql(renumbered(output) if steered else output, world.dialect) for output in outputs]
     problems = {(p.code, p.subject): p for each in reversed(attempts) for p in each.problems(table.id, table.path)}
     if unreadable := _unreadable(table, resource):
         problems = {(unreadable.code, ""): unreadable}
     opaque = len(queries) < len(attempts) or unreadable is not None
-    steered = any(context.steered for context in contexts)
     relations = {name: node for context in contexts for name, node in context.relations.items()}
     reads = {place for context in contexts for cause in context.unknowns for place in context.reads.get(cause, ())}
     ingredients = {label: value for context in contexts for label, value in used_ingredients(context).items()}
@@ -107,9 +108,9 @@ def model_definition(world: World, resource: Resource, neighbours: Neighbours | 
         reads=tuple(sorted((place for place in reads if place.node != table.id), key=str)),
         settings={**table.settings, **({"reads from databases": databases} if databases else {})},
         opaque=opaque,
-        unverifiable=not opaque and (steered or any(has_unknown_name(query) for query in queries)),
+        unverifiable=steered and not opaque,
         source_digest=source_digest(resource.text, world.dialect, with_config=not first.context.own_config),
-        unchecked_digest=digest(*sorted(untaken)) if untaken and not opaque else "",
+        unchecked_digest=digest(*sorted(untaken)) if untaken and not (opaque or steered) else "",
         ingredients=dict(sorted(ingredients.items())),
         problems=tuple(sorted(problems.values())),
     )

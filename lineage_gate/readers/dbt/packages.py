@@ -150,7 +150,7 @@ def _installed(project: Project, written: str) -> list[Package]:
     if not _is_inside(project, top):
         return []
     for tree in filter(None, (project.tree, project.working_tree)):
-        holder = project if tree is project.tree else Project(tree, project.folder, project.config)
+        holder = project if tree is project.tree else Project(tree, project.folder, project.config, cache=project.cache)
         paths = [path for path in holder.files(top, ("/dbt_project.yml",)) if path[len(top) :].count("/") == 2]
         if paths:
             return [Package(holder, posixpath.dirname(path), path, installed=True) for path in paths]

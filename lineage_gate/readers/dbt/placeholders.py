@@ -20,7 +20,8 @@ _NOT_COLUMNS = re.compile(
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(rf"{UNKNOWN_PREFIX}\w+")
-_UNKNOWN_ALIAS = re.compile(rf"""\bas ["`]?\w{{0,100}}{UNKNOWN_PREFIX}""", re.IGNORECASE)
+_UNKNOWN_ALIAS = re.compile(rf"""\bas\s+["`]?\w{{0,100}}{UNKNOWN_PREFIX}""", re.IGNORECASE)
+_COMPUTATION = re.compile(r"___[0-9a-f]{8}")
 _NAME_GOES_ON = re.compile(r"""[\w.('"`]|-\w""")
 _NAME_POSITION = re.compile(r"""(?:[\w.'"`$@]|\w-|::\s*|\b(?:as|from|join|table)\s+)\Z""", re.IGNORECASE)
 
@@ -70,9 +71,19 @@ def to_sql(output: Output, dialect: str) -> Sql:
     return tidy(output.text, dialect, output.line_at)
 
 
-def has_unknown_name(sql: Sql) -> bool:
+def renumbered(output: Output) -> Output:
+    """For a node whose edits are judged by its source: its columns then keep their names when a query is edited."""
+    numbers: dict[str, int] = {}
+
+    def numbered(text: str, start: int, end: int) -> str:
+        return f"___{numbers.setdefault(text[start:end], len(numbers) + 1)}"
+
+    return _rewritten(output, _COMPUTATION, numbered)
+
+
+def has_unknown_name(output: Output) -> bool:
     """Whether a placeholder names a column, so that the node's columns cannot all be listed."""
-    return UNKNOWN_PREFIX in sql.text and _UNKNOWN_ALIAS.search(sql.text) is not None
+    return UNKNOWN_PREFIX in output.text and _UNKNOWN_ALIAS.search(output.text) is not None
 
 
 def finished(output: Output) -> Output:

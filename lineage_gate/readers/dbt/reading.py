@@ -6,16 +6,18 @@ from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from lineage_gate.model import Deferred, Definition, Diagnostic, InputError, Neighbours, digest
+from lineage_gate.model import Deferred, Definition, Diagnostic, InputError, Neighbours, Place, digest
 from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.declarations import exposure_definition, fed_by_seed, source_definition
 from lineage_gate.readers.dbt.models import attempt, mentioned_nodes, model_definition
 from lineage_gate.readers.dbt.placeholders import finished
 from lineage_gate.readers.dbt.python_models import python_definition
+from lineage_gate.readers.dbt.remembering import Outcome, Remembered
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.seeds import seed_definition
 from lineage_gate.readers.dbt.warehouse import NeedsNeighbours
 from lineage_gate.readers.dbt.world import World
+from lineage_gate.runtime import Overrun, counting, task
 from lineage_gate.workspace import Project
 
 
@@ -33,9 +35,10 @@ class DbtReading:
         self._world = world
         self.packages = world.versions
         self.property_files = list(world.root.property_files)
+        self._remembered = Remembered(world)
         self._waiting: dict[str, list[str]] = {}
         self._visited: tuple[Neighbours | None, set[str]] = None, set()
-        nodes = [self._entry(resource) for resource in world.catalog.resources]
+        nodes = [self._entry(resource) for resource in counting("Reading", world.catalog.resources)]
         seeds = {node.aliases[0]: node for node in nodes if isinstance(node, Definition) and node.data}
         nodes = [fed_by_seed(node, seeds) if isinstance(node, Definition) and node.aliases else node for node in nodes]
         exposures = [exposure_definition(world, entry) for entry in world.exposures]
@@ -55,11 +58,11 @@ class DbtReading:
         return Rendered(rendered, context.relations, tuple(result.problems("", path)))
 
     def _entry(self, resource: Resource) -> Definition | Deferred | None:
-        try:
-            return self._definition(resource, None)
-        except NeedsNeighbours as need:
-            self._waiting[resource.id] = [*need.args, *mentioned_nodes(self._world, resource)]
-            return Deferred(resource.id, partial(self._build, resource))
+        definition, waits_for = self._outcome(resource, None)
+        if waits_for is None:
+            return definition
+        self._waiting[resource.id] = [*waits_for, *mentioned_nodes(self._world, resource)]
+        return Deferred(resource.id, partial(self._build, resource))
 
     def _build(self, resource: Resource, neighbours: Neighbours) -> Definition | None:
         """Its waiting ancestors come first, from the top: a chain of them could be longer than Python's stack."""
@@ -75,19 +78,29 @@ class DbtReading:
                 stack.append((parent, iter(self._parents.get(parent, ()))))
             elif stack.pop() and stack and node in self._waiting:
                 neighbours.definition_of(node)
-        return self._definition(resource, neighbours)
+        return self._outcome(resource, neighbours).definition
 
-    def _definition(self, resource: Resource, neighbours: Neighbours | None) -> Definition | None:
-        try:
+    def _outcome(self, resource: Resource, neighbours: Neighbours | None) -> Outcome:
+        if resource.kind == "source":
+            # Other files may override its properties, and building it costs no more than looking it up.
+            return _built(resource, self._world, neighbours, digest(resource.id))
+        return self._remembered.outcome(resource, neighbours, partial(_built, resource))
+
+
+def _built(resource: Resource, world: World, neighbours: Neighbours | None, key: str) -> Outcome:
+    try:
+        with task(resource.path, key):
             if resource.kind == "source":
-                return source_definition(self._world, resource)
+                return Outcome(source_definition(world, resource))
             if resource.kind == "seed":
-                return seed_definition(self._world, resource, neighbours)
-            return (python_definition if resource.is_python else model_definition)(self._world, resource, neighbours)
-        except InputError:
-            raise
-        except Exception as error:
-            return _after_crash(self._world, resource, error)
+                return Outcome(seed_definition(world, resource, neighbours))
+            return Outcome((python_definition if resource.is_python else model_definition)(world, resource, neighbours))
+    except NeedsNeighbours as need:
+        return Outcome(None, need.args)
+    except InputError:
+        raise
+    except Exception as error:
+        return Outcome(_after_crash(world, resource, error))
 
 
 class _Nobody:
@@ -100,13 +113,17 @@ class _Nobody:
 
 def _after_crash(world: World, resource: Resource, error: Exception) -> Definition:
     """Its digest covers all that could matter, so that no edit passes."""
-    message = f"lineage-gate failed on this node ({type(error).__name__}). Please report this as a bug."
-    problem = Diagnostic("internal-error", resource.id, message, resource.path, resource.line, type(error).__name__)
+    cause = type(error).__name__
+    code, message = "internal-error", f"lineage-gate failed on this node ({cause}). Please report this as a bug."
+    if isinstance(error, Overrun):
+        code, message = "limit-exceeded", f"Reading this node {error}. Simplify it, or list it under `exclude`."
+    problem = Diagnostic(code, resource.id, message, resource.path, resource.line, cause)
     texts = [resource.package.project.read_text(resource.path) or "", repr(resource.config_with())]
     texts += [macro.text for macro in world.macros.reachable([resource.text])]
     texts.append(repr([(name, each.value) for name, each in world.environment.vars_of(resource.package).items()]))
     return Definition(
         *(resource.kind, resource.node_name, resource.path, resource.line, world.dialect),
+        reads=tuple(Place(node, None) for node in sorted(set(mentioned_nodes(world, resource)) - {resource.id})),
         opaque=True,
         source_digest=digest(*texts),
         problems=(problem,),

@@ -168,6 +168,7 @@ class Finder:
         place = {
             "database": evaluate(source.get("database", source.get("project")), package),
             "schema": evaluate(source.get("schema", source.get("dataset")), package) or name,
+            "quoting": source.get("quoting"),
         }
         shared = self._configs.rendered(source.get("config"), package)
         changes = {table["name"]: table for table in named(override.get("tables")) if isinstance(table["name"], str)}

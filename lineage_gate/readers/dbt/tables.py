@@ -10,7 +10,7 @@ from typing import Any
 from lineage_gate.model import Definition, Neighbours, digest
 from lineage_gate.readers.dbt.configuration import LATE
 from lineage_gate.readers.dbt.context import Context
-from lineage_gate.readers.dbt.documents import listed, mapping
+from lineage_gate.readers.dbt.documents import is_on, listed, mapping
 from lineage_gate.readers.dbt.environment import TARGET_DATABASE, TARGET_SCHEMA
 from lineage_gate.readers.dbt.helpers import Return
 from lineage_gate.readers.dbt.ingredients import possible_ingredients
@@ -22,6 +22,7 @@ from lineage_gate.readers.dbt.world import World
 from lineage_gate.readers.templates import source_digest
 from lineage_gate.readers.templates.fingerprint import plain_words
 
+_KEEP_CASE = ("bigquery", "clickhouse", "materialize", "mysql", "postgres", "risingwave")
 HOUSEKEEPING = re.compile(
     r"(?:grant|revoke|analyze|vacuum|optimize|comment on|create (?:(?:non)?clustered |unique )?index|drop index"
     r"|alter (?:table|view) \S+ (?:set (?:tbl)?properties|cluster by|execute optimize|owner to))\b[^;]*"
@@ -38,8 +39,8 @@ def table_definition(
     """All of the node's definition but what its SQL or its rows give. `statements` are those that rendering ran."""
     database, schema, alias = _place(world, resource, config)
     place = {"database": (database, TARGET_DATABASE), "schema": (schema, TARGET_SCHEMA)}
-    place["alias"] = (alias, resource.default_alias)
-    settings: dict[str, Any] = {key: value for key, (value, default) in place.items() if value != default}
+    quoting = config.get("quoting", world.root.settings.get("quoting"))
+    settings = place_settings(world, place | {"alias": (alias, resource.default_alias)}, quoting)
     settings |= content_settings(resource.kind, config, world.dialect)
     others = other_settings(config)
     scripts = {key: _hooks(world, resource, config, key, neighbours) for key in LATE if config.get(key)}
@@ -66,6 +67,14 @@ def table_definition(
         target=str(config.get("access")) == "public" or has_contract(config),
         stateful=keeps_state or resource.kind == "snapshot",
     )
+
+
+def place_settings(world: World, place: Mapping[str, tuple[str, str]], quoting: Any) -> dict[str, Any]:
+    """The parts of a name that are not their default. Their case counts only where the warehouse minds it."""
+    is_quoted = any(map(is_on, mapping(quoting).values())) or '"' in "".join(part for part, _ in place.values())
+    # Of the warehouses that keep the case of a quoted name, dbt quotes by default in all but Snowflake.
+    fold = str if world.dialect in _KEEP_CASE or (is_quoted and world.dialect == "snowflake") else str.lower
+    return {key: fold(value) for key, (value, default) in place.items() if fold(value) != fold(default)}
 
 
 def warehouse_names(database: str, schema: str, name: str) -> tuple[str, ...]:

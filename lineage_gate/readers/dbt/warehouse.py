@@ -111,9 +111,10 @@ class Warehouse:
         if not isinstance(relation, Relation) or node_of(relation):
             return relation
         context, catalog = self._context, self._context.world.catalog
+        own = catalog.relation(context.resource)
+        if f"{relation.schema}.{relation.name}".lower() == f"{own.schema}.{own.name}".lower():
+            return own
         found = catalog.at(relation.schema, relation.name)
-        if context.resource in found:
-            return catalog.relation(context.resource)
         found = [resource for resource in found if resource.id in context.relations.values()] or found
         return context.use(catalog.relation(found[0])) if len({each.id for each in found}) == 1 else relation
 
