@@ -10,11 +10,13 @@ from sqlglot import exp
 from sqlglot.errors import ErrorLevel, ParseError, SqlglotError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_gate.sql.dialects import GENERIC, is_date_part, load_dialect
+from lineage_gate.sql.dialects import GENERIC, load_dialect
 
 MAX_NESTING = 200
-_TRIED_FOR_GENERIC = ("snowflake",)
-_PART_FIRST = frozenset({"DATEADD", "DATEDIFF", "DATE_PART", "TIMEADD", "TIMEDIFF", "TIMESTAMPADD", "TIMESTAMPDIFF"})
+_MASK = "\0"
+_ALSO_COLUMN_NAMES = frozenset(
+    TokenType[name] for name in ("DATE", "JSON", "LIST", "NAME", "TEXT", "TIME", "TIMESTAMP", "UUID", "VECTOR")
+)
 _OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE})
 _CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END})
 
@@ -43,14 +45,7 @@ class Parsed:
 
 def parse(text: str, dialect: str, start: int = 0) -> Parsed:
     """`start` is the text's offset within a script. Positions in the result are in that script."""
-    try:
-        return _parse(text, dialect, dialect, start)
-    except Unanalysable as error:
-        # With no dialect named, the commonest extensions are worth a second try.
-        for other in _TRIED_FOR_GENERIC if dialect == GENERIC and error.code == "parse-error" else ():
-            with suppress(Unanalysable):
-                return _parse(text, other, dialect, start)
-        raise
+    return _parse(text, dialect, dialect, start)
 
 
 def _parse(text: str, grammar: str, dialect: str, start: int) -> Parsed:
@@ -62,7 +57,8 @@ def _parse(text: str, grammar: str, dialect: str, start: int) -> Parsed:
         read = tokenizer.tokens
         stop = len(text) - len(text[read[-1].end + 1 if read else 0 :].lstrip())
         raise _parse_error("a string, quoted name or comment is never closed", dialect, start + stop) from error
-    if grammar == GENERIC and _has_path_or_date_part(tokens):
+    is_masked = "[" in text and grammar != "materialize" and _mask_subscripted(tokens)
+    if grammar == GENERIC and ":" in text and _has_path(tokens):
         with suppress(Unanalysable):
             return _parse(text, "snowflake", dialect, start)
     if start:
@@ -81,18 +77,33 @@ def _parse(text: str, grammar: str, dialect: str, start: int) -> Parsed:
     except (SqlglotError, AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
         # The builders of some functions fail on arguments that they do not expect.
         raise _parse_error("a function has unexpected arguments", dialect, start) from error
-    return Parsed(text, grammar, tokens, [statement for statement in statements if statement is not None])
+    parsed = Parsed(text, grammar, tokens, [statement for statement in statements if statement is not None])
+    for statement in parsed.statements if is_masked else ():
+        for name in statement.find_all(exp.Identifier):
+            name.set("this", name.name.removesuffix(_MASK))
+    return parsed
 
 
-def _has_path_or_date_part(tokens: list[Token]) -> bool:
-    """Snowflake's `doc:field` and `DATEDIFF(day, a, b)`, which the generic grammar accepts and misreads."""
-    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        if token.token_type is TokenType.COLON and before.token_type is TokenType.VAR:
-            if before.end + 1 == token.start == after.start - 1 and after.token_type is not TokenType.NUMBER:
-                return True
-        elif token.token_type is TokenType.L_PAREN and before.text.upper() in _PART_FIRST and is_date_part(after.text):
-            return True
-    return False
+def _has_path(tokens: list[Token]) -> bool:
+    """Snowflake's `doc:field`, which the generic grammar accepts and misreads."""
+    return any(
+        colon.token_type is TokenType.COLON
+        and before.end + 1 == colon.start == after.start - 1
+        and TokenType.NUMBER not in {before.token_type, after.token_type}
+        and before.token_type in {TokenType.VAR, TokenType.IDENTIFIER, TokenType.R_PAREN, TokenType.JSON}
+        for before, colon, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
+    )
+
+
+def _mask_subscripted(tokens: list[Token]) -> bool:
+    """The parser takes `list[1]` for a literal and `text[1]` for a type, which loses the column."""
+    is_masked = False
+    for index, token in enumerate(tokens[1:-2], 1):
+        if tokens[index + 1].token_type is TokenType.L_BRACKET and token.token_type in _ALSO_COLUMN_NAMES:
+            is_type = tokens[index - 1].token_type in {TokenType.DCOLON, TokenType.ALIAS, TokenType.VAR}
+            if not is_type and tokens[index + 2].token_type is not TokenType.R_BRACKET:
+                token.token_type, token.text, is_masked = TokenType.VAR, token.text + _MASK, True
+    return is_masked
 
 
 def _check_nesting(tokens: list[Token]) -> None:

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from sqlglot import exp
 
-from lineage_gate.sql.dialects import is_date_part
 from lineage_gate.sql.plan import Call, CallKind, Input, Ref, Subquery, Value, whole_row
+from lineage_gate.sql.resolve.date_parts import mark_date_parts, mend_date_part
 from lineage_gate.sql.resolve.functions import function_name, ignores_order, kind_of
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.structs import field_name, field_of
 
 _OPERATORS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
-_PART_FIRST = re.compile(r"(date|time|timestamp)_?(add|sub|diff|diff_big|part|name|trunc|bucket)")
 _TEXT_IS_VARCHAR = {"duckdb", "postgres", "snowflake"}
 _RUNNING_FRAME = "frame:range:unbounded:preceding:current row::"
 
@@ -50,6 +48,8 @@ def _operands(node: exp.Expr, connector: type[exp.Expr]) -> list[exp.Expr]:
 def _uninterpreted(node: exp.Expr, scope: Scope) -> Value:
     if isinstance(node, exp.Query | exp.Values):
         return _subquery(node, scope)
+    if "unit" in node.arg_types or type(node) is exp.Extract:
+        mend_date_part(node, scope)
     kind = kind_of(node)
     rule = scope.alias_rule
     if kind == "aggregate" and rule == "first" and scope.context.dialect != "clickhouse":
@@ -82,11 +82,8 @@ def _parts(node: exp.Expr, scope: Scope) -> tuple[str, list[Value]]:
         for item in items:
             if not isinstance(item, exp.Expr):
                 op.append(repr(item.lower() if key == "this" and isinstance(node, exp.Func) else item))
-            elif key == "unit" and isinstance(item, exp.Column | exp.Var | exp.Literal):
+            elif key == "unit" and isinstance(item, exp.Var | exp.Literal):
                 op.append(repr(item.name.lower()))
-                # The parser takes any bare name here for a date part.
-                if not is_date_part(item.name) and scope.has_listed(item.name):
-                    args.append(scope.column([exp.to_identifier(item.name)], node))
             else:
                 args.append(resolve(item, scope))
     return " ".join(op), args
@@ -95,8 +92,7 @@ def _parts(node: exp.Expr, scope: Scope) -> tuple[str, list[Value]]:
 def _anonymous(node: exp.Anonymous, scope: Scope) -> Value:
     name, context = node.name.lower(), scope.context
     first = node.expressions[0] if node.expressions else None
-    if isinstance(first, exp.Column) and not first.table and _PART_FIRST.fullmatch(name) and is_date_part(first.name):
-        first.replace(exp.Var(this=first.name))
+    mark_date_parts(node, scope)
     if name == "getvariable" and first and (variable := context.variable(first.name.lower())):
         return variable
     if not name.startswith("jinja__"):
@@ -122,6 +118,13 @@ def _nth_column(number: int, node: exp.Expr, scope: Scope) -> Value:
     if output and not any(own.query.remainder for own in scope.sources):
         return Ref(source, output, node) if source else output.value
     return Call(f"position:{number}", [whole_row(own) for own in scope.sources], node=node)
+
+
+def _inner_alias(node: exp.Alias, scope: Scope) -> Value:
+    """ClickHouse can name any part of an expression."""
+    if scope.context.dialect != "clickhouse":
+        return _uninterpreted(node, scope)
+    return scope.aliases.setdefault(node.alias.lower(), resolve(node.this, scope))
 
 
 def _columns(node: exp.Columns, scope: Scope) -> Value:
@@ -163,19 +166,27 @@ def _dot(node: exp.Dot, scope: Scope) -> Value:
     if isinstance(node.expression, exp.Identifier):
         name = node.expression.name
         return field_of(resolve(node.this, scope), name if scope.context.dialect == "snowflake" else name.lower(), node)
-    if isinstance(node.expression, exp.Func) and all(
-        isinstance(part, exp.Identifier | exp.Dot | exp.Column) for part in node.this.walk()
-    ):
-        # A schema before a function's name, unless it is a column that the function is chained to.
-        first = next(iter(node.this.find_all(exp.Identifier, bfs=False))).name
-        is_chained = scope.context.dialect in {"duckdb", "tsql"} and (
-            scope.has_listed(first) or scope.source_named([first.lower()])
-        )
-        if not is_chained:
+    if not isinstance(node.expression, exp.Func):
+        return _uninterpreted(node, scope)
+    # A schema before a function's name, unless it is a value that the function is chained to.
+    if parts := _dotted(node.this):
+        is_value = scope.has_listed(parts[0].name) or scope.source_named([parts[0].name.lower()])
+        if not (is_value and scope.context.dialect in {"duckdb", "oracle", "tsql"}):
             return Call(f"in-schema:{node.this.sql().lower()}", [resolve(node.expression, scope)], node=node)
-        parts = sorted(node.this.find_all(exp.Identifier), key=lambda part: part.meta.get("start", 0))
-        return Call("chained", [scope.column(parts, node), resolve(node.expression, scope)], node=node)
-    return _uninterpreted(node, scope)
+    # The parser has turned every column before the call into bare names.
+    for inner in list(node.this.walk(prune=lambda part: bool(_dotted(part)))):
+        is_label = isinstance(inner.parent, exp.Table | exp.TableAlias) or inner.arg_key in {"alias", "using"}
+        is_field = isinstance(inner.parent, exp.Dot) and inner.arg_key == "expression"
+        if (parts := _dotted(inner)) and len(parts) < 5 and not (is_label or is_field or _names_a_field(inner)):
+            inner.replace(exp.Column(**dict(zip(("this", "table", "db", "catalog"), reversed(parts), strict=False))))
+    return Call("chained", [resolve(node.this, scope), resolve(node.expression, scope)], node=node)
+
+
+def _dotted(node: exp.Expr) -> list[exp.Expr]:
+    """The parts of a name. Nothing for anything else."""
+    if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
+        return (parts := _dotted(node.this)) and [*parts, node.expression]
+    return [node] if isinstance(node, exp.Identifier) else list(node.parts) if isinstance(node, exp.Column) else []
 
 
 def _identifier(node: exp.Identifier, scope: Scope) -> Value:
@@ -377,6 +388,8 @@ _RULES: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
     exp.Placeholder: _variable,
     exp.PositionalColumn: lambda node, scope: _nth_column(int(node.name), node, scope),
     exp.Struct: _struct,
+    exp.NextValueFor: lambda node, _: Call(f"next:{node.sql().lower()}", kind="volatile", node=node),
+    exp.Alias: _inner_alias,
     exp.Comprehension: _comprehension,
     exp.Columns: _columns,
     exp.Identifier: _identifier,

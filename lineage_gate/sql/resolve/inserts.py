@@ -33,11 +33,17 @@ def insert(node: exp.Insert, session: Session, environment: Environment, rows: Q
     parts = partition.expressions if isinstance(partition, exp.Partition) else []
     fixed = {part.this.name: resolve(part.expression, scope) for part in parts if isinstance(part, exp.EQ)}
     names = [c.name for c in node.this.expressions] if isinstance(node.this, exp.Schema) else table.alias_column_names
+    dynamic = [part.name for part in parts if not isinstance(part, exp.EQ)]
+    if dynamic and not (names or target.state.is_open):
+        names = [name for name in target.state.names if name.lower() not in map(str.lower, dynamic)]
     if node.args.get("by_name"):
         names = [output.name for output in select.outputs]
     elif names:
-        dynamic = [part.name for part in parts if not isinstance(part, exp.EQ)]
-        names = [name for name in dict.fromkeys([*names, *dynamic]) if name not in fixed]
+        names = [name for name in dict.fromkeys([*names, *dynamic]) if name.lower() not in map(str.lower, fixed)]
+    elif dynamic and len(select.outputs) >= len(dynamic):
+        # The last values go to the partition columns, whatever the query calls them.
+        for output, name in zip(select.outputs[-len(dynamic) :], dynamic, strict=True):
+            output.name = name
     fill(select, names, fixed, target, node)
 
     if replaced := node.args.get("where"):

@@ -78,6 +78,7 @@ def pivoted(source: Source, node: exp.Pivot, environment: Environment) -> Query:
     for position, (choice, aggregate, value) in enumerate(cells):
         suffix = [aggregate.alias or aggregate.sql()] if aggregate.alias or aggregates[1:] else []
         name = names[position] if len(names) == len(cells) else "_".join([*(label for label, _ in choice), *suffix])
+        name = f"_{name}" if scope.context.dialect == "bigquery" and name[:1].isdigit() else name
         tests = [Condition(test) for _, test in choice]
         select.outputs.append(Output(name, Call("pivot", [value, *default, *tests], node=aggregate), aggregate))
     return select

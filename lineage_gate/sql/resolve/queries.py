@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
 from sqlglot import exp
@@ -18,7 +19,7 @@ from lineage_gate.sql.resolve.selects import resolve_select, resolve_tail
 from lineage_gate.sql.resolve.sources import resolve_pivot, scope_over
 
 _STRUCTURE = {"this", "expression", "expressions", "alias", "with_", "distinct", "by_name", "options", "locks"}
-_STRUCTURE |= {"joins", "laterals", "pivots"}
+_STRUCTURE |= {"joins", "laterals", "pivots", "side", "kind", "on"}
 _SET_OPERATORS_ARE_EQUALS = {"oracle", "sqlite"}
 _RECURSES_WITHOUT_KEYWORD = {"fabric", "oracle", "snowflake", "sqlite", "tsql"}
 
@@ -59,8 +60,10 @@ def with_ctes(node: exp.Expr, environment: Environment) -> Environment:
     ctes = dict(environment.ctes)
     environment = replace(environment, ctes=ctes)
     may_recurse = clause.args.get("recursive") or environment.context.dialect in _RECURSES_WITHOUT_KEYWORD
-    for cte in clause.expressions:
+    for cte in _parents_first(clause.expressions) if clause.args.get("recursive") else clause.expressions:
         name, body = cte.alias.lower(), cte.this
+        if isinstance(body, exp.Delete) and name in ctes:
+            continue
         if cte.args.get("scalar"):
             environment = replace(environment, constants={**environment.constants, name: body})
             continue
@@ -73,8 +76,28 @@ def with_ctes(node: exp.Expr, environment: Environment) -> Environment:
         if any(extras):
             query = project(query, node=cte)
             query.effects += [Call(f"clause:{extra.sql().lower()}", node=extra) for extra in extras if extra]
+            if (search := clause.args.get("search")) and _recurses(body, name):
+                query.outputs += _search_columns(search, query)
         ctes[name] = query
     return environment
+
+
+def _parents_first(ctes: list[exp.CTE]) -> list[exp.CTE]:
+    """Under RECURSIVE, a CTE may read one that comes after it."""
+    by_name = {cte.alias.lower(): cte for cte in ctes}
+    reads = {name: {t.name.lower() for t in cte.find_all(exp.Table) if not t.db} for name, cte in by_name.items()}
+    graph = {name: sorted(own & by_name.keys() - {name}) for name, own in reads.items()}
+    try:
+        return [by_name[name] for name in TopologicalSorter(graph).static_order()]
+    except CycleError:
+        return ctes
+
+
+def _search_columns(search: exp.Expr, query: Query) -> list[Output]:
+    """The columns that SEARCH and CYCLE add."""
+    keys = [output.value for output in query.outputs if output.name.lower() == search.name.lower()]
+    names = [search.text(key) for key in ("expression", "using")]
+    return [Output(name, Call(f"search:{index}", keys), search) for index, name in enumerate(names) if name]
 
 
 def _recurses(body: exp.Expr, name: str) -> bool:
@@ -113,6 +136,7 @@ def _branches(node: exp.SetOperation) -> list[exp.Expr]:
     while (
         type(first) is type(node)
         and all(bool(first.args.get(key)) == bool(node.args.get(key)) for key in ("distinct", "by_name"))
+        and all(first.args.get(key) == node.args.get(key) for key in ("side", "kind", "on"))
         and not (_has_tail(first) or first.args.get("with_"))
     ):
         later.append(first.expression)
@@ -141,9 +165,19 @@ def _combined(node: exp.SetOperation, branches: list[Query], environment: Enviro
     query.standalone = environment.outer is None
     if node.args.get("by_name"):
         stack_by_name(query)
+        query.outputs = _corresponding(node, query)
     else:
         stack_by_position(query, environment.context)
     return query
+
+
+def _corresponding(node: exp.SetOperation, query: SetOperation) -> list[Output]:
+    """BigQuery can keep only the listed columns, those of the first branch, or those of all."""
+    if listed := node.args.get("on"):
+        by_name = {output.name.lower(): output for output in query.outputs}
+        return [by_name[name] for column in listed if (name := column.name.lower()) in by_name]
+    needed = {"INNER": len(query.branches), "LEFT": 1}.get((node.text("side") or node.text("kind")).upper(), 0)
+    return [o for o in query.outputs if not isinstance(o.value, Stacked) or all(o.value.branches[:needed])]
 
 
 def stack_by_name(query: SetOperation) -> None:

@@ -65,9 +65,9 @@ def alter(action: Alter, session: Session) -> str:
     """Returns the table's key, which a rename changes."""
     name = action.name
     for change in action.changes:
-        target = Target(name, session) if change.op == "rows" else None
-        state = session.state(name)
-        if target:
+        target = Target(name, session)
+        state = target.state
+        if change.op == "rows":
             target.affect(Call(f"alter:{change.name}"))
         elif change.op in {"rename-table", "swap"}:
             is_temporary = session.key(name).startswith("temporary.")
@@ -78,11 +78,12 @@ def alter(action: Alter, session: Session) -> str:
                 session.states[session.key(name)] = other
             name = name if other else change.parts
         elif change.op not in {"add-key", "drop-key"}:
-            _alter_column(change, state, session)
+            _alter_column(change, target)
     return session.key(name)
 
 
-def _alter_column(change: Change, state: TableState, session: Session) -> None:
+def _alter_column(change: Change, target: Target) -> None:
+    state, session = target.state, target.session
     state.specs = {spec.name.lower(): spec for spec in changed_columns(list(state.specs.values()), change)}
     name, new = change.name.lower(), change.column
     exists = name in map(str.lower, state.names)
@@ -95,11 +96,12 @@ def _alter_column(change: Change, state: TableState, session: Session) -> None:
     position = next((index for index, output in enumerate(outputs) if output.name.lower() == name), None)
     if change.op == "add":
         value: Value = Call(f"added:{name}", [session.value(new.default)] if new.default else [])
-        place(outputs, state.names, Output(new.name, value), change.after)
+        place(outputs, state.names, Output(new.name, target.stored(new.name, value)), change.after)
     elif change.op == "retype" and position is not None:
         if new.computed:
             value = session.value(new.computed, scope_over(select, Environment(session.context)))
             outputs[position] = Output(outputs[position].name, value, value.node)
+        outputs[position].value = target.stored(name, outputs[position].value)
         if change.after is not None:
             moved = outputs.pop(position)
             place(outputs, state.names, moved, change.after)

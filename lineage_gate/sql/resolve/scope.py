@@ -58,6 +58,7 @@ class Scope:
         self.aliases: dict[str, Value] = {}
         self.selected: dict[str, Value] = {}
         """After the select list: its plain columns, which settle a name that two tables have."""
+        self.is_past_where = False
         self.chosen: Value | None = None
         """The column that COLUMNS(...) stands for at present."""
         self.fallbacks: list[tuple[Function, Output | None]] = []
@@ -125,6 +126,8 @@ class Scope:
             for length in range(len(names) - 1, 0, -1):
                 if source := scope.source_named(names[:length]):
                     name = self.name_of(parts[length])
+                    if name in _BARE_WORDS_IN.get(self.context.dialect, ()) and not source.query.listed(name):
+                        return Call(f"{name}:{scope.sources.index(source)}", node=node), length + 1
                     if found := self.within([source], name, node) or scope._yielded([source], name, node):
                         return found, length + 1
                     if not scope.has_listed(names[0]):
@@ -209,8 +212,9 @@ class Scope:
             return self._unlisted(shown[:1], name, node)
         undeclared = any(source.query.remainder and source.query.open_tables(name) for source in self.sources)
         if alias:
+            is_doubtful = undeclared and not self.is_past_where
             # The table may have a column of this name too, so the alias must not equal its own expression.
-            return Call(f"alias-or-column:{lowered}", [alias], "carry", node) if undeclared else alias
+            return Call(f"alias-or-column:{lowered}", [alias], "carry", node) if is_doubtful else alias
         source = self.source_named([lowered])
         if source and (len(source.names) == 1 or not undeclared) and self._reads_rows_by_name(source):
             return whole_row(source)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from sqlglot import exp
 
-from lineage_gate.sql.dialects import alias_rule, stored_name
-from lineage_gate.sql.parsing import print_sql
-from lineage_gate.sql.plan import Call, Output, Ref, Select, Subquery, Value
+from lineage_gate.sql.dialects import alias_rule
+from lineage_gate.sql.parsing import Unanalysable, offset_of
+from lineage_gate.sql.plan import Call, Ref, Select, Value
 from lineage_gate.sql.resolve.context import Environment
 from lineage_gate.sql.resolve.expressions import conjuncts, resolve, sort_key
+from lineage_gate.sql.resolve.outputs import resolve_list
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.sources import add_effects, resolve_from
-from lineage_gate.sql.resolve.stars import chosen_columns, expand_star, is_star
 from lineage_gate.sql.resolve.structs import StructSelect
 
 # Arguments of a query that have their own rule, or cannot change the result.
@@ -25,10 +24,11 @@ UNDERSTOOD = {
 }
 _GROUPING_SETS = (exp.Rollup, exp.Cube, exp.GroupingSets)
 _GROUPS_BY_ALIAS_FIRST = {"bigquery", "clickhouse"}
-_NUMBERS_DUPLICATE_NAMES = {"duckdb", "sqlite"}
 
 
 def resolve_select(node: exp.Select, environment: Environment) -> Select:
+    if not node.expressions and environment.context.dialect != "postgres":
+        raise Unanalysable("parse-error", "cannot parse the SQL: a SELECT lists no columns.", offset_of(node) or 0)
     select = StructSelect(node)
     select.standalone = environment.outer is None
     scope = Scope(environment, select)
@@ -38,9 +38,10 @@ def resolve_select(node: exp.Select, environment: Environment) -> Select:
 
     scope.alias_rule = alias_rule(scope.context.dialect)
     _add_constants(scope)
-    _select_list(node, scope)
+    resolve_list(node, scope)
     for key in ("prewhere", "where"):
         select.where += conjuncts(_inside(node, key), scope)
+    scope.is_past_where = True
     if select.outputs and len(scope.sources) > 1:
         scope.selected = {o.name.lower(): o.value for o in reversed(select.outputs) if not o.starred}
     if scope.alias_rule == "never":
@@ -70,101 +71,6 @@ def _add_constants(scope: Scope) -> None:
 def _inside(node: exp.Expr, key: str) -> exp.Expr | None:
     clause = node.args.get(key)
     return clause.this if clause else None
-
-
-def _select_list(node: exp.Select, scope: Scope) -> None:
-    waiting = {item.alias.lower(): item for item in node.expressions if isinstance(item, exp.Alias)}
-    done: dict[int, Output] = {}
-
-    def output_of(item: exp.Expr) -> Output:
-        if id(item) not in done:
-            waiting.pop(item.alias.lower(), None)
-            output = done[id(item)] = _output(item, scope)
-            if isinstance(item, exp.Alias):
-                scope.aliases.setdefault(output.name.lower(), output.value)
-        return done[id(item)]
-
-    if scope.context.dialect in {"clickhouse", "snowflake"}:
-        scope.later_alias = lambda name: output_of(waiting[name]).value if name in waiting else None
-    outputs = []
-    for item in node.expressions:
-        if is_star(item):
-            outputs += expand_star(item, scope)
-        elif isinstance(item, exp.Aliases):
-            value = resolve(item.this, scope)
-            outputs += [Output(n.name, Call(f"position:{i}", [value]), item) for i, n in enumerate(item.expressions)]
-        elif scope.context.dialect == "duckdb" and (chosen := _columns_call(item)):
-            outputs += _for_each_column(item, chosen, scope)
-        else:
-            outputs.append(output_of(item))
-    scope.select.outputs = numbered(outputs) if scope.context.dialect in _NUMBERS_DUPLICATE_NAMES else outputs
-
-
-def _columns_call(item: exp.Expr) -> exp.Columns | None:
-    found = (node for node in item.walk(prune=lambda node: isinstance(node, exp.Query)) if type(node) is exp.Columns)
-    return next((node for node in found if isinstance(node, exp.Columns) and not node.args.get("unpack")), None)
-
-
-def _for_each_column(item: exp.Expr, chosen: exp.Columns, scope: Scope) -> list[Output]:
-    """DuckDB repeats an expression for each column that COLUMNS(...) in it picks."""
-    outputs = []
-    for column in chosen_columns(chosen, scope):
-        scope.chosen = column.value
-        name = item.alias.replace("\\0", column.name) or column.name
-        outputs.append(Output(name, resolve(item.unalias(), scope), item))
-    scope.chosen = None
-    if rest := scope.select.remainder:
-        rest.value = Call("both", [rest.value, resolve(item.unalias(), scope)], "carry")
-    return outputs
-
-
-def _output(item: exp.Expr, scope: Scope) -> Output:
-    dialect = scope.context.dialect
-    value = resolve(item.this if isinstance(item, exp.Alias) else item, scope)
-    naming = item.args["alias"] if isinstance(item, exp.Alias) else _naming_part(item, dialect)
-    if naming is None:
-        return Output(_made_up_name(item, value, dialect), value, item)
-    name = naming.name
-    stored = stored_name(dialect, name, quoted=bool(naming.args.get("quoted")))
-    if not isinstance(item, exp.Alias) and isinstance(value, Ref) and value.output.name.lower() == name.lower():
-        name = value.output.name
-    return Output(name, value, item, stored_name=stored)
-
-
-def _made_up_name(item: exp.Expr, value: Value, dialect: str) -> str:
-    """What the warehouse calls an expression with no alias, where it has a rule worth following."""
-    if dialect in {"databricks", "hive", "spark"} and type(item) in {exp.Explode, exp.ExplodeOuter}:
-        return "col"
-    if dialect in {"postgres", "redshift"}:
-        while isinstance(item, exp.Paren | exp.Cast | exp.Window | exp.Filter | exp.WithinGroup):
-            item = item.this
-        if isinstance(value, Subquery) and isinstance(item, exp.Subquery) and value.outputs:
-            return value.outputs[0].name
-        if isinstance(item, exp.Func) and (name := re.match(r"(\w+)(\(|$)|(CASE|ARRAY)\b", print_sql(item, dialect))):
-            return (name[1] or name[3]).lower()
-    return print_sql(item, dialect).lower()
-
-
-def _naming_part(item: exp.Expr, dialect: str) -> exp.Expr | None:
-    """The identifier that names a select item with no alias."""
-    while isinstance(item, exp.Paren) or (isinstance(item, exp.Cast) and dialect in {"postgres", "redshift"}):
-        item = item.this
-    part = item.this if isinstance(item, exp.Column) else item.expression if isinstance(item, exp.Dot) else None
-    return part if isinstance(part, exp.Identifier) else None
-
-
-def numbered(outputs: list[Output]) -> list[Output]:
-    """A repeated name gets `_1`, `_2` and so on, as in DuckDB."""
-    taken: set[str] = set()
-    unique = []
-    for output in outputs:
-        name, count = output.name, 0
-        while name.lower() in taken:
-            count += 1
-            name = f"{output.name}_{count}"
-        taken.add(name.lower())
-        unique.append(replace(output, name=name, stored_name=None) if count else output)
-    return unique
 
 
 def _group(clause: exp.Group, scope: Scope) -> None:

@@ -26,6 +26,7 @@ from lineage_gate.sql.resolve.pivots import pivoted, recognised
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.stars import expand_star
 from lineage_gate.sql.resolve.table_functions import array_join, resolve_function, unknown_rows
+from lineage_gate.sql.scripts.names import local_name
 
 # Arguments of a table that have their own rule, or cannot change the result.
 _UNDERSTOOD = {"this", "db", "catalog", "alias", "joins", "laterals", "hints", "indexed", "ordinality", "pivots"}
@@ -157,7 +158,7 @@ def table_name(node: exp.Expr) -> tuple[str, ...]:
     if isinstance(last, exp.Identifier):
         sign = "##" if last.args.get("global_") else "#" if last.args.get("temporary") else ""
     parts = [part.name.lower() for part in node.parts] if isinstance(node, exp.Table) else [node.name.lower()]
-    return (*parts[:-1], sign + parts[-1]) if parts else ("",)
+    return local_name((*parts[:-1], sign + parts[-1])) if parts else ("",)
 
 
 def resolve_table(node: exp.Expr, names: tuple[str, ...], environment: Environment) -> Query:
@@ -167,7 +168,7 @@ def resolve_table(node: exp.Expr, names: tuple[str, ...], environment: Environme
     if name in {"dual", "sys.dual"} and context.dialect in {"", "mysql", "oracle", "snowflake"}:
         return Select(node)
     table = context.catalog.table(name)
-    if table.missing:
+    if table.missing and table.id not in context.tables:
         subject = name_of(table.id)
         message = f"`{subject}` does not exist or is disabled. Restore it, or point this at something else."
         context.report("unknown-relation", message, node, subject, broken=True)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sqlglot import exp
 
@@ -18,13 +19,15 @@ from lineage_gate.sql.resolve.inserts import insert, insert_into_several
 from lineage_gate.sql.resolve.queries import with_ctes
 from lineage_gate.sql.resolve.schemas import alter, create
 from lineage_gate.sql.resolve.session import Session, unsupported
+from lineage_gate.sql.resolve.sources import table_name
 from lineage_gate.sql.resolve.spelling import Spellings
 from lineage_gate.sql.resolve.targets import Target, part_of
-from lineage_gate.sql.resolve.updates import delete, merge, update
+from lineage_gate.sql.resolve.updates import delete, deleted_rows, merge, update
 from lineage_gate.sql.scripts import directives
 from lineage_gate.sql.scripts.actions import Action, Alter, Assign, Create, Drop, Read, Unknown, Write
+from lineage_gate.sql.scripts.dml import standard_spelling
 from lineage_gate.sql.scripts.names import Name
-from lineage_gate.sql.scripts.statements import read_statement, standard_spelling
+from lineage_gate.sql.scripts.statements import read_statement
 from lineage_gate.sql.scripts.words import Words, digest_of, read_words
 
 _ALIAS_FROM_TEMPLATE = re.compile(r"\b[aA][sS] \w*jinja__\w*+(?!\()")
@@ -134,9 +137,18 @@ class _Script:
         session = self._session
         node = session.parse(words)
         session.says_default = any(word.key == "DEFAULT" for word in words)
-        for name in names:
+        clause = node.args.get("with_")
+        deleting = [cte for cte in (clause.expressions if clause else []) if isinstance(cte.this, exp.Delete)]
+        emptied = {cte: table_name(cte.this.this) for cte in deleting}
+        names = [name for name in names if name not in emptied.values()] or names[-1:]
+        for name in [*names, *(own for own in emptied.values() if session.key(own) == session.definition.id)]:
             session.state(name)
-        environment = with_ctes(node, session.environment(words, names if isinstance(node, exp.Insert) else ()))
+        environment = session.environment(words, names if isinstance(node, exp.Insert) and not deleting else ())
+        returned = {cte.alias.lower(): deleted_rows(cte.this, environment) for cte in deleting}
+        for cte, name in emptied.items():
+            if session.key(name) in session.states:
+                delete(cte.this, [name], session, environment)
+        environment = with_ctes(node, replace(environment, ctes={**environment.ctes, **returned}))
         if isinstance(node, exp.MultitableInserts):
             insert_into_several(node, session, environment)
         elif isinstance(node, exp.Update) and (len(names) == 1 or not node.args.get("returning")):

@@ -68,7 +68,8 @@ def _ready(value: Value) -> Callable[[], Value]:
 
 def _of_subquery(value: Subquery, depth: int) -> Fields | None:
     query = value.query
-    if isinstance(query, Select) and query.node and query.node.text("kind").upper() == "STRUCT" and not query.remainder:
+    is_row = value.outputs[1:] or (query.node and query.node.text("kind").upper() == "STRUCT")
+    if is_row and not query.remainder:
         return {output.name: _ready(Subquery(query, [output], value.node)) for output in value.outputs}
     if len(value.outputs) != 1:
         return None
@@ -87,7 +88,7 @@ def _of_call(call: Call, depth: int) -> Fields | None:
         }
     if call.op.startswith("array expressions"):
         return _by_position([fields_of(arg, depth + 10) for arg in args], lambda parts: Call("array", parts))
-    if len(args) == 1 and (call.kind == "carry" or call.op == "yield:element"):
+    if call.op == "assigned" or (len(args) == 1 and (call.kind == "carry" or call.op == "yield:element")):
         position = 0
     elif isinstance(node, _HANDS_ON) and args and call.op.startswith((node.key, "over")):
         before = [child for child in node.iter_expressions() if (child.arg_key or "") < "this"]

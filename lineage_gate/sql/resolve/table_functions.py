@@ -89,7 +89,12 @@ def _called(call: exp.Expr, table: str, names: list[str], scope: Scope) -> Funct
         for position, column in enumerate(names):
             function.add(column, str(position), ())
         message = f"cannot see what the table function `{spelled}` reads, so its columns have no source."
-        context.report("table-function", message, call, spelled)
+        if isinstance(call, exp.DynamicIdentifier):
+            context.report(
+                "dynamic-sql", "the table is named at run time, so its columns have no source.", call, "table"
+            )
+        else:
+            context.report("table-function", message, call, spelled)
         return function
     value = resolve(call, scope)
     function = Function("rows", [value], call)
@@ -100,10 +105,10 @@ def _called(call: exp.Expr, table: str, names: list[str], scope: Scope) -> Funct
     defined = [column.name for column in call.find_all(*_COLUMN_DEFINITIONS, bfs=False) if column.name]
     is_flatten = not (isinstance(call.parent, exp.Lateral) and call.parent.args.get("view"))
     own = _COLUMNS_IN_DIALECT.get((context.dialect, name), _COLUMNS[name]) if is_flatten else _COLUMNS[name]
-    fallback = spelled.removeprefix("exploding_")
+    fallback = "range" if inner.args.get("is_end_exclusive") else spelled.removeprefix("exploding_")
     default = defined or own or [fallback if context.dialect == "duckdb" else table or fallback]
     for position, column in enumerate([*names, *default[len(names) :]] if name != "generator" else ()):
-        function.add(column, str(position), _feeds(value, name, position, len(names)))
+        function.add(column, str(position), feeds_of(value, position, len(names)))
     if name.startswith("explode") and len(function.outputs) == 1 and isinstance(value, Call) and value.args:
         function.outputs[0].value = Call("yield:element", value.args[-1:], node=call)
     if name.startswith(_HAS_MORE_COLUMNS) and not names and own != _FLATTEN:
@@ -112,11 +117,11 @@ def _called(call: exp.Expr, table: str, names: list[str], scope: Scope) -> Funct
     return function
 
 
-def _feeds(value: Value, name: str, position: int, width: int) -> Sequence[Value]:
-    """STACK deals its arguments out to its columns in turn. The row count is its last argument here."""
-    if name == "stack" and width and isinstance(value, Call) and isinstance(value.node, exp.Stack):
-        return value.args[:-1][position::width]
-    return [value]
+def feeds_of(call: Value, position: int, width: int) -> Sequence[Value]:
+    """What feeds one of a generator's columns. STACK deals its arguments out in turn; its count comes last here."""
+    if width and isinstance(call, Call) and isinstance(call.node, exp.Stack):
+        return call.args[:-1][position::width]
+    return [call]
 
 
 def _unnest(node: exp.Unnest, table: str, names: list[str], scope: Scope) -> Function:

@@ -10,6 +10,7 @@ from lineage_gate.sql.plan import Call, Select, Subquery, Value
 from lineage_gate.sql.resolve.expressions import resolve
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.session import Session
+from lineage_gate.sql.resolve.structs import fields_of
 from lineage_gate.sql.scripts.names import Name
 
 
@@ -89,6 +90,8 @@ def part_of(whole: Value, position: int, count: int) -> Value:
     """One of the values that a row gives to several columns or variables."""
     if isinstance(whole, Subquery) and len(whole.outputs) == count:
         return Subquery(whole.query, whole.outputs[position : position + 1], whole.node)
+    if len(fields := list((fields_of(whole) or {}).values())) == count > 1:
+        return fields[position]()
     return whole if count == 1 else Call(f"position:{position}", [whole], node=whole.node)
 
 

@@ -11,6 +11,7 @@ from lineage_gate.sql.plan import Call, Join, JoinKind, Output, Ref, Select, Sou
 from lineage_gate.sql.resolve.context import Environment
 from lineage_gate.sql.resolve.expressions import conjuncts, resolve
 from lineage_gate.sql.resolve.inserts import fill
+from lineage_gate.sql.resolve.outputs import resolve_list
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.selects import resolve_tail
 from lineage_gate.sql.resolve.session import Session
@@ -45,6 +46,13 @@ def delete(node: exp.Delete, names: Sequence[Name], session: Session, environmen
     doomed, _ = _matching(node, named[0], others, environment)
     doomed.where += session.guards
     target.state.delete(doomed, node)
+
+
+def deleted_rows(node: exp.Delete, environment: Environment) -> Select:
+    """What `DELETE ... RETURNING` gives to the statement around it."""
+    select, scope = _matching(node, node.this, node.args.get("using") or [], environment)
+    resolve_list(node.args.get("returning") or exp.Returning(), scope)
+    return select
 
 
 def _matching(

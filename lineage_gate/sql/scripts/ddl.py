@@ -104,7 +104,7 @@ def _settings(options: Words, modifiers: set[str], dialect: str) -> dict[str, st
     keys = {word.key for word in options}
     merges_rows = any(key.endswith("MERGETREE") and key not in {"MERGETREE", "REPLICATEDMERGETREE"} for key in keys)
     is_elsewhere = modifiers & {"EXTERNAL", "FOREIGN"} or keys & {"LOCATION", "EXTERNAL_LOCATION"}
-    if merges_rows or is_elsewhere or (dialect == "clickhouse" and keys & {"TTL", "TO"}):
+    if merges_rows or is_elsewhere or (dialect == "clickhouse" and "TTL" in keys):
         return {"table options": digest_of(options, dialect)}
     return {}
 

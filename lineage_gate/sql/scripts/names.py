@@ -33,7 +33,12 @@ def read_name(words: Words, start: int) -> tuple[Name, int]:
         if key_at(words, index) != ".":
             break
         index += 2 if key_at(words, index + 1) == "." else 1
-    return tuple(parts), index
+    return local_name(tuple(parts)), index
+
+
+def local_name(name: Name) -> Name:
+    """A temporary table may be named with the schema that holds it."""
+    return name[-1:] if name and (name[-1].startswith("#") or name[0] in {"_session", "pg_temp"}) else name
 
 
 def tables_read(words: Words) -> list[Name]:

@@ -125,6 +125,10 @@ class _Splitter:
         elif key == "DECLARE" and self._dialect not in _DECLARES_ONE:
             self._at += 1
             self._declarations(guards)
+        elif key == "DECLARE" and self._key(2) == "HANDLER":
+            head = self._until("BEGIN")
+            self._at -= self._key(-1) == "BEGIN"
+            self._statement((*guards, head[1:]))
         elif key == "IF" and self._tsql:
             self._tsql_if(guards)
         elif key in {"IF", "CASE"}:

@@ -21,6 +21,7 @@ from lineage_gate.sql.scripts.actions import (
     Write,
 )
 from lineage_gate.sql.scripts.ddl import key_columns, read_alter, read_create, renamed, skip
+from lineage_gate.sql.scripts.dml import DML, read_query_or_dml
 from lineage_gate.sql.scripts.names import Name, read_name
 from lineage_gate.sql.scripts.words import (
     Words,
@@ -28,9 +29,7 @@ from lineage_gate.sql.scripts.words import (
     comma_separated,
     find,
     key_at,
-    made,
     read_words,
-    top_level,
     unquoted,
 )
 
@@ -52,7 +51,12 @@ _PASSIVE_OBJECTS = {
     *("TABLESPACE", "TAG", "TEXT", "TYPE", "USER", "VOLUME", "WAREHOUSE", "AUTHORIZATION"),
 }
 _ROUTINES = {"PROC", "PROCEDURE", "FUNCTION", "MACRO", "TASK", "TRIGGER", "EVENT", "PACKAGE"}
-_HARMLESS_CALLS: tuple[str, ...] = ("sp_addextendedproperty", "sp_updateextendedproperty", "sp_dropextendedproperty", "sp_addrole")
+_HARMLESS_CALLS: tuple[str, ...] = (
+    "sp_addextendedproperty",
+    "sp_updateextendedproperty",
+    "sp_dropextendedproperty",
+    "sp_addrole",
+)
 _HARMLESS_CALLS += (
     "sp_refresh",
     "sp_help",
@@ -62,9 +66,6 @@ _HARMLESS_CALLS += (
     "dbms_output",
     "dbms_stats",
 )
-_DML = ("INSERT", "UPDATE", "DELETE", "MERGE")
-_BEFORE_TARGET = ("INTO", "FROM", "OVERWRITE", "TABLE", "ONLY", "IGNORE", "OR", "REPLACE", "LOW_PRIORITY", "PERCENT")
-_MOST_LITERAL_WORDS = 5000
 
 
 def read_statement(words: Words, dialect: str, known_variables: Set[str] = frozenset()) -> list[Action]:
@@ -78,8 +79,8 @@ def read_statement(words: Words, dialect: str, known_variables: Set[str] = froze
             if is_copy
             else variables.read_client_command(first, dialect)
         )
-    if first.key in {"SELECT", "WITH", "(", "VALUES", "TABLE", "FROM", "PIVOT", "UNPIVOT", *_DML, "REPLACE"}:
-        return _query_or_dml(words, dialect, known_variables)
+    if first.key in {"SELECT", "WITH", "(", "VALUES", "TABLE", "FROM", "PIVOT", "UNPIVOT", *DML, "SEL", "REPLACE"}:
+        return read_query_or_dml(words, dialect, known_variables)
     if words[-1].kind == "unclosed" and first.key != "CREATE":
         return [Unknown("parse-error")]
     if first.key in _READERS:
@@ -96,95 +97,6 @@ def read_statement(words: Words, dialect: str, known_variables: Set[str] = froze
     ]
 
 
-def _query_or_dml(words: Words, dialect: str, known_variables: Set[str]) -> list[Action]:
-    verbs = [index for index, word in enumerate(words) if word.key in {*_DML, "REPLACE"} and _is_verb(words, index)]
-    if not verbs:
-        return [_query(words, dialect, known_variables)]
-    names = [name for index in verbs for name in _targets(words, index)]
-    if (output := find(words, "OUTPUT")) < find(words, "INTO", start=output) < len(words) and dialect in TSQL:
-        names.append(read_name(words, find(words, "INTO", start=output) + 1)[0])
-    names = [name for name in dict.fromkeys(names) if name]
-    if not names or ("identifier",) in names:
-        return [Unknown("dynamic-sql" if names else "parse-error")]
-    if dialect in TSQL and find(words, "EXEC", "EXECUTE") < len(words):
-        return [Unknown("dynamic-sql", names)]
-    is_data = len(words) > _MOST_LITERAL_WORDS and not any(word.key in {"SELECT", "UPDATE"} for word in words)
-    return [Write("load" if is_data and words[0].key == "INSERT" else "dml", names)]
-
-
-def _is_verb(words: Words, index: int) -> bool:
-    """Whether a word such as UPDATE starts a statement, rather than a clause or a function's call."""
-    before, after = key_at(words, index - 1), key_at(words, index + 1)
-    if index == 0:
-        return True
-    if (
-        words[index].key == "REPLACE"
-        or after in {"(", ",", ")", "AS", "JOIN", "="}
-        or (after == "FROM" and words[index].key != "DELETE")
-    ):
-        return False
-    if words[0].key == "FROM":
-        return after in {"INTO", "OVERWRITE"}
-    return words[0].key == "WITH" and (before == ")" or (before == "(" and key_at(words, index - 2) == "AS"))
-
-
-def _targets(words: Words, verb: int) -> list[Name]:
-    if key_at(words, verb + 1) in {"ALL", "FIRST"} or key_at(words, verb + 2) in {"ALL", "FIRST"}:
-        return [read_name(words, index + 1)[0] for index, word in top_level(words, verb) if word.key == "INTO"]
-    at = closing(words, verb + 2) + 1 if key_at(words, verb + 1) == "TOP" else verb + 1
-    name, after = read_name(words, skip(words, at, *_BEFORE_TARGET))
-    if words[verb].key in {"UPDATE", "DELETE"}:
-        assignments = find(words, "SET", start=after)
-        if find(words[:assignments], "JOIN", ",", start=after) < assignments < len(words):
-            # MySQL updates whichever of the joined tables the assignments name.
-            parts = comma_separated(words[assignments + 1 : find(words, "WHERE", start=assignments)])
-            return [_behind_alias(words, read_name(part, 0)[0][:-1] or name, verb) for part in parts]
-        return [_behind_alias(words, name, after)]
-    return [name]
-
-
-def _behind_alias(words: Words, name: Name, start: int) -> Name:
-    """In `UPDATE l SET ... FROM lifts AS l`, the table is `lifts`. A CTE stands for the table that it reads."""
-    for index, word in top_level(words, start) if len(name) == 1 else ():
-        if word.key in {"FROM", "JOIN", ",", "UPDATE"}:
-            table, after = read_name(words, index + 1)
-            if table and read_name(words, skip(words, after, "AS"))[0] == name:
-                name = table
-                break
-    for index, word in top_level(words) if words[0].key == "WITH" else ():
-        if word.key in {"WITH", ","} and read_name(words, index + 1)[0] == name and key_at(words, index + 2) == "AS":
-            return read_name(words, find(words, "FROM", start=index + 4) + 1)[0] or name
-    return name
-
-
-def _query(words: Words, dialect: str, known_variables: Set[str]) -> Action:
-    if dialect in {*TSQL, "mysql"} and (assignment := variables.read_selected_variables(words)):
-        return assignment
-    into = find(words, "INTO")
-    if into == len(words) or words[0].key == "UNPIVOT":
-        return Read(words)
-    at = skip(words, into + 1, "TEMP", "TEMPORARY", "UNLOGGED", "TABLE", "STRICT", ":")
-    name, end = read_name(words, at)
-    if name in {("outfile",), ("dumpfile",)}:
-        return Read(words[:into] if find(words, "FROM") < into else [*words[:into], *words[find(words, "FROM") :]])
-    names = [name]
-    while key_at(words, end) == ",":
-        name, end = read_name(words, skip(words, end + 1, ":"))
-        names.append(name)
-    query = [*words[:into], *words[end:]]
-    if not all(names):
-        return Unknown("parse-error")
-    if (
-        names[1:]
-        or name[0] in known_variables
-        or name[0].startswith("@")
-        or dialect in {"oracle", "snowflake", "mysql"}
-    ):
-        return Assign([name[0] for name in names], query)
-    is_temporary = name[-1].startswith("#") or words[into + 1].key in {"TEMP", "TEMPORARY"}
-    return Create(name, temporary=is_temporary, query=query)
-
-
 def _object_keyword(words: Words) -> int:
     return find(
         words[:16], "TABLE", "VIEW", "INDEX", "SESSION", *_ROUTINES, *_ACTIVE_OBJECTS, *_PASSIVE_OBJECTS, start=1
@@ -194,6 +106,9 @@ def _object_keyword(words: Words) -> int:
 def _create(words: Words, dialect: str) -> list[Action]:
     at = _object_keyword(words)
     kind = key_at(words, at)
+    if kind == "VIEW" and dialect == "clickhouse" and (to := find(words, "TO")) < find(words, "AS"):
+        # Such a view holds nothing: it inserts into the table that it names.
+        return [Write("dml", [read_name(words, to + 1)[0]])]
     if kind in {"TABLE", "VIEW"}:
         action = read_create(words, at, dialect)
         if isinstance(action, Create) and dialect == "oracle" and key_at(words, 1) == "GLOBAL":
@@ -327,16 +242,3 @@ _READERS: dict[str, Callable[[Words, str], list[Action]]] = {
     "PREPARE": lambda words, _: [Unknown("dynamic-sql")],
     **dict.fromkeys(("EXEC", "EXECUTE", "CALL"), _execute),
 }
-
-
-def standard_spelling(words: Words) -> Words:
-    """DML that the parser refuses, in a form with the same meaning that it accepts."""
-    if words[0].key == "REPLACE":
-        return [*made("INSERT OR REPLACE INTO", words[0]), *words[skip(words, 1, "INTO") :]]
-    for index, word in top_level(words):
-        if word.key == "=" and key_at(words, index - 1) in {"+", "-", "*", "/"} and not word.spaced:
-            start = max(at for at in range(index) if at == 0 or words[at - 1].key in {"SET", ","})
-            end = find(words, ",", "FROM", "WHERE", "WHEN", "OUTPUT", start=index)
-            column, value = words[start : index - 1], [*made("(", word), *words[index + 1 : end], *made(")", word)]
-            return standard_spelling([*words[: index - 1], word, *column, words[index - 1], *value, *words[end:]])
-    return words

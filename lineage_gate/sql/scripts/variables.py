@@ -91,7 +91,7 @@ def read_assignment(words: Words) -> list[Action]:
 
 def read_declare(words: Words, dialect: str) -> list[Action]:
     words = words[skip(words, 1, "OR", "REPLACE", "VARIABLE") :]
-    if not words or key_at(words, 1) == "HANDLER":
+    if not words:
         return []
     if "CURSOR" in {key_at(words, index) for index in range(3)} and words[1:]:
         name = words[1] if words[0].key == "CURSOR" else words[0]

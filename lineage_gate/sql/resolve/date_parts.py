@@ -1,0 +1,51 @@
+"""Date parts that look like columns, and columns that the parser takes for date parts."""
+
+from __future__ import annotations
+
+import re
+
+from sqlglot import exp
+
+from lineage_gate.sql.dialects import GENERIC, is_date_part
+from lineage_gate.sql.resolve.scope import Scope
+
+_PART_FIRST = re.compile(r"(date|time|timestamp)_?(add|sub|diff|diff_big|part|name|trunc|bucket)|get_format")
+_PART_LAST = re.compile(r"trunc|truncate|(date|time|timestamp|datetime)_(diff|trunc)")
+# These write a date part as a string, so a bare name there is a column.
+_QUOTES_ITS_PARTS = {"athena", "duckdb", "dune", "postgres", "presto", "trino"}
+
+
+def _is_bare(node: exp.Expr | None) -> bool:
+    return isinstance(node, exp.Column) and not node.table and not node.this.args.get("quoted")
+
+
+def mark_date_parts(call: exp.Anonymous, scope: Scope) -> None:
+    """Among the arguments of a function that the parser does not know."""
+    name, arguments = call.name.lower(), call.expressions
+    if len(arguments) < 2 or scope.context.dialect in _QUOTES_ITS_PARTS:
+        return
+    for pattern, item in ((_PART_FIRST, arguments[0]), (_PART_LAST, arguments[-1])):
+        if _is_bare(item) and (is_date_part(item.name) or name == "get_format") and pattern.fullmatch(name):
+            item.replace(exp.Var(this=item.name))
+            return
+
+
+def mend_date_part(node: exp.Expr, scope: Scope) -> None:
+    """The parser turns whatever bare name stands in a date part's place into a word."""
+    key = "this" if isinstance(node, exp.Extract) else "unit"
+    unit, dialect = node.args.get(key), scope.context.dialect
+    if not isinstance(unit, exp.Var | exp.Literal | exp.Column) or isinstance(node, exp.Interval):
+        return
+    if is_date_part(unit.name) and not unit.text("table"):
+        if isinstance(unit, exp.Column) and dialect not in _QUOTES_ITS_PARTS:
+            node.set(key, exp.Var(this=unit.name))
+        return
+    column = unit if isinstance(unit, exp.Column) else exp.column(unit.name.lower())
+    other = node.this
+    is_swapped = key == "unit" and (_is_bare(other) or isinstance(other, exp.Literal)) and is_date_part(other.name)
+    if is_swapped and dialect == GENERIC:
+        # Warehouses disagree on the order of the arguments, and the generic grammar knows only one.
+        node.set("unit", exp.Var(this=other.name))
+        node.set("this", column)
+    elif scope.has_listed(unit.name):
+        node.set(key, column)

@@ -1,0 +1,118 @@
+"""The select list, and the names of its columns."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from sqlglot import exp
+
+from lineage_gate.sql.dialects import TSQL, stored_name
+from lineage_gate.sql.parsing import print_sql
+from lineage_gate.sql.plan import Call, Output, Ref, Subquery, Value
+from lineage_gate.sql.resolve.expressions import resolve
+from lineage_gate.sql.resolve.scope import Scope
+from lineage_gate.sql.resolve.stars import chosen_columns, expand_star, is_star
+from lineage_gate.sql.resolve.table_functions import feeds_of
+
+_NUMBERS_DUPLICATE_NAMES = {"duckdb", "sqlite"}
+
+
+def resolve_list(node: exp.Expr, scope: Scope) -> None:
+    waiting = {item.alias.lower(): item for item in node.expressions if isinstance(item, exp.Alias)}
+    done: dict[int, Output] = {}
+
+    def output_of(item: exp.Expr) -> Output:
+        if id(item) not in done:
+            waiting.pop(item.alias.lower(), None)
+            output = done[id(item)] = _output(item, scope)
+            if isinstance(item, exp.Alias):
+                scope.aliases.setdefault(output.name.lower(), output.value)
+        return done[id(item)]
+
+    if scope.context.dialect in {"clickhouse", "snowflake"}:
+        scope.later_alias = lambda name: output_of(waiting[name]).value if name in waiting else None
+    outputs = []
+    for item in node.expressions:
+        if is_star(item):
+            outputs += expand_star(item, scope)
+        elif isinstance(item, exp.Aliases):
+            value = resolve(item.this, scope)
+            outputs += [
+                Output(name.name, Call(f"position:{index}", feeds_of(value, index, len(item.expressions))), item)
+                for index, name in enumerate(item.expressions)
+            ]
+        elif scope.context.dialect == "duckdb" and (chosen := _columns_call(item)):
+            outputs += _for_each_column(item, chosen, scope)
+        else:
+            outputs.append(output_of(item))
+    scope.select.outputs = numbered(outputs) if scope.context.dialect in _NUMBERS_DUPLICATE_NAMES else outputs
+
+
+def _columns_call(item: exp.Expr) -> exp.Columns | None:
+    found = (node for node in item.walk(prune=lambda node: isinstance(node, exp.Query)) if type(node) is exp.Columns)
+    return next((node for node in found if isinstance(node, exp.Columns) and not node.args.get("unpack")), None)
+
+
+def _for_each_column(item: exp.Expr, chosen: exp.Columns, scope: Scope) -> list[Output]:
+    """DuckDB repeats an expression for each column that COLUMNS(...) in it picks."""
+    outputs = []
+    for column in chosen_columns(chosen, scope):
+        scope.chosen = column.value
+        name = item.alias.replace("\\0", column.name) or column.name
+        outputs.append(Output(name, resolve(item.unalias(), scope), item))
+    scope.chosen = None
+    if rest := scope.select.remainder:
+        rest.value = Call("both", [rest.value, resolve(item.unalias(), scope)], "carry")
+    return outputs
+
+
+def _output(item: exp.Expr, scope: Scope) -> Output:
+    dialect = scope.context.dialect
+    if dialect in TSQL and isinstance(item, exp.EQ) and item.this.is_string:
+        return Output(item.this.name, resolve(item.expression, scope), item)
+    value = resolve(item.this if isinstance(item, exp.Alias) else item, scope)
+    naming = item.args["alias"] if isinstance(item, exp.Alias) else _naming_part(item, dialect)
+    if naming is None:
+        return Output(_made_up_name(item, value, dialect), value, item)
+    name = naming.name
+    stored = stored_name(dialect, name, quoted=bool(naming.args.get("quoted")))
+    if not isinstance(item, exp.Alias) and isinstance(value, Ref) and value.output.name.lower() == name.lower():
+        name = value.output.name
+    return Output(name, value, item, stored_name=stored)
+
+
+def _made_up_name(item: exp.Expr, value: Value, dialect: str) -> str:
+    """What the warehouse calls an expression with no alias, where it has a rule worth following."""
+    if dialect in {"databricks", "hive", "spark"} and type(item) in {exp.Explode, exp.ExplodeOuter}:
+        return "col"
+    if dialect in {"postgres", "redshift"}:
+        while isinstance(item, exp.Paren | exp.Cast | exp.Window | exp.Filter | exp.WithinGroup):
+            item = item.this
+        if isinstance(value, Subquery) and isinstance(item, exp.Subquery) and value.outputs:
+            return value.outputs[0].name
+        if isinstance(item, exp.Func) and (name := re.match(r"(\w+)(\(|$)|(CASE|ARRAY)\b", print_sql(item, dialect))):
+            return (name[1] or name[3]).lower()
+    return print_sql(item, dialect).lower()
+
+
+def _naming_part(item: exp.Expr, dialect: str) -> exp.Expr | None:
+    """The identifier that names a select item with no alias."""
+    while isinstance(item, exp.Paren) or (isinstance(item, exp.Cast) and dialect in {"postgres", "redshift"}):
+        item = item.this
+    part = item.this if isinstance(item, exp.Column) else item.expression if isinstance(item, exp.Dot) else None
+    return part if isinstance(part, exp.Identifier) else None
+
+
+def numbered(outputs: list[Output]) -> list[Output]:
+    """A repeated name gets `_1`, `_2` and so on, as in DuckDB."""
+    taken: set[str] = set()
+    unique = []
+    for output in outputs:
+        name, count = output.name, 0
+        while name.lower() in taken:
+            count += 1
+            name = f"{output.name}_{count}"
+        taken.add(name.lower())
+        unique.append(replace(output, name=name, stored_name=None) if count else output)
+    return unique
