@@ -3,7 +3,7 @@
 from lineage_gate.runtime.cache import Cache
 from lineage_gate.runtime.codec import Codec, codec_for
 from lineage_gate.runtime.progress import counting
-from lineage_gate.runtime.stack import on_deep_stack
+from lineage_gate.runtime.stack import on_calling_thread, on_deep_stack
 from lineage_gate.runtime.tasks import Overrun, task
 
-__all__ = ["Cache", "Codec", "Overrun", "codec_for", "counting", "on_deep_stack", "task"]
+__all__ = ["Cache", "Codec", "Overrun", "codec_for", "counting", "on_calling_thread", "on_deep_stack", "task"]

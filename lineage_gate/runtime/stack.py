@@ -6,10 +6,12 @@ import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from queue import Empty, SimpleQueue
+from typing import Any, ParamSpec, TypeVar
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -23,6 +25,7 @@ _TURN = threading.Lock()
 
 class _DeepThread(threading.Thread):
     is_cancelled = False
+    errands: SimpleQueue[Callable[[], None] | None]
 
 
 def on_deep_stack(function: Callable[_P, _T]) -> Callable[_P, _T]:
@@ -36,6 +39,17 @@ def on_deep_stack(function: Callable[_P, _T]) -> Callable[_P, _T]:
             return _in_thread(lambda: function(*args, **kwargs))
 
     return call
+
+
+def on_calling_thread(work: Callable[[], _T]) -> _T:
+    """Hands work back to the thread that waits for the deep one, for what only the main thread may do with signals."""
+    thread = threading.current_thread()
+    if not isinstance(thread, _DeepThread):
+        return work()
+    done: Future[_T] = Future()
+    context = copy_context()
+    thread.errands.put(lambda: context.run(_settle, done, work))
+    return done.result()
 
 
 def stop_if_cancelled() -> None:
@@ -60,32 +74,40 @@ def _deep_settings() -> Iterator[None]:
 
 
 def _in_thread(work: Callable[[], _T]) -> _T:
-    results: list[_T] = []
-    errors: list[BaseException] = []
-    finished = threading.Event()
+    finished: Future[_T] = Future()
 
     def run() -> None:
-        try:
-            results.append(work())
-        except BaseException as error:
-            errors.append(error)
-        finally:
-            finished.set()
+        _settle(finished, work)
+        thread.errands.put(None)
 
     thread = _DeepThread(target=copy_context().run, args=(run,), daemon=True)
+    thread.errands = SimpleQueue()
     usual = threading.stack_size(_STACK_BYTES)
     try:
         thread.start()
+    except RuntimeError as error:
+        raise MemoryError from error
+    finally:
         threading.stack_size(usual)
-        # In rounds, because Windows does not interrupt a wait.
-        while not finished.wait(0.5):
-            pass
+    try:
+        _run_errands(thread, finished)
     except BaseException:
-        threading.stack_size(usual)
         thread.is_cancelled = True
-        if thread.ident is not None:
-            finished.wait()
+        _run_errands(thread, finished)
         raise
-    if errors:
-        raise errors.pop()
-    return results[0]
+    return finished.result()
+
+
+def _run_errands(thread: _DeepThread, finished: Future[Any]) -> None:
+    while not finished.done():
+        # In rounds, because Windows does not interrupt a wait.
+        with suppress(Empty):
+            if errand := thread.errands.get(timeout=0.5):
+                errand()
+
+
+def _settle(future: Future[_T], work: Callable[[], _T]) -> None:
+    try:
+        future.set_result(work())
+    except BaseException as error:
+        future.set_exception(error)
