@@ -21,7 +21,7 @@ def read_project(project: Project, dialect: str | None = None) -> Reading:
     # Imported here, so that the readers of logs and events do not pay for sqlglot and Jinja.
     from lineage_gate.readers.dbt import is_dbt_project, profile_dialect, read_dbt
     from lineage_gate.readers.declared import declared_tables, with_declared
-    from lineage_gate.readers.plain import read_plain
+    from lineage_gate.readers.plain import SUFFIXES, read_plain
     from lineage_gate.readers.semantic import read_semantic
     from lineage_gate.sql import GENERIC, check_dialect
 
@@ -39,6 +39,6 @@ def read_project(project: Project, dialect: str | None = None) -> Reading:
     tables = with_declared(dbt.entries, declared) if dbt else read_plain(project, dialect, declared)
     entries = [*tables, *read_semantic(project, dialect, dbt, tables)]
     has_logic = any(not entry.id.startswith(("source.", "exposure.")) for entry in entries)
-    if not has_logic and not project.files(suffixes=(".sql",)):
+    if not has_logic and not project.files(suffixes=SUFFIXES):
         raise NothingToRead("holds no SQL", path=project.folder or ".", remedy="Name the project's folder instead.")
     return Reading(entries, dialect, dbt.packages if dbt else {})

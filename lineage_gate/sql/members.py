@@ -52,6 +52,8 @@ from lineage_gate.sql.resolve.sources import resolve_table
 from lineage_gate.sql.resolve.spelling import Spellings
 from lineage_gate.sql.text import text_digest
 
+_MARKED = {"measure", "join"}
+"""The roles that a member's value shows: a measure that becomes a dimension is queried in another way."""
 _CONDITIONS: tuple[tuple[str, Literal["filtered", "join_key", "grouped"], str], ...] = (
     ("filters", "filtered", "filtered by"),
     ("joins", "join_key", "joined by"),
@@ -63,7 +65,8 @@ def resolve_members(definition: Definition, catalog: Catalog, *, exact: bool) ->
     planner = _Planner(definition, Context(definition.dialect, catalog, resolve_query), exact)
     select, problems = planner.select, planner.context.problems
     if definition.sql:
-        select.source = Source(planner.query(definition.sql.text), (definition.name.lower(),))
+        label = exp.Table(this=exp.to_identifier(f"the query of {definition.name}"))
+        select.source = Source(planner.query(definition.sql.text), (definition.name.lower(),), node=label)
     for member in definition.members:
         reported = len(problems)
         select.outputs.append(planner.output(member))
@@ -96,11 +99,11 @@ class _Planner:
 
     def output(self, member: Member) -> Output:
         self._bases = member.settings.get("bases", {})
-        value = self._formula(member.sql.text, member.settings, "" if member.role == "metric" else member.role)
+        value = self._formula(member.sql.text, member.settings, member.role if member.role in _MARKED else "")
         return Output(member.name, value, value.node, starred=bool(member.settings.get("starred")))
 
     def _formula(self, text: str, settings: Settings, role: str = "") -> Value:
-        """A metric with nothing but SQL is that SQL, so that it equals the same written out in its reader."""
+        """With no role and nothing but SQL it is that SQL, so that it equals the same written out in its reader."""
         inputs = {name: self._formula(own["sql"], own) for name, own in settings.get("inputs", {}).items()}
         value = self._expression(text, inputs)
         tests = {key: [self._expression(test, inputs) for test in settings.get(key, ())] for key, _, _ in _CONDITIONS}

@@ -86,6 +86,22 @@ def test_cubes_that_python_generates_are_opaque():
         assert named(breaking(findings(files, files | edit))) == ["model-unverified generated"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cubes:\n{% for name in tables %}\n  - {name: {{ name }}, sql_table: t}\n{% endfor %}",
+        "cubes:\n  - name: c\n    sql_table: {{ 't' | prefixed }}",
+        "cubes:\n  - name: c\n    sql_table: {{ tables[0] }}",
+    ],
+)
+def test_the_variables_and_filters_of_python_make_a_cube_opaque(text):
+    files = {"model/c.yml": text, "model/globals.py": f"{PYTHON}template.add_variable('tables', ['a'])"}
+    lineage = lineage_of(files)
+    assert (lineage.nodes["cube.c"].analysis, [found.broken for found in lineage.diagnostics]) == ("opaque", [False])
+    edit = {"model/globals.py": files["model/globals.py"].replace("'a'", "'b'")}
+    assert named(breaking(findings(files, files | edit))) == ["model-unverified c"]
+
+
 def test_a_javascript_cube_is_opaque_and_still_hears_of_its_table():
     view = "views: [{name: v, cubes: [{join_path: events, includes: [count]}]}]"
     files = {"model/events.js": SCRIPT, "model/v.yml": view, "clicks.sql": "select a from raw.clicks"}

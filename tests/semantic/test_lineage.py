@@ -140,6 +140,15 @@ def test_a_cube_may_use_the_vars_and_macros_of_dbt():
     assert named(findings(project(2), project(3))) == ["column-changed converted"]
 
 
+def test_an_edit_that_only_the_warehouse_could_show_fails():
+    def project(column):
+        sql = f"{{% if run_query('select 1') %}} a {{% else %}} {column} {{% endif %}}"
+        cube = f'cubes: [{{name: c, sql_table: t, dimensions: [{{name: d, sql: "{sql}"}}]}}]'
+        return {"dbt_project.yml": "name: shop", "cubes/c.yml": cube}
+
+    assert named(breaking(findings(project("b"), project("z")))) == ["settings-changed c"]
+
+
 def test_the_first_measure_of_a_cube_is_an_addition():
     cube = "cubes: [{name: c, sql: 'select a, b from t'%s}]"
     found = findings({"cubes/c.yml": cube % ""}, {"cubes/c.yml": cube % ", measures: [{name: n, type: count}]"})

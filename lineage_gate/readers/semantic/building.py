@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -67,6 +68,7 @@ def _table_names(text: str, dialect: str) -> set[str]:
     return {re.sub(r'["`]', "", name).lower() for name in rough} if parsed is None else parsed
 
 
+@lru_cache(maxsize=16384)
 def _tidied(text: str, dialect: str, line: int = 1) -> Sql:
     masked = Masked(text)
     sql = tidy(masked.text, dialect, first_line=line)

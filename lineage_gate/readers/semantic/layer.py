@@ -10,11 +10,12 @@ from lineage_gate.model import Kind
 from lineage_gate.readers.dbt import DbtReading
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.model import Draft
-from lineage_gate.readers.templates import has_jinja
+from lineage_gate.readers.templates import has_jinja, source_digest
 from lineage_gate.sql.references import Reference
 from lineage_gate.workspace import Project
 
 _RELATION_CALL = re.compile(r"\{\{-?\s*(ref|source)\s*\(([^()]*)\)\s*-?\}\}")
+_UNVERIFIED = "templates that ask the warehouse"
 _QUERY = re.compile(r"(?<![\w.\"`])(?:select|from|values)(?![\w.])", re.IGNORECASE)
 
 
@@ -60,6 +61,10 @@ class Layer:
         rendered = self.dbt.render(text, draft.path, line)
         self.relations |= rendered.relations
         draft.problems += rendered.problems
+        if any(problem.code == "needs-warehouse" for problem in rendered.problems):
+            # The warehouse may steer it another way, so what it rendered to does not show every edit.
+            known = draft.settings.get(_UNVERIFIED, [])
+            draft.settings[_UNVERIFIED] = sorted({*known, source_digest(text, draft.dialect)[:8]})
         return rendered.text or text
 
     def setting(self, text: str, path: str) -> str:

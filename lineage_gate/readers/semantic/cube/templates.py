@@ -12,7 +12,18 @@ from typing import Any
 
 from lineage_gate.model import Ingredient, InputError, digest
 from lineage_gate.readers.semantic.layer import Layer
-from lineage_gate.readers.templates import Cause, Exposed, Output, Run, Unknown, blocks, failure_of, has_jinja, to_text
+from lineage_gate.readers.templates import (
+    UNKNOWN_PREFIX,
+    Cause,
+    Exposed,
+    Output,
+    Run,
+    Unknown,
+    blocks,
+    failure_of,
+    has_jinja,
+    to_text,
+)
 from lineage_gate.readers.templates.tags import tags
 from lineage_gate.sql.references import UNKNOWN, Reference
 from lineage_gate.workspace import YamlMap, load_yaml
@@ -23,6 +34,7 @@ _IMPORT = re.compile(
     r"""(?:\s+with(?:out)?\s+context)?\s*-?%\}"""
 )
 _STAND_IN = re.compile(r"jinja__\w+")
+_VARIABLE = re.compile(r"""add_variable\(\s*['"](\w+)""")
 _PER_TENANT = Cause("", "COMPILE_CONTEXT", "")
 
 
@@ -41,7 +53,7 @@ class CubeFile:
         """SQL with dbt's calls written out again, and a reference for each value that cannot be known."""
 
         def meaning(match: re.Match[str]) -> str:
-            call = self.calls.get(match[0], match[0])
+            call = self.calls.get(match[0]) or match[0].removeprefix(UNKNOWN_PREFIX).replace("___", "(", 1)
             if call.startswith(("ref(", "source(")):
                 return f"{{{{ {call} }}}}"
             if match[0].startswith(("jinja__compile_context", "jinja__env")):
@@ -58,13 +70,16 @@ def read_file(path: str, layer: Layer, python: Sequence[str]) -> CubeFile:
     if not has_jinja(text) or (layer.dbt and not python and _is_for_dbt(text, path, layer)):
         return CubeFile(path, layer.project.read_yaml(path))
     file = CubeFile(path)
-    with _CubeRun(layer, file) as run:
+    with _CubeRun(layer, file, python) as run:
         try:
             output = run.render(run.with_imports(text))
         except InputError:
             raise
         except Exception as error:
-            file.failure = failure_of(error, run)
+            code, message, line = failure_of(error, run)
+            # The project's Python may define the filter or test that is missing here.
+            file.failure = ("unknown-macro" if python and "named" in message else code, message, line)
+            file.ingredients |= {f"file {name}": _code(layer, name) for name in python}
             return file
     per_tenant = [" ".join(tag.body.split()) for tag in tags(text) if "COMPILE_CONTEXT" in tag.body]
     if unchecked := [*sorted(run.branches - run.taken), *(tag for tag in per_tenant if " in " in tag or "=" in tag)]:
@@ -155,7 +170,7 @@ class _Macros(Exposed):
 
 
 class _CubeRun(Run):
-    def __init__(self, layer: Layer, file: CubeFile) -> None:
+    def __init__(self, layer: Layer, file: CubeFile, python: Sequence[str]) -> None:
         self._names: dict[str, Any] = {
             "COMPILE_CONTEXT": Unknown("compile_context", _PER_TENANT, symbol=True),
             "env_var": self._env_var,
@@ -163,6 +178,8 @@ class _CubeRun(Run):
             "ref": partial(self._relation, "ref"),
             "source": partial(self._relation, "source"),
         }
+        for name in (name for path in python for name in _VARIABLE.findall(layer.project.read_text(path) or "")):
+            self._names[name] = Unknown(name, Cause("unknown-macro", name, ""))
         super().__init__(self._names.get, layer.dialect)
         self._project, self._file = layer.project, file
 
