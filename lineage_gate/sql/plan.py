@@ -129,6 +129,16 @@ class Subquery(Value):
         self.node = node
 
 
+class Sibling(Subquery):
+    """Another member of the same cube. Where the cube is looked through, it is that member's value in the same row."""
+
+    __slots__ = ("select",)
+
+    def __init__(self, scan: Scan, output: Output, select: Select, node: exp.Expr | None = None) -> None:
+        super().__init__(scan, [output], node)
+        self.select = select
+
+
 class Input(Value):
     """An implicit argument: the `rows` that `count(*)` counts, or the `order` in which they arrive."""
 

@@ -8,7 +8,8 @@ from typing import Protocol
 
 from lineage_gate.sql.compare.barriers import Evaluated
 from lineage_gate.sql.compare.terms import Atom, Block, Term, Terms
-from lineage_gate.sql.plan import (
+from lineage_gate.sql.compare.view import View
+from lineage_gate.sql.plan import Scan, Sibling, (
     Call,
     Condition,
     Input,
@@ -28,6 +29,7 @@ Sources = Mapping[Source, Columns]
 
 class Evaluating(Protocol):
     terms: Terms
+    view: View
 
     def evaluate(self, query: Query, outer: Frame) -> Evaluated: ...
 
@@ -71,6 +73,8 @@ class Frame:
             return self.sources[value.source](value.output)
         if isinstance(value, Call):
             return self._call(value)
+        if isinstance(value, Sibling) and isinstance(value.query, Scan) and self.evaluator.view.inside(value.query.table):
+            return self.term(value.select.listed(value.outputs[0].name)[0].value)
         if isinstance(value, Subquery):
             inner = self.evaluator.evaluate(value.query, self)
             if len(value.outputs) == 1 and inner.block == Block():
