@@ -11,6 +11,7 @@ from sqlglot.errors import ErrorLevel, ParseError, SqlglotError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_gate.sql.dialects import GENERIC, load_dialect
+from lineage_gate.sql.text import MAX_TOKENS, is_too_long
 
 MAX_NESTING = 200
 _MASK = "\0"
@@ -18,6 +19,7 @@ _ALSO_COLUMN_NAMES = frozenset(
     TokenType[name] for name in ("DATE", "JSON", "LIST", "NAME", "TEXT", "TIME", "TIMESTAMP", "UUID", "VECTOR")
 )
 _OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE})
+_PREFIXES = frozenset({TokenType.NOT, TokenType.DASH, TokenType.PLUS, TokenType.TILDE, TokenType.INTERVAL})
 _CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END})
 
 # sqlglot logs a warning for each statement that it cannot parse. We report those ourselves.
@@ -49,6 +51,8 @@ def parse(text: str, dialect: str, start: int = 0) -> Parsed:
 
 
 def _parse(text: str, grammar: str, dialect: str, start: int) -> Parsed:
+    if is_too_long(text):
+        raise Unanalysable("limit-exceeded", f"the SQL has over {MAX_TOKENS:,} tokens. Split it up.", start)
     engine = load_dialect(grammar)
     tokenizer = engine.tokenizer()
     try:
@@ -110,15 +114,17 @@ def _check_nesting(tokens: list[Token]) -> None:
     """The compiled parser overflows the C stack on deep nesting, which no handler can catch."""
     if len(tokens) <= MAX_NESTING:
         return
-    depth = 0
+    depth = prefixes = 0
     for token in tokens:
-        if token.token_type in _OPENERS:
+        kind = token.token_type
+        prefixes = prefixes + 1 if kind in _PREFIXES else 0
+        if kind in _OPENERS:
             depth += 1
-            if depth > MAX_NESTING:
-                message = f"the SQL nests more than {MAX_NESTING} levels deep. Split it into CTEs or models."
-                raise Unanalysable("limit-exceeded", message, token.start)
-        elif token.token_type in _CLOSERS and depth:
+        elif kind in _CLOSERS and depth:
             depth -= 1
+        if depth + prefixes > MAX_NESTING:
+            message = f"the SQL nests more than {MAX_NESTING} levels deep. Split it into CTEs or models."
+            raise Unanalysable("limit-exceeded", message, token.start)
 
 
 def _explained(error: ParseError, tokens: list[Token], dialect: str) -> Unanalysable:

@@ -17,7 +17,8 @@ __all__ = ["SUFFIXES", "read_plain"]
 
 def read_plain(project: Project, dialect: str, declared: Sequence[Definition]) -> list[Definition]:
     """The definitions in the project's SQL files, with the `declared` tables that none of them defines."""
-    units = in_force([unit for file in read_files(project, dialect) for unit in read_units(file, dialect)])
+    values = {**project.config.env, **project.config.vars}
+    units = in_force([unit for file in read_files(project) for unit in read_units(file, values, dialect)])
     for rank, unit in enumerate(units):
         unit.rank = rank
     return Builder(units, History(units, declared, dialect), dialect).definitions()

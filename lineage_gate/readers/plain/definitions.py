@@ -219,6 +219,10 @@ def _problem(step: Step) -> Diagnostic:
     opening = text_of([word for word in step.words[:4] if word.kind in {"word", "quoted", "symbol"}])[:60]
     if code == "dynamic-sql":
         message = DYNAMIC_SQL
+    elif code == "limit-exceeded":
+        message = "the file is too large or nests too deeply. Split it up, or list it under `exclude`."
+    elif code == "internal-error":
+        message = "lineage-gate failed on this file. Please report this as a bug."
     elif code == "parse-error":
         message = f"cannot parse the statement `{opening} …`. Fix it, or check the dialect."
     elif isinstance(step.action, Unknown):

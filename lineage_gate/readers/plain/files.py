@@ -21,8 +21,12 @@ _NAMED_BY_FOLDER = {"query", "view", "select"}
 
 class SqlFile(NamedTuple):
     path: str
-    words: list[Word]
+    text: str
     is_migration: bool
+
+    def words(self, values: Mapping[str, Any], dialect: str) -> list[Word]:
+        words = read_words(self.text, dialect)
+        return _filled_in(words, values, dialect) if any(word.kind == "template" for word in words) else words
 
     @property
     def stem(self) -> str:
@@ -31,14 +35,12 @@ class SqlFile(NamedTuple):
         return posixpath.basename(folder) if folder and name.lower() in _NAMED_BY_FOLDER else name
 
 
-def read_files(project: Project, dialect: str) -> Iterator[SqlFile]:
-    values = {**project.config.env, **project.config.vars}
+def read_files(project: Project) -> Iterator[SqlFile]:
     for path in sorted(project.files(suffixes=SUFFIXES), key=_place):
         stem, is_migration = _stem(path), _place(path)[0] < 3
         if _UNDO.fullmatch(stem) and (_is_in_migrations(path) or re.match(r"U\d.*__|.*\.down$|down$", stem, re.I)):
             continue
-        words = read_words(_DOWN_SECTION.sub("", project.read_text(path) or ""), dialect)
-        yield SqlFile(path, _filled_in(words, values, dialect), is_migration)
+        yield SqlFile(path, _DOWN_SECTION.sub("", project.read_text(path) or ""), is_migration)
 
 
 def _stem(path: str) -> str:

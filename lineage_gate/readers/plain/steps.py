@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from lineage_gate.model import InputError, digest
 from lineage_gate.readers.plain.files import SqlFile
-from lineage_gate.sql.scripts.actions import Action, Alter, Assign, Create, Drop, Read, Unknown, Use, Write
+from lineage_gate.runtime import Overrun, task
+from lineage_gate.sql.scripts.actions import Action, Alter, Assign, Create, Drop, Read, Unknown, UnknownCode, Use, Write
 from lineage_gate.sql.scripts.names import Name, tables_read
 from lineage_gate.sql.scripts.splitting import Guards, Routine, Statement, split
 from lineage_gate.sql.scripts.statements import read_statement
-from lineage_gate.sql.scripts.words import Words, mentions
+from lineage_gate.sql.scripts.words import Word, Words, mentions
 
 _CATALOG_WORDS = {"object_id", "sys", "sysobjects", "information_schema", "to_regclass", "pg_class", "pg_tables"}
 
@@ -88,16 +90,22 @@ class Step:
         return list(self.action.names) if isinstance(self.action, Write | Drop | Unknown) else []
 
 
-def read_units(file: SqlFile, dialect: str) -> Iterator[Unit]:
-    """The file's own unit, then those of its routines."""
+def read_units(file: SqlFile, values: Mapping[str, Any], dialect: str) -> list[Unit]:
+    """The file's own unit, then those of its routines. A file that defeats us is one unknown statement."""
+    code: UnknownCode
     try:
-        script = split(file.words, dialect)
-    except RecursionError:
-        unit = Unit(file, Routine(), Namespace())
-        unit.steps.append(Step(unit, 0, Unknown("unsupported-statement"), file.words, (), Namespace()))
-        yield unit
-    else:
-        yield from _units(file, script, Namespace(), dialect)
+        with task(file.path, digest(file.text)):
+            return _units(file, split(file.words(values, dialect), dialect), Namespace(), dialect)
+    except (Overrun, RecursionError):
+        code = "limit-exceeded"
+    except InputError:
+        raise
+    except Exception:
+        code = "internal-error"
+    unit = Unit(file, Routine(), Namespace())
+    whole = Word("string", f"'{digest(file.text)}'", "", 1)
+    unit.steps.append(Step(unit, 0, Unknown(code), [whole], (), Namespace()))
+    return [unit]
 
 
 def _units(file: SqlFile, routine: Routine, namespace: Namespace, dialect: str) -> list[Unit]:

@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from lineage_gate.sql.parsing import offset_of
+from lineage_gate.sql.parsing import Unanalysable, offset_of
 from lineage_gate.sql.plan import Catalog, Problem, Query, Value
 from lineage_gate.sql.resolve.spelling import Spellings
 
 if TYPE_CHECKING:
     from lineage_gate.sql.resolve.scope import Scope
+
+MAX_COLUMNS = 50_000
+MAX_COLUMNS_IN_ALL = 1_000_000
 
 
 @dataclass(slots=True)
@@ -29,6 +32,7 @@ class Context:
     """By node id, one query for each table read. An entry put here beforehand stands in for that node."""
     problems: list[Problem] = field(default_factory=list)
     recursions: int = 0
+    columns: int = 0
     variables: dict[str, Value] = field(default_factory=dict)
     """What a script has assigned so far. Its functions are here too, under `function.name`."""
     variables_read: set[str] = field(default_factory=set)
@@ -37,6 +41,13 @@ class Context:
     """A template may have given columns names that we could not work out, so no name is certain to be wrong."""
     is_guessing: bool = False
     """Inside the arguments of a missing macro, which may not be SQL at all."""
+
+    def spend(self, columns: int) -> None:
+        """For columns that a FROM or a star brings in. Each level of `select *, *` doubles them."""
+        self.columns += columns
+        if columns > MAX_COLUMNS or self.columns > MAX_COLUMNS_IN_ALL:
+            most = f"{MAX_COLUMNS:,} columns in one query, or {MAX_COLUMNS_IN_ALL:,} in all"
+            raise Unanalysable("limit-exceeded", f"the SQL handles over {most}. Select fewer, or split it up.")
 
     def variable(self, name: str) -> Value | None:
         if name in self.variables:

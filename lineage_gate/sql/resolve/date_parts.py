@@ -15,6 +15,11 @@ _PART_LAST = re.compile(r"trunc|truncate|(date|time|timestamp|datetime)_(diff|tr
 _QUOTES_ITS_PARTS = {"athena", "duckdb", "dune", "postgres", "presto", "trino"}
 
 
+def standard_part(name: str) -> str:
+    """Singular for plural. Abbreviations stay, as dialects read some of them differently."""
+    return name.lower().removesuffix("s") if len(name) > 3 and is_date_part(name) else name.lower()
+
+
 def _is_bare(node: exp.Expr | None) -> bool:
     return isinstance(node, exp.Column) and not node.table and not node.this.args.get("quoted")
 

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from sqlglot import exp
 
-from lineage_gate.sql.plan import Call, CallKind, Input, Ref, Subquery, Value, whole_row
-from lineage_gate.sql.resolve.date_parts import mark_date_parts, mend_date_part
+from lineage_gate.sql.plan import Call, Input, Ref, Subquery, Value, whole_row
+from lineage_gate.sql.resolve.date_parts import mark_date_parts, mend_date_part, standard_part
 from lineage_gate.sql.resolve.functions import function_name, ignores_order, kind_of
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.structs import field_name, field_of
+from lineage_gate.sql.resolve.windows import aggregate_clause, sort_key, window_call
 
 _OPERATORS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
 _TEXT_IS_VARCHAR = {"duckdb", "postgres", "snowflake"}
-_RUNNING_FRAME = "frame:range:unbounded:preceding:current row::"
 
 
 def resolve(node: exp.Expr, scope: Scope) -> Value:
@@ -66,6 +67,14 @@ def _uninterpreted(node: exp.Expr, scope: Scope) -> Value:
     return call
 
 
+def _ignores_case(node: exp.Expr, scope: Scope) -> bool:
+    """In BigQuery, the name of a dataset's function does not."""
+    is_in_dataset = scope.context.dialect == "bigquery" and isinstance(node.parent, exp.Dot)
+    return isinstance(node, exp.Func) and not (
+        is_in_dataset and node.parent and node.parent.this.name.lower() != "safe"
+    )
+
+
 def _sorts_itself(function: exp.Expr) -> bool:
     inside = any(isinstance(argument, exp.Order) for argument in function.iter_expressions())
     return inside or isinstance(function.parent, exp.WithinGroup)
@@ -81,9 +90,9 @@ def _parts(node: exp.Expr, scope: Scope) -> tuple[str, list[Value]]:
         op.append(f"{key}*{len(items)}")
         for item in items:
             if not isinstance(item, exp.Expr):
-                op.append(repr(item.lower() if key == "this" and isinstance(node, exp.Func) else item))
+                op.append(repr(item.lower() if key == "this" and _ignores_case(node, scope) else item))
             elif key == "unit" and isinstance(item, exp.Var | exp.Literal):
-                op.append(repr(item.name.lower()))
+                op.append(repr(standard_part(item.name) if isinstance(node, exp.Interval) else item.name.lower()))
             else:
                 args.append(resolve(item, scope))
     return " ".join(op), args
@@ -178,7 +187,8 @@ def _dot(node: exp.Dot, scope: Scope) -> Value:
         is_label = isinstance(inner.parent, exp.Table | exp.TableAlias) or inner.arg_key in {"alias", "using"}
         is_field = isinstance(inner.parent, exp.Dot) and inner.arg_key == "expression"
         if (parts := _dotted(inner)) and len(parts) < 5 and not (is_label or is_field or _names_a_field(inner)):
-            inner.replace(exp.Column(**dict(zip(("this", "table", "db", "catalog"), reversed(parts), strict=False))))
+            copies = [part.copy() for part in reversed(parts)]
+            inner.replace(exp.Column(**dict(zip(("this", "table", "db", "catalog"), copies, strict=False))))
     return Call("chained", [resolve(node.this, scope), resolve(node.expression, scope)], node=node)
 
 
@@ -273,9 +283,13 @@ def _data_type(node: exp.DataType, scope: Scope) -> Value:
     if spellings is None:
         return Call("type", node=node)
     kind = node.this.name if isinstance(node.this, exp.DType) else ""
-    spelling = spellings.of_type(kind)
+    spelling = spellings.of_type(node, kind)
     # The repr keeps all that the parser read. Generated SQL would merge types that this dialect does not write.
     details = [repr(held).lower() for key, held in sorted(node.args.items()) if held and (key != "this" or not kind)]
+    exact = (part for part in node.walk() if part.is_string or part.args.get("quoted"))
+    details += [part.name for part in exact]
+    if kind in {"DATETIME", "TIMESTAMPNTZ"} and scope.context.dialect == "duckdb":
+        kind = "TIMESTAMP"
     if kind == "VARCHAR" and not details and scope.context.dialect in _TEXT_IS_VARCHAR:
         kind = "TEXT"
     return Call(f"type:{kind}:{spelling}:{' '.join(' '.join(details).split())}", node=node)
@@ -304,80 +318,6 @@ def _exists(node: exp.Exists, scope: Scope) -> Value:
     if not isinstance(node.this, exp.Query):
         return _uninterpreted(node, scope)
     return Call("exists", [Subquery(scope.context.resolve_query(node.this, scope.inner()), [], node)], node=node)
-
-
-def _ordered(node: exp.Ordered, scope: Scope) -> Value:
-    return sort_key(node, resolve(node.this, scope))
-
-
-def sort_key(node: exp.Expr, value: Value) -> Value:
-    direction = "desc" if node.args.get("desc") else "asc"
-    nulls = "first" if node.args.get("nulls_first") else "last"
-    return Call(f"sort:{direction}:{nulls}:{node.args.get('with_fill') or ''}", [value], node=node)
-
-
-def _as_part(value: Value) -> Value:
-    """An aggregate under FILTER, WITHIN GROUP or OVER is part of that larger call, and none of its own."""
-    if isinstance(value, Call) and value.kind == "aggregate":
-        return Call(value.op, value.args, node=value.node)
-    return value
-
-
-def _aggregate_clause(node: exp.Expr, scope: Scope) -> Value:
-    inner = resolve(node.this, scope)
-    rule = scope.alias_rule
-    scope.alias_rule = "after-columns" if rule == "first" else rule
-    clause = [resolve(node.expression, scope)] if node.expression else []
-    scope.alias_rule = rule
-    # IGNORE NULLS can also stand around a window, or inside an aggregate's parentheses.
-    is_aggregate = bool(clause) or (isinstance(inner, Call) and inner.kind == "aggregate")
-    return Call(node.key, [_as_part(inner), *clause], "aggregate" if is_aggregate else "scalar", node)
-
-
-def _window(node: exp.Window, scope: Scope) -> Value:
-    clauses = _window_clauses(node, scope)
-    order, frame = clauses.get("order"), clauses.get("spec")
-    function = _as_part(resolve(node.this, scope))
-    if isinstance(function, Call):
-        function = Call(function.op, _without_arrival_order(function), function.kind, function.node)
-    args = [
-        function,
-        Call("set", [resolve(key, scope) for key in clauses.get("partition_by", [])]),
-        Call("list", [resolve(key, scope) for key in order.expressions] if order else []),
-        _frame(frame, scope),
-    ]
-    if order and ignores_order(node.this) and isinstance(args[3], Call) and args[3].op == _RUNNING_FRAME:
-        args[3] = Call("frame")
-    if not order and (frame or not ignores_order(node.this)):
-        args.append(Input(scope.select, "order"))
-    is_keep = str(node.args.get("over")).upper() == "KEEP"
-    kind: CallKind = "aggregate" if is_keep else "window"
-    return Call(f"keep:{node.args.get('first')}" if is_keep else "over", args, kind, node)
-
-
-def _without_arrival_order(function: Call) -> list[Value]:
-    return [arg for arg in function.args if not (isinstance(arg, Input) and arg.aspect == "order")]
-
-
-def _window_clauses(node: exp.Window, scope: Scope) -> dict[str, Any]:
-    """Its own clauses over those of the named windows that it builds on."""
-    clauses: dict[str, Any] = {}
-    window: exp.Window | None = node
-    for _ in range(len(scope.windows) + 1):
-        if window is not None:
-            clauses = {key: held for key, held in window.args.items() if held} | clauses
-            window = scope.windows.get(window.alias.lower())
-    return clauses
-
-
-def _frame(frame: exp.Expr | None, scope: Scope) -> Value:
-    if frame is None:
-        return Call("frame")
-    bounds = frame.args | {"end": frame.args.get("end") or "current row"}
-    held = [bounds.get(key) for key in ("kind", "start", "start_side", "end", "end_side", "exclude")]
-    words = ["?" if isinstance(item, exp.Expr) else str(item or "").lower() for item in held]
-    offsets = [resolve(item, scope) for item in held if isinstance(item, exp.Expr)]
-    return Call(":".join(["frame", *words]), offsets, node=frame)
 
 
 _RULES: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
@@ -412,7 +352,9 @@ _RULES: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
     exp.DataType: _data_type,
     exp.Lambda: _lambda,
     exp.Exists: _exists,
-    exp.Ordered: _ordered,
-    exp.Window: _window,
-    **dict.fromkeys((exp.Filter, exp.WithinGroup, exp.IgnoreNulls, exp.RespectNulls), _aggregate_clause),
+    exp.Ordered: lambda node, scope: sort_key(node, resolve(node.this, scope)),
+    exp.Window: partial(window_call, resolve=resolve),
+    **dict.fromkeys(
+        (exp.Filter, exp.WithinGroup, exp.IgnoreNulls, exp.RespectNulls), partial(aggregate_clause, resolve=resolve)
+    ),
 }

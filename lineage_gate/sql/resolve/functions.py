@@ -8,6 +8,8 @@ from lineage_gate.sql.plan import CallKind
 
 # Aggregates that sqlglot does not know as such in every dialect.
 _AGGREGATES = {
+    *("arg_max_null", "arg_max_nulls_last", "arg_min_null", "arg_min_nulls_last", "bitstring_agg", "count_star"),
+    *("histogram_exact", "kahan_sum", "kurtosis_pop", "reservoir_quantile", "sem", "sumkahan", "wavg", "weighted_avg"),
     *("any", "arbitrary", "approx_set", "array_agg", "arrayagg", "bit_and", "bit_or", "bit_xor", "bool_and"),
     *("bool_or", "booland_agg", "boolor_agg", "checksum", "checksum_agg", "collect_list", "collect_set", "count_big"),
     *("entropy", "every", "favg", "fsum", "geomean", "geometric_mean", "histogram", "json_agg", "json_group_array"),
@@ -18,7 +20,7 @@ _AGGREGATES = {
 _VOLATILE = {
     *("clock_timestamp", "gen_random_uuid", "generate_uuid", "generateuuidv4", "monotonically_increasing_id"),
     *("newid", "nextval", "normal", "rand", "randn", "random", "randstr", "seq1", "seq2", "seq4", "seq8", "shuffle"),
-    *("sys_guid", "uniform", "uuid", "uuid_generate_v4", "uuid_string", "uuidv4", "uuidv7", "nextvaluefor"),
+    *("sys_guid", "uniform", "uuid", "uuid_generate_v4", "uuid_string", "uuidv4", "uuidv7", "currval", "setval"),
 }
 _GENERATORS = {
     *("arrayjoin", "explodinggenerateseries", "generate_subscripts", "json_array_elements", "json_each"),

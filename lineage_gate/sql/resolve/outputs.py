@@ -106,13 +106,15 @@ def _naming_part(item: exp.Expr, dialect: str) -> exp.Expr | None:
 
 def numbered(outputs: list[Output]) -> list[Output]:
     """A repeated name gets `_1`, `_2` and so on, as in DuckDB."""
-    taken: set[str] = set()
+    if len({output.name.lower() for output in outputs}) == len(outputs):
+        return outputs
+    taken: dict[str, int] = {}
     unique = []
     for output in outputs:
-        name, count = output.name, 0
+        name, own = output.name, output.name.lower()
         while name.lower() in taken:
-            count += 1
-            name = f"{output.name}_{count}"
-        taken.add(name.lower())
-        unique.append(replace(output, name=name, stored_name=None) if count else output)
+            taken[own] += 1
+            name = f"{output.name}_{taken[own]}"
+        taken[name.lower()] = 0
+        unique.append(output if name == output.name else replace(output, name=name, stored_name=None))
     return unique

@@ -16,6 +16,8 @@ from lineage_gate.sql.resolve.structs import field_of, fields_of
 
 AliasRule = Literal["first", "after-columns", "never"]
 
+# Each one compares the name with every column.
+_MOST_SUGGESTIONS = 10
 _DOT_READS_FIELDS = {
     *("", "athena", "bigquery", "clickhouse", "databricks", "duckdb", "dune", "hive", "presto", "redshift"),
     *("spark", "spark2", "trino"),
@@ -66,6 +68,7 @@ class Scope:
         self.later_alias: Callable[[str], Value | None] = lambda _: None
 
     def add(self, source: Source) -> None:
+        self.context.spend(len(source.query.outputs))
         self.sources.append(source)
         self.star_order += [(source, output) for output in source.query.outputs]
 
@@ -256,7 +259,8 @@ class Scope:
         self, name: str, node: exp.Expr, cause: str | None, sources: Sequence[Source] = (), *, is_certain: bool = True
     ) -> Value:
         if cause is None:
-            known = [output.name.lower() for source in sources for output in source.query.outputs]
+            searched = sources if len(self.context.problems) < _MOST_SUGGESTIONS else ()
+            known = [output.name.lower() for source in searched for output in source.query.outputs]
             nearest = get_close_matches(name.lower(), known, n=1)
             owners = " or ".join(dict.fromkeys(label(source) for source in sources))
             cause = f"it is not in {owners}" if owners else "the query has no FROM"

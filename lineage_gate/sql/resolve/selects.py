@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import cast
 
 from sqlglot import exp
 
@@ -10,11 +11,12 @@ from lineage_gate.sql.dialects import alias_rule
 from lineage_gate.sql.parsing import Unanalysable, offset_of
 from lineage_gate.sql.plan import Call, Ref, Select, Value
 from lineage_gate.sql.resolve.context import Environment
-from lineage_gate.sql.resolve.expressions import conjuncts, resolve, sort_key
+from lineage_gate.sql.resolve.expressions import conjuncts, resolve
 from lineage_gate.sql.resolve.outputs import resolve_list
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.sources import add_effects, resolve_from
 from lineage_gate.sql.resolve.structs import StructSelect
+from lineage_gate.sql.resolve.windows import sort_key
 
 # Arguments of a query that have their own rule, or cannot change the result.
 UNDERSTOOD = {
@@ -98,7 +100,13 @@ def _group(clause: exp.Group, scope: Scope) -> None:
 
 
 def _is_constant(value: Value) -> bool:
-    return isinstance(value, Call) and all(_is_constant(arg) for arg in value.args)
+    """Each part is looked at once: aliases that use each other twice share theirs."""
+    seen, pending = {value}, [value]
+    while pending and isinstance(pending[-1], Call):
+        new = set(cast(Call, pending.pop()).args) - seen
+        seen |= new
+        pending += new
+    return not pending
 
 
 def _by_position(item: exp.Expr, select: Select) -> Value | None:

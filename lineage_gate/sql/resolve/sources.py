@@ -202,7 +202,9 @@ def add_effects(select: Select, clauses: dict[str, object], scope: Scope) -> Non
         items = held if isinstance(held, list) else [held]
         with scope.context.quiet():
             args = [resolve(item, scope) if isinstance(item, exp.Expr) else Call(repr(item)) for item in items]
-        select.effects.append(Call(f"clause:{key}", args, node=next((arg.node for arg in args), None)))
+        # FOR XML and FOR JSON put the names of the columns into the result.
+        names = [output.name for output in select.outputs] if key == "for_" else ""
+        select.effects.append(Call(f"clause:{key}{names}", args, node=next((arg.node for arg in args), None)))
 
 
 def _join(left: Source | Join, node: exp.Expr, scope: Scope, start: tuple[int, int]) -> Join:

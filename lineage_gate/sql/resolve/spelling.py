@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cache
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
-from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from lineage_gate.sql.dialects import load_dialect
 from lineage_gate.sql.parsing import Parsed
@@ -32,6 +33,9 @@ TYPE_SYNONYMS = {
     "VARCHAR": {"CHARACTER VARYING"},
     "TEXT": {"STRING", "VARCHAR"},
 }
+_SYNONYMS_IN_DIALECT = {("duckdb", "DATETIME"), ("duckdb", "REAL"), ("duckdb", "FLOAT4")}
+_FALSE_FRIENDS = {("oracle", "NUMBER"), ("sqlite", "STRING")}
+_REACH_OF_A_CAST = 12
 _LITERALS = frozenset({TokenType.STRING, TokenType.NUMBER})
 _OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
 _CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
@@ -50,28 +54,67 @@ class Spellings:
             for statement in parsed.statements
             for literal in statement.find_all(exp.Literal)
         }
-        self._types: dict[str, list[str]] = defaultdict(list)
-        type_tokens = load_dialect(parsed.dialect).parser_class.TYPE_TOKENS
-        for index, token in enumerate(tokens):
-            if token.token_type in type_tokens and self._is_cast_target(index):
-                kind, word = _type_of(token.text.upper(), parsed.dialect), token.text.upper()
-                self._types[kind].append(kind if word in TYPE_SYNONYMS.get(kind, ()) else word)
+        self._dialect = parsed.dialect
+        self._starts = [token.start for token in tokens]
+        self._type_tokens = load_dialect(parsed.dialect).parser_class.TYPE_TOKENS
 
-    def _is_cast_target(self, index: int) -> bool:
-        before = self._tokens[max(index - 2, 0) : index]
-        after = [token.token_type for token in self._tokens[index + 1 : index + 2]]
-        if not before or before[-1].token_type is TokenType.DCOLON:
-            return bool(before)
-        if before[-1].token_type is TokenType.ALIAS:
-            return after in ([TokenType.R_PAREN], [TokenType.L_PAREN])
-        return before[-1].token_type is TokenType.L_PAREN and before[0].text.upper().endswith("CONVERT")
+    def of_type(self, node: exp.DataType, kind: str) -> str:
+        """Empty for a type's plain name. A type has no position, so we look for it beside the value that is cast."""
+        words = []
+        for index in self._type_positions(node.parent) if node.parent else ():
+            word = self._tokens[index].text.upper()
+            if self._tokens[index].token_type in self._type_tokens and _type_of(word, self._dialect) == kind:
+                is_synonym = word in TYPE_SYNONYMS.get(kind, ()) and (self._dialect, word) not in _FALSE_FRIENDS
+                is_synonym = is_synonym or (self._dialect, word) in _SYNONYMS_IN_DIALECT
+                words.append(kind if is_synonym else word)
+                # Hive's parser drops a string type's length.
+                if not node.expressions and self._kind_at(index + 1) is TokenType.L_PAREN:
+                    words.append(self._tokens[index + 2].text)
+        return "" if set(words) <= {kind} else ",".join(words)
 
-    def of_type(self, kind: str) -> str:
-        """Empty for a type's plain name. A type has no position, so mixed spellings of one count all together."""
-        words = self._types.get(kind, [])
-        if len(set(words)) > 1:
-            return ",".join(words)
-        return words[0] if words and words[0] != kind else ""
+    def _kind_at(self, index: int) -> TokenType | None:
+        return self._tokens[index].token_type if index < len(self._tokens) else None
+
+    def _type_positions(self, cast: exp.Expr) -> list[int]:
+        if (name := self._calls.get(cast.meta.get("start", -1))) is not None:
+            inside = [index for index in self._arguments(name + 1) if self._kind_at(index - 1) is TokenType.ALIAS]
+            return inside or [
+                name + 2,
+                *(i for i in self._arguments(name + 1) if self._kind_at(i - 1) is TokenType.COMMA),
+            ]
+        if not isinstance(cast, exp.Cast):
+            return []
+        # `value::type`. A value with no position, such as NULL, stands before whatever follows the cast.
+        if starts := [start for part in cast.this.walk() if (start := part.meta.get("start")) is not None]:
+            first = bisect_right(self._starts, max(starts))
+        elif isinstance(cast.parent, exp.Alias) and (start := cast.parent.args["alias"].meta.get("start")):
+            first = max(bisect_right(self._starts, start) - 4, 0)
+        else:
+            return [index + 1 for index in range(len(self._tokens) - 1) if self._kind_at(index) is TokenType.DCOLON]
+        found: list[int] = []
+        for index in range(first, min(first + _REACH_OF_A_CAST, len(self._tokens) - 1)):
+            if self._kind_at(index) is TokenType.DCOLON:
+                found.append(index + 1)
+            elif index not in found and self._ends_operand(index, bool(found)):
+                break
+        return found
+
+    def _ends_operand(self, index: int, is_cast: bool) -> bool:
+        kind = self._kind_at(index)
+        if kind in _CLOSERS or kind is TokenType.END:
+            return False
+        return is_cast or (kind is TokenType.COMMA and self._kind_at(index + 2) is not TokenType.R_PAREN)
+
+    def _arguments(self, opening: int) -> Iterator[int]:
+        """The tokens directly within a call's brackets."""
+        depth = 0
+        for index in range(opening, len(self._tokens)):
+            kind = self._tokens[index].token_type
+            depth += (kind in _OPENERS) - (kind in _CLOSERS)
+            if depth == 0:
+                return
+            if depth == 1:
+                yield index
 
     def of_call(self, node: exp.Expr) -> str:
         """Empty for a node that is no call, or a call by its plain name whose literals are all in the tree."""
@@ -85,17 +128,9 @@ class Spellings:
         return "" if is_plain and not lost else repr([name, *lost])
 
     def _lost_literals(self, opening: int) -> list[str]:
-        lost: list[Token] = []
-        depth = 0
-        for index in range(opening, len(self._tokens)):
-            token = self._tokens[index]
-            depth += (token.token_type in _OPENERS) - (token.token_type in _CLOSERS)
-            if depth == 0:
-                break
-            is_argument = self._tokens[index - 1].token_type in {TokenType.L_PAREN, TokenType.COMMA}
-            if depth == 1 and is_argument and token.token_type in _LITERALS:
-                lost += [token] if (token.start, token.text) not in self._kept else []
-        return [token.text for token in lost]
+        starts = (i for i in self._arguments(opening) if self._kind_at(i - 1) in {TokenType.L_PAREN, TokenType.COMMA})
+        literals = (self._tokens[index] for index in starts if self._kind_at(index) in _LITERALS)
+        return [token.text for token in literals if (token.start, token.text) not in self._kept]
 
 
 @cache

@@ -74,17 +74,18 @@ def expand_star(item: exp.Expr, scope: Scope) -> list[Output]:
     if isinstance(scope.select, StructSelect):
         scope.select.open_values += tuple(scope.unknown_elements(sources))
 
-    dropped = [_dropped(column, sources, scope) for column in star.args.get("except_") or []]
+    scope.context.spend(len(entries))
+    dropped = {_dropped(column, sources, scope) for column in star.args.get("except_") or []}
     replaced = {alias.alias.lower(): alias for alias in star.args.get("replace") or []}
     renamed = {alias.this.name.lower(): alias.alias for alias in star.args.get("rename") or []}
     listed = {output.name.lower() for _, output in entries}
     named = [name for name in {**replaced, **renamed} if name not in listed]
     entries = [*entries, *((None, Output(name, scope.column([exp.to_identifier(name)], item))) for name in named)]
 
-    outputs = []
+    outputs, pattern = [], star.args.get("ilike")
     for source, output in entries:
         name = output.name.lower()
-        if (None, name) in dropped or (source, name) in dropped or not _fits(name, star.args.get("ilike")):
+        if (dropped and ((None, name) in dropped or (source, name) in dropped)) or not _fits(name, pattern):
             continue
         if name in replaced:
             outputs.append(Output(output.name, resolve(replaced[name].this, scope), replaced[name]))

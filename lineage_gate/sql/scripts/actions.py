@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from lineage_gate.sql.scripts.names import Name
 from lineage_gate.sql.scripts.words import Words
 
+UnknownCode = Literal["dynamic-sql", "unsupported-statement", "parse-error", "limit-exceeded", "internal-error"]
+
 
 class ColumnSpec(NamedTuple):
     name: str
@@ -98,7 +100,7 @@ class Invoke:
 class Unknown:
     """A statement that may write data, and that we do not understand."""
 
-    code: Literal["dynamic-sql", "unsupported-statement", "parse-error"]
+    code: UnknownCode
     names: Sequence[Name] = ()
     """The tables that it is seen to write."""
 
