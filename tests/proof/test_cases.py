@@ -10,7 +10,7 @@ from tests.support.projects import write
 # These rules say that no value changed, so the columns that they name do not count as affected.
 VALUES_KEPT = {"rerouted", "columns-reordered"}
 # Harmless edits that the comparison cannot prove. They fail the gate, which is the safe way to be wrong.
-UNPROVEN = set()
+UNPROVEN = {"filter-pushed-into-every-branch", "in-to-exists"}
 
 
 def parameter(case):

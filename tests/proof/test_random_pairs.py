@@ -13,7 +13,7 @@ BATCHES = [range(start, start + 6) for start in range(0, 24, 6)]
 def test_no_break_passes_and_harmless_rewrites_are_proven(seeds):
     outcomes = [outcome for seed in seeds for outcome in trials(seed) if outcome.result != "unsteady"]
     harmless = [outcome for outcome in outcomes if outcome.is_harmless]
-    assert [str(outcome) for outcome in outcomes if outcome.missed] == []
+    assert [str(outcome) for outcome in outcomes if outcome.missed or outcome.gave_up] == []
     assert [str(outcome) for outcome in harmless if outcome.result != "equal" or not outcome.is_proven] == []
     assert len(harmless) >= 15
     assert sum(outcome.result == "differs" for outcome in outcomes) >= 8

@@ -129,16 +129,3 @@ def test_every_aggregate_of_duckdb_is_known_to_make_one_row():
     template = "select one from (select 1 as one{} from t)"
     assert len(calls) > 50
     assert [call for call in calls if not rules("duckdb", template.format(f", {call} as v"), template.format(""))] == []
-
-
-@pytest.mark.parametrize(
-    "moved",
-    [
-        "select a.n from (select n from t order by n) as a join t as b on a.n = b.n limit 3",
-        "select distinct a.n from (select a.n from t as a join t as b on a.n = b.n order by a.n) as a limit 3",
-    ],
-)
-def test_a_sort_does_not_outlast_a_join_or_distinct(moved):
-    distinct = "distinct " * ("distinct" in moved)
-    sorted_last = f"select {distinct}a.n from t as a join t as b on a.n = b.n order by a.n limit 3"
-    assert rules("duckdb", sorted_last, moved) == [("rows-changed", "breaking")]

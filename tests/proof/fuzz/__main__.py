@@ -19,12 +19,14 @@ def main():
     for outcome in islice(_steady(options.seed, tally), options.pairs):
         tally["harmless" if outcome.is_harmless else "mutated", outcome.result] += 1
         tally["let pass"] += outcome.passed and not outcome.is_harmless
+        tally["gave up"] += outcome.gave_up
         tally["missed"] += bool(outcome.missed)
         if outcome.is_harmless and outcome.result == "equal":
             tried[outcome.kind] += 1
             proven[outcome.kind] += outcome.is_proven
         is_mislabelled = outcome.is_harmless and outcome.result == "differs"
-        if outcome.missed or is_mislabelled or (options.unproven and outcome.is_harmless and not outcome.is_proven):
+        is_unproven = outcome.is_harmless and not outcome.is_proven
+        if outcome.missed or outcome.gave_up or is_mislabelled or (options.unproven and is_unproven):
             print(outcome, end="\n\n", flush=True)
 
     print("| Harmless rewrite | Pairs | Proven |\n|---|--:|--:|")
@@ -36,6 +38,7 @@ def main():
     differing = tally["mutated", "differs"]
     print(f"\nMutations: {differing + tally['mutated', 'equal']}, of which {differing} changed a target in DuckDB.")
     print(f"Mutations that the gate let pass: {tally['let pass']}.")
+    print(f"Pairs that could not be compared: {tally['gave up']}.")
     print(f"Meant to be harmless, but changed a target: {tally['harmless', 'differs']}.")
     print(f"Set aside, as DuckDB's result varied with the stored order or its optimiser: {tally['unsteady']}.")
     print(f"Misses: {tally['missed']} in {options.pairs} pairs.")

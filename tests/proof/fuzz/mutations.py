@@ -33,7 +33,7 @@ from tests.proof.fuzz.algebra import (
 from tests.proof.fuzz.edits import at_some
 from tests.proof.fuzz.generation import FRAMES, ROW_FRAMES, SET_OPERATIONS
 from tests.proof.fuzz.moves import RISKY, moves
-from tests.proof.fuzz.rewrites import add_lookup
+from tests.proof.fuzz.rewrites import add_lookup, add_total, equal_column
 
 _FAMILIES = (COMPARISONS, ("and", "or"), ("+", "-", "*", "coalesce", "nullif", "greatest"))
 
@@ -219,6 +219,18 @@ def _spoil_lookup(generator, join):
     return rng.choice(options)
 
 
+def _spoil_total(generator, join):
+    total, test = join.right, generator.test(join.right.columns, 0)
+    changes = [
+        {"test": test},
+        {"right": Filter(total, test)},
+        {"right": replace(total, keys=total.child.columns[:1])},
+        {"right": Limit(total, generator.order(total.columns), 1, 1)},
+        {"kind": "full"},
+    ]
+    return replace(join, **generator.rng.choice(changes))
+
+
 MUTATIONS = {
     **moves(RISKY),
     "literal": _set(Num, "value", [0, 1, 2, 3, None]),
@@ -245,5 +257,7 @@ MUTATIONS = {
     "recursion kind": _set(Recursion, "op", ["union", "union all"]),
     "other table": _other_table,
     "subquery kind": _subquery_kind,
+    "equal key of any join read": equal_column("inner", "left", "full"),
+    "grand total that is none": add_total(_spoil_total),
     "lookup that is none": add_lookup(_spoil_lookup),
 }

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tests.proof.fuzz.algebra import (
     KEYED_SOURCE,
+    SOURCES,
     Branch,
     Col,
     Distinct,
@@ -138,6 +139,48 @@ def add_lookup(spoil=None):
     return edit
 
 
+def equal_column(*kinds):
+    """Reads the other side's key in place of this side's, right above a join or through filters and expressions."""
+
+    @at_some(Model, Branch)
+    def edit(generator, holder, _):
+        join = holder.query
+        while isinstance(join, Filter | Extend):
+            join = join.child
+        if isinstance(join, Join) and join.kind in kinds and join.test.name == "=":
+            one, other = generator.rng.sample(join.test.args, 2)
+            return replace(holder, columns=tuple(other if column == one else column for column in holder.columns))
+        return None
+
+    return edit
+
+
+def _equal_key(generator, project):
+    """Equal values of two types are not the same value, so this is for the stored columns of declared tables."""
+    edited = equal_column("inner")(generator, project)
+    if edited is None or project.sources == "undeclared":
+        return None
+    old, new = next((m, edited.models[name]) for name, m in project.models.items() if m != edited.models[name])
+    stored = {column for scan in scans(old) if scan.table in SOURCES for column in scan.columns}
+    exchanged = {
+        column for pair in zip(parts(old, Col), parts(new, Col), strict=True) if pair[0] != pair[1] for column in pair
+    }
+    return edited if exchanged <= stored else None
+
+
+def add_total(spoil=None):
+    def edit(generator, project):
+        name = generator.rng.choice(list(project.models))
+        model, column = project.models[name], generator.column()
+        scan, live = generator.scan(generator.rng.choice(list(SOURCES)))
+        total = Group(scan, (), (column,), (generator.aggregate(live),))
+        join = Join("inner", model.query, total, Op("true", ()))
+        join = spoil(generator, join) if spoil else join
+        return None if model.star else project.with_model(name, with_output(model, join, column))
+
+    return edit
+
+
 def _unread_outputs(project):
     for name, model in project.models.items():
         readers = [project.models[reader] for reader in project.readers(name)]
@@ -185,6 +228,8 @@ REWRITES = {
     "determined grouping column added": _add_determined_key,
     "column added": _add_column,
     "lookup added": add_lookup(),
+    "grand total joined": add_total(),
+    "equal key of an inner join read": _equal_key,
     "unread column changed": _change_unread_column,
     "unread column removed": _remove_unread_column,
 }

@@ -3,7 +3,7 @@
 from tests.proof.fuzz.algebra import COMPARISONS, Aggregate, Col, Num, Op, Subquery, Window
 
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
-_OPPOSITE = {"=": "<>", "<>": "=", "is distinct from": "is not distinct from"}
+_OPPOSITE = {"=": "<>", "<>": "=", "<": ">=", "<=": ">", "is distinct from": "is not distinct from"}
 _SYNONYMS = "function and type synonyms"
 _DEFAULTS = "default sort and frame"
 _RUNNING = "range between unbounded preceding and current row"

@@ -49,6 +49,10 @@ class Side:
             name: model.names[model.columns.index(model.key)] for name, model in models if model.key in model.columns
         }
 
+    @property
+    def targets(self):
+        return self.texts.keys() - {name for text in self.texts.values() for name in MODEL_NAME.findall(text)}
+
     @cached_property
     def lineage(self):
         relations = {table: f"source.{table}" for table in SOURCES}
@@ -99,6 +103,11 @@ class Outcome:
         return all(finding.severity != "breaking" for finding in self.findings)
 
     @property
+    def gave_up(self):
+        """All of these projects are valid and small, so this is a crash that the diff contained."""
+        return any(finding.rule == "model-unverified" for finding in self.findings)
+
+    @property
     def is_proven(self):
         """Another spelling must give no finding at all."""
         return not self.findings if self.kind in _RESPELLINGS else self.passed
@@ -114,7 +123,7 @@ class Outcome:
 
 def judge(seed, kind, old, new, memo):
     findings = diff_lineages(old.lineage, new.lineage, memo=memo).findings
-    targets, missed, result = old.project.targets, [], "equal"
+    targets, missed, result = old.targets, [], "equal"
     for name in old.texts:
         before, after = build(old.texts, name), build(new.texts, name)
         if before.is_kept_in(after, list(before.types)) and (findings or list(before.types) == list(after.types)):
@@ -139,7 +148,7 @@ def _declare_keys(generator, project, texts):
     for name, model in project.models.items():
         table, columns = build(texts, name), zip(model.names, model.columns, strict=True)
         unique = [column for own, column in columns if table and table.is_unique_on(own)]
-        if unique and generator.chance(0.5):
+        if unique and not model.key and generator.chance(0.5):
             project = project.with_model(name, replace(model, key=generator.rng.choice(unique)))
     return project
 
@@ -165,6 +174,9 @@ def trials(seed):
     try:
         base = Side(_declare_keys(generator, project, write_project(project)), memo)
     except CannotRun:
+        return
+    if base.targets != set(project.targets):
+        # A subquery that nothing uses was left out of the SQL, so an edit could take a target for an inner model.
         return
     for kinds, number in _WANTED:
         for kind in rng.sample(kinds, len(kinds)):

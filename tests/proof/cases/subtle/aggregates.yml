@@ -540,3 +540,308 @@
   affected: [long.order_id, long.measure, long.value]
   unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
     stg_orders.discount, stg_orders.ordered_at]
+
+- id: column-of-fanned-out-table-added-to-group-by
+  why: The key determines only its own table's columns.
+  unique: [customers.customer_id]
+  before:
+    stg_customers: |
+      select customer_id, trim(name) as customer_name, lower(email) as email, country
+      from {{ source('raw', 'customers') }}
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    totals: |
+      select c.customer_id, count(*) as orders
+      from {{ ref('stg_customers') }} as c
+      join {{ ref('stg_orders') }} as o on o.customer_id = c.customer_id
+      group by 1
+  after:
+    totals: |
+      select c.customer_id, o.channel, count(*) as orders
+      from {{ ref('stg_customers') }} as c
+      join {{ ref('stg_orders') }} as o on o.customer_id = c.customer_id
+      group by 1, 2
+  verdict: breaking
+  affected: [totals.customer_id, totals.orders]
+  unaffected: [stg_customers.customer_id, stg_customers.customer_name, stg_customers.email, stg_customers.country,
+    stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount, stg_orders.discount,
+    stg_orders.ordered_at]
+
+- id: broken-by-having-on-a-dropped-key
+  why: The filter's column is no longer grouped.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    totals: |
+      select channel, count(*) as orders from {{ ref('stg_orders') }} group by channel, status having status = 'completed'
+  after:
+    totals: |
+      select channel, count(*) as orders from {{ ref('stg_orders') }} group by channel having status = 'completed'
+  verdict: breaking
+  affected: [totals.channel, totals.orders]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: broken-by-a-window-over-an-ungrouped-column
+  why: The new window reads a column that the grouping has lost.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    totals: |
+      select channel, count(*) as orders from {{ ref('stg_orders') }} group by channel
+  after:
+    totals: |
+      select channel, count(*) as orders, rank() over (order by amount) as position from {{ ref('stg_orders') }} group by channel
+  verdict: breaking
+  affected: [totals.channel, totals.orders]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: broken-by-an-ungrouped-column-in-a-cte
+  why: The new column is added in a step that groups.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    totals: |
+      with grouped as (select channel, count(*) as orders from {{ ref('stg_orders') }} group by 1)
+      select * from grouped
+  after:
+    totals: |
+      with grouped as (select channel, count(*) as orders, year(ordered_at) as year from {{ ref('stg_orders') }} group by 1)
+      select * from grouped
+  verdict: breaking
+  affected: [totals.channel, totals.orders]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: broken-by-a-new-aggregate-among-the-ordinals
+  why: Position 2 is now an aggregate.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    totals: |
+      select channel, status, count(*) as orders from {{ ref('stg_orders') }} group by 1, 2
+  after:
+    totals: |
+      select channel, sum(amount) as revenue, status, count(*) as orders from {{ ref('stg_orders') }} group by 1, 2
+  verdict: breaking
+  affected: [totals.channel, totals.status, totals.orders]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: broken-by-an-aggregate-in-an-ungrouped-select
+  why: The other columns are not grouped.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select order_id, amount from {{ ref('stg_orders') }}
+  after:
+    orders: |
+      select order_id, amount, max(discount) as largest from {{ ref('stg_orders') }}
+  verdict: breaking
+  affected: [orders.order_id, orders.amount]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: window-over-aggregates-added
+  why: The share is computed after the grouping.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    totals: |
+      select channel, sum(amount) as revenue from {{ ref('stg_orders') }} group by 1
+  after:
+    totals: |
+      select channel, sum(amount) as revenue, sum(amount) / sum(sum(amount)) over () as share from {{ ref('stg_orders') }} group by 1
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, totals.channel, totals.revenue]
+
+- id: expression-of-a-key-added-without-grouping-by-it
+  why: A function of a key needs no grouping of its own.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    totals: |
+      select date_trunc('month', ordered_at) as month, sum(amount) as revenue from {{ ref('stg_orders') }} group by 1
+  after:
+    totals: |
+      select date_trunc('month', ordered_at) as month, sum(amount) as revenue, year(date_trunc('month', ordered_at)) as year, month + interval 1 month as next_month from {{ ref('stg_orders') }} group by 1
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, totals.month, totals.revenue]
+
+- id: window-added-under-group-by-all
+  why: The grouping keys stay the same.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    totals: |
+      select channel, sum(amount) as revenue from {{ ref('stg_orders') }} group by all
+  after:
+    totals: |
+      select channel, sum(amount) as revenue, sum(amount) > 100 as is_large, 'EUR' as currency from {{ ref('stg_orders') }} group by all
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, totals.channel, totals.revenue]
+
+- id: alias-of-aggregate-reused-under-group-by-all
+  why: An expression over an aggregate's alias is no key.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    totals: |
+      select channel, sum(amount) as revenue from {{ ref('stg_orders') }} group by channel
+  after:
+    totals: |
+      select channel, sum(amount) as revenue, revenue * 2 as doubled from {{ ref('stg_orders') }} group by channel
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, totals.channel, totals.revenue]
+
+- id: function-of-a-column-added-under-distinct
+  why: The new column follows from an old one.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    channels: |
+      select distinct customer_id, channel from {{ ref('stg_orders') }}
+  after:
+    channels: |
+      select distinct customer_id, channel, upper(channel) as code from {{ ref('stg_orders') }}
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, channels.customer_id, channels.channel]
+
+- id: staging-amount-changed-reaches-one-aggregate
+  why: Only the sum reads it.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    totals: |
+      select channel, count(*) as orders, sum(amount) as revenue, max(discount) as largest from {{ ref('stg_orders') }} group by 1
+  after:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount - 1 as amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+  verdict: breaking
+  affected: [stg_orders.amount, totals.revenue]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.discount,
+    stg_orders.ordered_at, totals.channel, totals.orders, totals.largest]
+
+- id: pivot-column-added-to-in-list-of-a-consumed-total
+  why: The unedited reader adds up every pivoted column.
+  before:
+    stg_payments: |
+      select payment_id, order_id, method, status, amount, created_at as paid_at
+      from {{ source('raw', 'payments') }}
+    int_wide: |
+      select * from (select order_id, method, amount from {{ ref('stg_payments') }}) pivot (sum(amount) for method in ('card', 'paypal'))
+    largest: |
+      select order_id, greatest(*columns(* exclude (order_id))) as largest from {{ ref('int_wide') }}
+  after:
+    int_wide: |
+      select * from (select order_id, method, amount from {{ ref('stg_payments') }}) pivot (sum(amount) for method in ('card', 'paypal', 'voucher'))
+  verdict: breaking
+  affected: [largest.largest]
+  unaffected: [stg_payments.payment_id, stg_payments.order_id, stg_payments.method, stg_payments.status, stg_payments.amount,
+    stg_payments.paid_at, int_wide.order_id, int_wide.card, int_wide.paypal, largest.order_id]
+
+- id: pivot-value-added
+  why: One more column, and the same rows.
+  before:
+    stg_payments: |
+      select payment_id, order_id, method, status, amount, created_at as paid_at
+      from {{ source('raw', 'payments') }}
+    wide: |
+      select * from (select order_id, method, amount from {{ ref('stg_payments') }}) pivot (sum(amount) for method in ('card', 'paypal'))
+  after:
+    wide: |
+      select * from (select order_id, method, amount from {{ ref('stg_payments') }}) pivot (sum(amount) for method in ('card', 'paypal', 'voucher'))
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_payments.payment_id, stg_payments.order_id, stg_payments.method, stg_payments.status, stg_payments.amount,
+    stg_payments.paid_at, wide.order_id, wide.card, wide.paypal]
+
+- id: duckdb-pivot-statement-value-added
+  why: One more column, and the same rows.
+  before:
+    stg_payments: |
+      select payment_id, order_id, method, status, amount, created_at as paid_at
+      from {{ source('raw', 'payments') }}
+    wide: |
+      pivot {{ ref('stg_payments') }} on method in ('card', 'paypal') using sum(amount) group by order_id
+  after:
+    wide: |
+      pivot {{ ref('stg_payments') }} on method in ('card', 'paypal', 'voucher') using sum(amount) group by order_id
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_payments.payment_id, stg_payments.order_id, stg_payments.method, stg_payments.status, stg_payments.amount,
+    stg_payments.paid_at, wide.order_id, wide.card, wide.paypal]
+
+- id: duckdb-pivot-statement-without-group-by
+  why: Every other column of the input is a key, a new one too.
+  before:
+    stg_paid: |
+      select order_id, method, amount from {{ source('raw', 'payments') }}
+    wide: |
+      select order_id, card from (pivot {{ ref('stg_paid') }} on method in ('card', 'paypal') using sum(amount))
+  after:
+    stg_paid: |
+      select order_id, method, status, amount from {{ source('raw', 'payments') }}
+  verdict: breaking
+  affected: [wide.order_id, wide.card]
+  unaffected: [stg_paid.order_id, stg_paid.method, stg_paid.amount]
+
+- id: unpivot-column-added
+  why: Each order gives one more row.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    long: |
+      select order_id, measure, value from (select order_id, amount, discount, amount - discount as net from {{ ref('stg_orders') }}) unpivot (value for measure in (amount, discount))
+  after:
+    long: |
+      select order_id, measure, value from (select order_id, amount, discount, amount - discount as net from {{ ref('stg_orders') }}) unpivot (value for measure in (amount, discount, net))
+  verdict: breaking
+  affected: [long.order_id, long.measure, long.value]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: unpivoted-column-renamed-upstream
+  why: The column's name is a value in the result.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    long: |
+      select order_id, measure, value from (select order_id, amount, discount from {{ ref('stg_orders') }}) unpivot (value for measure in (amount, discount))
+  after:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount as gross, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    long: |
+      select order_id, measure, value from (select order_id, gross, discount from {{ ref('stg_orders') }}) unpivot (value for measure in (gross, discount))
+  verdict: breaking
+  affected: [stg_orders.amount, long.measure]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.discount,
+    stg_orders.ordered_at, long.order_id, long.value]

@@ -435,3 +435,233 @@
   affected: [stg_orders.amount]
   unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.discount,
     stg_orders.ordered_at, orders.order_id, orders.amount]
+
+- id: staging-layer-inserted-under-two-marts
+  why: Both marts now read a new model that renames.
+  before:
+    orders: |
+      select order_id, created_at from {{ source('raw', 'orders') }} where amount > 0
+    revenue: |
+      select channel, sum(amount) as revenue from {{ source('raw', 'orders') }} group by 1
+  after:
+    stg_sales: |
+      select order_id as sale_id, channel, amount, created_at as sold_at from {{ source('raw', 'orders') }}
+    orders: |
+      select sale_id as order_id, sold_at as created_at from {{ ref('stg_sales') }} where amount > 0
+    revenue: |
+      select channel, sum(amount) as revenue from {{ ref('stg_sales') }} group by 1
+  verdict: non-breaking
+  affected: []
+  unaffected: [orders.order_id, orders.created_at, revenue.channel, revenue.revenue]
+
+- id: rename-followed-through-three-layers
+  why: Each layer passes the new name on.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    int_live: |
+      select order_id, channel, amount from {{ ref('stg_orders') }} where status <> 'cancelled'
+    int_ranked: |
+      select order_id, channel, amount, rank() over (order by amount) as position from {{ ref('int_live') }}
+    revenue: |
+      select channel, sum(amount) as revenue, min(position) as best from {{ ref('int_ranked') }} group by 1
+  after:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount as gross, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    int_live: |
+      select order_id, channel, gross from {{ ref('stg_orders') }} where status <> 'cancelled'
+    int_ranked: |
+      select order_id, channel, gross, rank() over (order by gross) as position from {{ ref('int_live') }}
+    revenue: |
+      select channel, sum(gross) as revenue, min(position) as best from {{ ref('int_ranked') }} group by 1
+  verdict: non-breaking
+  affected: [stg_orders.amount, int_live.amount, int_ranked.amount]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.discount,
+    stg_orders.ordered_at, int_live.order_id, int_live.channel, int_ranked.order_id, int_ranked.channel, int_ranked.position,
+    revenue.channel, revenue.revenue, revenue.best]
+
+- id: join-moved-into-an-intermediate-model-with-spare-columns
+  why: The new model carries more than the mart reads.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    stg_payments: |
+      select payment_id, order_id, method, status, amount, created_at as paid_at
+      from {{ source('raw', 'payments') }}
+    sales: |
+      select o.channel, count(p.payment_id) as payments from {{ ref('stg_orders') }} as o left join {{ ref('stg_payments') }} as p on p.order_id = o.order_id group by 1
+  after:
+    int_paid: |
+      select o.*, p.payment_id, p.method from {{ ref('stg_orders') }} as o left join {{ ref('stg_payments') }} as p on p.order_id = o.order_id
+    sales: |
+      select channel, count(payment_id) as payments from {{ ref('int_paid') }} group by 1
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, stg_payments.payment_id, stg_payments.order_id, stg_payments.method,
+    stg_payments.status, stg_payments.amount, stg_payments.paid_at, sales.channel, sales.payments]
+
+- id: expression-moved-down-from-staging
+  why: The only reader now cleans the name itself.
+  before:
+    stg_customers: |
+      select customer_id, trim(name) as customer_name, lower(email) as email, country
+      from {{ source('raw', 'customers') }}
+    dim_customers: |
+      select customer_id, customer_name from {{ ref('stg_customers') }}
+  after:
+    stg_customers: |
+      select customer_id, name, lower(email) as email, country
+      from {{ source('raw', 'customers') }}
+    dim_customers: |
+      select customer_id, trim(name) as customer_name from {{ ref('stg_customers') }}
+  verdict: non-breaking
+  affected: [stg_customers.customer_name]
+  unaffected: [stg_customers.customer_id, stg_customers.email, stg_customers.country, dim_customers.customer_id,
+    dim_customers.customer_name]
+
+- id: strict-expression-moved-below-a-left-join
+  why: The expression is NULL wherever its column is.
+  hard: true
+  before:
+    stg_payments: |
+      select payment_id, order_id, method, status, amount, created_at as paid_at
+      from {{ source('raw', 'payments') }}
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    paid: |
+      select o.order_id, p.amount * 100 as cents from {{ ref('stg_orders') }} as o left join {{ ref('stg_payments') }} as p on p.order_id = o.order_id
+  after:
+    stg_payments: |
+      select payment_id, order_id, method, status, amount, amount * 100 as cents, created_at as paid_at
+      from {{ source('raw', 'payments') }}
+    paid: |
+      select o.order_id, p.cents from {{ ref('stg_orders') }} as o left join {{ ref('stg_payments') }} as p on p.order_id = o.order_id
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_payments.payment_id, stg_payments.order_id, stg_payments.method, stg_payments.status, stg_payments.amount,
+    stg_payments.paid_at, stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, paid.order_id, paid.cents]
+
+- id: two-intermediate-models-merged
+  why: One model does both steps.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    int_live: |
+      select * from {{ ref('stg_orders') }} where status <> 'cancelled'
+    int_totals: |
+      select customer_id, sum(amount) as spent from {{ ref('int_live') }} group by 1
+    big_spenders: |
+      select customer_id from {{ ref('int_totals') }} where spent > 100
+  after:
+    int_live: null
+    int_totals: |
+      select customer_id, sum(amount) as spent from {{ ref('stg_orders') }} where status <> 'cancelled' group by 1
+  verdict: non-breaking
+  affected: [int_live.order_id, int_live.customer_id, int_live.status, int_live.channel, int_live.amount, int_live.discount,
+    int_live.ordered_at]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, int_totals.customer_id, int_totals.spent, big_spenders.customer_id]
+
+- id: aggregate-extracted-and-aggregated-again
+  why: An average of averages is another number.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    averages: |
+      select channel, round(avg(amount), 2) as average from {{ ref('stg_orders') }} group by 1
+  after:
+    int_averages: |
+      select channel, status, avg(amount) as average from {{ ref('stg_orders') }} group by 1, 2
+    averages: |
+      select channel, round(avg(average), 2) as average from {{ ref('int_averages') }} group by 1
+  verdict: breaking
+  affected: [averages.average]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: model-renamed-with-a-changed-literal
+  why: The copy is not quite the same.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    int_large: |
+      select order_id, amount from {{ ref('stg_orders') }} where amount >= 100
+    large: |
+      select count(*) as orders from {{ ref('int_large') }}
+  after:
+    int_large: null
+    int_large_orders: |
+      select order_id, amount from {{ ref('stg_orders') }} where amount > 100
+    large: |
+      select count(*) as orders from {{ ref('int_large_orders') }}
+  verdict: breaking
+  affected: [int_large.order_id, int_large.amount, large.orders]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: rename-and-an-unrelated-break
+  why: Only the edited column of the mart differs.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select order_id, amount, discount from {{ ref('stg_orders') }}
+  after:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount as gross, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select order_id, gross as amount, -discount as discount from {{ ref('stg_orders') }}
+  verdict: breaking
+  affected: [stg_orders.amount, orders.discount]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.discount,
+    stg_orders.ordered_at, orders.order_id, orders.amount]
+
+- id: unread-intermediate-becomes-read-and-changed
+  why: The mart switches to a column that the same edit alters.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    int_money: |
+      select order_id, amount, amount as gross from {{ ref('stg_orders') }}
+    orders: |
+      select order_id, amount from {{ ref('int_money') }}
+  after:
+    int_money: |
+      select order_id, amount, abs(amount) as gross from {{ ref('stg_orders') }}
+    orders: |
+      select order_id, gross as amount from {{ ref('int_money') }}
+  verdict: breaking
+  affected: [int_money.gross, orders.amount]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, int_money.order_id, int_money.amount, orders.order_id]
+
+- id: mart-and-its-only-input-column-removed
+  why: A target loses a column.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select order_id, discount from {{ ref('stg_orders') }}
+  after:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select order_id from {{ ref('stg_orders') }}
+  verdict: breaking
+  affected: [stg_orders.discount, orders.discount]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.ordered_at, orders.order_id]

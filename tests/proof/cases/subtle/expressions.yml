@@ -441,3 +441,278 @@
   affected: []
   unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
     stg_orders.discount, stg_orders.ordered_at, typed.order_id, typed.ordered_at, typed.amount]
+
+- id: struct-packed-column-renamed
+  why: The field takes the column's name.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    packed: |
+      select order_id, to_json(struct_pack(amount, discount)) as money from {{ ref('stg_orders') }}
+  after:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount as gross, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    packed: |
+      select order_id, to_json(struct_pack(gross, discount)) as money from {{ ref('stg_orders') }}
+  verdict: breaking
+  affected: [stg_orders.amount, packed.money]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.discount,
+    stg_orders.ordered_at, packed.order_id]
+
+- id: json-key-renamed
+  why: The key is part of the value.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    packed: |
+      select order_id, to_json({'gross': amount}) as money from {{ ref('stg_orders') }}
+  after:
+    packed: |
+      select order_id, to_json({'Gross': amount}) as money from {{ ref('stg_orders') }}
+  verdict: breaking
+  affected: [packed.money]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, packed.order_id]
+
+- id: lambda-body-changed
+  why: The list holds other values.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    parts: |
+      select order_id, list_transform([amount, discount], lambda x: x * 2) as doubled from {{ ref('stg_orders') }}
+  after:
+    parts: |
+      select order_id, list_transform([amount, discount], lambda x: x * 3) as doubled from {{ ref('stg_orders') }}
+  verdict: breaking
+  affected: [parts.doubled]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, parts.order_id]
+
+- id: date-literal-made-a-timestamp
+  why: The column's type changes.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    dated: |
+      select order_id, date '2024-01-01' as since from {{ ref('stg_orders') }}
+  after:
+    dated: |
+      select order_id, timestamp '2024-01-01' as since from {{ ref('stg_orders') }}
+  verdict: breaking
+  affected: [dated.since]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, dated.order_id]
+
+- id: quoted-name-made-a-string
+  why: The column is now a constant.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select order_id, "status" as state from {{ ref('stg_orders') }}
+  after:
+    orders: |
+      select order_id, 'status' as state from {{ ref('stg_orders') }}
+  verdict: breaking
+  affected: [orders.state]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, orders.order_id]
+
+- id: cast-moved-outside-division
+  why: Rounding now comes after the division.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    halves: |
+      select order_id, cast(amount as integer) / 2 as half from {{ ref('stg_orders') }}
+  after:
+    halves: |
+      select order_id, cast(amount / 2 as integer) as half from {{ ref('stg_orders') }}
+  verdict: breaking
+  affected: [halves.half]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, halves.order_id]
+
+- id: nullif-guard-removed
+  why: Zero no longer gives NULL.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    rates: |
+      select order_id, discount / nullif(amount, 0) as rate from {{ ref('stg_orders') }}
+  after:
+    rates: |
+      select order_id, discount / amount as rate from {{ ref('stg_orders') }}
+  verdict: breaking
+  affected: [rates.rate]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, rates.order_id]
+
+- id: lambda-parameter-renamed
+  why: Only the name differs.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    parts: |
+      select order_id, list_transform([amount, discount], lambda x: x * 2) as doubled from {{ ref('stg_orders') }}
+  after:
+    parts: |
+      select order_id, list_transform([amount, discount], lambda part: part * 2) as doubled from {{ ref('stg_orders') }}
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, parts.order_id, parts.doubled]
+
+- id: typed-literal-to-cast
+  why: Two spellings of one date.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    recent: |
+      select order_id from {{ ref('stg_orders') }} where ordered_at >= date '2024-03-01'
+  after:
+    recent: |
+      select order_id from {{ ref('stg_orders') }} where ordered_at >= cast('2024-03-01' as date)
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, recent.order_id]
+
+- id: extract-to-date-part
+  why: One function with two syntaxes in DuckDB.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    years: |
+      select order_id, extract(year from ordered_at) as year from {{ ref('stg_orders') }}
+  after:
+    years: |
+      select order_id, date_part('year', ordered_at) as year from {{ ref('stg_orders') }}
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, years.order_id, years.year]
+
+- id: substring-keywords-to-commas
+  why: One function with two syntaxes.
+  before:
+    stg_customers: |
+      select customer_id, trim(name) as customer_name, lower(email) as email, country
+      from {{ source('raw', 'customers') }}
+    initials: |
+      select customer_id, substring(customer_name from 1 for 2) as initials from {{ ref('stg_customers') }}
+  after:
+    initials: |
+      select customer_id, substr(customer_name, 1, 2) as initials from {{ ref('stg_customers') }}
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_customers.customer_id, stg_customers.customer_name, stg_customers.email, stg_customers.country,
+    initials.customer_id, initials.initials]
+
+- id: if-to-case
+  why: The same choice.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    flags: |
+      select order_id, if(amount > 50, 'large', 'small') as size from {{ ref('stg_orders') }}
+  after:
+    flags: |
+      select order_id, case when 50 < amount then 'large' else 'small' end as size from {{ ref('stg_orders') }}
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, flags.order_id, flags.size]
+
+- id: nested-coalesce-flattened
+  why: The first value that exists is the same.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    firsts: |
+      select order_id, ifnull(amount, ifnull(discount, 0)) as value from {{ ref('stg_orders') }}
+  after:
+    firsts: |
+      select order_id, coalesce(amount, discount, 0) as value from {{ ref('stg_orders') }}
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, firsts.order_id, firsts.value]
+
+- id: nested-case-flattened
+  why: ELSE CASE is one more branch.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    sizes: |
+      select order_id, case when amount > 100 then 'large' else case when amount > 10 then 'medium' else 'small' end end as size from {{ ref('stg_orders') }}
+  after:
+    sizes: |
+      select order_id, case when amount > 100 then 'large' when amount > 10 then 'medium' else 'small' end as size from {{ ref('stg_orders') }}
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, sizes.order_id, sizes.size]
+
+- id: decimal-cast-layout
+  why: Spaces and case within a type are layout.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    typed: |
+      select order_id, cast(amount as decimal(10,1)) as amount from {{ ref('stg_orders') }}
+  after:
+    typed: |
+      select order_id, amount :: DECIMAL( 10, 1 ) as amount from {{ ref('stg_orders') }}
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, typed.order_id, typed.amount]
+
+- id: alias-letter-case
+  why: DuckDB's names ignore case.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id, o.amount as gross from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      select O.ORDER_ID as order_id, "o"."amount" as "gross" from {{ ref('stg_orders') }} O
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, orders.order_id, orders.gross]
+
+- id: prefix-aliases
+  why: DuckDB lets the alias come first.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select order_id, amount - discount as net from {{ ref('stg_orders') }}
+  after:
+    orders: |
+      select order_id, net: amount - discount from {{ ref('stg_orders') }}
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, orders.order_id, orders.net]

@@ -361,3 +361,146 @@
   affected: []
   unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
     stg_orders.discount, stg_orders.ordered_at, large.order_id]
+
+- id: double-negation-removed
+  why: Two NOTs cancel.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    live: |
+      select order_id from {{ ref('stg_orders') }} where not (status not in ('pending', 'completed'))
+  after:
+    live: |
+      select order_id from {{ ref('stg_orders') }} where status in ('pending', 'completed')
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, live.order_id]
+
+- id: not-is-not-null
+  why: The negations cancel.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    missing: |
+      select order_id from {{ ref('stg_orders') }} where not (channel is not null)
+  after:
+    missing: |
+      select order_id from {{ ref('stg_orders') }} where channel is null
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, missing.order_id]
+
+- id: not-in-to-inequalities
+  why: The same two values are left out.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    live: |
+      select order_id from {{ ref('stg_orders') }} where status not in ('cancelled', 'returned')
+  after:
+    live: |
+      select order_id from {{ ref('stg_orders') }} where status != 'returned' and status != 'cancelled'
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, live.order_id]
+
+- id: where-one-equals-one-added
+  why: Templates open their conditions this way.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    live: |
+      select order_id from {{ ref('stg_orders') }} where amount > 0
+  after:
+    live: |
+      select order_id from {{ ref('stg_orders') }} where 1 = 1 and amount > 0
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, live.order_id]
+
+- id: offset-zero-added
+  why: No row is skipped.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    top_orders: |
+      select order_id from {{ ref('stg_orders') }} order by order_id limit 5
+  after:
+    top_orders: |
+      select order_id from {{ ref('stg_orders') }} order by order_id limit 5 offset 0
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, top_orders.order_id]
+
+- id: sort-by-alias-to-ordinal
+  why: The same key.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    top_orders: |
+      select order_id, amount - discount as net from {{ ref('stg_orders') }} order by net desc, order_id limit 5
+  after:
+    top_orders: |
+      select order_id, amount - discount as net from {{ ref('stg_orders') }} order by 2 desc, 1 asc limit 5
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, top_orders.order_id, top_orders.net]
+
+- id: limit-moved-into-a-cte
+  why: The outer select only computes a column.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    top_orders: |
+      select order_id, amount * 2 as doubled from {{ ref('stg_orders') }} order by amount desc, order_id limit 5
+  after:
+    top_orders: |
+      with largest as (select * from {{ ref('stg_orders') }} order by amount desc, order_id limit 5)
+      select order_id, amount * 2 as doubled from largest
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, top_orders.order_id, top_orders.doubled]
+
+- id: flag-compared-with-true
+  why: A boolean equals true when it is true.
+  before:
+    gifts: |
+      select order_id from {{ source('raw', 'orders') }} where is_gift
+  after:
+    gifts: |
+      select order_id from {{ source('raw', 'orders') }} where is_gift = true
+  verdict: unchanged
+  affected: []
+  unaffected: [gifts.order_id]
+
+- id: filter-in-an-unused-cte-now-used
+  why: The final select reads the filtered step.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      with everything as (select * from {{ ref('stg_orders') }}), live as (select * from everything where status <> 'cancelled')
+      select order_id from everything
+  after:
+    orders: |
+      with everything as (select * from {{ ref('stg_orders') }}), live as (select * from everything where status <> 'cancelled')
+      select order_id from live
+  verdict: breaking
+  affected: [orders.order_id]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]

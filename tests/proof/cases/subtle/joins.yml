@@ -1,3 +1,21 @@
+- id: date-spine-moved-to-a-cte
+  why: The series reads the bounds of a grand total.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    days: |
+      select d.day from (select min(ordered_at) as first_at, max(ordered_at) as last_at from {{ ref('stg_orders') }}) as b,
+      unnest(generate_series(b.first_at, b.last_at, interval 30 day)) as d (day)
+  after:
+    days: |
+      with bounds as (select min(ordered_at) as lo, max(ordered_at) as hi from {{ ref('stg_orders') }})
+      select d.day from bounds, unnest(generate_series(lo, hi, interval 30 day)) as d (day)
+  verdict: unchanged
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, days.day]
+
 - id: left-join-to-full
   why: Payments with no order now appear.
   before:

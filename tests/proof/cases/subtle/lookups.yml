@@ -573,3 +573,391 @@
     orders.country]
   unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
     stg_orders.discount, stg_orders.ordered_at]
+
+- id: lookup-added-to-staging-behind-a-star
+  why: The staging model gains a column and keeps its rows.
+  unique: [customers.customer_id]
+  before:
+    stg_sales: |
+      select o.order_id, o.amount from {{ source('raw', 'orders') }} as o
+    revenue: |
+      with sales as (select * from {{ ref('stg_sales') }}) select count(*) as orders, sum(amount) as revenue from sales
+  after:
+    stg_sales: |
+      select o.order_id, o.amount, c.country from {{ source('raw', 'orders') }} as o left join {{ source('raw', 'customers') }} as c on c.customer_id = o.customer_id
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_sales.order_id, stg_sales.amount, revenue.orders, revenue.revenue]
+
+- id: lookup-with-an-extra-condition
+  why: More conditions can only find fewer rows.
+  unique: [customers.customer_id]
+  before:
+    orders: |
+      select o.order_id from {{ source('raw', 'orders') }} as o
+  after:
+    orders: |
+      select o.order_id, c.country from {{ source('raw', 'orders') }} as o
+      left join {{ source('raw', 'customers') }} as c on c.customer_id = o.customer_id and c.created_at <= o.created_at and c.status <> 'pending'
+  verdict: non-breaking
+  affected: []
+  unaffected: [orders.order_id]
+
+- id: same-table-looked-up-twice
+  why: Buyer and recipient each have one row.
+  unique: [customers.customer_id]
+  before:
+    orders: |
+      select o.order_id, b.country from {{ source('raw', 'orders') }} as o left join {{ source('raw', 'customers') }} as b on b.customer_id = o.customer_id
+  after:
+    orders: |
+      select o.order_id, b.country, r.country as sent_to from {{ source('raw', 'orders') }} as o
+      left join {{ source('raw', 'customers') }} as r on r.customer_id = o.recipient_id
+      left join {{ source('raw', 'customers') }} as b on b.customer_id = o.customer_id
+  verdict: non-breaking
+  affected: []
+  unaffected: [orders.order_id, orders.country]
+
+- id: lookup-before-a-fan-out-and-a-full-join
+  why: The lookup belongs to one side's column.
+  unique: [customers.customer_id]
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    stg_payments: |
+      select payment_id, order_id, method, status, amount, created_at as paid_at
+      from {{ source('raw', 'payments') }}
+    money: |
+      select o.order_id, p.amount from {{ ref('stg_orders') }} as o full join {{ ref('stg_payments') }} as p on p.order_id = o.order_id
+  after:
+    money: |
+      select o.order_id, p.amount, c.country from {{ ref('stg_orders') }} as o
+      left join {{ source('raw', 'customers') }} as c on c.customer_id = o.customer_id
+      full join {{ ref('stg_payments') }} as p on p.order_id = o.order_id
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, stg_payments.payment_id, stg_payments.order_id, stg_payments.method,
+    stg_payments.status, stg_payments.amount, stg_payments.paid_at, money.order_id, money.amount]
+
+- id: lookup-to-inner-join-of-two-keyed-tables
+  why: An order has one customer, so the join keeps the order's key.
+  unique: [orders.order_id, customers.customer_id]
+  before:
+    stg_payments: |
+      select payment_id, order_id, method, status, amount, created_at as paid_at
+      from {{ source('raw', 'payments') }}
+    payments: |
+      select p.payment_id from {{ ref('stg_payments') }} as p
+  after:
+    payments: |
+      with buyers as (select o.order_id, c.country from {{ source('raw', 'orders') }} as o join {{ source('raw', 'customers') }} as c on c.customer_id = o.customer_id)
+      select p.payment_id, b.country from {{ ref('stg_payments') }} as p left join buyers as b on b.order_id = p.order_id
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_payments.payment_id, stg_payments.order_id, stg_payments.method, stg_payments.status, stg_payments.amount,
+    stg_payments.paid_at, payments.payment_id]
+
+- id: lookup-to-a-values-list
+  why: The list names each channel once.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      select o.order_id, k.kind from {{ ref('stg_orders') }} as o
+      left join (values ('web', 'online'), ('app', 'online'), ('store', 'offline')) as k (channel, kind) on k.channel = o.channel
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, orders.order_id]
+
+- id: lookup-to-a-values-list-with-a-repeat
+  why: One channel is listed twice.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      select o.order_id, k.kind from {{ ref('stg_orders') }} as o
+      left join (values ('web', 'online'), ('app', 'online'), ('web', 'offline')) as k (channel, kind) on k.channel = o.channel
+  verdict: breaking
+  affected: [orders.order_id]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: lookup-to-a-key-cast-to-its-own-type
+  why: Staging casts the key, as staging models do.
+  unique: [customers.customer_id]
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    stg_people: |
+      select cast(customer_id as integer) as customer_id, country from {{ source('raw', 'customers') }}
+    people: |
+      select * from {{ ref('stg_people') }}
+    orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      select o.order_id, c.country from {{ ref('stg_orders') }} as o left join {{ ref('stg_people') }} as c on c.customer_id = o.customer_id
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, stg_people.customer_id, stg_people.country, orders.order_id, people.customer_id,
+    people.country]
+
+- id: lookup-to-a-model-grouped-by-all
+  why: The key is the only column that is no aggregate.
+  before:
+    stg_payments: |
+      select payment_id, order_id, method, status, amount, created_at as paid_at
+      from {{ source('raw', 'payments') }}
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    int_paid: |
+      select order_id, sum(amount) as paid, count(*) as payments from {{ ref('stg_payments') }} group by all having count(*) > 0
+    paid: |
+      select * from {{ ref('int_paid') }}
+    orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      select o.order_id, p.* exclude (order_id) from {{ ref('stg_orders') }} as o left join {{ ref('int_paid') }} as p using (order_id)
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_payments.payment_id, stg_payments.order_id, stg_payments.method, stg_payments.status, stg_payments.amount,
+    stg_payments.paid_at, stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, int_paid.order_id, int_paid.paid, int_paid.payments, orders.order_id,
+    paid.order_id, paid.paid, paid.payments]
+
+- id: lookup-as-a-right-join
+  why: The kept table is written second.
+  unique: [customers.customer_id]
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      select o.order_id, c.country from {{ source('raw', 'customers') }} as c right join {{ ref('stg_orders') }} as o on c.customer_id = o.customer_id
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, orders.order_id]
+
+- id: lookup-added-in-one-union-branch
+  why: The other branch gives NULL.
+  unique: [customers.customer_id]
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    stg_refunds: |
+      select refund_id, order_id, payment_id, amount
+      from {{ source('raw', 'refunds') }}
+    moves: |
+      select o.order_id from {{ ref('stg_orders') }} as o union all select order_id from {{ ref('stg_refunds') }}
+  after:
+    moves: |
+      select o.order_id, c.country from {{ ref('stg_orders') }} as o left join {{ source('raw', 'customers') }} as c on c.customer_id = o.customer_id
+      union all select order_id, null from {{ ref('stg_refunds') }}
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, stg_refunds.refund_id, stg_refunds.order_id, stg_refunds.payment_id,
+    stg_refunds.amount, moves.order_id]
+
+- id: lookup-beneath-a-limit
+  why: The same five orders are picked.
+  unique: [customers.customer_id]
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    top_orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o order by o.order_id limit 5
+  after:
+    top_orders: |
+      select o.order_id, c.country from {{ ref('stg_orders') }} as o left join {{ source('raw', 'customers') }} as c on c.customer_id = o.customer_id order by o.order_id limit 5
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, top_orders.order_id]
+
+- id: lookup-to-a-deduplication-with-max-window-and-distinct
+  why: DISTINCT over a partition's key and its total leaves one row.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      with paid as (select distinct order_id, sum(amount) over (partition by order_id) as paid from {{ source('raw', 'payments') }})
+      select o.order_id, p.paid from {{ ref('stg_orders') }} as o left join paid as p on p.order_id = o.order_id
+  verdict: non-breaking
+  affected: []
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, orders.order_id]
+
+- id: lookup-to-rows-numbered-within-more-than-the-key
+  why: Each method keeps a row of its own.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      with firsts as (select order_id, payment_id from {{ source('raw', 'payments') }} qualify row_number() over (partition by order_id, method order by payment_id) = 1)
+      select o.order_id, f.payment_id from {{ ref('stg_orders') }} as o left join firsts as f on f.order_id = o.order_id
+  verdict: breaking
+  affected: [orders.order_id]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: lookup-to-first-row-or-a-flag
+  why: Other rows pass too.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      with firsts as (select order_id, payment_id from {{ source('raw', 'payments') }} qualify row_number() over (partition by order_id order by payment_id) = 1 or method = 'card')
+      select o.order_id, f.payment_id from {{ ref('stg_orders') }} as o left join firsts as f on f.order_id = o.order_id
+  verdict: breaking
+  affected: [orders.order_id]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: lookup-with-second-key-in-a-list
+  why: Two methods may match.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      with paid as (select order_id, method, sum(amount) as paid from {{ source('raw', 'payments') }} group by 1, 2)
+      select o.order_id, p.paid from {{ ref('stg_orders') }} as o left join paid as p on p.order_id = o.order_id and p.method in ('card', 'paypal')
+  verdict: breaking
+  affected: [orders.order_id]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: lookup-whose-condition-names-one-side-twice
+  why: The key is compared with itself.
+  unique: [customers.customer_id]
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      select o.order_id, c.country from {{ ref('stg_orders') }} as o left join {{ source('raw', 'customers') }} as c on c.customer_id = c.customer_id
+  verdict: breaking
+  affected: [orders.order_id]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: lookup-makes-a-name-ambiguous
+  why: Both tables have a status.
+  unique: [customers.customer_id]
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select order_id, status from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      select order_id, status, country from {{ ref('stg_orders') }} as o left join {{ source('raw', 'customers') }} as c on c.customer_id = o.customer_id
+  verdict: breaking
+  affected: [orders.order_id, orders.status]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: lookup-captures-an-alias
+  why: The filter's name now means the joined table's column.
+  unique: [customers.customer_id]
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id, o.channel as name from {{ ref('stg_orders') }} as o where name = 'web'
+  after:
+    orders: |
+      select o.order_id, o.channel as name, c.country from {{ ref('stg_orders') }} as o left join {{ source('raw', 'customers') }} as c on c.customer_id = o.customer_id where name = 'web'
+  verdict: breaking
+  affected: [orders.order_id, orders.name]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
+
+- id: looked-up-value-fills-an-old-column
+  why: The rows stay, and one column changes.
+  unique: [customers.customer_id]
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id, o.status from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      select o.order_id, coalesce(o.status, c.status) as status from {{ ref('stg_orders') }} as o left join {{ source('raw', 'customers') }} as c on c.customer_id = o.customer_id
+  verdict: breaking
+  affected: [orders.status]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at, orders.order_id]
+
+- id: left-join-from-the-unique-side
+  why: The key is on the wrong side.
+  unique: [customers.customer_id]
+  before:
+    customers: |
+      select c.customer_id from {{ source('raw', 'customers') }} as c
+  after:
+    customers: |
+      select c.customer_id, o.channel from {{ source('raw', 'customers') }} as c left join {{ source('raw', 'orders') }} as o on o.customer_id = c.customer_id
+  verdict: breaking
+  affected: [customers.customer_id]
+  unaffected: []
+
+- id: lookup-key-cast-to-a-narrower-type
+  why: Several amounts round to one integer.
+  before:
+    stg_orders: |
+      select order_id, customer_id, status, channel, amount, discount, created_at as ordered_at
+      from {{ source('raw', 'orders') }}
+    orders: |
+      select o.order_id from {{ ref('stg_orders') }} as o
+  after:
+    orders: |
+      with sizes as (select cast(amount / 100 as integer) as size from (select distinct amount from {{ source('raw', 'payments') }}))
+      select o.order_id, s.size from {{ ref('stg_orders') }} as o left join sizes as s on s.size = o.customer_id % 3
+  verdict: breaking
+  affected: [orders.order_id]
+  unaffected: [stg_orders.order_id, stg_orders.customer_id, stg_orders.status, stg_orders.channel, stg_orders.amount,
+    stg_orders.discount, stg_orders.ordered_at]
