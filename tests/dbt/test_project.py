@@ -262,3 +262,28 @@ def test_other_readers_can_render_a_string():
     [problem] = reading.render("\n{{ ref( }}", "cubes/a.yml", 7, None).problems
     assert (problem.code, problem.path, problem.line) == ("render-error", "cubes/a.yml", 8)
     assert reading.property_files == ["models/sources.yml"]
+
+
+@pytest.mark.parametrize("call", ["ref('huge')", "ref('sales_' ~ env_var('REGION'))", "source('raw', env_var('T'))"])
+def test_an_excluded_model_or_a_computed_name_is_a_table_like_any_other(call):
+    files = {"models/huge.sql": ONE, "models/m.sql": f"select a from {{{{ {call} }}}}"}
+    found = lineage(files, exclude=("models/huge.sql",))
+    assert (codes(found), len(sources_of(found, "a"))) == ([], 1)
+
+
+def test_an_edit_to_a_function_changes_its_callers():
+    files = STAGED | {
+        "functions/is_big.sql": "a > 10",
+        "models/m.sql": "select id, {{ function('is_big') }}(amount) as big from {{ ref('stg') }}",
+    }
+    assert (codes(lineage(files)), sources_of(lineage(files), "big")) == ([], {"stg.amount"})
+    assert findings(files, {"functions/is_big.sql": "A>10 -- big"}) == []
+    assert breaks(files, {"functions/is_big.sql": "a > 20"}) == ["column-changed"]
+
+
+def test_a_project_that_vars_mostly_switch_off_names_them():
+    files = STAGED | {f"models/{name}.sql": "{{ config(enabled=var('claims', false)) }}" + ONE for name in "ab"}
+    [found] = read_dbt(project(files), "").diagnostics
+    assert (found.code, found.subject, found.message[:13]) == ("disabled-models", "claims", "2 of 3 models")
+    for choice in (True, False):
+        assert read_dbt(project(files, vars={"claims": choice}), "").diagnostics == []

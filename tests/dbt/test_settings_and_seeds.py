@@ -59,6 +59,12 @@ def test_an_edit_to_a_hooks_macro_is_seen(body):
     assert breaks(files, {"macros/t.sql": files["macros/t.sql"].replace("1", "3")}) == ["settings-changed"]
 
 
+def test_one_edit_to_the_hook_of_every_model_is_one_finding():
+    files = configured("") | {"macros/t.sql": "{% macro tidy() %}delete from t where a = 1{% endmacro %}"}
+    files["dbt_project.yml"] = "name: shop\nmodels: {+post-hook: '{{ tidy() }}'}"
+    assert breaks(files, {"macros/t.sql": files["macros/t.sql"].replace("1", "3")}) == ["settings-changed"]
+
+
 def test_a_statement_run_while_rendering_is_a_setting():
     text = "{% do run_query('delete from t where a = 1') %}select 1 as a"
     assert breaks({"models/m.sql": text}, {"models/m.sql": text.replace("a = 1", "a = 2")}) == ["settings-changed"]
@@ -80,6 +86,7 @@ def test_the_projects_own_naming_macro_decides_the_schema():
         ("schema: other", "description: y", ["settings-changed"]),
         ("database: other", "description: y", ["settings-changed"]),
         ("loader: x", "identifier: other", ["settings-changed"]),
+        ("loader: x", "external: {location: 's3://bucket/t'}", ["settings-changed"]),
     ],
 )
 def test_a_sources_place_counts(source, table, rules):

@@ -12,6 +12,7 @@ from lineage_gate.readers.dbt.environment import TARGET_DATABASE, TARGET_SCHEMA,
 from lineage_gate.readers.dbt.packages import Package
 from lineage_gate.readers.dbt.relation import Relation, identifier
 from lineage_gate.readers.dbt.resources import Resource
+from lineage_gate.readers.templates import UNKNOWN_PREFIX
 
 _NOT_IN_NAMES = re.compile(r"""[.`"'\\\n]""")
 _QUOTES = re.compile('[`"]')
@@ -22,6 +23,7 @@ class Catalog:
         self.resources = [resource for resource in resources if not _is_certainly_off(resource)]
         self._environment = environment
         self._absent = [name.removeprefix("dbt_").removesuffix("_source") for name in absent]
+        self._excluded = environment.root.excluded_names()
         self._by_name: dict[tuple[bool, str], list[Resource]] = {}
         for resource in self.resources:
             rivals = self._by_name.setdefault((resource.kind == "source", resource.name), [])
@@ -37,18 +39,18 @@ class Catalog:
             and package in (None, resource.package.name)
         ]
         if candidates:
-            return self.relation(self._nearest(candidates, reader))
+            return self._found(candidates, reader)
         if (owner := self._foreign_owner(name, package)) is not None:
             # Another project's model is a table like any other that nothing here declares.
-            return Relation(None, None, name, sql=self._sql(owner, name))
+            return self._foreign(owner, name, owner)
         full = name if version is None else f"{name}.v{version}"
         return Relation(TARGET_DATABASE, TARGET_SCHEMA, name, f"model.{full}", self._model_sql(full, name))
 
     def source(self, source: str, table: str, reader: Package) -> Relation:
         if candidates := self._by_name.get((True, f"{source}.{table}")):
-            return self.relation(self._nearest(candidates, reader))
-        if self._foreign_owner(source, None) is not None:
-            return Relation(None, source, table, sql=self._sql(source, table))
+            return self._found(candidates, reader)
+        if (owner := self._foreign_owner(source, None) or _computed(table)) is not None:
+            return self._foreign(source, table, owner)
         return Relation(None, source, table, f"source.{source}.{table}", self._sql("dbt_source", source, table))
 
     def relation(self, resource: Resource) -> Relation:
@@ -74,22 +76,36 @@ class Catalog:
             places.setdefault((str(relation.schema).lower(), relation.name.lower()), []).append(resource)
         return places
 
-    def _nearest(self, candidates: list[Resource], reader: Package) -> Resource:
-        return min(
-            candidates, key=lambda each: (each.package is not self._environment.root, each.package is not reader)
-        )
+    def _found(self, candidates: list[Resource], reader: Package) -> Relation:
+        root = self._environment.root
+        nearest = min(candidates, key=lambda each: (each.package is not root, each.package is not reader))
+        relation = self.relation(nearest)
+        relation._package = nearest.package.name
+        return relation
+
+    def _foreign(self, schema: str, name: str, owner: str) -> Relation:
+        relation = Relation(None, schema, name, sql=self._sql(schema, name))
+        relation._package = owner if owner in self._absent else ""
+        return relation
 
     def _foreign_owner(self, name: str, package: str | None) -> str | None:
-        """The other project, or the package that is not installed, from which a missing name is likely to come."""
-        if package is not None:
-            return None if any(resource.package.name == package for resource in self.resources) else package
-        return next((stem for stem in self._absent if re.search(rf"(?:^|_){re.escape(stem)}(?:__|$)", name)), None)
+        """Where a name that we lack is likely to come from, if there is a reason to think that it exists."""
+        if name in self._excluded:
+            return "excluded"
+        if package is not None and not any(resource.package.name == package for resource in self.resources):
+            return package
+        stems = (stem for stem in self._absent if re.search(rf"(?:^|_){re.escape(stem)}(?:__|$)", name))
+        return _computed(name) or (next(stems, None) if package is None else None)
 
     def _model_sql(self, name: str, alias: str) -> str:
         return self._sql("dbt_ref", name) if alias == name else self._sql("dbt_ref", name, alias)
 
     def _sql(self, *parts: str) -> str:
         return ".".join(identifier(_NOT_IN_NAMES.sub("__", part), self._environment.dialect) for part in parts)
+
+
+def _computed(name: str) -> str | None:
+    return "computed" if UNKNOWN_PREFIX in name else None
 
 
 def lookup_name(relation: Relation) -> str:

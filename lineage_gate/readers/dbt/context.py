@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from lineage_gate.model import Neighbours, Place
+from lineage_gate.model import Neighbours, Place, digest
 from lineage_gate.readers.dbt.adapter import Adapter, Api
 from lineage_gate.readers.dbt.builtins import BUILTINS, PREFERRED
 from lineage_gate.readers.dbt.catalog import lookup_name
@@ -37,6 +38,8 @@ class Context(Run):
         self.var = Vars(world.environment, resource.package, self)
         self.own_config: list[Layer] = []
         self.macros: set[Macro] = set()
+        self.packages: set[str] = set()
+        """Those whose macros it called, installed or not."""
         self.facts: dict[str, Any] = {}
         """What else it read that is not in its source, by its key among the ingredients."""
         self.relations: dict[str, str] = {}
@@ -52,11 +55,17 @@ class Context(Run):
     def config(self) -> dict[str, Any]:
         return self.resource.config_with(*self.own_config)
 
+    @property
+    def dialect_hint(self) -> str:
+        return "" if self.dialect else " If it depends on the warehouse, set `dialect` in lineage-gate.yml."
+
     def is_incremental(self) -> bool:
         self.asked_incremental = True
         return self._incremental
 
     def use(self, relation: Relation) -> Relation:
+        if relation._package:
+            self.packages.add(relation._package)
         if node := node_of(relation):
             self.relations[lookup_name(relation)] = node
             relation._databases = self.databases
@@ -74,12 +83,23 @@ class Context(Run):
     def source(self, source_name: Any, table_name: Any) -> Any:
         return self.use(self.world.catalog.source(str(source_name), str(table_name), self.package))
 
+    def function(self, *names: Any) -> str:
+        """The name of a user-defined function. It holds a digest of the body, so that an edit shows in its callers."""
+        name, body = re.sub(r"\W", "_", str(names[-1])), self.world.macros.named(f"function {names[-1]}", self.package)
+        if body is None:
+            return f"dbt_function_{name}"
+        self.macros.add(body)
+        macros = [body, *(macro for macro in self.world.macros.reachable([body.text]) if not macro.package.installed)]
+        parts = [macro.ingredient(self.dialect).digest for macro in macros]
+        return f"dbt_function_{name}_{digest(*parts)[:8]}"
+
     def bound(self, macro: Macro) -> Callable[..., Any]:
         @passes_on
         def call(*args: Any, **kwargs: Any) -> Any:
             self.macros.add(macro)
+            self.packages.add(macro.package.name)
             try:
-                return self.call_macro(macro.text, args, kwargs)
+                return self.call_macro(macro.text, args, kwargs, is_foreign=macro.package.installed)
             except Return as returned:
                 return returned.value
 
@@ -117,6 +137,7 @@ class Context(Run):
         return self.bound(override) if override else self._builtin(package, name)
 
     def _builtin(self, package: str, name: str) -> Callable[..., Any]:
+        self.packages.add(package)
         return partial(BUILTINS[package][name], self)
 
     def missing(self, name: str) -> Callable[..., Any]:
@@ -125,9 +146,10 @@ class Context(Run):
     def call_missing(self, name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Unknown:
         package = name.rpartition(".")[0]
         if package and package != "dbt" and package not in self.world.packages:
+            self.packages.add(package)
             remedy = f"Run `dbt deps` first, so that the package `{package}` is in dbt_packages/."
         else:
-            remedy = "Define it, or correct the name."
+            remedy = "Define it, or correct the name." + self.dialect_hint
         cause = Cause("unknown-macro", name, f"The macro `{name}` was not found, so its result is unknown. {remedy}")
         self.budget.weigh((args, kwargs))
         self.note(cause)
@@ -179,6 +201,7 @@ def _env_var(context: Context) -> Callable[..., Any]:
 _PROVIDERS: dict[str, Callable[[Context], Any]] = {
     "ref": lambda context: Members({"config": run_symbol("runtime_config")}.get, context.ref),
     "source": lambda context: context.source,
+    "function": lambda context: context.function,
     "config": ConfigCall,
     "var": lambda context: context.var,
     "env_var": _env_var,

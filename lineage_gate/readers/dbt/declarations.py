@@ -25,6 +25,10 @@ def source_definition(world: World, resource: Resource) -> Definition:
     database, schema = str(config["database"] or TARGET_DATABASE), str(config["schema"])
     name = str(config["alias"] or table)
     place = {"database": (database, TARGET_DATABASE), "schema": (schema, resource.fqn[-2]), "identifier": (name, table)}
+    properties = resource.properties
+    settings = place_settings(world, place, properties.get("quoting", config["quoting"]))
+    meta = {**mapping(properties.get("meta")), **mapping(config.get("meta"))}
+    location = mapping(properties.get("external")).get("location") or meta.get("external_location")
     return Definition(
         "source",
         resource.node_name,
@@ -34,7 +38,7 @@ def source_definition(world: World, resource: Resource) -> Definition:
         aliases=warehouse_names(database, schema, name),
         columns=declared_columns(world, resource),
         keys=declared_keys(world, resource),
-        settings=place_settings(world, place, resource.properties.get("quoting", config["quoting"])),
+        settings=settings | ({"location": world.environment.text(location, resource.package)} if location else {}),
         about=about(world, resource, config, (database, schema, name)),
     )
 

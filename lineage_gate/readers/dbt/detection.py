@@ -11,6 +11,7 @@ from lineage_gate.sql import known_dialect
 from lineage_gate.workspace import Project
 
 _DBT_JINJA = re.compile(r"\{\{-?\s*(?:ref|source|config|var)\s*\(|\{%-?\s*(?:macro|snapshot)\s")
+_PROFILES = ("profiles.yml", "profiles.yaml", *(f"{each}/profiles.yml" for each in ("profile", "profiles", "ci")))
 _ENV_VAR = re.compile(r"""env_var\(\s*['"](\w+)['"](?:\s*,\s*['"](\w+)['"])?""")
 
 
@@ -23,7 +24,7 @@ def is_dbt_project(project: Project) -> bool:
 def profile_dialect(project: Project) -> str | None:
     """Of the configured target, else the profile's default one. Nothing else is taken from `profiles.yml`."""
     try:
-        profiles = mapping(project.read_yaml("profiles.yml") or project.read_yaml("profiles.yaml"))
+        profiles = mapping(next(filter(None, map(project.read_yaml, _PROFILES)), None))
     except InputError:
         # The parser's message could quote a password, and the file is only a hint.
         return None

@@ -20,12 +20,23 @@ _VAR = re.compile(r"""\b(env_)?var\s*\(\s*(?:['"]([^'"]+)['"]\s*[,)])?""")
 
 def used_ingredients(context: Context) -> dict[str, Ingredient]:
     found = _ingredients(context.dialect, context.macros, used_vars(context.var))
+    found |= package_ingredients(context.world, context.packages)
     return found | {label: Ingredient(_value_digest(value)) for label, value in context.facts.items()}
+
+
+def package_ingredients(world: World, names: Iterable[str]) -> dict[str, Ingredient]:
+    """Whether each is `installed` or `absent`, by which the diff tells a side without packages from an edit."""
+    packages = {name: world.packages.get(name) for name in names if name != "dbt"}
+    return {
+        f"package {name}": Ingredient("installed" if package else "absent")
+        for name, package in packages.items()
+        if package is None or package.installed
+    }
 
 
 def possible_ingredients(world: World, resource: Resource, text: str) -> dict[str, Ingredient]:
     """All that the template might use, for one whose rendering stopped early or was steered by an unknown value."""
-    macros = world.macros.reachable([text])
+    macros = [macro for macro in world.macros.reachable([text]) if not macro.package.installed]
     calls = {call for source in (text, *(macro.text for macro in macros)) for call in _VAR.findall(source)}
     # A var whose name is computed could be any.
     settings = world.environment.vars_of(resource.package)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from lineage_gate.model import Ingredient
+from lineage_gate.model import Ingredient, digest
 from lineage_gate.readers.dbt.documents import entries, listed
 from lineage_gate.readers.dbt.packages import Package
 from lineage_gate.readers.templates import blocks, source_digest
@@ -32,7 +33,8 @@ class Macro:
     line: int
 
     def ingredient(self, dialect: str) -> Ingredient:
-        return Ingredient(source_digest(self.text, dialect), self.path, self.line)
+        is_python = self.path.lower().endswith(".py")
+        return Ingredient(digest(self.text) if is_python else source_digest(self.text, dialect), self.path, self.line)
 
 
 class Macros:
@@ -64,6 +66,10 @@ class Macros:
                     yield block.name, macro
                 elif block.kind == "materialization" and package is self._root:
                     self.materializations.setdefault(block.name, []).append(macro)
+        # A user-defined function is kept under a name that no template can spell.
+        for path in package.files("function", (".sql", ".py")):
+            name, text = posixpath.basename(path).rpartition(".")[0], package.project.read_text(path) or ""
+            yield f"function {name}", Macro(f"function {prefix}{name}", package, text, path, 1)
 
     def member(self, package: str, name: str) -> Macro | None:
         return self.of(package).get(name)

@@ -39,7 +39,10 @@ class Attempt:
         ]
         if self.failure is not None:
             code, message, line = self.failure
-            found.append(Diagnostic(code, node, message, path, line, message.partition(": ")[2][:80].rstrip(".")))
+            hint = self.context.dialect_hint if code == "render-error" else ""
+            found.append(
+                Diagnostic(code, node, message + hint, path, line, message.partition(": ")[2][:80].rstrip("."))
+            )
         return found
 
 
@@ -91,6 +94,9 @@ def model_definition(world: World, resource: Resource, neighbours: Neighbours | 
     ingredients = {label: value for context in contexts for label, value in used_ingredients(context).items()}
     if opaque or steered:
         ingredients = possible_ingredients(world, resource, resource.text) | ingredients
+    else:
+        # Only for blame. An edit to a hook's macro is judged by the settings, and must not make a node unverified.
+        ingredients = {**table.ingredients, **ingredients}
     if opaque:
         reads |= {Place(node, None) for node in (*relations.values(), *mentioned_nodes(world, resource))}
         if _STAR.search(resource.text):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,9 +20,10 @@ _FOLDERS = {
     "seed": ("seed-paths", "data-paths", "seeds"),
     "snapshot": ("snapshot-paths", "", "snapshots"),
     "macro": ("macro-paths", "", "macros"),
+    "function": ("function-paths", "", "functions"),
     "analysis": ("analysis-paths", "", "analyses"),
 }
-_NOT_MODELS = ("macros/", "snapshots/", "analyses/", "analysis/", "tests/")
+_NOT_MODELS = ("macros/", "functions/", "snapshots/", "analyses/", "analysis/", "tests/")
 _BUILT = ("target/", "dbt_packages/", "dbt_modules/", "logs/")
 _JINJA_SUFFIXES = (".sql.j2", ".sql.jinja", ".sql.jinja2")
 _PROPERTY_KEY = re.compile(
@@ -117,6 +118,15 @@ class Package:
             return GitIgnoreSpec.from_lines(text.splitlines()) if text else None
         except ValueError as error:
             raise InputError(f"has a bad pattern: {error}", path=path, remedy="Correct it.") from error
+
+    def excluded_names(self) -> set[str]:
+        """Of the models and seeds that our own `exclude` hides. They exist for dbt, so reading one is no fault."""
+        if not self.project.config.exclude:
+            return set()
+        whole = replace(self, project=self.project.with_config(replace(self.project.config, exclude=())))
+        kinds = (("model", (".sql", ".py")), ("seed", (".csv",)), ("snapshot", (".sql",)))
+        paths = [path for kind in kinds for path in whole.files(*kind).keys() - self.files(*kind).keys()]
+        return {posixpath.basename(path).rpartition(".")[0] for path in paths}
 
     def dependencies(self, *files: str) -> list[Mapping[str, Any]]:
         paths = [posixpath.join(self.folder, name) for name in files or ("packages.yml", "dependencies.yml")]

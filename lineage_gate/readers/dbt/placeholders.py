@@ -68,7 +68,7 @@ def _is_expression(text: str, dialect: str) -> bool:
 
 def to_sql(output: Output, dialect: str) -> Sql:
     output = finished(output)
-    return tidy(output.text, dialect, output.line_at)
+    return tidy(output.text, dialect, output.line_at, breaks=output.breaks())
 
 
 def renumbered(output: Output) -> Output:

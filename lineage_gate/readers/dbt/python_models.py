@@ -39,6 +39,7 @@ def python_definition(world: World, resource: Resource, neighbours: Neighbours |
         table,
         relations={lookup_name(relation): node_of(relation) for relation in relations},
         reads=tuple(Place(node, None) for node in sorted(set(map(node_of, relations)))),
+        ingredients={},
         opaque=True,
         source_digest=digest(_code(tree) if tree else resource.text, repr(plain(values))),
         problems=(Diagnostic("python-model", table.id, _MESSAGE, table.path, 1, "Python"),),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lineage_gate.model import Deferred, Definition, Diagnostic, InputError, Neighbours, Place, digest
 from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.declarations import exposure_definition, fed_by_seed, source_definition
+from lineage_gate.readers.dbt.disabled import mostly_disabled
 from lineage_gate.readers.dbt.models import attempt, mentioned_nodes, model_definition
 from lineage_gate.readers.dbt.placeholders import finished
 from lineage_gate.readers.dbt.python_models import python_definition
@@ -43,6 +44,8 @@ class DbtReading:
         nodes = [fed_by_seed(node, seeds) if isinstance(node, Definition) and node.aliases else node for node in nodes]
         exposures = [exposure_definition(world, entry) for entry in world.exposures]
         self.entries: list[Definition | Deferred] = [entry for entry in (*nodes, *exposures) if entry is not None]
+        self.diagnostics = mostly_disabled(world, {entry.id for entry in self.entries})
+        """Those of the project as a whole, which belong to no node."""
 
     @cached_property
     def _parents(self) -> dict[str, list[str]]:

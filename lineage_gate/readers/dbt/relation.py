@@ -42,6 +42,8 @@ class Relation(Exposed, Mapping[str, Any]):
         self.type = type or "table"
         self.is_table, self.is_view, self.is_cte = self.type == "table", self.type == "view", False
         self._node, self._sql = node, sql
+        self._package = ""
+        """The package that it comes from, or would if that were installed."""
         self._databases: set[str] = set()
         """Collects the databases that a template moves it to."""
 

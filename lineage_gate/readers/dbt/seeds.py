@@ -32,7 +32,7 @@ def seed_definition(world: World, resource: Resource, neighbours: Neighbours | N
         header, *rows = _rows(text, str(config.get("delimiter") or ""))
     except (_NotATable, csv.Error) as error:
         problem = Diagnostic("parse-error", table.id, f"The seed cannot be read: {error}.", table.path, 1, "seed")
-        return replace(table, opaque=True, source_digest=digest(text), problems=(problem,))
+        return replace(table, opaque=True, ingredients={}, source_digest=digest(text), problems=(problem,))
     types = {column.name.lower(): column.type for column in table.columns}
     types |= {name.lower(): str(kind) for name, kind in mapping(config.get("column_types")).items()}
     columns = tuple(DeclaredColumn(name, types.get(name.lower()), 1) for name in header)

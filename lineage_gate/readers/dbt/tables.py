@@ -5,22 +5,27 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
-from lineage_gate.model import Definition, Neighbours, digest
+from lineage_gate.model import Definition, Ingredient, Neighbours, digest
 from lineage_gate.readers.dbt.configuration import LATE
 from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.documents import is_on, listed, mapping
 from lineage_gate.readers.dbt.environment import TARGET_DATABASE, TARGET_SCHEMA
 from lineage_gate.readers.dbt.helpers import Return
-from lineage_gate.readers.dbt.ingredients import possible_ingredients
+from lineage_gate.readers.dbt.ingredients import possible_ingredients, used_ingredients
 from lineage_gate.readers.dbt.keys import declared_columns, declared_keys
 from lineage_gate.readers.dbt.nodes import node_data
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.settings import content_settings, has_contract, other_settings, snapshot_columns
+from lineage_gate.readers.dbt.warehouse import NeedsNeighbours
 from lineage_gate.readers.dbt.world import World
 from lineage_gate.readers.templates import source_digest
 from lineage_gate.readers.templates.fingerprint import plain_words
+
+_Used = dict[str, Ingredient]
+"""Collects the ingredients of a node's name and hooks."""
 
 _KEEP_CASE = ("bigquery", "clickhouse", "materialize", "mysql", "postgres", "risingwave")
 HOUSEKEEPING = re.compile(
@@ -37,13 +42,14 @@ def table_definition(
     statements: Iterable[str] = (),
 ) -> Definition:
     """All of the node's definition but what its SQL or its rows give. `statements` are those that rendering ran."""
-    database, schema, alias = _place(world, resource, config)
+    used: dict[str, Ingredient] = {}
+    database, schema, alias = _place(world, resource, config, used)
     place = {"database": (database, TARGET_DATABASE), "schema": (schema, TARGET_SCHEMA)}
     quoting = config.get("quoting", world.root.settings.get("quoting"))
     settings = place_settings(world, place | {"alias": (alias, resource.default_alias)}, quoting)
     settings |= content_settings(resource.kind, config, world.dialect)
     others = other_settings(config)
-    scripts = {key: _hooks(world, resource, config, key, neighbours) for key in LATE if config.get(key)}
+    scripts = {key: _hooks(world, resource, config, key, neighbours, used) for key in LATE if config.get(key)}
     scripts["statements"] = [plain_words(statement, world.dialect) for statement in statements]
     for key, script in scripts.items():
         for statement in filter(None, script):
@@ -65,6 +71,7 @@ def table_definition(
         other_settings=others,
         about=about(world, resource, config, (database, schema, alias)),
         target=str(config.get("access")) == "public" or has_contract(config),
+        ingredients=dict(sorted(used.items())),
         stateful=keeps_state or resource.kind == "snapshot",
     )
 
@@ -90,24 +97,27 @@ def about(world: World, resource: Resource, config: Mapping[str, Any], place: tu
         found["group"] = config["group"]
     if resource.package is not world.root:
         found["package"] = resource.package.name
+    if resource.package.installed:
+        found["installed"] = "true"
     return found
 
 
-def _place(world: World, resource: Resource, config: Mapping[str, Any]) -> tuple[str, str, str]:
+def _place(world: World, resource: Resource, config: Mapping[str, Any], used: _Used) -> tuple[str, str, str]:
     database = config.get("database", config.get("project"))
     schema = config.get("schema", config.get("dataset"))
     default_schema = TARGET_SCHEMA if schema is None else f"{TARGET_SCHEMA}_{str(schema).strip()}"
     alias = config.get("alias")
+    generated = partial(_generated, world, resource, config, used)
     return (
-        str(
-            config.get("target_database") or _generated(world, resource, config, "database", database, TARGET_DATABASE)
-        ),
-        str(config.get("target_schema") or _generated(world, resource, config, "schema", schema, default_schema)),
-        _generated(world, resource, config, "alias", alias, resource.default_alias),
+        str(config.get("target_database") or generated("database", database, TARGET_DATABASE)),
+        str(config.get("target_schema") or generated("schema", schema, default_schema)),
+        generated("alias", alias, resource.default_alias),
     )
 
 
-def _generated(world: World, resource: Resource, config: Mapping[str, Any], part: str, custom: Any, usual: str) -> str:
+def _generated(
+    world: World, resource: Resource, config: Mapping[str, Any], used: _Used, part: str, custom: Any, usual: str
+) -> str:
     """The part of the name as the project's `generate_<part>_name` gives it, or as dbt's own would."""
     name = f"generate_{part}_name"
     default = usual if part == "schema" or custom is None else str(custom).strip()
@@ -118,16 +128,16 @@ def _generated(world: World, resource: Resource, config: Mapping[str, Any], part
     try:
         with context:
             generated = context.bound(macro)(custom, node_data(world, resource, config=config))
+            used |= used_ingredients(context)
             if not context.steered:
                 return default if generated is None else str(generated).strip() or default
-    except BaseException as error:
-        if isinstance(error, (KeyboardInterrupt, SystemExit)):
-            raise
+    except (Exception, NeedsNeighbours):
+        pass
     return f"{default}_{_code_digest(world, resource, macro.text)}"
 
 
 def _hooks(
-    world: World, resource: Resource, config: Mapping[str, Any], key: str, neighbours: Neighbours | None
+    world: World, resource: Resource, config: Mapping[str, Any], key: str, neighbours: Neighbours | None, used: _Used
 ) -> list[str]:
     """Each hook's SQL. Where that cannot be known, its source and a digest of all that it might call."""
     script = []
@@ -138,6 +148,7 @@ def _hooks(
         try:
             with context:
                 rendered = context.render(text).text
+            used |= used_ingredients(context)
             if not context.steered:
                 script += [plain_words(sql, world.dialect) for sql in (*context.warehouse.statements, rendered)]
                 continue

@@ -29,4 +29,6 @@ class World:
         self.exposures = finder.sections["exposures"]
         declared = [re.sub(r"\W", "_", origin.rpartition("/")[2]) for origin in self.versions]
         absent = [name for name in declared if not {name, name.removeprefix("dbt_")} & self.packages.keys()]
-        self.catalog = Catalog(finder.resources(), self.environment, absent)
+        self.resources = finder.resources()
+        """The disabled ones too."""
+        self.catalog = Catalog(self.resources, self.environment, absent)

@@ -15,6 +15,7 @@ from typing import Any
 from lineage_gate.readers.templates.budget import BUDGET, LimitExceeded
 from lineage_gate.readers.templates.unknown import Cause, Unknown, derive, first_unknown
 from lineage_gate.readers.templates.values import Exposed
+from lineage_gate.runtime import on_calling_thread
 
 MAX_REGEX_SECONDS = 2
 """Of processor time for one call. Backtracking is the one kind of work that cannot be counted."""
@@ -120,7 +121,7 @@ def _regex(name: str) -> Callable[..., Any]:
             result = getattr(re, name)(pattern, *args, **kwargs)
             return list(_items(result)) if name == "finditer" else result
 
-    return _tolerant(call, name)
+    return _tolerant(lambda *args, **kwargs: on_calling_thread(lambda: call(*args, **kwargs)), name)
 
 
 def _itertool(name: str) -> Callable[..., Any]:

@@ -16,9 +16,14 @@ class Output:
         self._lines: list[int] = []
 
     def line_at(self, offset: int) -> int:
+        position = bisect_right(self._starts or self.breaks(), offset)
+        return self._lines[position - 1]
+
+    def breaks(self) -> list[int]:
+        """The offsets at which the line may change."""
         if not self._starts:
             self._index()
-        return self._lines[bisect_right(self._starts, offset) - 1]
+        return self._starts
 
     def _index(self) -> None:
         starts, lines, position = [0], [self.pieces[0][1] if self.pieces else 1], 0

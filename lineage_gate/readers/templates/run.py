@@ -91,10 +91,13 @@ class Run:
         values = [piece[0] for piece in self.budget.counted(self._pieces(text, 1))]
         return values[0] if len(values) == 1 else SANDBOX.joined(tuple(values))
 
-    def call_macro(self, text: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
-        """Calls the macro whose `{% macro %}` block the text is."""
+    def call_macro(
+        self, text: str, args: tuple[Any, ...], kwargs: Mapping[str, Any], *, is_foreign: bool = False
+    ) -> Any:
+        """Calls the macro whose `{% macro %}` block the text is. Nobody edits a foreign one's branches."""
         macro, compiled = _macro(text, self.dialect)
-        self.branches |= compiled.branches
+        if not is_foreign:
+            self.branches |= compiled.branches
         self.budget.step(compiled.weight)
         return macro(*args, **kwargs)
 
