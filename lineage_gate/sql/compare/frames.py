@@ -9,13 +9,15 @@ from typing import Protocol
 from lineage_gate.sql.compare.barriers import Evaluated
 from lineage_gate.sql.compare.terms import Atom, Block, Term, Terms
 from lineage_gate.sql.compare.view import View
-from lineage_gate.sql.plan import Scan, Sibling, (
+from lineage_gate.sql.plan import (
     Call,
     Condition,
     Input,
     Output,
     Query,
     Ref,
+    Scan,
+    Sibling,
     Source,
     Stored,
     Subquery,
@@ -73,7 +75,11 @@ class Frame:
             return self.sources[value.source](value.output)
         if isinstance(value, Call):
             return self._call(value)
-        if isinstance(value, Sibling) and isinstance(value.query, Scan) and self.evaluator.view.inside(value.query.table):
+        if (
+            isinstance(value, Sibling)
+            and isinstance(value.query, Scan)
+            and self.evaluator.view.inside(value.query.table)
+        ):
             return self.term(value.select.listed(value.outputs[0].name)[0].value)
         if isinstance(value, Subquery):
             inner = self.evaluator.evaluate(value.query, self)
