@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, count
 from typing import Any
 
 from lineage_gate.model import DeclaredColumn, Definition, Diagnostic, Ingredient, Kind, Place
@@ -66,7 +67,7 @@ class Builder:
 
     def _with_target(self, table: Table, definition: Definition, read: set[str]) -> Definition:
         """A query at the end of a table's own script only shows it, and must not count as its one consumer."""
-        shows = [step for own in table.steps[:1] for step in own.unit.steps if isinstance(step.action, Read)]
+        shows = [step for own in table.steps[:1] for step in own.unit.queries if step.reads]
         is_shown = not table.is_file and any(table in self._links.of(step).values() for step in shows)
         is_end = definition.kind == "source" and definition.sql and definition.id not in read
         return replace(definition, target=True) if is_end or (is_shown and definition.kind == "model") else definition
@@ -92,7 +93,7 @@ class Builder:
         if table.declared and not table.steps:
             return table.declared
         steps, schema = self._steps[table], self._schemas.of(table)
-        first = table.creator or table.steps[0]
+        first = table.home
         path = first.unit.file.path
         is_loaded = any(isinstance(step.action, Write | Unknown) for step in table.steps)
         aliases = [table.name.lower(), *([table.parts[-1]] if self._last_parts[table.parts[-1]] == 1 else [])]
@@ -114,10 +115,12 @@ class Builder:
             stateful=is_loaded,
             loaded=is_loaded,
         )
+        if not (has_logic or table.is_twin):
+            return definition
         statements = list(self._gatherer.statements(table, steps))
         digest = digest_of((word for words, _ in statements for word in words), self._dialect)
         if not has_logic:
-            return replace(definition, source_digest=digest if table.is_twin else "")
+            return replace(definition, source_digest=digest)
         functions = self._gatherer.functions(steps)
         return replace(
             definition,
@@ -195,7 +198,8 @@ class Builder:
         if not own:
             return
         names = (unit.name, unit.file.path.rpartition(".")[0], f"{unit.file.path}#{unit.name}")
-        name = next((name for name in names if name.lower() not in taken), names[-1])
+        numbered = (f"{names[-1]}#{number}" for number in count(2))
+        name = next(name for name in chain(names, numbered) if name.lower() not in taken)
         taken.add(name.lower())
         steps = sorted(self._gatherer.steps_for(own), key=lambda step: step.order)
         words = [word for words, _ in self._gatherer.statements(None, steps) for word in words]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from lineage_gate.model import Definition
 from lineage_gate.readers.plain.steps import Namespace, Step, Unit
 from lineage_gate.readers.plain.tables import Directory, Table
-from lineage_gate.sql.scripts.actions import Alter, Assign, Create, Drop, Read, Write
+from lineage_gate.sql.scripts.actions import Alter, Assign, Create, Drop, Write
 from lineage_gate.sql.scripts.names import Name, read_name
 from lineage_gate.sql.scripts.words import find
 
@@ -224,7 +224,7 @@ def _makes_index(step: Step, drop: Alter) -> bool:
 
 def _queries(unit: Unit) -> list[Step]:
     """One with no table, beside other statements, only prints something or calls a function."""
-    queries = [step for step in unit.steps if isinstance(step.action, Read) and unit.routine.kind != "function"]
+    queries = unit.queries if unit.routine.kind != "function" else []
     others = [step for step in unit.steps if not isinstance(step.action, Assign)]
     is_alone = len(others) == 1 and unit.routine.kind == "script"
     return [step for step in queries if is_alone or any(word.key == "FROM" for word in step.words)]

@@ -76,7 +76,8 @@ class Links:
         for step, name, table in sorted(likely, key=lambda link: -share(link[1], link[2])):
             score = share(name, table)
             is_home = len(name) == 1 or homes.setdefault(table, score) == score
-            if score > 0 and is_home and not any(self._reaches(table, owner) for owner in self._owners[step]):
+            is_likely = score > (0 if table.is_file else 0.5)
+            if is_likely and is_home and not any(self._reaches(table, owner) for owner in self._owners[step]):
                 self._record(step, name, table)
 
     def _likely(self, step: Step, name: Name) -> Table | None:
@@ -85,7 +86,7 @@ class Links:
             return None
         tables = [table for table in history.live.namesakes(name) if table.creator and not table.declared]
         if len(name) > 1:
-            tables = [t for t in tables if len(t.parts) == 1 and (t.is_file or name[-2] in t.folders)]
+            tables = [t for t in tables if len(t.parts) == 1 and (t.is_file or name[-1:] not in step.reads)]
         elif step.namespace.schemas:
             tables = []
         elif len(tables) > 1:

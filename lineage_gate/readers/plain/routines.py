@@ -35,13 +35,13 @@ class Routines:
     def __init__(self, units: Sequence[Unit], dialect: str) -> None:
         self._dialect = dialect
         self._by_name: dict[str, list[Unit]] = defaultdict(list)
-        self._calls: dict[str, list[Words]] = defaultdict(list)
+        self._places: dict[str, list[Step]] = defaultdict(list)
         for unit in units:
             if unit.routine.name:
                 self._by_name[unit.routine.name[-1]].append(unit)
             for step in unit.steps:
-                if isinstance(step.action, Invoke) and step.action.arguments:
-                    self._calls[step.action.name[-1]].append(step.action.arguments)
+                if isinstance(step.action, Invoke):
+                    self._places[step.action.name[-1]].append(step)
 
     def is_unknown_call(self, step: Step) -> bool:
         return isinstance(step.action, Invoke) and step.action.name[-1] not in self._by_name
@@ -67,7 +67,14 @@ class Routines:
     def digest_of(self, functions: Iterable[Unit]) -> str:
         return digest(*sorted(digest_of(unit.routine.meaning, self._dialect) for unit in self.with_callees(functions)))
 
+    def calls_of(self, unit: Unit) -> list[Step]:
+        return self._places.get(unit.routine.name[-1], []) if unit.routine.name else []
+
     def arguments_of(self, unit: Unit) -> list[str]:
-        """A digest for each set of arguments that the scripts call a procedure with."""
-        calls = self._calls.get(unit.routine.name[-1], []) if unit.routine.name else []
-        return sorted({digest_of(arguments, self._dialect) for arguments in calls})
+        """A digest for each set of arguments, and each condition, that the scripts call a procedure with."""
+        calls = [
+            [word for part in (*step.guards, step.action.arguments) for word in part]
+            for step in self.calls_of(unit)
+            if isinstance(step.action, Invoke)
+        ]
+        return sorted({digest_of(words, self._dialect) for words in calls if words})

@@ -29,9 +29,14 @@ class Schemas:
 
     def _after_ddl(self, table: Table) -> Schema:
         columns, keys, is_closed = self._created(table)
+        home = table.home.unit.file if table.steps else None
+        if table.creator and table.creator.unit.file is not home:
+            columns = [column._replace(line=0) for column in columns]
         for step in table.steps:
             for change in step.action.changes if isinstance(step.action, Alter) else ():
-                columns, keys = changed_columns(columns, change), changed_keys(keys, change)
+                # A column's line is one of the node's own file.
+                own = change if step.unit.file is home else change._replace(column=change.column._replace(line=0))
+                columns, keys = changed_columns(columns, own), changed_keys(keys, change)
         return Schema(columns, keys, is_closed)
 
     def _created(self, table: Table) -> Schema:

@@ -41,15 +41,20 @@ def _loads(table: Table, dialect: str) -> Iterator[str]:
 
 def _early_reads(table: Table, gatherer: Gatherer) -> Iterator[str]:
     """A statement's place in its script, where a table that it reads is written again further down."""
+    calls_of = gatherer.routines.calls_of
     for step in gatherer.steps_for(table.steps):
         if is_view(step):
             continue
         for name in step.reads:
             read = gatherer.links.of(step).get(name)
             if read and read is not table and read.fate == "live":
-                writes = [own for own in read.steps if own.unit is step.unit and _fills(own.action)]
-                if (earlier := sum(own.index < step.index for own in writes)) < len(writes):
-                    yield f"{read.name}, after {earlier} of its statements"
+                fills = [own for own in read.steps if _fills(own.action)]
+                # A procedure's statements also stand wherever it is called.
+                called = [call for own in fills if own.unit is not step.unit for call in calls_of(own.unit)]
+                for place in (step, *calls_of(step.unit)):
+                    writes = [own for own in (*fills, *called) if own.unit is place.unit]
+                    if (earlier := sum(own.index < place.index for own in writes)) < len(writes):
+                        yield f"{read.name}, after {earlier} of its statements"
 
 
 def _fills(action: object) -> bool:

@@ -44,6 +44,10 @@ class Unit:
     def assignments(self) -> list[Step]:
         return [step for step in self.steps if isinstance(step.action, Assign)]
 
+    @cached_property
+    def queries(self) -> list[Step]:
+        return [step for step in self.steps if isinstance(step.action, Read)]
+
     @property
     def name(self) -> str:
         return ".".join(self.routine.name) or self.file.stem

@@ -10,7 +10,7 @@ from typing import Literal
 from lineage_gate.model import Definition
 from lineage_gate.readers.plain.steps import Namespace, Step
 from lineage_gate.sql.dialects import TSQL, default_schema
-from lineage_gate.sql.scripts.actions import Create, Read
+from lineage_gate.sql.scripts.actions import Alter, Create, Read
 from lineage_gate.sql.scripts.names import Name
 
 
@@ -35,6 +35,15 @@ class Table:
     @property
     def creator(self) -> Step | None:
         return next((step for step in self.steps if isinstance(step.action, Create | Read)), None)
+
+    @property
+    def home(self) -> Step:
+        """Where findings point: at the first query that fills it, else at its DDL or the latest migration of that."""
+        for step in self.steps:
+            if step.reads and (step.action.query if isinstance(step.action, Create) else True):
+                return step
+        altering = (step for step in reversed(self.steps) if isinstance(step.action, Alter) and step.unit.is_migration)
+        return next(altering, self.creator or self.steps[0])
 
     @property
     def is_file(self) -> bool:

@@ -30,7 +30,7 @@ def resolve(node: exp.Expr, scope: Scope) -> Value:
 
 
 def conjuncts(node: exp.Expr | None, scope: Scope) -> list[Value]:
-    return [] if node is None else [resolve(operand, scope) for operand in _operands(node, exp.And)]
+    return [] if not node else [resolve(operand, scope) for operand in _operands(node, exp.And)]
 
 
 def _operands(node: exp.Expr, connector: type[exp.Expr]) -> list[exp.Expr]:

@@ -46,6 +46,13 @@ def resolve_list(node: exp.Expr, scope: Scope) -> None:
             outputs += _for_each_column(item, chosen, scope)
         else:
             outputs.append(output_of(item))
+    # A query that only returns rows may repeat a name that it did not choose.
+    if (unnamed := [o for o in done.values() if o.stored_name is None]) and scope.context.dialect in {
+        "postgres",
+        "redshift",
+    }:
+        for output, unique in zip(unnamed, numbered(unnamed), strict=True):
+            output.name = unique.name
     scope.select.outputs = numbered(outputs) if scope.context.dialect in _NUMBERS_DUPLICATE_NAMES else outputs
 
 
@@ -93,6 +100,7 @@ def _made_up_name(item: exp.Expr, value: Value, dialect: str) -> str:
             return value.outputs[0].name
         if isinstance(item, exp.Func) and (name := re.match(r"(\w+)(\(|$)|(CASE|ARRAY)\b", print_sql(item, dialect))):
             return (name[1] or name[3]).lower()
+        return "?column?"
     return print_sql(item, dialect).lower()
 
 

@@ -233,6 +233,8 @@ class Scope:
 
     def _listed(self, sources: Sequence[Source], name: str, node: exp.Expr | None) -> Value | None:
         found = [Ref(source, output, node) for source in sources for output in source.query.listed(name)]
+        if len(found) > 1 and name != name.lower():
+            found = [ref for ref in found if ref.output.name == name] or found
         if len(found) < 2:
             return found[0] if found else None
         if self.context.dialect == "clickhouse":

@@ -98,7 +98,7 @@ class Session:
 
     def query(self, words: Words) -> Query:
         environment = self.environment(words)
-        if words[0].key == "TABLE":
+        if words[0].key == "TABLE" and words[1:]:
             return self.context.resolve_query(self.parse(words[1:], "SELECT * FROM "), environment)
         return self.context.resolve_query(self.parse(words), environment)
 

@@ -63,7 +63,7 @@ class Spellings:
         words = []
         for index in self._type_positions(node.parent) if node.parent else ():
             word = self._tokens[index].text.upper()
-            if self._tokens[index].token_type in self._type_tokens and _type_of(word, self._dialect) == kind:
+            if _type_of(word, self._dialect) == kind or (self._dialect == "hive" and word.endswith("CHAR")):
                 is_synonym = word in TYPE_SYNONYMS.get(kind, ()) and (self._dialect, word) not in _FALSE_FRIENDS
                 is_synonym = is_synonym or (self._dialect, word) in _SYNONYMS_IN_DIALECT
                 words.append(kind if is_synonym else word)
@@ -75,27 +75,41 @@ class Spellings:
     def _kind_at(self, index: int) -> TokenType | None:
         return self._tokens[index].token_type if index < len(self._tokens) else None
 
+    def _is_cast_target(self, index: int) -> bool:
+        before, after = self._kind_at(index - 1), self._kind_at(index + 1)
+        if self._kind_at(index) not in self._type_tokens:
+            return False
+        if before is TokenType.L_PAREN:
+            return self._tokens[index - 2].text.upper().endswith("CONVERT")
+        is_in_cast = before is TokenType.ALIAS and after in {TokenType.R_PAREN, TokenType.L_PAREN}
+        return is_in_cast or before is TokenType.DCOLON
+
     def _type_positions(self, cast: exp.Expr) -> list[int]:
-        if (name := self._calls.get(cast.meta.get("start", -1))) is not None:
-            inside = [index for index in self._arguments(name + 1) if self._kind_at(index - 1) is TokenType.ALIAS]
-            return inside or [
-                name + 2,
-                *(i for i in self._arguments(name + 1) if self._kind_at(i - 1) is TokenType.COMMA),
-            ]
-        if not isinstance(cast, exp.Cast):
+        if not isinstance(cast, exp.Cast | exp.Convert):
             return []
-        # `value::type`. A value with no position, such as NULL, stands before whatever follows the cast.
-        if starts := [start for part in cast.this.walk() if (start := part.meta.get("start")) is not None]:
-            first = bisect_right(self._starts, max(starts))
-        elif isinstance(cast.parent, exp.Alias) and (start := cast.parent.args["alias"].meta.get("start")):
-            first = max(bisect_right(self._starts, start) - 4, 0)
-        else:
-            return [index + 1 for index in range(len(self._tokens) - 1) if self._kind_at(index) is TokenType.DCOLON]
+        value = cast.this if isinstance(cast, exp.Cast) else cast.expression or cast
+        starts = [start for part in value.walk() if (start := part.meta.get("start")) is not None]
+        alias = cast.parent.args.get("alias") if isinstance(cast.parent, exp.Alias) else None
+        if starts and isinstance(cast, exp.Cast):
+            return self._targets_after(bisect_right(self._starts, max(starts)))
+        # CONVERT names its type first. A value with no position, such as NULL, is cast just before its alias.
+        end = min(starts) if starts else alias.meta.get("start") if alias else None
+        last = len(self._tokens) if end is None else bisect_right(self._starts, end)
+        found = [
+            i for i in range(0 if end is None else max(last - _REACH_OF_A_CAST, 1), last) if self._is_cast_target(i)
+        ]
+        # Of the CONVERTs before a value, only those that are still open there hold it.
+        return [i for i in found if last - 1 in self._span(i - 1)] if starts else found if end is None else found[-1:]
+
+    def _span(self, opening: int) -> range:
+        return range(opening, max(self._arguments(opening), default=opening) + 1)
+
+    def _targets_after(self, first: int) -> list[int]:
         found: list[int] = []
-        for index in range(first, min(first + _REACH_OF_A_CAST, len(self._tokens) - 1)):
-            if self._kind_at(index) is TokenType.DCOLON:
-                found.append(index + 1)
-            elif index not in found and self._ends_operand(index, bool(found)):
+        for index in range(first, min(first + _REACH_OF_A_CAST, len(self._tokens))):
+            if self._is_cast_target(index):
+                found.append(index)
+            elif not self._is_cast_target(index + 1) and self._ends_operand(index, bool(found)):
                 break
         return found
 
@@ -111,7 +125,7 @@ class Spellings:
         for index in range(opening, len(self._tokens)):
             kind = self._tokens[index].token_type
             depth += (kind in _OPENERS) - (kind in _CLOSERS)
-            if depth == 0:
+            if depth <= 0:
                 return
             if depth == 1:
                 yield index

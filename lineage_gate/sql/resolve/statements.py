@@ -149,7 +149,9 @@ class _Script:
             if session.key(name) in session.states:
                 delete(cte.this, [name], session, environment)
         environment = with_ctes(node, replace(environment, ctes={**environment.ctes, **returned}))
-        if isinstance(node, exp.MultitableInserts):
+        if isinstance(node, exp.MultitableInserts) and all(
+            part.expression for part in node.expressions if isinstance(part, exp.Insert)
+        ):
             insert_into_several(node, session, environment)
         elif isinstance(node, exp.Update) and (len(names) == 1 or not node.args.get("returning")):
             update(node, names, session, environment)
@@ -159,7 +161,7 @@ class _Script:
             insert(node, session, environment)
         elif isinstance(node, exp.Delete):
             delete(node, names, session, environment)
-        elif isinstance(node, exp.Merge):
+        elif isinstance(node, exp.Merge) and all(when.args.get("then") for when in node.args["whens"].expressions):
             merge(node, names, session, environment)
         else:
             raise unsupported(words)

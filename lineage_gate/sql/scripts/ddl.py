@@ -74,6 +74,12 @@ def read_create(words: Words, keyword: int, dialect: str) -> Action:
             columns += [_column(item) for item in listed if len(item) > 1 and item[1].kind == "word"]
     if is_view and not query:
         return Unknown("parse-error", [name])
+    is_empty = not is_view and ending is not None and key_at(query, ending + 1) == "NO"
+    query = query[:ending]
+    if "RECURSIVE" in modifiers and query:
+        first, own = query[0], words[after - 1]
+        opening = [*made("WITH RECURSIVE", first), own._replace(spaced=True), *words[after:start], *made("(", first)]
+        query = [*opening, *query, *made(") SELECT * FROM", first), own._replace(spaced=True)]
     return Create(
         name,
         temporary=bool(modifiers & {"TEMP", "TEMPORARY", "VOLATILE", "CACHE"}) or name[-1].startswith(("#", "@")),
@@ -83,8 +89,8 @@ def read_create(words: Words, keyword: int, dialect: str) -> Action:
         columns=columns,
         keys=keys if dialect != "clickhouse" else {},
         like=[table for table in like if table],
-        query=query[:ending],
-        is_empty=not is_view and ending is not None and key_at(query, ending + 1) == "NO",
+        query=query,
+        is_empty=is_empty,
         settings=_settings(options, modifiers, dialect),
     )
 
@@ -186,6 +192,8 @@ def read_alter(words: Words, keyword: int, dialect: str) -> Action | None:
         is_option = key_at(clause, 1) == "=" or clause[0].key in {"ENABLE", "DISABLE", "VALIDATE"}
         verb, rest = (clause[0].key, clause[1:]) if is_verb else ("" if is_option else verb, clause)
         changes += _changes(verb, rest, name) if rest else []
+    if any(change.op in {"rename-table", "swap"} and not change.parts for change in changes):
+        return Unknown("parse-error", [name])
     return Alter(name, changes) if changes else None
 
 

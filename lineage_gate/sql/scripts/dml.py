@@ -20,6 +20,7 @@ from lineage_gate.sql.scripts.words import (
     Words,
     closing,
     comma_separated,
+    digest_of,
     find,
     key_at,
     made,
@@ -44,7 +45,11 @@ def read_query_or_dml(words: Words, dialect: str, known_variables: Set[str]) -> 
     if dialect in TSQL and find(words, "EXEC", "EXECUTE") < len(words):
         return [Unknown("dynamic-sql", names)]
     is_data = len(words) > _MOST_LITERAL_WORDS and not any(word.key in {"SELECT", "UPDATE"} for word in words)
-    return [Write("load" if is_data and words[0].key == "INSERT" else "dml", names)]
+    actions: list[Action] = [Write("load" if is_data and words[0].key == "INSERT" else "dml", names)]
+    returned = words[find(words, "INTO", start=find(words, "RETURNING")) + 1 :]
+    if filled := [name for word in returned if (name := word.text.lower()) in known_variables]:
+        actions.append(Assign(filled, made(f"'{digest_of(words, dialect)}'", words[0])))
+    return actions
 
 
 def _is_verb(words: Words, index: int) -> bool:
@@ -124,6 +129,8 @@ def standard_spelling(words: Words) -> Words:
     """DML that the parser refuses, in a form with the same meaning that it accepts."""
     if words[0].key == "REPLACE":
         return [*made("INSERT OR REPLACE INTO", words[0]), *words[skip(words, 1, "INTO") :]]
+    if find(words, "INTO", start=(returning := find(words, "RETURNING"))) < len(words):
+        return standard_spelling(words[:returning])
     if words[0].key == "CREATE":
         table = words[find(words, "TO") + 1 : read_name(words, find(words, "TO") + 1)[1]]
         return [*made("INSERT INTO", words[0]), *table, *made("BY NAME", words[0]), *words[find(words, "AS") + 1 :]]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lineage_gate.sql.scripts.words import Words, closing, key_at, unquoted
+from lineage_gate.sql.scripts.words import Words, closing, find, key_at, unquoted
 
 Name = tuple[str, ...]
 """The dotted parts, in lower case."""
@@ -11,7 +11,7 @@ _ENDS_FROM = {
     *("WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "QUALIFY", "WINDOW", "UNION", "EXCEPT", "INTERSECT", "MINUS"),
     *("SELECT", "SET", "WHEN", "RETURNING", "VALUES", "VIEW", "INTO", "SETTINGS", "FETCH"),
 }
-_NO_TABLE = {"SELECT", "WITH", "VALUES", "LATERAL", "UNNEST", "TABLE", "FROM"}
+_NO_TABLE = {"SELECT", "WITH", "VALUES", "LATERAL", "UNNEST", "TABLE", "FROM", "DUAL"}
 _FROM_IS_AN_ARGUMENT = {"EXTRACT", "SUBSTRING", "SUBSTR", "TRIM", "OVERLAY", "POSITION", "NTH_VALUE"}
 
 
@@ -39,6 +39,11 @@ def read_name(words: Words, start: int) -> tuple[Name, int]:
 def local_name(name: Name) -> Name:
     """A temporary table may be named with the schema that holds it."""
     return name[-1:] if name and (name[-1].startswith("#") or name[0] in {"_session", "pg_temp"}) else name
+
+
+def trigger_name(name: Name, rest: Words, dialect: str) -> Name:
+    """In PostgreSQL a trigger's name is unique only on its table."""
+    return (*read_name(rest, find(rest, "ON") + 1)[0][-1:], *name) if dialect == "postgres" else name
 
 
 def tables_read(words: Words) -> list[Name]:

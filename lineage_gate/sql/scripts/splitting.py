@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lineage_gate.model import digest
 from lineage_gate.sql.dialects import TSQL
 from lineage_gate.sql.scripts.boundaries import end_of_statement, ends_statement
-from lineage_gate.sql.scripts.names import Name, read_name
+from lineage_gate.sql.scripts.names import Name, read_name, trigger_name
 from lineage_gate.sql.scripts.words import (
     Word,
     Words,
@@ -248,6 +248,8 @@ class _Splitter:
         while key_at(words, at) in {"IF", "NOT", "EXISTS", "BODY"}:
             at += 1
         name, self._at = read_name(words, at)
+        if kind == "trigger":
+            name = trigger_name(name, words[self._at : end_of_statement(words, keyword, tsql=False)], self._dialect)
         outer, exits, named = self._routine, self._exits, self._at
         routine = self._routine = Routine(kind, name)
         self._exits = ()

@@ -22,7 +22,7 @@ from lineage_gate.sql.scripts.actions import (
 )
 from lineage_gate.sql.scripts.ddl import key_columns, read_alter, read_create, renamed, skip
 from lineage_gate.sql.scripts.dml import DML, read_query_or_dml
-from lineage_gate.sql.scripts.names import Name, read_name
+from lineage_gate.sql.scripts.names import Name, read_name, trigger_name
 from lineage_gate.sql.scripts.words import (
     Words,
     closing,
@@ -145,6 +145,7 @@ def _drop(words: Words, dialect: str) -> list[Action]:
     if kind == "INDEX":
         table = read_name(words, find(words, "ON") + 1)[0]
         return [Alter(table, [Change("drop-key", name[-1])]) for name in names]
+    names = [trigger_name(name, words, dialect) for name in names] if kind == "TRIGGER" else names
     if kind in {"TABLE", "VIEW", *_ROUTINES}:
         return [Drop(names, kind in _ROUTINES, words[-1].key == "CASCADE")]
     return [Drop([(*name, "*") for name in names])] if kind == "SCHEMA" else []

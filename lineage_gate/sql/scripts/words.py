@@ -25,7 +25,8 @@ class Word(NamedTuple):
 Words = Sequence[Word]
 
 _SQLPLUS = (
-    r"(?:PROMPT|REM(?:ARK)?|SPOOL|WHENEVER|SHOW\s+ERR\w*|DEFINE|@@?[\w./]+)(?![\w$#])[^\n]*"
+    r"(?:PROMPT|REM(?:ARK)?|SPOOL|WHENEVER|SHOW\s+ERR\w*|(?:UN)?DEFINE|@@?[\w./]+)(?![\w$#])[^\n]*"
+    r"|(?:ACCEPT|COL(?:UMN)?|CONN(?:ECT)?|DISCONNECT|HOST|PAUSE|VARIABLE)(?![\w$#])(?![^\n]*:=)[^\n]*"
     r"|SET\s+(?:DEFINE|ECHO|FEEDBACK|HEADING|LINESIZE|PAGESIZE|SERVEROUTPUT|SQLBLANKLINES|TERMOUT|TIMING|VERIFY)"
     r"\s+\w[^\n]*"
 )
@@ -38,7 +39,7 @@ def _quoted(quote: str, *, backslash: bool) -> str:
 
 
 @cache
-def _pattern(dialect: str, delimiter: str) -> re.Pattern[str]:
+def _pattern(dialect: str, delimiter: str, *, at_start: bool = True) -> re.Pattern[str]:
     tokenizer = load_dialect(dialect).tokenizer_class
     backslash = "\\" in tokenizer.STRING_ESCAPES
     strings = [rf"[eE]{_quoted(chr(39), backslash=True)}"]
@@ -58,6 +59,8 @@ def _pattern(dialect: str, delimiter: str) -> re.Pattern[str]:
     clients += [_SQLPLUS] if dialect == "oracle" else []
     clients += [r"![a-z]+[^\n]*"] if dialect == "snowflake" else []
     clients += [r"\.[a-z]+(?:[ \t][^\n,]*)?$"] if dialect in {"duckdb", "sqlite", "teradata"} else []
+    # Within a statement, `remark` or `.lower()` at the start of a line is no command.
+    clients = clients if at_start else clients[1:2]
     # A delimiter such as `$$` may follow a word directly.
     inner = r"[\w#]" if "$" in delimiter else r"[\w$#]" if dialect in {*TSQL, "oracle"} else r"(?:\w|\$(?![${(]))"
     kinds = {
@@ -79,8 +82,11 @@ def _pattern(dialect: str, delimiter: str) -> re.Pattern[str]:
 
 def read_words(text: str, dialect: str, line: int = 1) -> list[Word]:
     words: list[Word] = []
-    pattern, position, spaced, in_code_comment = _pattern(dialect, ""), 0, True, False
+    delimiter, position, spaced, in_code_comment = "", 0, True, False
+    pattern = _pattern(dialect, delimiter)
     while match := pattern.match(text, position):
+        if match.lastgroup == "client" and words and words[-1].key != ";" and words[-1].kind not in {"batch", "client"}:
+            match = _pattern(dialect, delimiter, at_start=False).match(text, position) or match
         kind, end = match.lastgroup or "", match.end()
         if kind == "block":
             # MySQL runs what stands in `/*!50001 ... */`, and its dumps define views that way.
@@ -91,13 +97,14 @@ def read_words(text: str, dialect: str, line: int = 1) -> list[Word]:
         if kind == "space" or kind == "comment" or (in_code_comment and piece == "*/"):
             spaced = True
         elif kind == "client" and piece.split()[0].upper() == "DELIMITER":
-            pattern = _pattern(dialect, piece.split()[1].removeprefix(";") and piece.split()[1])
+            delimiter = "" if piece.split()[1] == ";" else piece.split()[1]
+            pattern = _pattern(dialect, delimiter)
         else:
             key = piece.upper() if kind == "word" or kind == "symbol" else ""
             if key == ";" and [word.key for word in words[-2:]] == ["FROM", "STDIN"]:
                 end = next(_END_OF_DATA.finditer(text, end)).end()
                 words.append(Word("string", f"'{digest(text[position:end])}'", "", line, position))
-            words.append(Word(kind, piece, key, line, position, spaced))
+            words.append(Word(kind, piece.rstrip() if kind == "unclosed" else piece, key, line, position, spaced))
             spaced = False
         line += text.count("\n", position, end)
         position = end
@@ -110,7 +117,8 @@ def _end_of_comment(text: str, start: int, dialect: str) -> int | None:
         depth += 1 if mark[0] == "/*" else -1
         if not depth:
             return mark.end()
-    return text.find("*/", start) + 2 if "*/" in text[start:] else None
+    end = text.find("*/", start)
+    return end + 2 if end >= 0 else None
 
 
 def made(text: str, beside: Word) -> list[Word]:
