@@ -113,6 +113,21 @@ def test_staging_columns_are_null_only_where_a_closed_table_lacks_them():
     assert staged(EVENTS) == ({"raw.events.late"}, [])
 
 
+@pytest.mark.parametrize("connections", [[], [{"database": "a", "schema": "b"}, {"database": "a", "schema": "c"}]])
+def test_unioned_connections_have_the_lineage_of_the_declared_source(connections):
+    files = {
+        "models/tmp.sql": "{{ fivetran_utils.union_connections('shop_sources', 'raw', 'orders') }}",
+        "models/m.sql": """
+            select sum(amount) over (partition by id {{ fivetran_utils.partition_by_source_relation('shop') }}) as a
+            from (select id, amount {{ fivetran_utils.apply_source_relation('shop') }} from {{ ref('tmp') }}) as t
+        """,
+    }
+    found = lineage(files, vars={"shop_sources": connections})
+    extra = {"tmp._dbt_source_relation"} if connections else set()
+    assert (codes(found), sources_of(found, "a")) == ([], {"tmp.id", "tmp.amount", *extra})
+    assert sources_of(found, "amount", "model.tmp") == {"raw.orders.amount"}
+
+
 def test_column_values_from_the_warehouse_read_just_that_column():
     text = "select {{ dbt_utils.pivot('status', dbt_utils.get_column_values(ref('stg'), 'status')) }}"
     text += " from {{ ref('stg') }}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lineage_gate.model import Neighbours, Place, digest
 from lineage_gate.readers.dbt.relation import Column, Relation, node_of
-from lineage_gate.readers.templates import Cause, Unknown, derive
+from lineage_gate.readers.templates import UNKNOWN_PREFIX, Cause, Unknown, derive
 from lineage_gate.sql import text_digest
 
 if TYPE_CHECKING:
@@ -64,7 +64,9 @@ class Warehouse:
         if shape is None:
             return Columns((), False)
         self._context.budget.step(len(shape.columns))
-        return Columns(shape.columns, not shape.open_tables)
+        # A placeholder for an input's unknown columns is named after its call.
+        names = tuple(name.removesuffix("()") if UNKNOWN_PREFIX in name.lower() else name for name in shape.columns)
+        return Columns(names, not shape.open_tables)
 
     def listed_names(self, relation: Any) -> tuple[str, ...] | Unknown:
         """The columns of a relation for a template that lists them: never an empty list for want of knowledge."""
@@ -157,6 +159,6 @@ def _mentions(sql: str, name: str) -> bool:
 
 
 def _as_stored(name: str, dialect: str) -> str:
-    if not name.isidentifier():
+    if not name.isidentifier() or UNKNOWN_PREFIX in name:
         return name
     return name.upper() if dialect in _UPPER_CASE else name.lower() if dialect in _LOWER_CASE else name

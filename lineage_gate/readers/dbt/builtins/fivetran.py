@@ -94,6 +94,43 @@ def union_data(context: Context, table_identifier: Any, *args: Any, **kwargs: An
     return f" {' union all '.join(copies) or f'select * from {table}'} "
 
 
+@preferred
+def union_connections(
+    context: Context, connection_dictionary: Any, single_source_name: Any, single_table_name: Any, **kwargs: Any
+) -> str:
+    table = context.source(single_source_name, single_table_name)
+    copies = [
+        f"select '{field.get('database')}.{field.get('schema')}' as _dbt_source_relation, * from {table}"
+        for field in _fields(context.var(connection_dictionary, None))
+    ]
+    return f" {' union all '.join(copies) or f'select * from {table}'} "
+
+
+@fivetran
+def apply_source_relation(context: Context, package_name: Any, **kwargs: Any) -> str:
+    value = "_dbt_source_relation" if context.var(f"{package_name}_sources", None) else f"'{package_name}'"
+    return f" , {value} as source_relation "
+
+
+@fivetran
+def partition_by_source_relation(
+    context: Context, package_name: Any, has_other_partitions: Any = "yes", alias: Any = None
+) -> str:
+    if len(listed(context.var(f"{package_name}_sources", None))) < 2:
+        return ""
+    return f" {',' if has_other_partitions == 'yes' else 'partition by'} {f'{alias}.' if alias else ''}source_relation "
+
+
+@fivetran
+def calculated_fields(context: Context, variable: Any) -> str:
+    return "".join(f" , {field['transform_sql']} as {field['name']} " for field in _fields(context.var(variable, None)))
+
+
+@fivetran
+def array_agg(context: Context, field_to_agg: Any) -> str:
+    return f"array_agg({field_to_agg})"
+
+
 @fivetran
 def enabled_vars(context: Context, vars: Any) -> bool:
     return all(context.var(name, True) for name in vars)
