@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from itertools import chain
+from operator import itemgetter
 
 from lineage_gate.analysis.analyser import Analyser
 from lineage_gate.analysis.cycles import find_cycles
@@ -31,6 +32,8 @@ from lineage_gate.model import (
 )
 from lineage_gate.sql import place_in
 
+_ENDS = itemgetter(0, 2)
+
 
 @cache
 def generator() -> Mapping[str, str]:
@@ -48,10 +51,10 @@ class Assembly:
         for definition in analyser.definitions.values():
             self._edges += self._edges_without_sql(definition)
         self._parents: dict[str, set[str]] = {node: set() for node in self._definitions}
-        for edge in self._edges:
-            self._parents[edge.target].add(edge.source)
+        for source, target in set(map(_ENDS, self._edges)):
+            self._parents[target].add(source)
         for reader, parents in sorted(self._parents.items()):
-            for parent in parents - self._definitions.keys():
+            for parent in parents.difference(self._definitions):
                 self._add_undeclared_source(parent, self._definitions[reader])
 
     def _is_opaque(self, definition: Definition) -> bool:
@@ -136,7 +139,7 @@ class Assembly:
             if problem.member:
                 path, line = definition.path, member_lines.get(problem.member) or definition.line
             yield Diagnostic(problem.code, definition.id, problem.message, path, line, problem.subject, problem.broken)
-        for parent in {place.node for place in definition.reads} - self._definitions.keys():
+        for parent in {place.node for place in definition.reads}.difference(self._definitions):
             subject = name_of(parent)
             message = f"`{subject}` does not exist or is disabled. Restore it, or point this at something else."
             yield Diagnostic(

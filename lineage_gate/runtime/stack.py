@@ -69,6 +69,7 @@ def _deep_settings() -> Iterator[None]:
         yield
     finally:
         sys.setrecursionlimit(frames)
+        gc.unfreeze()
         if collects:
             gc.enable()
 

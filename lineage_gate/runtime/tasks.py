@@ -27,6 +27,9 @@ def task(label: str, key: str) -> Iterator[None]:
     watch = worker.current_watch()
     if watch and (cause := watch.refused.get(key)):
         raise Overrun(cause)
+    if _has_young(4 * _YOUNG_OBJECTS):
+        # So many were made between tasks, and are results rather than garbage.
+        gc.freeze()
     outer = watch.enter(label, key) if watch else None
     try:
         yield
@@ -36,5 +39,9 @@ def task(label: str, key: str) -> Iterator[None]:
     finally:
         if watch and outer:
             watch.leave(outer)
-        if gc.get_count()[0] > _YOUNG_OBJECTS and not gc.isenabled():
+        if _has_young(_YOUNG_OBJECTS):
             gc.collect(0)
+
+
+def _has_young(objects: int) -> bool:
+    return gc.get_count()[0] > objects and not gc.isenabled()

@@ -78,7 +78,7 @@ def supervised(command: Callable[[], int]) -> int:
         watch.refused[key] = cause
         labels.append(label)
         if len(labels) > MAX_RESTARTS:
-            cause = f"too many parts pass the limits on time or memory: {', '.join(dict.fromkeys(labels))}"
+            cause = f"too many parts pass the limits on time or memory: {', '.join(sorted(set(labels)))}"
             raise InputError(cause, remedy="Simplify them, or list them under `exclude` in lineage-gate.yml.")
 
 

@@ -120,7 +120,9 @@ class Tracer:
     def _trace(self, value: Value) -> Trace:
         if isinstance(value, Ref):
             trace = self.trace(value.output.value)
-            return self._merge([trace], _JOINED) if value.source.joined else trace
+            if value.source.joined and _DIRECT in trace.feeds.values():
+                return self._ranked([(trace, _JOINED)])
+            return trace
         if isinstance(value, Stored):
             return Trace({(value.table, value.column): _DIRECT})
         if isinstance(value, Call):

@@ -1,0 +1,67 @@
+"""Large but lawful SQL is analysed in full, an edit to it is found, and the work grows in step with its size."""
+
+import cProfile
+import gc
+import pstats
+import subprocess
+import sys
+
+import pytest
+
+from bench.shapes import SHAPES, files, joins
+from lineage_gate import extract_lineage, lineage_diff
+from lineage_gate.runtime import on_deep_stack
+from tests.support.projects import write
+
+AT_FULL_SIZE = {"columns", "union", "model_chain", "ors", "long_sum", "cte_chain"}
+each_shape = pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: shape.__name__)
+
+
+def diff_of(root, old, new):
+    return lineage_diff(
+        *(extract_lineage(write(root / name, own), cache=False) for name, own in (("a", old), ("b", new)))
+    )
+
+
+@each_shape
+def test_an_edit_is_found(shape, tmp_path):
+    models = shape(SHAPES[shape] if shape.__name__ in AT_FULL_SIZE else max(SHAPES[shape] // 10, 40))
+    diff = diff_of(tmp_path, files(models, 1), files(models, 2))
+    assert {found.code for found in diff.new.diagnostics} <= {"unexpanded-star"}
+    [finding] = diff.findings
+    assert finding.severity == "breaking"
+    assert finding.rule in {"column-changed", "rows-changed"}
+    assert "1" in finding.before and "2" in finding.after
+
+
+@each_shape
+def test_a_harmless_rewrite_is_proven(shape, tmp_path):
+    models = shape(40)
+    assert diff_of(tmp_path, files(models, 1), files(models, "(1)")).findings == ()
+
+
+# Each join of one SELECT looks at those before it.
+@pytest.mark.parametrize("shape", [shape for shape in SHAPES if shape is not joins], ids=lambda shape: shape.__name__)
+def test_twice_the_size_is_about_twice_the_calls(shape, tmp_path):
+    @on_deep_stack
+    def calls(size):
+        with cProfile.Profile() as profile:
+            diff_of(tmp_path / str(size), files(shape(size), 1), files(shape(size), 2))
+        return pstats.Stats(profile).total_calls
+
+    size = min(SHAPES[shape] // 2, 60)
+    calls(2)
+    assert calls(2 * size) < 2.4 * calls(size)
+
+
+def test_the_callers_settings_are_left_as_they_were():
+    before = sys.getrecursionlimit(), gc.isenabled(), gc.get_freeze_count()
+    extract_lineage({"m": "select " + " + ".join(["a"] * 3000) + " as x from t"}, cache=False)
+    assert (sys.getrecursionlimit(), gc.isenabled(), gc.get_freeze_count()) == before
+
+
+def test_the_benchmark_runs(pytestconfig):
+    command = [sys.executable, "-m", "bench", "--only", "ratios", "--models", "20", "--rounds", "1"]
+    done = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
+    # At this size, starting Python alone is over the bounds.
+    assert (done.returncode, done.stderr, done.stdout.count(" units, ")) == (1, "", 4)
