@@ -26,7 +26,9 @@ from lineage_gate.sql.plan import (
     Problem,
     Query,
     Ref,
+    Scan,
     Select,
+    Sibling,
     Source,
     Stored,
     Subquery,
@@ -176,10 +178,13 @@ class _Planner:
         if owner.startswith(BASE_OF):
             return self._base_column(name_of(owner), name, node)
         table = resolve_table(node, (owner.lower(),), scope.environment)
-        outputs = [self._column(table, owner, name)] if name else []
-        if None in outputs:
+        if not name:
+            return Subquery(table, [], node)
+        if (output := self._column(table, owner, name)) is None:
             return Unresolved(_label(reference), node=node)
-        return Subquery(table, [output for output in outputs if output], node)
+        if isinstance(table, Scan) and owner == f"cube.{self._name}" and scope.select is self.select:
+            return Sibling(table, output, self.select, node)
+        return Subquery(table, [output], node)
 
     def _column(self, table: Query, owner: str, name: str) -> Output | None:
         if listed := table.listed(name):

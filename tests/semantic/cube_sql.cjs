@@ -1,4 +1,4 @@
-// Prints the SQL that Cube generates for each member of the given model files.
+// Writes the SQL that Cube generates for each member of the given model files to `sql.json`.
 const fs = require("node:fs");
 const path = require("node:path");
 const { prepareCompiler, PostgresQuery } = require("@cubejs-backend/schema-compiler");
@@ -16,13 +16,13 @@ async function main() {
   for (const { config } of compilers.metaTransformer.cubes) {
     for (const group of ["measures", "dimensions", "segments"]) {
       for (const { name } of config[group]) {
-        const query = { [group]: [name], timezone: "UTC" };
-        if (group === "segments") query.dimensions = [name.replace(/\w+$/, "id")];
+        // As when it builds a rollup, so that it reads the tables and no rollup.
+        const query = { [group]: [name], timezone: "UTC", preAggregationQuery: true };
         found[name] = new PostgresQuery(compilers, query).buildSqlAndParams()[0];
       }
     }
   }
-  console.log(JSON.stringify(found));
+  fs.writeFileSync("sql.json", JSON.stringify(found));
 }
 
 main().catch((error) => {

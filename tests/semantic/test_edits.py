@@ -297,6 +297,31 @@ def test_other_breaking_edits(form, old, new, expected):
     assert named(breaking(findings(form, edited(form, old, new)))) == expected
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("= {customers}.customer_id", "= {customers.id}"),
+        ("{CUBE.id} = {items.order_id}", "{CUBE}.order_id = {items.order_id}"),
+        ("{status} = 'paid'", "lower(state) = 'paid'"),
+    ],
+)
+def test_a_dimension_may_stand_for_its_own_sql(old, new):
+    found = findings("cube", edited("cube", old, new))
+    assert {(finding.rule, finding.severity) for finding in found} == {("rerouted", "non-breaking")}
+
+
+def test_a_dimension_does_not_stand_for_other_sql():
+    found = findings("cube", edited("cube", "{status} = 'paid'", "state = 'paid'"))
+    assert named(breaking(found)) == ["column-changed orders.paid_revenue", "column-changed recent_orders.paid_revenue"]
+
+
+def test_no_proof_looks_past_an_edited_sibling():
+    files = edited("cube", "sql: amount, title", "sql: amount * 2, title")
+    files["model/views/sales.yml"] = files["model/views/sales.yml"].replace("status]", "status, count]")
+    [found] = breaking(findings("cube", files))
+    assert reached(found) == {"orders.basket", "sales.basket", "sales.revenue"}
+
+
 def test_rewriting_dbt_metrics_in_the_newer_form_breaks_nothing():
     assert breaking(findings("dbt_standalone", "dbt_embedded")) == []
 

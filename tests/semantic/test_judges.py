@@ -27,10 +27,20 @@ def offline(*command, cwd):
     command = [require("unshare"), "--map-root-user", "--net", *map(str, command)]
     done = subprocess.run(command, cwd=cwd, env=os.environ | QUIET, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
-def columns_read(sql, dialect):
+def pruned(query):
+    """Cube pastes in a cube's whole query. What that selects and nothing around it names feeds no member."""
+    for subquery in list(query.find_all(exp.Subquery)):
+        inner = subquery.this
+        if isinstance(inner.args["from_"].this, exp.Table) and not (inner.is_star or inner.args.get("distinct")):
+            own = {id(column) for column in inner.find_all(exp.Column)}
+            used = {column.name for column in query.find_all(exp.Column) if id(column) not in own}
+            inner.set("expressions", [item for item in inner.expressions if item.alias_or_name in used])
+    return query
+
+
+def columns_read(query):
     """As `table.column`, by sqlglot's own scopes. A subquery that is a bare star hands its table on."""
 
     def table_of(source):
@@ -42,9 +52,10 @@ def columns_read(sql, dialect):
         return source.name
 
     found = set()
-    for scope in traverse_scope(sqlglot.parse_one(sql, dialect)):
+    for scope in traverse_scope(query):
         sources = {name.lower(): source for name, (_, source) in scope.selected_sources.items()}
-        for column in scope.columns:
+        derived = {name for subquery in scope.derived_tables for name in subquery.this.named_selects}
+        for column in (column for column in scope.columns if column.table or column.name not in derived):
             source = sources.get(column.table.lower()) if column.table else next(iter(sources.values()))
             if source is not None and (table := table_of(source)):
                 found.add(f"{table}.{column.name}")
@@ -59,18 +70,20 @@ def test_metricflow_reads_exactly_the_columns_that_we_find(tmp_path):
         queries, lineage = json.loads((tmp_path / form / "sql.json").read_text()), sample(form)
         assert set(queries) == {node for node in lineage.nodes if "metric." in node} | {"exposure.weekly_sales"}
         for node, sql in queries.items():
-            assert columns_read(sql, "duckdb") == columns_behind(lineage, node, kind="model"), (form, node, sql)
+            theirs = columns_read(sqlglot.parse_one(sql, "duckdb"))
+            assert theirs == columns_behind(lineage, node, kind="model"), (form, node, sql)
 
 
 def test_cube_reads_no_column_that_we_miss(tmp_path):
     files = sorted((PROJECTS / "cube").rglob("*.yml"))
-    queries = json.loads(offline(require("cube-node"), HERE / "cube_sql.cjs", *files, cwd=tmp_path))
+    offline(require("cube-node"), HERE / "cube_sql.cjs", *files, cwd=tmp_path)
+    queries = json.loads((tmp_path / "sql.json").read_text())
     lineage = sample("cube")
     members = {f"{n.name}.{c.name}" for n in lineage.nodes.values() for c in n.columns if c.role not in (None, "join")}
     assert set(queries) == members
     for name, sql in queries.items():
         cube, member = name.split(".")
         ours = {column.removeprefix("shop.") for column in columns_behind(lineage, f"cube.{cube}", member)}
-        theirs = columns_read(sql, "postgres")
+        theirs = columns_read(pruned(sqlglot.parse_one(sql, "postgres")))
         assert theirs, name
         assert theirs <= ours, (name, sql)
