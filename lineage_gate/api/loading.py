@@ -67,7 +67,8 @@ class Loader:
         project = self._configured(project.with_cache(self._cache))
         reading = read_project(project, self._options.dialect)
         config = project.config
-        return self._analyse(reading.entries, config.targets, reading.packages, config.prove)
+        lineage = self._analyse(reading.entries, config.targets, reading.packages, config.prove)
+        return replace(lineage, diagnostics=(*reading.diagnostics, *lineage.diagnostics))
 
     def _configured(self, project: Project) -> Project:
         options, config = self._options, project.config

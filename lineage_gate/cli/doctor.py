@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from lineage_gate.cli import options as shared
 from lineage_gate.cli.coverage import coverage, coverage_line, diagnostic_line
-from lineage_gate.cli.output import counted, emit
+from lineage_gate.cli.output import emit
 from lineage_gate.model import Lineage
 from lineage_gate.report import safe_json, safe_line
+from lineage_gate.report.wording import counted
 
 if TYPE_CHECKING:
     from lineage_gate.api.doctor import Ailment
@@ -31,7 +31,7 @@ def doctor(
     show_all: Annotated[bool, typer.Option("--all", help="List every cause and every place.")] = False,
     format: Annotated[Literal["text", "json"], typer.Option(help="The form of the output.")] = "text",
     manifest: shared.ManifestOption = None,
-    project: shared.ProjectOption = Path(),
+    project: shared.ProjectOption = None,
     dialect: shared.DialectOption = None,
     variables: shared.VarsOption = None,
     catalog: shared.CatalogOption = None,
@@ -66,7 +66,8 @@ def _lines(lineage: Lineage, ailments: list[Ailment], show_all: bool) -> Iterato
         kinds = {node.kind for node in nodes}
         size = counted(len(nodes), kinds.pop() if len(kinds) == 1 else "node")
         opaque = sum(node.analysis == "opaque" for node in nodes)
-        yield f"{ailment.cause}: {size}{f', {opaque:,} opaque' if opaque else ''} [{ailment.code}]"
+        extent = f": {size}{f', {opaque:,} opaque' if opaque else ''}" if nodes else ""
+        yield f"{ailment.cause}{extent} [{ailment.code}]"
         places = ailment.diagnostics if show_all else ailment.diagnostics[:_PLACES_SHOWN]
         # A message's later sentences are its remedy, which the group states once.
         yield from (f"  {diagnostic_line(replace(d, message=_first_sentence(d.message, ailment)))}" for d in places)

@@ -20,6 +20,8 @@ def align(old: Lineage, new: Lineage, memo: Memo) -> tuple[Lineage, Lineage]:
     old_parts: dict[str, Definition] = {}
     new_parts: dict[str, Definition] = {}
     partial: set[str] = set()
+    for parts, own, other_side in ((old_parts, old, new), (new_parts, new, old)):
+        parts |= _not_installed(own, other_side)
     for node in old.nodes.keys() & new.nodes.keys():
         before, after = old.definitions[node], new.definitions[node]
         one, other = old.nodes[node], new.nodes[node]
@@ -40,7 +42,8 @@ def _as_read_today(before: Definition, after: Definition, *, other_generator: bo
     renders_otherwise = other_generator or (before.opaque and not after.opaque) or before.dialect != after.dialect
     # A template that loops over an open table's columns renders those that happen to be documented.
     renders_otherwise = renders_otherwise or before.ingredients != after.ingredients
-    if renders_otherwise and before.source_digest and same_source(_less_documented(before), _less_documented(after)):
+    sources = _less_documented(before), _less_documented(after)
+    if renders_otherwise and before.source_digest and same_source(*_less_installed(*sources)):
         declared = {name: getattr(before, name) for name in ("columns", "keys", "settings", "other_settings", "data")}
         return replace(after, **declared)
     return replace(before, dialect=after.dialect) if before.dialect != after.dialect and before.queries else before
@@ -51,6 +54,28 @@ def _less_documented(definition: Definition) -> Definition:
     return replace(definition, ingredients=kept)
 
 
+def _less_installed(before: Definition, after: Definition) -> tuple[Definition, Definition]:
+    """Where just one side has a package, the other cannot know the macros and vars that the package brings in."""
+    shared = before.ingredients.keys() & after.ingredients.keys()
+    lacking = {n for n in shared if n.startswith("package ") and before.ingredients[n] != after.ingredients[n]}
+    if not lacking:
+        return before, after
+    one, other = (replace(d, ingredients={n: d.ingredients[n] for n in shared - lacking}) for d in (before, after))
+    return one, other
+
+
+def _not_installed(own: Lineage, other: Lineage) -> dict[str, Definition]:
+    """The nodes of the packages that both sides ask for and only the other has."""
+    if own.packages != other.packages:
+        return {}
+    present = {definition.about.get("package") for definition in own.definitions.values()}
+    return {
+        node: definition
+        for node, definition in other.definitions.items()
+        if "installed" in definition.about and definition.about["package"] not in present and node not in own.nodes
+    }
+
+
 def _only_documents_columns(node: Node, definition: Definition) -> bool:
     return node.open_tables == (node.id,) and (node.analysis == "opaque" or not definition.queries)
 
@@ -59,7 +84,7 @@ def _derived_again(lineage: Lineage, parts: Mapping[str, Definition], partial: s
     if not parts and lineage.generator == generator():
         return lineage
     definitions = [
-        replace(definition, target=lineage.nodes[node].target)
+        replace(definition, target=lineage.nodes[node].target) if node in lineage.nodes else definition
         for node, definition in {**lineage.definitions, **parts}.items()
         if not definition.implicit
     ]

@@ -10,9 +10,7 @@ from typing import Any
 from lineage_gate.diff.cause import Breaks, Cause
 from lineage_gate.diff.side import Side
 from lineage_gate.model import REMAINDER, Definition, Lineage, Settings, digest, name_of
-from lineage_gate.sql.compare import normal_type
-
-_LONGEST_VALUE = 80
+from lineage_gate.sql.compare import narrowed, normal_type
 
 
 def declared_changes(node: str, old: Side, new: Side) -> Iterator[Cause]:
@@ -49,14 +47,15 @@ def _setting_changes(old: Settings, new: Settings) -> list[str]:
     from deepdiff.helper import notpresent
 
     def shown(value: Any) -> str:
-        text = "unset" if value is notpresent else value if isinstance(value, str) else json.dumps(value, default=str)
-        return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 1]}…"
+        return "unset" if value is notpresent else value if isinstance(value, str) else json.dumps(value, default=str)
 
     # Through JSON, so that a tuple from a reader equals the list that an artifact makes of it.
     one, other = (json.loads(json.dumps(dict(side), default=str)) for side in (old, new))
     tree = DeepDiff(one, other, view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False)
     return sorted(
-        f"{'.'.join(map(str, level.path(output_format='list')))}: {shown(level.t1)} => {shown(level.t2)}"
+        ".".join(map(str, level.path(output_format="list")))
+        + ": "
+        + " => ".join(narrowed(shown(level.t1), shown(level.t2)))
         for levels in tree.values()
         for level in levels
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from lineage_gate.model import Deferred, Definition
+from lineage_gate.model import Deferred, Definition, Diagnostic
 from lineage_gate.workspace import NothingToRead, Project
 
 
@@ -14,6 +14,8 @@ class Reading:
     entries: list[Definition | Deferred]
     dialect: str
     packages: Mapping[str, str] = field(default_factory=dict)
+    diagnostics: tuple[Diagnostic, ...] = ()
+    """Those that belong to no node."""
 
 
 def read_project(project: Project, dialect: str | None = None) -> Reading:
@@ -41,4 +43,4 @@ def read_project(project: Project, dialect: str | None = None) -> Reading:
     has_logic = any(not entry.id.startswith(("source.", "exposure.")) for entry in entries)
     if not has_logic and not project.files(suffixes=SUFFIXES):
         raise NothingToRead("holds no SQL", path=project.folder or ".", remedy="Name the project's folder instead.")
-    return Reading(entries, dialect, dbt.packages if dbt else {})
+    return Reading(entries, dialect, dbt.packages, tuple(dbt.diagnostics)) if dbt else Reading(entries, dialect)

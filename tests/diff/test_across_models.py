@@ -94,6 +94,23 @@ def test_a_column_that_the_key_determines_may_join_the_grouping(tmp_path):
     )
 
 
+def test_a_cast_that_loses_nothing_keeps_a_key(tmp_path):
+    def with_cast(name, kind):
+        before = {"stg": f"select id::{kind} as id, name from raw.customers", "m": "select o.id from raw.orders as o"}
+        after = {"m": "select o.id from raw.orders as o left join @stg as c on c.id = o.customer_id"}
+        return verdicts(diff(tmp_path / name, before, after))
+
+    assert [with_cast(kind, kind) for kind in ("integer", "bigint", "varchar")] == [[], [], []]
+    assert with_cast("lossy", "boolean") == ["!rows-changed m"]
+
+
+def test_a_date_spine_over_a_grand_total_can_be_compared(tmp_path):
+    sql = """select n from (select min(id) as low, {}(id) as high from raw.orders) as t,
+        unnest(generate_series(t.low, t.high)) as u(n)"""
+    result = diff(tmp_path, {"m": sql.format("max")}, {"m": sql.format("count")})
+    assert verdicts(result) == ["!column-changed m.n", "!rows-changed m"]
+
+
 def test_a_lookup_may_be_keyed_by_an_expression(tmp_path):
     before = {"m": "select o.id from raw.orders as o"}
     after = """

@@ -58,6 +58,16 @@ LONG = (
             "changed rows of m: DISTINCT removed: order_id, so rows may multiply",
         ),
         (
+            "select o.id from raw.orders as o join raw.payments as p using (id)",
+            "select o.id from raw.orders as o join raw.payments as p using (id, amount)",
+            "changed rows of m: join condition added: o.amount = p.amount",
+        ),
+        (
+            "select id, amount from raw.orders",
+            "select id, amount from raw.orders union all select order_id, -amount from raw.payments",
+            "changed rows of m: set operation added: UNION ALL; table added: raw.payments",
+        ),
+        (
             "select amount::int as a from raw.orders",
             "select amount::bigint as a from raw.orders",
             "changed edge raw.orders.amount -> m.a: amount::int => amount::bigint",

@@ -4,7 +4,7 @@ from lineage_gate.sql.compare.comparison import Comparison, compare, is_volatile
 from lineage_gate.sql.compare.description import Describer
 from lineage_gate.sql.compare.types import Type, declared_type, normal_type
 from lineage_gate.sql.compare.view import View, own_name
-from lineage_gate.sql.compare.wording import Difference
+from lineage_gate.sql.compare.wording import Difference, narrowed
 
 __all__ = [
     "Comparison",
@@ -15,6 +15,7 @@ __all__ = [
     "compare",
     "declared_type",
     "is_volatile",
+    "narrowed",
     "normal_type",
     "own_name",
 ]

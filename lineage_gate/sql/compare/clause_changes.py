@@ -43,6 +43,12 @@ class ClauseChanges:
         if any(clause.join for clause in gone) and any(clause.join for clause in come):
             # A join that changes its kind keeps its conditions, though they then count as something else.
             gone, come = uncommon(gone, come, _whatever_the_join, _whatever_the_join)
+        # Where a whole union comes or goes, one of its branches is most often the query that was there before.
+        lone = [{clause.owner for clause in side if clause.kind == "set operation"} for side in (gone, come)]
+        if bool(lone[0]) != bool(lone[1]):
+            gone, come = (
+                [c for c in side if c.kind != "branch" or c.owner not in lone[0] | lone[1]] for side in (gone, come)
+            )
         kinds = sorted({clause.kind for clause in (*gone, *come)})
         told: set[Clause] = set()
         for kind in sorted(kinds, key=lambda k: (k in _LAST_RESORTS, _ORDER.index(k) if k in _ORDER else len(_ORDER))):

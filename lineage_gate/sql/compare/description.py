@@ -33,7 +33,7 @@ class Describer:
 
     def look_alike(self, old_name: str, new_name: str) -> bool:
         """Whether two columns are computed the same way, if perhaps over other rows."""
-        return not self._values.differ(*self._spots(old_name, new_name))
+        return self._values.between(*self._spots(old_name, new_name)) is None
 
     def column(self, name: str) -> Difference:
         found = self._values.between(*self._spots(name, name)) or self._clauses.describe(rows_only=False, by_text=False)

@@ -9,12 +9,8 @@ from lineage_gate.sql.compare.terms import Term, parts_of
 from lineage_gate.sql.plan import Call, Output, Ref, Scan, Select, Value, sources_in
 
 _ALLOW_UNGROUPED = {"", "mysql", "singlestore", "sqlite"}
-# Any other function might be an aggregate that we do not know.
-_SURELY_SCALAR = {
-    *("add", "and", "case", "cast", "coalesce", "concat", "datetrunc", "div", "dpipe", "eq", "gt", "gte", "in", "is"),
-    *("lower", "lt", "lte", "mul", "neg", "neq", "not", "nullif", "or", "round", "sub", "timestamptrunc", "trim"),
-    "upper",
-}
+# These may be aggregates that we do not know, or have arguments that only look like columns.
+_UNCERTAIN = ("anonymous", "chained", "in-schema", "lambda")
 
 
 def with_distinct_keys(frame: Frame, keys: Sequence[Value]) -> Frame:
@@ -55,11 +51,11 @@ def ungrouped_columns(select: Select, frame: Frame, dialect: str) -> Iterator[Re
 
 
 def _bare_refs(value: Value, frame: Frame, keys: Set[Term], seen: set[Value]) -> Iterator[Ref]:
-    if value in seen or value.needs_rows or (not value.has_aggregate and frame.term(value) in keys):
+    if value in seen or (not (value.has_aggregate or value.needs_rows) and frame.term(value) in keys):
         return
     seen.add(value)
     if isinstance(value, Ref):
         yield value
-    elif isinstance(value, Call) and value.kind == "scalar" and value.op.partition(" ")[0] in _SURELY_SCALAR:
+    elif isinstance(value, Call) and value.kind in {"scalar", "window"} and not value.op.startswith(_UNCERTAIN):
         for arg in value.args:
             yield from _bare_refs(arg, frame, keys, seen)

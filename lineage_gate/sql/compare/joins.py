@@ -32,6 +32,8 @@ class Joiner:
         block = first.block
         sources: Sources = {tree: first.column}
         for join in reversed(joins):
+            # Before the right side is evaluated, as a lateral one reads these columns.
+            block, sources = self._as_scalars(join, (block, sources))
             right = self.evaluate(join.right, outer.with_sources(sources, block))
             block, sources = self._join(join, (block, sources), right, outer)
         keeps_order = self.subqueries_keep_order and not joins
@@ -39,10 +41,10 @@ class Joiner:
 
     def _join(self, join: Join, left: Side, right: Side, outer: Frame) -> Side:
         terms = self.terms
-        if join.kind == "inner" and self.use_keys:
-            if _is_total(right[0]) and not join.conditions:
-                self.lookups[join] = frozenset()
-            left, right = ((Block(), self._looked_up(*side)) if _is_total(side[0]) else side for side in (left, right))
+        scalars = self._as_scalars(join, right)
+        if scalars is not right and not join.conditions:
+            self.lookups[join] = frozenset()
+        right = scalars
         both, sources = product(left[0], right[0]), {**left[1], **right[1]}
         tests = outer.with_sources(sources, both).terms(join.conditions)
         if join.kind == "inner":
@@ -61,6 +63,11 @@ class Joiner:
         )
         nullable = self._nullable(left[1], sides[0], left[0].atoms) | self._nullable(right[1], sides[1], right[0].atoms)
         return Block((item,), (), both.atoms, both.order), nullable
+
+    def _as_scalars(self, join: Join, side: Side) -> Side:
+        """A side with exactly one row adds none to an inner join."""
+        is_scalar = join.kind == "inner" and self.use_keys and _is_total(side[0])
+        return (Block(), self._looked_up(*side)) if is_scalar else side
 
     def _one_sided(self, join: Join, kept: Side, optional: Side, tests: list[Term]) -> Side:
         """The join's conditions count the same as the optional side's own filters."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from lineage_gate.sql.compare.terms import Atom, Binder, Block, Proof, Term, Terms, parts_of
-from lineage_gate.sql.compare.types import Type, type_of_kind
+from lineage_gate.sql.compare.types import Type, cast_type, loses_nothing
 
 _GIVE_TEXT = {
     "concat",
@@ -30,7 +30,7 @@ def type_of(term: Term) -> Type | None:
     if isinstance(term.tag, Atom):
         return term.tag.relation.type_of(term.args[0]) if term.tag.relation else None
     if term.op == "cast":
-        return type_of_kind(term.args[1].op.split(":")[1], term.args[1].op)
+        return cast_type(term.args[1].op)
     if term.op in {"nullable", "scope", "lookup"} and term.args:
         return type_of(term.args[-1])
     name = term.op.partition(" ")[0].partition("[")[0]
@@ -92,7 +92,7 @@ class Knowledge:
         size = -1
         while size != len(self._values) + len(self.atoms):
             size = len(self._values) + len(self.atoms)
-            for step in (self._follow_conditions, self._follow_row_numbers, self._follow_keys):
+            for step in (self._follow_conditions, self._follow_casts, self._follow_row_numbers, self._follow_keys):
                 self._unknown.clear()
                 step()
         return self
@@ -107,6 +107,13 @@ class Knowledge:
                     self._values.update(test.args)
             elif len(test.args) == 2 and (test.op, test.args[1].op) in _FIRST_ROW_ONLY and _numbers_rows(test.args[0]):
                 self._values.add(test.args[0])
+
+    def _follow_casts(self) -> None:
+        """A cast that loses nothing leaves a key a key."""
+        for term in [term for term in self._values if term.op == "cast"]:
+            source, target = type_of(term.args[0]), type_of(term)
+            if source and target and loses_nothing(source, target):
+                self._values.add(term.args[0])
 
     def _follow_row_numbers(self) -> None:
         for term in self._values:

@@ -43,6 +43,8 @@ class Spot(NamedTuple):
     @property
     def text(self) -> str:
         value = self.value
+        if isinstance(value.node, exp.Join) and isinstance(value, Ref):
+            return ".".join([*value.source.names[-1:], value.output.name])
         if value.node is not None:
             return excerpt(value.node, self.plan.sql.text if self.plan.sql else "", self.plan.definition.dialect)
         if isinstance(value, Call) and value.op == "eq":

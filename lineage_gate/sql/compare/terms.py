@@ -18,6 +18,7 @@ BAGS = frozenset({"bag", "eq", "neq", "nullsafeeq", "nullsafeneq", "mul expressi
 """Ops whose arguments have no order."""
 _MIRRORED = {"gt": "lt", "gte": "lte"}
 _OPPOSITE = {"eq": "neq", "neq": "eq", "nullsafeeq": "nullsafeneq", "nullsafeneq": "nullsafeeq"}
+_PREDICATES = {"exists", "ilike", "in", "is", "like", "lt", "lte"}
 _WORK_LIMIT = 3_000_000
 
 Proof = frozenset[str]
@@ -133,6 +134,8 @@ class Terms:
             return term.args[0] if len(term.args) == 1 and term.args[0].op in _OPPOSITE else term
         if op == "not" and args[0].op in _OPPOSITE:
             return self.make(_OPPOSITE[args[0].op], args[0].args)
+        if op == "not" and args[0].op == "not" and args[0].args[0].op.partition(" ")[0] in _PREDICATES:
+            return args[0].args[0]
         if op == "not" and args[0].op in {"lt", "lte"} and self.totally_ordered:
             return self.make("lte" if args[0].op == "lt" else "lt", reversed(args[0].args))
         if op == "not" and args[0].op in {"and", "or"}:

@@ -18,6 +18,7 @@ _FAMILIES = {
     "time": exp.DataType.TEMPORAL_TYPES,
     "boolean": {exp.DType.BOOLEAN},
 }
+_INTEGERS = ("tinyint", "smallint", "int", "bigint")
 # The parser reads each of these as another type, which it is not.
 _DISTINCT_SPELLINGS = {"tsql": ("real",), "fabric": ("real",), "mysql": ("real",)}
 
@@ -50,9 +51,22 @@ def normal_type(declared: str, dialect: str) -> str:
 def declared_type(declared: str, dialect: str) -> Type | None:
     parsed = _parsed(declared, dialect)
     is_known = parsed is not None and isinstance(parsed.this, exp.DType)
-    return type_of_kind(parsed.this.name, normal_type(declared, dialect)) if parsed and is_known else None
+    return _type_of_kind(parsed.this.name, normal_type(declared, dialect)) if parsed and is_known else None
 
 
-def type_of_kind(kind: str, exact: str) -> Type | None:
+def cast_type(op: str) -> Type | None:
+    """From the op of a cast's target. One with a size or a spelling of its own equals only itself."""
+    _, kind, rest = op.split(":", 2)
+    return _type_of_kind(kind, kind.lower() if rest.strip(": ") == "" else op)
+
+
+def _type_of_kind(kind: str, exact: str) -> Type | None:
     member = exp.DType.__members__.get(kind)
     return next((Type(family, exact) for family, kinds in _FAMILIES.items() if member in kinds), None)
+
+
+def loses_nothing(source: Type, target: Type) -> bool:
+    """Whether a cast keeps distinct values distinct."""
+    if source.exact in _INTEGERS:
+        return target.exact == "text" or target.exact in _INTEGERS[_INTEGERS.index(source.exact) :]
+    return bool(source.exact) and source == target

@@ -21,16 +21,15 @@ class ValueChanges:
         self._old = old
         self._new = new
 
-    def differ(self, old: Spot, new: Spot) -> bool:
-        return self._trail(old, new, []) is not None
-
     def between(self, old: Spot, new: Spot, label: str = "") -> Difference | None:
         """The smallest part that differs, with as much around it as stays short."""
         trail = self._trail(old, new, [])
         if trail is None:
             return None
         texts = [(one.text, other.text) for one, other in trail or [(old, new)]]
-        texts = [pair for pair in texts if pair[0] != pair[1] and all(pair)] or texts
+        texts = [pair for pair in texts if pair[0] != pair[1] and all(pair)]
+        if not texts:
+            return None
         before, after = next((pair for pair in texts if max(map(len, pair)) <= SHORT), texts[-1])
         if len(texts) > 1 and not any(" " in text or "(" in text for text in (before, after)):
             # A bare literal or name says little without some of what is around it.
@@ -50,6 +49,13 @@ class ValueChanges:
         if (one, other) != (old, new) and not (old_inner and new_inner):
             return self._trail(one, other, [] if one.value.node and other.value.node else trail)
         old_parts, new_parts = self._old.parts(old), self._new.parts(new)
+        if isinstance(old.value, Stacked) != isinstance(new.value, Stacked):
+            # A union that comes or goes around the same column is a change to the rows.
+            if isinstance(old.value, Stacked):
+                is_kept = self._new.look(new) in map(self._old.look, old_parts)
+            else:
+                is_kept = self._old.look(old) in map(self._new.look, new_parts)
+            return None if is_kept else trail
         op = old.value.op if isinstance(old.value, Call) else "bag"
         if type(old.value) is not type(new.value) or (isinstance(new.value, Call) and new.value.op != op):
             return trail

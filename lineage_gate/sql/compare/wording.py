@@ -21,11 +21,17 @@ class Difference:
 
 
 def change(label: str, before: str, after: str, place: tuple[str, int]) -> Difference:
-    if max(len(before), len(after)) > 2 * SHORT:
-        opening = shared_opening(before, after)
-        ending = shared_opening(before[opening:][::-1], after[opening:][::-1])
-        before, after = (cut(_around(text, opening, len(text) - ending)) for text in (before, after))
+    before, after = narrowed(before, after)
     return Difference(f"{label}{before} => {after}", *place, before, after)
+
+
+def narrowed(before: str, after: str) -> tuple[str, str]:
+    """Two long texts cut down to where they differ."""
+    if max(len(before), len(after)) <= 2 * SHORT:
+        return before, after
+    opening = shared_opening(before, after)
+    ending = shared_opening(before[opening:][::-1], after[opening:][::-1])
+    return cut(_around(before, opening, len(before) - ending)), cut(_around(after, opening, len(after) - ending))
 
 
 def _around(text: str, start: int, end: int) -> str:
