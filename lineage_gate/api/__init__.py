@@ -2,7 +2,7 @@
 
 from lineage_gate.api.accept import accept_findings, prune_waivers
 from lineage_gate.api.check import CheckResult, run_check, run_diff
-from lineage_gate.api.dbt_files import lineage_from_manifest
+from lineage_gate.api.dbt_files import project_from_manifest
 from lineage_gate.api.library import (
     LineageCheckFailure,
     extract_lineage,
@@ -28,13 +28,13 @@ __all__ = [
     "lineage_check",
     "lineage_diff",
     "lineage_from_json",
-    "lineage_from_manifest",
     "lineage_json",
     "load_config",
     "load_side",
     "on_github_actions",
     "open_project",
     "parse_vars",
+    "project_from_manifest",
     "prune_waivers",
     "run_check",
     "run_diff",

@@ -65,7 +65,7 @@ class Usage:
 
 
 def _queries(number: int) -> str:
-    return "1 query" if number == 1 else f"{number} queries"
+    return counted(number, "query", "queries")
 
 
 def main_dialect(lineage: Lineage) -> str:
@@ -85,9 +85,12 @@ def read_usage(
     today = today or datetime.now(UTC).date()
 
     @cache
-    def places_of(sql: str, schema: str) -> frozenset[Place] | None:
-        places = reader.columns_read(sql, spoken, schema) if sql else None
-        return None if places is None else frozenset(places)
+    def places_of(sql: str, schema: str, logged_in: str) -> frozenset[Place] | None:
+        # The project may name no dialect, or be developed on another warehouse than the one that people query.
+        for one in dict.fromkeys((spoken or logged_in, logged_in or spoken, spoken)) if sql else ():
+            if (places := reader.columns_read(sql, one, schema)) is not None:
+                return frozenset(places)
+        return None
 
     counts: Counter[str] = Counter()
     uses: dict[str, dict[frozenset[Place], Use]] = defaultdict(dict)
@@ -96,7 +99,7 @@ def read_usage(
             counts[f"older than {WINDOW_DAYS} days"] += 1
         elif query.left_out:
             counts["failed or sent by dbt"] += 1
-        elif (places := places_of(query.sql, query.schema)) is None:
+        elif (places := places_of(query.sql, query.schema, query.dialect)) is None:
             counts["unparsable"] += 1
         elif not places:
             counts["reading nothing of ours"] += 1

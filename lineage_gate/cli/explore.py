@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from lineage_gate.cli.explore_options import with_inputs
-from lineage_gate.cli.output import counted, emit, note
+from lineage_gate.cli.output import emit, note
 from lineage_gate.model import InputError
 from lineage_gate.report import safe_json, safe_line
+from lineage_gate.report.wording import counted
 
 if TYPE_CHECKING:
     from lineage_gate.explore.inputs import Inputs
@@ -95,15 +96,21 @@ def _print_trace(
 def impact(
     inputs: Inputs,
     reference: Reference,
-    format: Annotated[Literal["text", "json"], typer.Option(help="The form of the answer.")] = "text",
+    format: Annotated[
+        Literal["text", "json", "tree", "dot", "mermaid"],
+        typer.Option(help="Grouped as text or json, or drawn as the downstream trace."),
+    ] = "text",
 ) -> None:
     """List all that a change to a column or table would reach."""
     from lineage_gate.explore.impact import impact_json, impact_text
 
     view = inputs.view()
     subject = _resolve(view, reference)
-    found = impact_json(view, subject, inputs.releases())
-    emit(safe_json(found) if format == "json" else impact_text(found, subject))
+    if format == "text" or format == "json":
+        found = impact_json(view, subject, inputs.releases())
+        emit(safe_json(found) if format == "json" else impact_text(found, subject))
+    else:
+        _print_trace(view, subject, upstream=False, downstream=True, depth=None, rows=False, format=format)
 
 
 def html(

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lineage_gate.explore.steps import settled
-from lineage_gate.model import InputError, Lineage, Node, Place, name_of
+from lineage_gate.model import REMAINDER, InputError, Lineage, Node, Place, name_of
 from lineage_gate.model.table_names import TableNames
 
 # Where a name has several meanings, the one nearest to the SQL wins: the others mostly lie downstream of it.
@@ -82,7 +82,7 @@ class References:
         metrics = {label(place): place for place in self._metrics()}
         if found := [place for place in places if metrics.get(label(place)) == place]:
             return Subject((found[0],))
-        raise UnknownReference(text, _closest(text, metrics), "no metric")
+        raise UnknownReference(text, _closest(text, metrics) or sorted(metrics)[:_SUGGESTIONS], "no metric")
 
     def _metrics(self) -> Iterator[Place]:
         for node in self._lineage.nodes.values():
@@ -139,9 +139,9 @@ class References:
         key = name.strip("/").lower()
         if nodes := groups.get(key) or folders.get(key):
             return Subject(tuple(settled(Place(node, None)) for node in nodes), domain=name)
-        raise UnknownReference(
-            reference, [f"domain:{near}" for near in _closest(key, {*groups, *folders})], "no domain"
-        )
+        known = [*sorted(groups), *sorted(folders)]
+        nearest = _closest(key, known) or known[:_SUGGESTIONS]
+        raise UnknownReference(reference, [f"domain:{near}" for near in nearest], "no domain")
 
     def _nearest(self, text: str) -> list[str]:
         """Nodes come first and then only their columns, since a large project has too many to compare with all."""
@@ -164,7 +164,8 @@ class References:
             if not table
             else [*_closest(text, candidates), *same_column]
         )
-        return list(dict.fromkeys(found))[:_SUGGESTIONS]
+        found = found or get_close_matches(text, [node.name for node in nodes], 3, cutoff=0)
+        return [name for name in dict.fromkeys(found) if not name.endswith(f".{REMAINDER}")][:_SUGGESTIONS]
 
 
 def _place(node: Node, column: str | None) -> Place | None:

@@ -16,6 +16,11 @@ from lineage_gate.model import InputError
 _TEXT = ("query_text", "query", "statement", "sql", "message")
 _USER = ("user_name", "user_email", "usename", "rolname", "username", "user", "userid", "role_name")
 _TIME = ("start_time", "creation_time", "log_time", "query_start", "timestamp", "end_time", "time", "date")
+_TELLING_COLUMNS = {
+    "query_text": "snowflake",
+    **dict.fromkeys(("user_email", "creation_time"), "bigquery"),
+    **dict.fromkeys(("usename", "rolname", "userid", "calls", "message"), "postgres"),
+}
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 10
 # Postgres writes its csvlog with no header. Later versions only append columns.
@@ -43,6 +48,8 @@ class LoggedQuery(NamedTuple):
     left_out: bool = False
     """It failed, or dbt sent it, so it shows no use."""
     schema: str = ""
+    dialect: str = ""
+    """That of the warehouse whose export has these columns."""
 
 
 def read_query_log(text: str, path: str) -> Iterator[LoggedQuery]:
@@ -60,7 +67,8 @@ def read_query_log(text: str, path: str) -> Iterator[LoggedQuery]:
         calls = re.sub(r"\D", "", _first(row, ("calls",)).removesuffix(".0"))[:18]
         left_out = bool(failed or _DBT_COMMENT.search(sql))
         day, schema = _day(_first(row, _TIME)), _first(row, ("schema_name",))
-        yield LoggedQuery(sql, _first(row, _USER), day, int(calls or 1), left_out, schema)
+        dialect = next((dialect for key, dialect in _TELLING_COLUMNS.items() if key in row), "")
+        yield LoggedQuery(sql, _first(row, _USER), day, int(calls or 1), left_out, schema, dialect)
 
 
 def _first(row: Row, keys: tuple[str, ...]) -> str:

@@ -9,8 +9,8 @@ from lineage_gate.model import Edge, Finding, Lineage, LineageDiff, Verdict, nam
 MESSAGE_LIMIT = 600
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or f'{noun}s'}"
 
 
 def shortened(text: str, limit: int) -> str:

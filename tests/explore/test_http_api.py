@@ -95,7 +95,8 @@ def test_bad_posts_change_nothing(client, project):
     client.post(f"{API}/dbt", json=manifest("web", visits="select id from db.raw.events"))
     before = stored(project)
     packed = {"content-encoding": "gzip"}
-    edits = [{"eventTime": "soon"}, {"job": None}, {"run": {}}, {"eventType": "DONE"}, {"inputs": "x"}, {"x": "\ud800"}]
+    edits = [{"eventTime": "soon"}, {"job": None}, {"run": {}}, {"run": None}, {"eventType": "DONE"}]
+    edits += [{"inputs": "x"}, {"x": "\ud800"}]
     bodies = [b"", b"{", b"[]", b"\xff\xfe\xfa", b"[" * 100_000]
     cases = [
         *(("openlineage", json.dumps(EVENT | edit), {}, 422) for edit in edits),
@@ -241,3 +242,20 @@ def test_a_file_that_is_not_our_database_is_left_alone(ask, project):
         before = (project / name).read_bytes()
         assert message in ask("serve", "--port", "0", "--database", name, code=2).err
         assert (project / name).read_bytes() == before
+
+
+@pytest.mark.parametrize("path", ["model.zzz.q", "impact?asset=zzz", "domain:zzz", "table:db/raw/order"])
+def test_even_a_far_name_gets_suggestions_that_exist(client, path):
+    suggestions = client.get(f"{API}/{path}").json()["suggestions"]
+    assert suggestions
+    assert all("*" not in name and client.get(f"{API}/{name}").status_code == 200 for name in suggestions)
+
+
+def test_a_manifest_need_not_repeat_what_its_keys_say(client):
+    document = manifest("web", visits="select id as visit from db.raw.events")
+    del document["metadata"]["project_name"]
+    for entry in (*document["nodes"].values(), *document["sources"].values()):
+        for key in ("resource_type", "package_name", "name", "alias", "source_name", "relation_name"):
+            entry.pop(key, None)
+    assert client.post(f"{API}/dbt", json=document).json()["project"] == "web"
+    assert labels(client.get(f"{API}/raw.events.id").json()) == {"raw.events.id", "visits.visit"}

@@ -1,5 +1,7 @@
 """`impact`."""
 
+import pytest
+
 from tests.explore.samples import PROJECT, names
 from tests.support.git import Repo
 
@@ -61,3 +63,10 @@ def test_releases_are_the_matching_tags_that_hold_something_affected(ask, projec
 def test_releases_outside_git_are_said_to_be_unchecked(ask):
     out = ask("impact", "monthly_revenue", files={"lineage-gate.yml": "releases: ['v*']\n"}).out
     assert "v*  not checked: the project is not in a git repository" in out
+
+
+@pytest.mark.parametrize("format", ["tree", "dot", "mermaid"])
+def test_impact_can_be_drawn(ask, format):
+    drawn = ask("impact", "raw.orders.amount", "--format", format).out
+    assert "monthly_revenue" in drawn
+    assert drawn == ask("lineage", "column", "raw.orders.amount", "--downstream", "--format", format).out

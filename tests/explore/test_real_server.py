@@ -3,12 +3,15 @@
 import itertools
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx
 from openlineage.client import OpenLineageClient
 from openlineage.client.serde import Serde
 from openlineage.client.transport.http import HttpConfig, HttpTransport
 
+from lineage_gate.explore.server.routes import EVENT_LIMIT
 from tests.explore.samples import names, run_event, written
 from tests.explore.serving import API, client_for, real_server
 
@@ -57,3 +60,16 @@ def test_a_server_killed_amid_concurrent_posts_loses_nothing_that_it_acknowledge
         kept = names(client.get(f"{API}/impact?asset=dim_people").json()["consumers"])
     assert len(acknowledged) >= 60
     assert set(acknowledged) <= set(kept)
+
+
+def test_a_client_that_sends_all_before_it_reads_still_gets_the_status(project):
+    def status(body, **headers):
+        with closing(HTTPConnection(address.removeprefix("http://"), timeout=60)) as connection:
+            connection.request("POST", f"{API}/openlineage", body, {"Connection": "close", **headers})
+            return connection.getresponse().status
+
+    large, allowed = b" " * (3 * EVENT_LIMIT), {"Authorization": "Bearer s3cret"}
+    with real_server(project, "--token", "s3cret") as (_, address):
+        assert status(large, **allowed) == status(iter([large]), **allowed) == 413
+        assert status(None, **allowed, **{"Content-Length": str(len(large))}) == 413
+        assert status(large) == 401

@@ -185,3 +185,16 @@ def test_a_queried_column_is_consumed_and_the_finding_says_by_whom_and_when(ask,
     assert finding["notes"] == [f"Queried by support (2 queries, last on {DAY})."]
     assert finding["impact"] == [{"node": "exposure.user:support", "column": None}]
     assert f"last on {DAY}" in ask("check", old, ".", "--query-log", "log.csv", code=1).out
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"query": "select note from `acme-prod.analytics.stg_orders`", "user_email": "support"},
+        {"query_text": "select note:kind::string from stg_orders at (offset => -60)", "user_name": "support"},
+    ],
+)
+@pytest.mark.parametrize("config", ["", "dialect: postgres\n"])
+def test_a_log_is_read_in_its_own_warehouses_dialect(ask, record, config):
+    files = {"log.jsonl": json.dumps(record), "lineage-gate.yml": config}
+    assert "user:support" in ask("impact", "stg_orders.note", "--query-log", "log.jsonl", files=files).out

@@ -11,7 +11,7 @@ import duckdb
 import pytest
 
 from lineage_gate import InputError, extract_lineage
-from lineage_gate.api import lineage_from_manifest
+from lineage_gate.api import project_from_manifest
 from lineage_gate.model import Graph
 from tests.gate.samples import findings
 from tests.gate.warehouse import EVENTS, FILES, ORDERS, TABLES, export_columns
@@ -152,7 +152,7 @@ def test_dbts_catalog_and_an_export_of_the_same_warehouse_do_not_drift(built):
 def test_a_seed_that_dbt_did_not_hash_is_a_diagnostic(built):
     document = json.loads((built / "prod.json").read_text())
     document["nodes"]["seed.shop.regions"]["checksum"] = {"name": "path", "checksum": "seeds/regions.csv"}
-    diagnostics = lineage_from_manifest(json.dumps(document).encode()).diagnostics
+    diagnostics = project_from_manifest(json.dumps(document).encode())[1].diagnostics
     assert [found.code for found in diagnostics if found.node == "seed.regions"] == ["large-seed"]
 
 
@@ -162,7 +162,7 @@ def test_dbts_other_files_are_refused_as_a_side(built):
     assert "is not a catalog" in check(built, "old", "new", "--catalog", "prod.json").err
     for data in (b"{}", (built / "catalog.json").read_bytes(), (built / "prod.json").read_bytes()[:5000]):
         with pytest.raises(InputError, match="dbt compile"):
-            lineage_from_manifest(data)
+            project_from_manifest(data)
 
 
 def test_a_damaged_manifest_is_refused_or_read_but_never_a_crash(built):
@@ -178,7 +178,7 @@ def test_a_damaged_manifest_is_refused_or_read_but_never_a_crash(built):
         key = chance.choice(sorted(holder))
         kept, holder[key] = holder[key], chance.choice([None, 3, "x", [3], {"x": 3}])
         try:
-            lineage_from_manifest(json.dumps(document).encode())
+            project_from_manifest(json.dumps(document).encode())
         except InputError:
             refused += 1
         holder[key] = kept

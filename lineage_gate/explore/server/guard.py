@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import base64
 import hmac
 import zlib
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -19,6 +22,7 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_DRAIN_SECONDS, _SILENCE_SECONDS = 30, 1
 
 
 def is_loopback(host: str) -> bool:
@@ -71,12 +75,15 @@ async def read_body(request: Request, limit: int) -> bytes:
     """The limit holds for the body as sent and as unpacked, whatever length it declares."""
     too_large = HTTPException(413, f"The body is larger than {limit // 2**20} MiB.")
     if int(request.headers.get("content-length", 0)) > limit:
+        await discard_body(request)
         raise too_large
     body = bytearray()
+    chunks = request.stream()
     try:
-        async for chunk in request.stream():
+        async for chunk in chunks:
             body += chunk
             if len(body) > limit:
+                await _drain(chunks)
                 raise too_large
     except ClientDisconnect as error:
         raise HTTPException(422, "The body is cut off.") from error
@@ -90,3 +97,16 @@ async def read_body(request: Request, limit: int) -> bytes:
     if len(unpacked) > limit:
         raise too_large
     return unpacked
+
+
+async def discard_body(request: Request) -> None:
+    """Most clients send all of a body before they read. Answered sooner, they see a reset connection and no status."""
+    if request.method == "POST" and "expect" not in request.headers:
+        await _drain(request.stream())
+
+
+async def _drain(chunks: AsyncIterator[bytes]) -> None:
+    with suppress(TimeoutError, ClientDisconnect, StopAsyncIteration):
+        async with asyncio.timeout(_DRAIN_SECONDS):
+            while True:
+                await asyncio.wait_for(anext(chunks), _SILENCE_SECONDS)

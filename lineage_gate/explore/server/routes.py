@@ -12,7 +12,7 @@ from fastapi import APIRouter, Depends, FastAPI, Path, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 
-from lineage_gate.api import lineage_from_manifest, lineage_json
+from lineage_gate.api import lineage_json, project_from_manifest
 from lineage_gate.api.openlineage import parse_event
 from lineage_gate.explore.impact import impact_json
 from lineage_gate.explore.references import UnknownReference
@@ -96,9 +96,8 @@ def post_event(state: CurrentState, body: Annotated[bytes, _body(EVENT_LIMIT)]) 
 @_router.post("/lineage/dbt", responses=_POSTS, openapi_extra=_JSON_BODY)
 def post_manifest(state: CurrentState, body: Annotated[bytes, _body(MANIFEST_LIMIT)]) -> replies.ProjectReceipt:
     """Takes dbt's manifest.json, of up to 128 MiB. It replaces the project of the same name."""
-    lineage = lineage_from_manifest(body)
-    project = _json(body)["metadata"].get("project_name")
-    if not (isinstance(project, str) and project.isprintable() and project):
+    project, lineage = project_from_manifest(body)
+    if not (project and project.isprintable()):
         raise InputError("the manifest has no `metadata.project_name`", remedy="Write it with dbt 1.6 or later.")
     state.store.put_project(project, lineage_json(lineage))
     return replies.ProjectReceipt(
@@ -139,7 +138,10 @@ def create_app(state: State, token: str | None = None) -> FastAPI:
 
     @app.middleware("http")
     async def check_caller(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-        response = guard.refusal(request, token) or await answer(request)
+        if response := guard.refusal(request, token):
+            await guard.discard_body(request)
+        else:
+            response = await answer(request)
         response.headers.update(guard.HEADERS)
         return response
 

@@ -59,6 +59,7 @@ class Manifest:
             self._document = document
             self._macros: Mapping[str, Entry] = self.section("macros")
             everything = {**document["nodes"], **self.section("sources")}
+            everything = {key: _completed(key, entry) for key, entry in everything.items()}
             self.tables = {key: entry for key, entry in everything.items() if entry["resource_type"] in _TABLES}
             self._tests = [entry for entry in everything.values() if entry["resource_type"] == "test"]
             packages = Counter(entry["package_name"] for entry in self.tables.values())
@@ -136,6 +137,16 @@ class Manifest:
                     list(arguments.get("combination_of_columns") or [arguments.get("column_name", "")])
                 )
         return keys
+
+
+def _completed(key: str, entry: Entry) -> Entry:
+    """Tools that trim or write manifests leave out what a node's key, or its other fields, already say."""
+    kind, package, *names = key.split(".")
+    implied = {"resource_type": kind, "package_name": package}
+    implied |= {"source_name": names[0], "name": names[-1]} if kind == "source" else {"name": names[0]}
+    table = entry.get("identifier") or entry.get("alias") or entry.get("name") or implied["name"]
+    implied["relation_name"] = ".".join(filter(None, (entry.get("database"), entry.get("schema"), table)))
+    return {**implied, "alias": table, **entry}
 
 
 def _primary_keys(owner: Entry, column: str | None) -> Iterable[list[str]]:

@@ -105,9 +105,10 @@ def parse_event(document: Any) -> Event | None:
     if event.get("eventType", str) not in (None, *_EVENT_TYPES):
         raise _malformed(f"`eventType` must be one of {', '.join(_EVENT_TYPES)}")
     facets = job.child("facets")
+    is_run = event.get("eventType", str) is not None or event.get("run", dict) is not None
     return Event(
         job=_name(job),
-        run=time.isoformat() if event.get("run", dict) is None else event.child("run").need("runId", str),
+        run=event.child("run").need("runId", str) if is_run else time.isoformat(),
         time=time,
         inputs=tuple(map(_dataset, event.children("inputs"))),
         outputs=tuple(map(_dataset, event.children("outputs"))),
