@@ -18,7 +18,7 @@ inputs:
     description: The revision to compare with. By default it follows from the event.
     default: ""
   baseline:
-    description: A committed artifact to compare with, as a path from the repository's root. It is read from the base.
+    description: A committed artifact to compare with, as a path from the repository's root or the project. It is read from the base.
     default: ""
   comment:
     description: "Whether to keep a comment on the pull request up to date. It needs `pull-requests: write`."

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from lineage_gate.api.loading import Loader
 from lineage_gate.api.options import Options
+from lineage_gate.api.project_files import PROJECT_FILES
 from lineage_gate.api.sides import (
     Side,
     Spec,
@@ -22,7 +23,7 @@ from lineage_gate.api.sides import (
 )
 from lineage_gate.model import FailOn, InputError, Lineage, LineageDiff, Verdict
 from lineage_gate.policy import Waiver, judge, read_waivers
-from lineage_gate.workspace import CONFIG_NAMES, Config, GitTree, NothingToRead, Project, find_repository
+from lineage_gate.workspace import Config, GitTree, NothingToRead, Project, find_repository
 
 if TYPE_CHECKING:
     from lineage_gate.api.usage import Usage
@@ -31,7 +32,6 @@ _NOT_IN_A_MANIFEST = (
     "Only one side is a dbt manifest, so these are not compared: templated hooks and names, package versions, "
     "vars outside the compiled SQL, and semantic files other than dbt's."
 )
-_PROJECT_FILES = ("dbt_project.yml", *CONFIG_NAMES)
 
 
 class Comparison:
@@ -46,7 +46,8 @@ class Comparison:
             self.new = open_side(new, folder)
             # In `check main dbt/`, the revision's `dbt/` is meant.
             is_in_git = self.new.project and self.new.project.working_tree
-            folder = self.new.directory if self.new.directory and is_in_git and folder == Path() else folder
+            is_default = set(folder.parts) <= {".."}
+            folder = self.new.directory if self.new.directory and is_in_git and is_default else folder
         else:
             self.new = index_side(folder) if staged else working_side(folder)
         self.old = self._aligned(base_side(folder, staged=staged) if old is None else open_side(old, folder))
@@ -55,6 +56,8 @@ class Comparison:
         self._staged = staged
         if old is None and not staged:
             self.notices.append(f"Comparing {self.new.label} with {self.old.label}.")
+            if _head_is_base(folder):
+                self.notices.append("That is HEAD, so only uncommitted edits are checked. Name OLD to check commits.")
         if self.new.document is None and self.new.project and (below := _dbt_project_below(self.new.project)):
             self.notices.append(f"There is no dbt_project.yml here, but there is one in {below}/. See --project.")
 
@@ -148,7 +151,8 @@ class Comparison:
         old, new = loaded
         if isinstance(new, NothingToRead):
             # Only git can show that a project was deleted. Otherwise this is the wrong folder.
-            if isinstance(old, NothingToRead) or not self.old.may_be_empty:
+            was_deleted = self.old.may_be_empty and not isinstance(old, NothingToRead)
+            if not (was_deleted or self._is_yet_to_be_staged()):
                 raise new
             new = self._loader.empty()
         if isinstance(old, NothingToRead):
@@ -162,6 +166,10 @@ class Comparison:
         elif self.new.label in manifests:
             new = self._loader.in_step(self.new, new, self.old, old)
         return old, new
+
+    def _is_yet_to_be_staged(self) -> bool:
+        """A hook must let through the commits that come before a project's first SQL."""
+        return self._staged and self.home.is_dir() and bool(open_project(self.home).files(suffixes=(".sql",)))
 
     def _aligned(self, old: Side) -> Side:
         """The old side, read from where the project then lay, in the dialect that it has since been said to have."""
@@ -190,6 +198,11 @@ class Comparison:
                 raise InputError("this submodule has changed, and is not checked out", path=path, remedy=remedy)
 
 
+def _head_is_base(folder: Path) -> bool:
+    repository = find_repository(folder)
+    return bool(repository and (head := repository.commit("HEAD")) and head == repository.default_base())
+
+
 def _dbt_project_below(project: Project) -> str | None:
     """Read from above, its models would lack their settings, vars and macros."""
     if project.config.path or project.read_bytes("dbt_project.yml") is not None:
@@ -200,10 +213,10 @@ def _dbt_project_below(project: Project) -> str | None:
 
 def _moved_from(before: Project, after: Project) -> str | None:
     """The one folder that held a project on the old side and holds none now, if ours held none then."""
-    if any(before.read_bytes(name) is not None for name in _PROJECT_FILES):
+    if any(before.read_bytes(name) is not None for name in PROJECT_FILES):
         return None
-    if all(after.read_bytes(name) is None for name in _PROJECT_FILES) or not isinstance(after.tree, GitTree):
+    if all(after.read_bytes(name) is None for name in PROJECT_FILES) or not isinstance(after.tree, GitTree):
         return None
-    paths = [path for path in before.tree.files("") if posixpath.basename(path) in _PROJECT_FILES]
+    paths = [path for path in before.tree.files("") if posixpath.basename(path) in PROJECT_FILES]
     gone = {posixpath.dirname(path) for path in paths if after.tree.read(path) is None}
     return gone.pop() if len(gone) == 1 else None

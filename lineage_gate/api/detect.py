@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from lineage_gate.api.project_files import project_around
 from lineage_gate.model import InputError
 from lineage_gate.sql import known_dialect
 from lineage_gate.workspace import decode, load_yaml, open_directory
@@ -21,11 +22,10 @@ _ADAPTER = re.compile(r"#.*|\bdbt[-_]([a-z]+)", re.IGNORECASE)
 
 
 def find_project(start: Path, top: Path) -> Path:
-    """The dbt project around the folder or the only one below it, else the folder itself if it holds SQL."""
+    """The project around the folder or the only dbt project below it, else the folder itself if it holds SQL."""
     files = open_directory(start).files()
-    for folder in (start, *start.parents):
-        if (folder / _DBT_PROJECT).is_file() and folder.is_relative_to(top):
-            return folder
+    if (around := project_around(start)) and around.is_relative_to(top):
+        return around
     own = [path for path in files if _NOT_THE_USERS.isdisjoint(path.split("/"))]
     found = {PurePosixPath(path).parent for path in own if posixpath.basename(path) == _DBT_PROJECT}
     outermost = sorted(str(folder) for folder in found if found.isdisjoint(folder.parents))

@@ -54,7 +54,9 @@ def extract_lineage(
     options = Options(Path(), dialect, vars or {}, None if catalog is None else Path(catalog), cache, tables or {})
     if not isinstance(source, Mapping):
         return load_side(Path(source), options)
-    files = {f"{name}.sql": sql.encode("utf-8", "backslashreplace") for name, sql in source.items()}
+    files = {
+        f"{name.removesuffix('.sql')}.sql": sql.encode("utf-8", "backslashreplace") for name, sql in source.items()
+    }
     if declared := _sources_named_in(source.values()):
         files["sources.yml"] = compact({"sources": declared}).encode()
     return Loader(options).from_project(Project(MemoryTree(files), "", Config()))
@@ -77,7 +79,7 @@ def lineage_json(lineage: Lineage, path: Spec | None = None) -> str:
 
 def lineage_from_json(source: Spec | bytes) -> Lineage:
     """The lineage in an artifact, given as a path or as its JSON text."""
-    if isinstance(source, str) and source.lstrip("\ufeff \t\r\n")[:1] in ("{", "[", "") and not _is_file(source):
+    if isinstance(source, str) and (not source.strip() or _is_json_text(source)):
         source = source.encode("utf-8", "backslashreplace")
     if isinstance(source, bytes):
         return Loader(Options()).load(Side("the JSON text", document=source))
@@ -87,9 +89,12 @@ def lineage_from_json(source: Spec | bytes) -> Lineage:
 
 
 def lineage_diff(old: Lineage | Spec, new: Lineage | Spec) -> LineageDiff:
-    """The findings between two sides. Each is a lineage, or names an artifact, a directory or a git revision."""
+    """The findings between two sides. Each is a lineage or its JSON, or names an artifact, directory or revision."""
     from lineage_gate.diff import diff_lineages
 
+    old, new = (
+        lineage_from_json(side) if isinstance(side, str) and _is_json_text(side) else side for side in (old, new)
+    )
     if not (isinstance(old, Lineage) or isinstance(new, Lineage)):
         return run_diff(old, new).verdict.diff
     return diff_lineages(*(side if isinstance(side, Lineage) else load_side(side) for side in (old, new)))
@@ -127,5 +132,6 @@ def on_github_actions() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
-def _is_file(text: str) -> bool:
-    return "\0" not in text and len(text) < 4096 and os.access(text, os.F_OK)
+def _is_json_text(text: str) -> bool:
+    is_file = "\0" not in text and len(text) < 4096 and os.access(text, os.F_OK)
+    return text.lstrip("\ufeff \t\r\n").startswith(("{", "[")) and not is_file

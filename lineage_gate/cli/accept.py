@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lineage_gate.cli import options as shared
-from lineage_gate.cli.output import counted, emit
+from lineage_gate.cli.output import emit
 from lineage_gate.model import InputError
 from lineage_gate.report import safe_line
+from lineage_gate.report.wording import counted
 
 if TYPE_CHECKING:
     from lineage_gate.api.accept import Accepted, Pruned
@@ -30,7 +30,7 @@ def accept(
     prune: Annotated[bool, typer.Option("--prune", help="Remove the waivers that match no finding.")] = False,
     fail_on: shared.FailOnOption = None,
     staged: shared.StagedOption = False,
-    project: shared.ProjectOption = Path(),
+    project: shared.ProjectOption = None,
     dialect: shared.DialectOption = None,
     variables: shared.VarsOption = None,
     catalog: shared.CatalogOption = None,

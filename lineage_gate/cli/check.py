@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -30,7 +29,7 @@ def check(
     format: shared.FormatOption = "text",
     annotate: shared.AnnotateOption = None,
     staged: shared.StagedOption = False,
-    project: shared.ProjectOption = Path(),
+    project: shared.ProjectOption = None,
     dialect: shared.DialectOption = None,
     variables: shared.VarsOption = None,
     catalog: shared.CatalogOption = None,
@@ -56,7 +55,7 @@ def diff(
     format: shared.FormatOption = "text",
     annotate: Annotated[bool, typer.Option(help="Also print GitHub annotations.")] = False,
     staged: shared.StagedOption = False,
-    project: shared.ProjectOption = Path(),
+    project: shared.ProjectOption = None,
     dialect: shared.DialectOption = None,
     variables: shared.VarsOption = None,
     catalog: shared.CatalogOption = None,

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import get_args
 
-from lineage_gate.cli.output import counted
 from lineage_gate.model import Analysis, Diagnostic, Lineage
 from lineage_gate.report import safe_line
+from lineage_gate.report.wording import counted
 
 _COUNTED = {"model": ("model", "snapshot"), "cube": ("cube",), "metric": ("metric",)}
 
@@ -23,7 +23,7 @@ def coverage_line(lineage: Lineage) -> str:
         states = coverage(lineage, noun)
         total = sum(states.values())
         if noun == "model" or states["complete"] < total:
-            sentences.append(f"{counted(total, noun)}: {', '.join(f'{n:,} {state}' for state, n in states.items())}.")
+            sentences.append(f"{counted(total, noun)}: {', '.join(f'{n} {state}' for state, n in states.items())}.")
         elif total:
             sentences.append(f"{counted(total, noun)}: complete.")
     return " ".join(sentences)

@@ -23,7 +23,7 @@ def drift(
     fail_on: shared.FailOnOption = None,
     format: shared.FormatOption = "text",
     annotate: shared.AnnotateOption = None,
-    project: shared.ProjectOption = Path(),
+    project: shared.ProjectOption = None,
     artifact: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Trace through this artifact or manifest, not the project.")
     ] = None,

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def _read_inputs(
-    project: shared.ProjectOption = Path(),
+    project: shared.ProjectOption = None,
     artifact: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Read an artifact or dbt manifest, not the project's files.")
     ] = None,

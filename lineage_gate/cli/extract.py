@@ -35,7 +35,7 @@ def extract(
     event_time: Annotated[
         str | None, typer.Option(metavar="TIME", help="For OpenLineage: an ISO 8601 time. Default: now.")
     ] = None,
-    project: shared.ProjectOption = Path(),
+    project: shared.ProjectOption = None,
     dialect: shared.DialectOption = None,
     variables: shared.VarsOption = None,
     catalog: shared.CatalogOption = None,
@@ -62,7 +62,7 @@ def extract(
         if format == "openlineage":
             from lineage_gate.api.openlineage import openlineage_events_text
 
-            folder = Path(directory) if directory and Path(directory).is_dir() else project
+            folder = Path(directory) if directory and Path(directory).is_dir() else options.project
             namespace = namespace or load_config(folder).openlineage_namespace
             text = openlineage_events_text(lineage, namespace=namespace, event_time=event_time)
         else:

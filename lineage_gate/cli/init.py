@@ -23,14 +23,14 @@ def register(app: typer.Typer) -> None:
     app.command()(init)
 
 
-def init(project: ProjectOption = Path(), dialect: DialectOption = None, action: ActionOption = None) -> None:
+def init(project: ProjectOption = None, dialect: DialectOption = None, action: ActionOption = None) -> None:
     """Write a config and a GitHub workflow.
 
     Finds the project and its dialect, and overwrites nothing.
     """
     from lineage_gate.api.initialise import initialise
 
-    done = initialise(project, dialect, action)
+    done = initialise(project or Path(), dialect, action)
     folder = _shown(done.project)
     source = f" (from {_shown(done.dialect_source)})" if done.dialect_source else ""
     lines = [

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from lineage_gate.cli.output import note
 from lineage_gate.model import FailOn, InputError
 
 if TYPE_CHECKING:
@@ -33,8 +35,8 @@ ManifestOption = Annotated[
     Path | None, typer.Option("--manifest", metavar="FILE", help="Read dbt's manifest.json, not the project's files.")
 ]
 ProjectOption = Annotated[
-    Path,
-    typer.Option("--project", metavar="DIR", help="The project's folder. Default: this one.", show_default=False),
+    Path | None,
+    typer.Option("--project", metavar="DIR", help="The project's folder. Default: this one, or the project around it."),
 ]
 DialectOption = Annotated[
     str | None,
@@ -78,7 +80,7 @@ def one_source(directory: str | None, manifest: Path | None) -> str | Path | Non
 
 
 def read_options(
-    project: Path,
+    project: Path | None,
     dialect: str | None = None,
     variables: str | None = None,
     catalog: Path | None = None,
@@ -86,4 +88,15 @@ def read_options(
 ) -> Options:
     from lineage_gate.api import Options, parse_vars
 
-    return Options(project, dialect, parse_vars(variables or ""), catalog, cache=not no_cache)
+    return Options(project or _default_project(), dialect, parse_vars(variables or ""), catalog, cache=not no_cache)
+
+
+def _default_project() -> Path:
+    """Read on its own, a folder such as `models/staging` would pass whatever happened beside it."""
+    from lineage_gate.api.project_files import project_around
+
+    here = Path.cwd()
+    folder = Path(os.path.relpath(project_around(here) or here))
+    if folder != Path():
+        note(f"This folder is part of the project in {folder}.")
+    return folder

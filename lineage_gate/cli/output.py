@@ -46,10 +46,6 @@ def use_colour() -> bool:
     return bool(os.environ.get("FORCE_COLOR")) or (on_terminal() and os.environ.get("TERM") != "dumb")
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
-
-
 def _write(stream: TextIO | None, text: str) -> None:
     if stream is None:
         return

@@ -116,3 +116,11 @@ def test_without_the_baseline_the_files_are_compared(action, origin):
     done = action(*origin.pull_request(BREAKING), baseline="ci/lineage.json")
     assert done.code == 1
     assert "has no ci/lineage.json" in done.messages("warning")[0]
+
+
+def test_the_baseline_can_be_named_from_the_projects_folder(action, origin):
+    origin.write(HARMLESS)
+    text = cli("extract", "shop", cwd=origin.path).out
+    origin.git("checkout", "--quiet", "--", ".")
+    origin.commit({"shop/ci/lineage.json": text})
+    assert "totals.largest" in action(*origin.pull_request(BREAKING), baseline="ci/lineage.json").log

@@ -95,3 +95,9 @@ def test_a_check_applies_the_waivers_of_a_named_project(pair):
 def test_bad_input_raises_input_error(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_side_can_be_json_text():
+    old, new = (extract_lineage({"totals.sql": f"select {call}(x) as x from t"}) for call in ("sum", "avg"))
+    [finding] = lineage_diff(lineage_json(old), lineage_json(new)).findings
+    assert (finding.rule, finding.node) == ("column-changed", "model.totals")

@@ -152,3 +152,45 @@ def test_the_artifact_is_the_same_in_any_folder_and_a_layout_edit_moves_only_loc
     repo.write({TOTALS: "-- Totals\n\n" + PROJECT[TOTALS].replace("    ", "\t")})
     after = run("extract", cwd=repo.path)
     assert [key for key, value in after.json.items() if value != before.json[key]] == ["locations"]
+
+
+@pytest.mark.parametrize("marker", ["dbt_project.yml", "lineage-gate.yml"])
+def test_a_folder_inside_a_project_stands_for_the_project(tmp_path, marker):
+    files = {name: text for name, text in PROJECT.items() if name != "dbt_project.yml"}
+    repo = Repo(tmp_path / "repo")
+    repo.commit(under("dbt", files | {marker: PROJECT.get(marker, "")}))
+    repo.write(under("dbt", BREAK))
+    inside = repo.path / "dbt/models/staging"
+    for sides in ((), ("main",), ("main", "../..")):
+        result = run("check", *sides, "--format", "json", cwd=inside)
+        assert (result.code, findings(result)) == (1, CHANGED)
+    assert "part of the project in ../.." in result.err
+    assert run("extract", cwd=inside).out == run("extract", "dbt", cwd=repo.path).out
+    assert run("impact", "totals.total_spent", cwd=inside).code == 0
+    assert run("check", "--project", ".", cwd=inside).code == 0
+
+    assert run("accept", "--reason", "Agreed", cwd=inside).code == 0
+    assert check(repo, "--project", "dbt").code == 0
+
+
+def test_a_project_outside_the_repository_is_not_taken(tmp_path):
+    write(tmp_path, {"dbt_project.yml": "name: other\n"})
+    repo = Repo(tmp_path / "repo")
+    repo.commit({"totals.sql": "select sum(x) as x from t"})
+    repo.write({"totals.sql": "select avg(x) as x from t"})
+    assert findings(check(repo)) == [("column-changed", "breaking", "model.totals", "x")]
+
+
+def test_a_check_that_sees_no_commit_says_so(repo):
+    assert "only uncommitted edits" in check(repo).err
+    repo.commit(BREAK)
+    assert "only uncommitted edits" not in check(repo).err
+
+
+def test_a_commit_before_the_first_sql_passes_the_staged_check(tmp_path):
+    repo = Repo(tmp_path)
+    repo.stage({"README.md": "Shop\n"})
+    assert check(repo, "--staged").code == 2
+    repo.write(PROJECT)
+    result = check(repo, "--staged")
+    assert (result.code, findings(result)) == (0, [])

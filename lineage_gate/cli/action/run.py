@@ -61,7 +61,7 @@ def _check(job: Job, inputs: Inputs) -> int:
     if base == checkout.head:
         _say("notice", "The base is the commit that is checked out, so no committed change is checked.")
     options = api.Options(project=inputs.project, dialect=inputs.dialect)
-    old = _old_side(checkout, base, inputs.baseline)
+    old = _old_side(checkout, base, inputs)
     result = api.run_check(old, None, options, fail_on=inputs.fail_on)
     verdict = result.verdict
     context = replace(
@@ -87,11 +87,13 @@ def _check(job: Job, inputs: Inputs) -> int:
     return FAILED if outcome == "failed" else PASSED
 
 
-def _old_side(checkout: CiCheckout, base: str, baseline: str) -> str:
-    if baseline and checkout.has_file(base, baseline):
-        return f"{base}:{baseline}"
-    if baseline:
-        _say("warning", f"The base commit has no {baseline}, so its project files were compared instead.")
+def _old_side(checkout: CiCheckout, base: str, inputs: Inputs) -> str:
+    if not inputs.baseline:
+        return base
+    for path in (inputs.baseline, posixpath.normpath(posixpath.join(checkout.folder, inputs.baseline))):
+        if checkout.has_file(base, path):
+            return f"{base}:{path}"
+    _say("warning", f"The base commit has no {inputs.baseline}, so its project files were compared instead.")
     return base
 
 
