@@ -116,3 +116,11 @@ def test_the_graph_of_a_macro_edit_starts_in_every_model_that_it_changes():
     assert 'n1["<b>refunds</b><br/>amount"]' in report
     assert "class n0,n1 changed" in report
     assert "leaves out" not in report
+
+
+def test_a_break_that_reaches_nothing_is_drawn_with_what_it_reads():
+    graph = graph_in(markdown(verdict(replace(CHANGED, impact=()))))
+    [drawn] = parse_mermaid(graph)
+    assert (drawn["edges"], len(drawn["labels"])) == (1, 2)
+    assert "n0 --> n1" in graph
+    assert graph.endswith("class n1 changed")

@@ -19,14 +19,14 @@ _NAME_WIDTH = 48
 
 
 def graph_of(findings: Sequence[Finding], diff: LineageDiff) -> str:
-    """Empty when the findings reach nothing."""
+    """Findings that reach nothing are drawn with the columns that they read. Empty when there are none either."""
     spreading = [finding for finding in findings if finding.impact]
-    columns = _affected_columns(spreading)
+    columns = _affected_columns(spreading) or _columns_with_inputs(findings)
     children = _children(columns, diff)
     # An edit to a macro is one finding, and starts in every model that calls it.
     starts = sorted(columns.keys() - {child for nodes in children.values() for child in nodes})
     causes = list(dict.fromkeys([*(finding.node for finding in spreading), *starts]))[:_CAUSES]
-    changed = {*starts, *(finding.node for finding in findings)}
+    changed = {*(starts if spreading else ()), *(finding.node for finding in findings)}
     came_from = _search(causes, children)
     chosen = _choose(causes, came_from)
     if not (arrows := list(_arrows(chosen, came_from, children))):
@@ -37,7 +37,7 @@ def graph_of(findings: Sequence[Finding], diff: LineageDiff) -> str:
     lines.append(f"  class {','.join(short for node, short in chosen.items() if node in changed)} changed")
     caption = "A red border marks a change."
     if left_out := len(columns) - len(chosen):
-        caption += f" The graph leaves out {counted(left_out, 'affected node')}."
+        caption += f" The graph leaves out {counted(left_out, 'affected node' if spreading else 'node')}."
     if any("-.->" in arrow for arrow in arrows):
         caption += " A dotted arrow passes through some of them."
     return f"{fenced('mermaid', lines)}\n\n<sub>{caption}</sub>"
@@ -49,6 +49,14 @@ def _affected_columns(findings: Sequence[Finding]) -> dict[str, set[str | None]]
         for node, column in (Place(finding.node, finding.column), *finding.impact):
             columns[node].add(column)
     return dict(columns)
+
+
+def _columns_with_inputs(findings: Sequence[Finding]) -> dict[str, set[str | None]]:
+    columns = _affected_columns(findings)
+    for edge, _ in (change for finding in findings for change in finding.edges):
+        if edge.source_column is not None:
+            columns.setdefault(edge.source, set()).add(edge.source_column)
+    return columns
 
 
 def _children(columns: Mapping[str, set[str | None]], diff: LineageDiff) -> dict[str, list[str]]:
