@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from lineage_gate.artifact import parse_json
 from lineage_gate.model import InputError, Lineage
+from lineage_gate.runtime import on_deep_stack
 from lineage_gate.workspace import decode, read_file
 
 if TYPE_CHECKING:
@@ -32,12 +33,15 @@ def load_catalog(file: Path) -> Catalog:
     return Catalog(name, (tables_in_records if isinstance(document, list) else tables_in_json)(document, name))
 
 
-def lineage_from_manifest(data: bytes, *, name: str = "manifest.json", dialect: str | None = None) -> Lineage:
-    """The lineage of a dbt manifest's bytes. `name` is what errors call it."""
+@on_deep_stack
+def project_from_manifest(data: bytes) -> tuple[str, Lineage]:
+    """The name and lineage of the project that a dbt manifest's bytes describe."""
     from lineage_gate.analysis import analyse
     from lineage_gate.readers.manifest import REMEDY, Manifest, read_manifest
 
+    name = "manifest.json"
     document = parse_json(data, decode, name, REMEDY)
     if dbt_file_kind(document) != "manifest":
         raise InputError("is not a dbt manifest", path=name, remedy=REMEDY)
-    return analyse(read_manifest(Manifest(document, name, dialect)))
+    manifest = Manifest(document, name)
+    return manifest.project, analyse(read_manifest(manifest))
