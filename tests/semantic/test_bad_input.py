@@ -147,10 +147,38 @@ def test_a_malformed_definition_is_a_diagnostic_and_fails_only_when_introduced(t
     assert findings(files, files | {"metrics/new.yml": f"# Moved down.\n{text}"}) == ()
 
 
-@pytest.mark.parametrize("member", ["{name: n, type: summ, sql: a}", "{name: n, type: sum, sql: a +}"])
-def test_an_edit_to_a_member_that_was_malformed_already_still_fails(member):
-    old = BASE | {"cubes/d.yml": f"{CUBE}    measures: [{member}]\n"}
-    assert breaking(findings(old, old | {"cubes/d.yml": old["cubes/d.yml"].replace("sql: a", "sql: b")}))
+@pytest.mark.parametrize(
+    "text",
+    [
+        CUBE + "    measures: [{name: n, type: summ, sql: VALUE}]",
+        CUBE + "    measures: [{name: n, type: sum, sql: VALUE +}]",
+        CUBE + "    measures: [{type: sum, sql: VALUE}]",
+        CUBE + "    measures: {n: {type: sum, sql: VALUE} }",
+        CUBE + "    dimensions: [{name: n, sql: a}, {name: n, sql: VALUE}]",
+        CUBE + "    joins: [{name: nowhere, sql: VALUE = 1}]",
+        "cubes: [{name: d, sql: [VALUE]}]",
+        "cubes: [{sql_table: VALUE}]",
+        "cubes: [{name: c, sql_table: VALUE}]",
+        "views: [{name: v, cubes: [{join_path: nowhere, includes: [VALUE]}]}]",
+        "views: [{name: v, cubes: [{includes: [VALUE]}]}]",
+        METRIC + "    expression: c.total\n    filters: [{operator: equals, value: VALUE}]",
+        METRIC + "    expression: c.total\n    time_grain: monthly\n    window: VALUE",
+        METRIC + "    type: ratio\n    type_params: {numerator: VALUE}",
+        SIMPLE_METRIC + "    filter: '{{ Dimension(x) }} = VALUE'",
+        "saved_queries: [{name: q, query_params: {where: ['{{ Entity(x) }} = 1', VALUE]}}]",
+        "name: v\ntables: [{name: d, base_table: {table: t}}]\nrelationships: [{left_table: d, on: VALUE}]",
+    ],
+)
+def test_an_edit_to_what_was_malformed_already_still_fails(text):
+    old, new = (BASE | {"metrics/new.yml": text.replace("VALUE", value)} for value in "ab")
+    assert lineage_of(old).diagnostics
+    assert breaking(findings(old, new))
+
+
+def test_a_malformed_member_does_not_block_additions_beside_it():
+    text = CUBE + "    measures:\n      - {name: n, type: summ, sql: a}\n"
+    found = findings(BASE | {"cubes/d.yml": text}, BASE | {"cubes/d.yml": text + "      - {name: m, type: count}"})
+    assert named(found) == ["column-added d.m"]
 
 
 def test_a_malformed_member_leaves_the_others_analysed():

@@ -215,3 +215,8 @@ def test_views_take_hierarchies_and_may_split_and_extend():
         "apart_c": ["a", "b", "z"],
         "older": ["a"],
     }
+
+
+def test_an_access_policy_for_another_group_is_breaking():
+    policy = "access_policy: [{group: %s, member_level: {includes: '*'} }]"
+    assert named(breaking(findings(cube(policy % "sales"), cube(policy % "finance")))) == ["settings-changed c"]

@@ -27,10 +27,11 @@ def test_the_example():
     }
 
 
-def test_the_three_filters_are_the_same():
+def test_the_four_filters_are_the_same():
     metrics = [
         {"name": "m", "expression": "orders.refunds", "filters": [f]} for f in yaml.safe_load(FILTERS)["filters"]
     ]
+    validate({"metrics": metrics}, load_schema("semantic"))
     first, *others = (PROJECT | {"m.yml": yaml.safe_dump({"metrics": [metric]})} for metric in metrics)
     assert lineage_of(first).diagnostics == ()
-    assert [findings(first, other) for other in others] == [(), ()]
+    assert [findings(first, other) for other in others] == [(), (), ()]

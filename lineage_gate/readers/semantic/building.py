@@ -37,6 +37,7 @@ def _definition(draft: Draft, layer: Layer, tables: Tables) -> Definition:
     }
     names = {name for text in {draft.base, *bases, *texts} for name in _table_names(text, draft.dialect)}
     relations |= {name: node for name in names if (node := layer.relations.get(name) or tables.node_behind(name))}
+    is_twin = layer.nodes[draft.id] is not draft
     return Definition(
         draft.kind,
         draft.name,
@@ -53,7 +54,7 @@ def _definition(draft: Draft, layer: Layer, tables: Tables) -> Definition:
         about=draft.about,
         target=draft.kind == "exposure",
         opaque=bool(draft.opaque_digest),
-        source_digest=draft.opaque_digest or draft.source_digest,
+        source_digest=draft.opaque_digest or (draft.entry.digest if is_twin else draft.source_digest),
         unchecked_digest=draft.unchecked_digest,
         ingredients=draft.ingredients,
         problems=tuple(dict.fromkeys(draft.problems)),

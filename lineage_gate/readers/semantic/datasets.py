@@ -57,7 +57,7 @@ class _Reader:
         for table in layer.named(model, "tables" if self._is_snowflake else "datasets", "cube", self._path):
             members += self._declare_table(table)
         for item in model.items("relationships") if self._tables else ():
-            with next(iter(self._tables.values())).checking("relationships"):
+            with next(iter(self._tables.values())).checking("relationships", [item]):
                 self._relationship(model.as_entry("relationships", item))
         for entry in layer.named(model, "metrics", "metric", self._path):
             draft = self._draft("metric", entry)
@@ -96,7 +96,7 @@ class _Reader:
         left, right = (self._tables.get(name.lower()) for name in names)
         if left is None or right is None:
             holder = left or right or next(iter(self._tables.values()))
-            holder.dangling("dataset", names[left is not None], entry.line)
+            holder.dangling("dataset", names[left is not None], entry.line, subject=entry.digest)
             return
         label = entry.text("name", right.name) if right.id in left.joins else right.name
         part = left.add_join(right.id, label, entry.line)

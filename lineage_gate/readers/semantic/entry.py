@@ -11,7 +11,7 @@ from lineage_gate.model import digest
 from lineage_gate.workspace import YamlMap, suggest
 
 DOCUMENTATION = frozenset(
-    {"description", "label", "title", "format", "currency", "meta", "tags", "owner", "url", "docs", "group"}
+    {"description", "label", "title", "format", "currency", "meta", "tags", "owner", "url", "docs"}
     | {"synonyms", "sample_values", "comment", "ai_context", "custom_extensions"}
 )
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
@@ -37,12 +37,17 @@ def plain(value: Any) -> Any:
     return [plain(item) for item in value] if isinstance(value, list) else value
 
 
+def digest_of(value: Any) -> str:
+    return digest(json.dumps(plain(value), sort_keys=True))
+
+
 class Entry:
     """Keys are in snake case, and one with no value counts as absent. Each getter raises `Malformed`."""
 
     def __init__(self, mapping: Mapping[str, Any], line: int = 1) -> None:
         lines = mapping.key_lines if isinstance(mapping, YamlMap) else {}
         self.line = mapping.line if isinstance(mapping, YamlMap) else line
+        self.written = mapping
         self.values = {snake_case(key): value for key, value in mapping.items() if value is not None}
         self._lines = {snake_case(key): own for key, own in lines.items()}
 
@@ -74,7 +79,7 @@ class Entry:
 
     @property
     def digest(self) -> str:
-        return digest(json.dumps(plain(self.values), sort_keys=True))
+        return digest_of(self.values)
 
     def text(self, key: str, default: str | None = None) -> str:
         """Without a default it is required. SQL may be written as a YAML number or boolean."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from lineage_gate.model import Diagnostic, Ingredient, Kind, Place
-from lineage_gate.readers.semantic.entry import Entry, Malformed
+from lineage_gate.readers.semantic.entry import Entry, Malformed, digest_of
 from lineage_gate.sql.references import MISSING, UNKNOWN, Reference, references_in
 
 Role = Literal["measure", "dimension", "metric", "join"]
@@ -61,6 +61,8 @@ class Draft:
     path: str
     line: int
     dialect: str
+    entry: Entry = field(default_factory=lambda: Entry({}))
+    """As it is written."""
     base: str = ""
     """The query that its members are over."""
     base_line: int = 0
@@ -92,7 +94,7 @@ class Draft:
     def add(self, part: Part) -> bool:
         if part.name in self.parts:
             message = f"`{part.name}` is defined twice in `{self.name}`. Rename or remove one of the two."
-            self.report("duplicate-name", message, part.line, part.name)
+            self.report("duplicate-name", message, part.line, f"{part.name} {self.entry.digest}")
         return self.parts.setdefault(part.name, part) is part
 
     def add_join(self, target: str, label: str, line: int) -> Part:
@@ -112,6 +114,7 @@ class Draft:
         return str(Reference(MISSING, name))
 
     def describe(self, entry: Entry) -> None:
+        self.entry = entry
         config = entry.get("config")
         metas = [entry.get("meta"), config.get("meta") if isinstance(config, dict) else None]
         owners = [entry.get("owner"), *(meta.get("owner") for meta in metas if isinstance(meta, dict))]
@@ -121,27 +124,31 @@ class Draft:
         self.about |= {key: fact for key, fact in facts.items() if fact and isinstance(fact, str)}
 
     @contextmanager
-    def checking(self, what: str = "") -> Iterator[None]:
-        """Turns a fault into a diagnostic, so that the rest is still read."""
+    def checking(self, what: str = "", written: Any = None) -> Iterator[None]:
+        """Turns a fault into a diagnostic, so that the rest is still read.
+
+        What is `written`, by default all of the node, is part of the subject: an edit to it is a new fault, and fails.
+        """
         try:
             yield
         except Malformed as fault:
             message = f"{f'in `{what}`, ' if what else ''}{fault.cause}{'' if fault.cause[-1] in '?.' else '.'}"
-            self.report("invalid-definition", message, fault.line, message)
+            subject = digest_of(self.entry.values if written is None else written)
+            self.report("invalid-definition", message, fault.line, subject)
 
     @contextmanager
     def defining(self, part: Part, entry: Entry) -> Iterator[None]:
-        """As `checking`. A malformed member stays, so that its readers do not fail too and an edit to it shows."""
+        """As `checking`. A malformed member stays, so that its readers do not fail too."""
         part.formula = Formula(str(Reference(UNKNOWN, f"invalid #{entry.digest[:8]}")))
         self.source_digest = entry.digest if self.kind == "metric" else ""
-        with self.checking("" if part.role == "metric" else part.name):
+        with self.checking("" if part.role == "metric" else part.name, entry.values):
             yield
 
     def named(self, entry: Entry, key: str) -> Iterator[Entry]:
         """The list's entries that have a name. The others are reported."""
         for item in entry.items(key):
             found = None
-            with self.checking():
+            with self.checking(written=[key, item]):
                 found = _named(entry, key, item)
             if found:
                 yield found

@@ -58,6 +58,9 @@ def _qualified(formula: Formula, entry: Entry, draft: Draft, layer: Layer) -> Fo
 def _filter_text(test: Entry) -> str:
     if "sql" in test or "expression" in test:
         return test.text("sql" if "sql" in test else "expression")
+    if not any(key in test for key in ("member", "dimension", "field", "operator", "value", "values")) and test.values:
+        pairs = (Entry({"member": name, "values": values}, test.line) for name, values in test.written.items())
+        return " AND ".join(map(_filter_text, pairs))
     member = test.text(next((key for key in ("dimension", "field") if key in test), "member"))
     word = _SIGNS.get(test.text("operator", "").lower()) or test.choice(
         "operator", {*_COMPARISONS, *_LISTS, *_TESTS}, "equals"

@@ -51,6 +51,7 @@ def _cubes_in(file: CubeFile, layer: Layer) -> Iterator[Cube]:
     for key in ("cubes", "views"):
         for entry in layer.named(document, key, "cube", file.path):
             draft = layer.draft("cube", entry.name, file.path, entry.line_of("name"), "cubes")
+            draft.describe(entry)
             draft.unchecked_digest = file.unchecked_digest
             yield Cube(entry.name, draft, entry, file, is_view=key == "views")
 
@@ -68,7 +69,6 @@ class _Reader:
     def declare(self, cube: Cube) -> list[tuple[str, Written, Part]]:
         """Names come first, since members refer to each other across cubes."""
         draft, entry = cube.draft, cube.entry
-        draft.describe(entry)
         draft.about |= {"type": "view"} if cube.is_view else {}
         draft.settings = entry.picked(_SETTINGS) | ({"public": False} if members.is_hidden(entry) else {})
         draft.settings |= entry.picked(["data_source"] if entry.get("data_source") != "default" else [])

@@ -75,7 +75,8 @@ def join(entry: Entry, cube: Cube, target: Cube | None, sql: Translator) -> Form
     word = entry.choice("relationship", (*_RELATIONSHIPS, *_RELATIONSHIPS.values()), "many_to_one")
     relationship = _RELATIONSHIPS.get(word, word)
     if target is None:
-        return Formula(cube.draft.dangling("cube", entry.name, entry.line_of("name")))
+        missing = cube.draft.dangling("cube", entry.name, entry.line_of("name"))
+        return Formula(missing, options={"written": entry.digest[:8]})
     repeated = {"one_to_many": cube, "many_to_one": target}.get(relationship)
     joins = [target.draft.reference(""), *(repeated.primary_key if repeated else ())]
     return Formula(sql.expression(entry.text("sql")), joins=joins, options={"relationship": relationship})

@@ -14,7 +14,7 @@ from lineage_gate.readers.semantic.model import Formula, Part
 
 def include_members(view: Cube, cubes: Mapping[str, Cube], layer: Layer) -> None:
     for item in view.entry.items("cubes"):
-        with view.draft.checking():
+        with view.draft.checking(written=[item]):
             _include(view, view.entry.as_entry("cubes", item), cubes, layer)
     with view.draft.checking():
         # The older form lists `cube.member`, or a cube for all of its members.
@@ -28,7 +28,7 @@ def include_members(view: Cube, cubes: Mapping[str, Cube], layer: Layer) -> None
 def _include(view: Cube, entry: Entry, cubes: Mapping[str, Cube], layer: Layer) -> None:
     names, draft = entry.text("join_path").strip("{}").split("."), view.draft
     if unknown := [name for name in names if name not in cubes]:
-        draft.dangling("cube", unknown[0], entry.line_of("join_path"))
+        draft.dangling("cube", unknown[0], entry.line_of("join_path"), subject=f"{unknown[0]} {entry.digest}")
         return
     way = [cubes[name] for name in names]
     cube, alias = way[-1], entry.text("alias", names[-1])

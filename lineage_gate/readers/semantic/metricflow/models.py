@@ -74,7 +74,7 @@ def embedded_model(entry: Entry, path: str, layer: Layer) -> SemanticModel | Non
     if not (is_enabled(own, path, layer) and is_enabled(entry, path, layer) and layer.exists(call, path)):
         return None
     model = SemanticModel(draft := layer.draft("cube", str(own.get("name") or entry.name), path, own.line, "dbt"))
-    draft.describe(own)
+    draft.describe(own.over(entry))
     layer.base(call, draft, entry.line_of("name"))
     with draft.checking():
         _settings(model, entry, entry)

@@ -20,7 +20,7 @@ def read_saved_query(entry: Entry, path: str, semantics: Semantics) -> None:
         export = layer.draft("exposure", f"{draft.name}.{own.name}", path, own.line_of("name"), "saved_query")
         export.about = {key: draft.about[key] for key in ("owner",) if key in draft.about} | {"type": "export"}
         export.reads.append(Place(draft.id, None))
-        with export.checking():
+        with export.checking(written=[own.values, entry.get("config")]):
             config = own.child("config").over(entry.child("config"))
             export.settings = config.picked(("database", "schema")) | {"alias": config.text("alias", own.name)}
 
