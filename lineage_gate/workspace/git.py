@@ -62,12 +62,16 @@ class Repository:
 
     def unknown_revision(self, revision: str) -> InputError:
         name = revision.removeprefix("origin/")
-        if self.is_shallow and any(mark in revision for mark in "~^"):
+        if ".." in revision:
+            remedy = "A range is not a side: name the old and the new one apart, as in `lineage-gate check main HEAD`."
+        elif self.is_shallow and any(mark in revision for mark in "~^"):
             remedy = "This clone is shallow: fetch its history with `git fetch --unshallow`."
         elif self.commit(f"origin/{revision}"):
             remedy = f"Did you mean `origin/{revision}`?"
         elif self.is_shallow:
-            remedy = f"Check the spelling. This clone is shallow, so it may need `git fetch --depth=1 origin {name}`."
+            # A clone of one branch keeps no other under `origin/` unless it is told to.
+            wanted = name if name == revision else f"{name}:refs/remotes/{revision}"
+            remedy = f"Check the spelling. This clone is shallow, so it may need `git fetch --depth=1 origin {wanted}`."
         else:
             remedy = "Check the spelling, or run `git fetch` if it is new."
         return InputError("no such file, directory or git revision", path=revision, remedy=remedy)
