@@ -52,6 +52,9 @@ def _formats(text: str, name: str, folders: list[str], is_property_file: bool) -
     top = r"[{,]\s*" if _FLOW_START.match(text) else rf"^{first[1] if first else ''}"
 
     def has(keys: str, where: str = r"(?<![\w.-])", then: str = "") -> bool:
+        # A search for each bare key comes first: it is many times faster, and most files have none.
+        if not any(re.search(rf"""{key}["']?[ \t]*:""", text) for key in keys.split("|")):
+            return False
         return re.search(rf"""{where}["']?(?:{keys})["']?[ \t]*:{then}""", text, re.MULTILINE) is not None
 
     is_in_place = "cubes" in folders or ("model" in folders and "{{" in text)
