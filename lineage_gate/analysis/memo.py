@@ -32,13 +32,14 @@ class _Recorder:
 class Memo:
     def __init__(self, cache: Cache | None = None) -> None:
         self._cache = cache or Cache()
+        self._keys: dict[str, tuple[Definition, str]] = {}
         self._described: dict[str, tuple[Definition, Summary, Description]] = {}
 
     def analyse(self, definition: Definition, catalog: Catalog) -> Analysed:
         def holds(analysed: Analysed) -> bool:
             return all(catalog.table(name) == table for name, table in analysed.tables.items())
 
-        key, codec, recorder = _key(definition), codec_for(Analysed), _Recorder(catalog)
+        key, codec, recorder = self._key(definition), codec_for(Analysed), _Recorder(catalog)
         if isinstance(known := self._cache.find(key, codec, holds), Analysed):
             return known
         try:
@@ -55,6 +56,12 @@ class Memo:
         # Another machine may do better, so this is not written to the disk.
         return self._cache.keep(key, None, Analysed(summary, recorder.tables))
 
+    def _key(self, definition: Definition) -> str:
+        known = self._keys.get(definition.id)
+        if not (known and known[0] is definition):
+            known = self._keys[definition.id] = definition, _digest(definition)
+        return known[1]
+
     def describe(self, definition: Definition, summary: Summary) -> Description:
         """By identity, since equal definitions may have other lines."""
         known = self._described.get(definition.id)
@@ -63,7 +70,7 @@ class Memo:
         return known[2]
 
 
-def _key(definition: Definition) -> str:
+def _digest(definition: Definition) -> str:
     """Of all that planning may read of a definition."""
     members = [(member.name, member.role, member.sql.text, member.settings) for member in definition.members]
     columns = "\n".join([f"{column.name}\0{column.type}" for column in definition.columns])

@@ -22,7 +22,7 @@ _SPARE_BYTES = 16 * 2**20
 @dataclass(slots=True)
 class _Result:
     value: Any = None
-    stored: bytes | None = None
+    stored: memoryview | None = None
     codec: Codec | None = None
     """For a new result that is to be stored."""
 
@@ -31,7 +31,7 @@ class Cache:
     def __init__(self, file: CacheFile | None = None) -> None:
         self._file = file
         self._used: dict[str, list[_Result]] = {}
-        self._unused: dict[str, list[bytes]] | None = None
+        self._unused: dict[str, list[memoryview]] | None = None
         self._has_news = False
 
     def find(self, key: str, codec: Codec | None, holds: Callable[[Any], bool] = lambda _: True) -> Any:
@@ -75,7 +75,7 @@ class Cache:
         return self._used[key]
 
 
-def _loaded(stored: bytes, codec: Codec) -> Any:
+def _loaded(stored: memoryview, codec: Codec) -> Any:
     import orjson
 
     try:
@@ -84,13 +84,13 @@ def _loaded(stored: bytes, codec: Codec) -> Any:
         return None
 
 
-def _dumped(result: _Result) -> bytes | None:
+def _dumped(result: _Result) -> memoryview | None:
     import orjson
 
     if result.codec:
         # What JSON cannot hold, such as a huge number, is made again in each run.
         with suppress(TypeError, RecursionError):
             # orjson leaves spare room behind its result, and the copy does not.
-            result.stored = bytes(memoryview(orjson.dumps(result.codec.dump(result.value))))
+            result.stored = memoryview(bytearray(orjson.dumps(result.codec.dump(result.value))))
         result.codec = None
     return result.stored

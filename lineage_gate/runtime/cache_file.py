@@ -27,33 +27,34 @@ class CacheFile:
     def __init__(self, project: Path) -> None:
         self._project = os.fspath(project.resolve())
 
-    def read(self) -> dict[str, list[bytes]]:
-        entries: dict[str, list[bytes]] = {}
-        with suppress(OSError, RuntimeError):
-            path = self._path()
-            with path.open("rb") as stream:
-                header, lines = stream.readline(), stream.readlines()
-            if header == _header(lines):
-                for line in lines:
-                    key, _, stored = line.partition(b" ")
-                    entries.setdefault(key.decode("ascii", "replace"), []).append(stored[:-1])
-                os.utime(path)
+    def read(self) -> dict[str, list[memoryview]]:
+        entries: dict[str, list[memoryview]] = {}
+        with suppress(OSError, RuntimeError, ValueError):
+            data = (path := self._path()).read_bytes()
+            start, view = data.index(b"\n") + 1, memoryview(data)
+            if data[:start] != _header([view[start:]]):
+                return {}
+            while start < len(data):
+                space, end = data.index(b" ", start), data.index(b"\n", start)
+                entries.setdefault(data[start:space].decode(), []).append(view[space + 1 : end])
+                start = end + 1
+            os.utime(path)
         return entries
 
-    def write(self, entries: Iterable[tuple[str, bytes]]) -> None:
-        lines, room = [], MAX_FOLDER_BYTES
+    def write(self, entries: Iterable[tuple[str, memoryview]]) -> None:
+        pieces: list[bytes | memoryview] = []
+        room = MAX_FOLDER_BYTES
         for key, stored in entries:
-            line = b"%b %b\n" % (key.encode(), stored)
-            if (room := room - len(line)) < 0:
+            if (room := room - len(key) - len(stored) - 2) < 0:
                 break
-            lines.append(line)
+            pieces += [f"{key} ".encode(), stored, b"\n"]
         with suppress(OSError, RuntimeError):
             path = self._path()
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             draft = path.with_name(f"draft-{os.urandom(6).hex()}{_SUFFIX}")
             try:
                 with draft.open("xb", buffering=2**20) as stream:
-                    stream.writelines([_header(lines), *lines])
+                    stream.writelines([_header(pieces), *pieces])
                 draft.replace(path)
             finally:
                 draft.unlink(missing_ok=True)
@@ -86,11 +87,11 @@ def code_digest() -> str:
     return hashed.hexdigest()
 
 
-def _header(lines: Iterable[bytes]) -> bytes:
+def _header(pieces: Iterable[bytes | memoryview]) -> bytes:
     checksum = size = 0
-    for line in lines:
-        checksum, size = crc32(line, checksum), size + len(line)
-    return f"lineage-gate {code_digest()} {size} {checksum}\n".encode()
+    for piece in pieces:
+        checksum, size = crc32(piece, checksum), size + len(piece)
+    return f"lineage-gate {code_digest()} {size} {checksum:08x}\n".encode()
 
 
 def _evict(kept: Path) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache, partial
 from operator import attrgetter
@@ -16,6 +16,12 @@ class Codec(NamedTuple):
     dump: Callable[[Any], Any]
     """Raises `TypeError` for a value that would not come back the same."""
     load: Callable[[Any], Any]
+
+
+class _Layout(NamedTuple):
+    parts: Callable[[Any], Any]
+    kinds: Sequence[Any]
+    build: Callable[[Any], Any]
 
 
 def _same(value: Any) -> Any:
@@ -37,12 +43,17 @@ def codec_for(kind: Any) -> Codec:
     if origin in (Mapping, dict):
         return _mapping(codec_for(arguments[1]))
     if origin is tuple:
-        return _sequence(codec_for(arguments[0])) if arguments[-1] is ... else _record(tuple, arguments, tuple)
+        return _sequence(arguments[0]) if arguments[-1] is ... else _record(_Layout(tuple, arguments, tuple))
+    return _record(_layout(kind))
+
+
+def _layout(kind: Any) -> _Layout:
+    """Of a dataclass or a named tuple."""
     hints = get_type_hints(kind)
     if is_dataclass(kind) and isinstance(kind, type):
         names = [field.name for field in fields(kind)]
-        return _record(attrgetter(*names), [hints[name] for name in names], lambda values: kind(*values))
-    return _record(tuple, [hints[name] for name in kind._fields], partial(tuple.__new__, kind))
+        return _Layout(attrgetter(*names), [hints[name] for name in names], lambda values: kind(*values))
+    return _Layout(tuple, [hints[name] for name in kind._fields], partial(tuple.__new__, kind))
 
 
 def _checked(value: Any) -> Any:
@@ -70,14 +81,21 @@ def _mapping(inner: Codec) -> Codec:
     )
 
 
-def _sequence(inner: Codec) -> Codec:
-    dump, load = inner
+def _sequence(kind: Any) -> Codec:
+    dump, load = inner = codec_for(kind)
     if inner is _AS_IS:
         return Codec(tuple, tuple)
+    if is_dataclass(kind) or hasattr(kind, "_fields"):
+        # By field rather than by item, which spares a list for each of a project's many edges and marks.
+        return Codec(
+            lambda value: tuple(zip(*map(dump, value), strict=True)),
+            lambda raw: tuple(map(load, zip(*raw, strict=True))),
+        )
     return Codec(lambda value: tuple(map(dump, value)), lambda raw: tuple(map(load, raw)))
 
 
-def _record(parts: Callable[[Any], Any], kinds: Any, build: Callable[[Any], Any]) -> Codec:
+def _record(layout: _Layout) -> Codec:
+    parts, kinds, build = layout
     nested = [(position, codec) for position, codec in enumerate(map(codec_for, kinds)) if codec is not _AS_IS]
     if not nested:
         return Codec(parts, build)
@@ -88,7 +106,8 @@ def _record(parts: Callable[[Any], Any], kinds: Any, build: Callable[[Any], Any]
             raw[position] = codec.dump(raw[position])
         return raw
 
-    def load(raw: list[Any]) -> Any:
+    def load(stored: Sequence[Any]) -> Any:
+        raw = list(stored)
         for position, codec in nested:
             raw[position] = codec.load(raw[position])
         return build(raw)

@@ -13,6 +13,14 @@ from pathlib import Path
 from lineage_gate.workspace.git import Repository
 
 _LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\n")
+_SMALL_BYTES = 2**20
+
+
+class _Contents(dict[str, bytes]):
+    """By object id. The open trees of a repository have one, so that a file which two sides share is read once."""
+
+
+_SHARED: weakref.WeakValueDictionary[Path, _Contents] = weakref.WeakValueDictionary()
 
 
 class Blobs:
@@ -21,9 +29,16 @@ class Blobs:
         self._lock = threading.Lock()
         # By process id, because a forked worker must not share its parent's pipes.
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
+        self._small = _SHARED.setdefault(repository.top, _Contents())
 
     def read(self, oid: str) -> bytes | None:
         """None when the object is absent, as in a partial clone with no network."""
+        data = self._small.get(oid) or self._fetch(oid)
+        if data and len(data) <= _SMALL_BYTES:
+            self._small[oid] = data
+        return data and self._large_file(data)
+
+    def _fetch(self, oid: str) -> bytes | None:
         with self._lock:
             reader = self._reader()
             assert reader.stdin and reader.stdout
@@ -36,7 +51,7 @@ class Blobs:
             if len(header) != 3:
                 return None
             data = reader.stdout.read(int(header[2]) + 1)
-        return self._large_file(data[:-1]) if len(data) > int(header[2]) else None
+        return data[:-1] if len(data) > int(header[2]) else None
 
     def _reader(self) -> subprocess.Popen[bytes]:
         if (pid := os.getpid()) not in self._readers:
