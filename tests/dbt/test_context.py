@@ -211,7 +211,7 @@ def test_introspection_is_never_silently_empty():
 def test_unknown_columns_stay_unknown_in_the_next_model():
     names = "{{ dbt_utils.get_filtered_columns_in_relation(source('raw', 'events')) | join(', ') }}"
     found = lineage({"models/a.sql": f"select {names} from {EVENTS}", "models/m.sql": listing("{{ ref('a') }}")})
-    assert (found.definitions["model.m"].unverifiable, codes(found)) == (True, ["needs-warehouse"])
+    assert (found.definitions["model.m"].unverifiable, codes(found)) == (True, ["needs-warehouse"] * 2)
 
 
 def test_a_chain_of_introspecting_models_can_be_longer_than_the_stack():

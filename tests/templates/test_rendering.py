@@ -50,6 +50,7 @@ def test_the_fast_path_agrees_with_the_compiler_on_text_and_lines():
         "f(f(x),)",
         "'-'",
     ]
+    codes += ["x\n | lower", "1 if x else 2"]
     texts = ["a", " ", "\n", "\n\n b \n", "-", "}", "'"]
 
     def part():

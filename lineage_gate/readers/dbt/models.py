@@ -86,6 +86,9 @@ def model_definition(world: World, resource: Resource, neighbours: Neighbours | 
     steered = any(context.steered for context in contexts) or any(map(has_unknown_name, outputs))
     queries = [to_sql(renumbered(output) if steered else output, world.dialect) for output in outputs]
     problems = {(p.code, p.subject): p for each in reversed(attempts) for p in each.problems(table.id, table.path)}
+    if steered and not problems:
+        message = "A column's name is a placeholder for what an input, or the environment, leaves unknown."
+        problems = {("", ""): Diagnostic("needs-warehouse", table.id, message, table.path, table.line, "column names")}
     if unreadable := _unreadable(table, resource):
         problems = {(unreadable.code, ""): unreadable}
     opaque = len(queries) < len(attempts) or unreadable is not None

@@ -29,12 +29,13 @@ class Compiled(NamedTuple):
     """The steps that one pass over it costs."""
 
 
-def compile_template(text: str, dialect: str, *, is_macro: bool = False) -> Compiled:
+def compile_template(text: str, dialect: str, *, is_macro: bool = False, is_part: bool = False) -> Compiled:
+    """A macro, or a part of a template, leaves it to its caller to say which line is being evaluated."""
     tree = SANDBOX.parse(text)
     if is_macro:
         # Renamed, so that the macro's own name means whatever it means to its caller, as in dbt.
         next(tree.find_all(nodes.Macro)).name = MACRO_NAME
-    generator = _Generator(dialect, is_macro)
+    generator = _Generator(dialect, is_macro, notes_lines=not (is_macro or is_part))
     generator.visit(tree)
     namespace: dict[str, Any] = {"environment": SANDBOX}
     exec(compile(generator.stream.getvalue(), "<template>", "exec"), namespace)  # type: ignore[attr-defined]
@@ -42,10 +43,11 @@ def compile_template(text: str, dialect: str, *, is_macro: bool = False) -> Comp
 
 
 class _Generator(CodeGenerator):
-    def __init__(self, dialect: str, is_macro: bool) -> None:
+    def __init__(self, dialect: str, is_macro: bool, *, notes_lines: bool) -> None:
         super().__init__(SANDBOX, None, None, optimized=False)
         self._dialect = dialect
         self._is_macro = is_macro
+        self._notes_lines = notes_lines
         self.branches: dict[int, str] = {}
         self.size = 0
 
@@ -61,7 +63,7 @@ class _Generator(CodeGenerator):
             self.visit(node, frame)
 
     def _note_line(self, line: int) -> None:
-        if not self._is_macro:
+        if self._notes_lines:
             self.writeline(f"context.line = {line}")
 
     def visit_Output(self, node: nodes.Output, frame: Frame) -> None:

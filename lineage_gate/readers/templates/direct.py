@@ -1,4 +1,7 @@
-"""The fast path: a template of text and plain calls, such as `{{ ref('x') }}`, is evaluated without compiling it."""
+"""The fast path: a template of text and plain calls, such as `{{ ref('x') }}`, is evaluated without compiling it.
+
+It may hold a few other expressions, most often a `config()` that many models share. Only those are compiled, once.
+"""
 
 from __future__ import annotations
 
@@ -6,12 +9,13 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
+from jinja2 import TemplateSyntaxError
 from jinja2.utils import missing
 
-from lineage_gate.readers.templates.compiler import SANDBOX, Compiled, Piece
+from lineage_gate.readers.templates.compiler import SANDBOX, Compiled, Piece, compile_template
 from lineage_gate.readers.templates.sandbox import Names
 from lineage_gate.readers.templates.tags import STRING, tags
 
@@ -24,6 +28,7 @@ _COMMON_SYNTAX = re.compile(
     re.ASCII,
 )
 _MAX_BRACKETS = 100
+_MAX_COMPILED = 4
 _OPENS_BLOCK = re.compile(r"(?:if|for|macro)\b")
 _CLOSES_BLOCK = re.compile(r"end(?:if|for|macro)\b")
 _ARGUMENT_TOKEN = re.compile(rf"{STRING}|[,()\[\]{{}}]", re.DOTALL)
@@ -33,7 +38,18 @@ class _NotPlain(Exception):
     pass
 
 
-def compile_directly(text: str) -> Compiled | None:
+def compile_directly(text: str, dialect: str = "") -> Compiled | None:
+    found = list(tags(text))
+    if any(tag.kind not in "{#" or text[tag.end - 3] == "+" for tag in found):
+        return None
+    others = {tag.body for tag in found if tag.kind == "{" and _evaluator(tag.body) is None}
+    if len(others) > _MAX_COMPILED:
+        return None
+    try:
+        parts = {code: _compiled_part(code, dialect) for code in others}
+    except TemplateSyntaxError:
+        # Compiling the whole template gives the error its line.
+        return None
     steps: list[tuple[Any, int, bool]] = []
     position, line, strip_start = 0, 1, False
 
@@ -43,13 +59,11 @@ def compile_directly(text: str) -> Compiled | None:
         if kept := kept.rstrip() if strip_end else kept:
             steps.append((kept, first, True))
 
-    for tag in tags(text):
-        evaluator = _evaluator(tag.body) if tag.kind == "{" else None
-        if (evaluator is None and tag.kind != "#") or text[tag.end - 3] == "+":
-            return None
+    for tag in found:
         add_text(text[position : tag.start], text[tag.start + 2] == "-")
         line += text.count("\n", position, tag.start)
-        if evaluator is not None:
+        if tag.kind == "{":
+            evaluator = _evaluator(tag.body) or partial(_value_of, parts[tag.body])
             steps.append((evaluator, line + text.count("\n", tag.start, text.index(tag.body, tag.start + 2)), False))
         line += text.count("\n", tag.start, tag.end)
         position, strip_start = tag.end, text[tag.end - 3] == "-" and tag.end - tag.start > 5 - (tag.kind == "{")
@@ -63,7 +77,17 @@ def compile_directly(text: str) -> Compiled | None:
                 names.line = step[1]
                 yield step[0](names), step[1], False
 
-    return Compiled(pieces, frozenset(), 1 + len(steps) // 25)
+    branches = frozenset(branch for part in parts.values() for branch in part.branches)
+    return Compiled(pieces, branches, 1 + len(steps) // 25)
+
+
+@lru_cache(maxsize=16384)
+def _compiled_part(code: str, dialect: str) -> Compiled:
+    return compile_template(f"{{{{ {code} }}}}", dialect, is_part=True)
+
+
+def _value_of(part: Compiled, names: Names) -> Any:
+    return next(part.pieces(names))[0]
 
 
 @lru_cache(maxsize=65536)

@@ -10,6 +10,7 @@ from lineage_gate.readers.templates.budget import MAX_BITS, Budget, LimitExceede
 
 _SEQUENCES = (str, list, tuple)
 _FIELD = re.compile(r"%(?:\([^)]*\))?([-#+ \d.*]*)|\{([^{}]*)")
+_NESTED_FIELD = re.compile(r"\{[^{}:]*:[^{}]*\{")
 _DIGITS = re.compile(r"\d+")
 _WIDTH_TAKERS = {"center", "ljust", "rjust", "zfill", "batch", "slice", "round", "truncate"}
 _PER_CHARACTER = {"expandtabs", "indent", "wordwrap", "tojson"}
@@ -55,13 +56,11 @@ def price_call(budget: Budget, name: str, subject: Any, arguments: tuple[Any, ..
 def _price_format(budget: Budget, form: str, arguments: tuple[Any, ...]) -> None:
     fields = ["".join(field) for field in _FIELD.findall(form)]
     widths = [int(digits[:12]) for field in fields for digits in _DIGITS.findall(field)]
-    if "*" in form or ":{" in form or ".{" in form or re.search(r":[^{}]*\{", form):
+    if any("*" in field for field in fields) or _NESTED_FIELD.search(form):
         widths += [len(fields) * width for width in _numbers(arguments)]
     budget.reserve(sum(widths) + len(fields) * max(map(budget.weigh, arguments), default=0))
 
 
 def _numbers(arguments: tuple[Any, ...]) -> Iterator[int]:
     """The widths that a format may take from its arguments."""
-    for argument in arguments:
-        if isinstance(argument, int):
-            yield min(abs(argument), 10**12) if abs(argument) > 10**6 else 0
+    return (abs(argument) for argument in arguments if isinstance(argument, int))

@@ -122,7 +122,7 @@ def _checked(text: str, dialect: str, *, is_macro: bool) -> Compiled:
     if len(text) > MAX_SOURCE:
         raise LimitExceeded(f"is over {MAX_SOURCE:,} characters long")
     try:
-        return (not is_macro and compile_directly(text)) or compile_template(text, dialect, is_macro=is_macro)
+        return (not is_macro and compile_directly(text, dialect)) or compile_template(text, dialect, is_macro=is_macro)
     except TemplateSyntaxError as error:
         error.source, error.translated = text, True
         raise

@@ -100,6 +100,11 @@ def nullcheck(context: Context, cols: Any) -> str:
 
 
 @utils
+def get_table_types_sql(context: Context) -> str:
+    return " lower(table_type) as table_type "
+
+
+@utils
 def width_bucket(context: Context, expr: Any, min_value: Any, max_value: Any, num_buckets: Any) -> str:
     return f"width_bucket({expr}, {min_value}, {max_value}, {num_buckets})"
 
