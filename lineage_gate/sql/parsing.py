@@ -20,6 +20,7 @@ _ALSO_COLUMN_NAMES = frozenset(
 )
 _OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE})
 _PREFIXES = frozenset({TokenType.NOT, TokenType.DASH, TokenType.PLUS, TokenType.TILDE, TokenType.INTERVAL})
+_NESTING_WORDS = ("(", "[", "{", "case", "not", "!", "-", "+", "~", "interval")
 _CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END})
 
 # sqlglot logs a warning for each statement that it cannot parse. We report those ourselves.
@@ -70,7 +71,8 @@ def _parse(text: str, grammar: str, dialect: str, start: int) -> Parsed:
         for token in tokens:
             token.start += start
             token.end += start
-    _check_nesting(tokens)
+    if sum(map(text[start:].lower().count, _NESTING_WORDS)) > MAX_NESTING:
+        _check_nesting(tokens)
     try:
         # Some constructs make the parser backtrack exponentially; the cap on nodes ends that.
         statements = engine.parser(max_nodes=10 * len(tokens) + 1000).parse(tokens, text)
@@ -112,8 +114,6 @@ def _mask_subscripted(tokens: list[Token]) -> bool:
 
 def _check_nesting(tokens: list[Token]) -> None:
     """The compiled parser overflows the C stack on deep nesting, which no handler can catch."""
-    if len(tokens) <= MAX_NESTING:
-        return
     depth = prefixes = 0
     for token in tokens:
         kind = token.token_type
@@ -151,7 +151,7 @@ def offset_of(node: exp.Expr | None) -> int | None:
     while node is not None:
         starts = []
         for inner in node.dfs():
-            if (start := inner.meta.get("start")) is not None:
+            if (start := inner.meta_get("start")) is not None:
                 starts.append(int(start))
                 if not isinstance(inner, exp.Identifier) or len(starts) > 1 or inner.arg_key != "this":
                     break

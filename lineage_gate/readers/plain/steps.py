@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -130,6 +130,11 @@ def _units(file: SqlFile, routine: Routine, namespace: Namespace, dialect: str) 
                 variables.update(action.names)
             guards = _guards(item, action)
             unit.steps.append(Step(unit, len(unit.steps), action, item.words, guards, namespace))
+    for step in unit.steps:
+        # A global temporary table is defined once, for other scripts to fill, unless its own script uses it.
+        if isinstance(action := step.action, Create) and action.temporary and step.words[1].key == "GLOBAL":
+            is_used = any(action.name in later.reads for later in unit.steps[step.index + 1 :])
+            step.action = replace(action, temporary=is_used)
     return units
 
 

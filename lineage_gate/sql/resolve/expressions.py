@@ -159,6 +159,8 @@ def _comprehension(node: exp.Comprehension, scope: Scope) -> Value:
 
 
 def _column(node: exp.Column, scope: Scope) -> Value:
+    if type(name := node.this) is exp.Identifier and not node.table and not node.args.get("join_mark"):
+        return scope.bare(scope.name_of(name), node)
     if isinstance(node.this, exp.Star):
         source = scope.source_named([part.name.lower() for part in node.parts[:-1]])
         row = whole_row(source) if source else scope.column(node.parts[:-1], node)

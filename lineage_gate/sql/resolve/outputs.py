@@ -13,6 +13,7 @@ from lineage_gate.sql.plan import Call, Output, Ref, Subquery, Value
 from lineage_gate.sql.resolve.expressions import resolve
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.stars import chosen_columns, expand_star, is_star
+from lineage_gate.sql.resolve.structs import field_of, fields_of
 from lineage_gate.sql.resolve.table_functions import feeds_of
 
 _NUMBERS_DUPLICATE_NAMES = {"duckdb", "sqlite"}
@@ -24,9 +25,10 @@ def resolve_list(node: exp.Expr, scope: Scope) -> None:
 
     def output_of(item: exp.Expr) -> Output:
         if id(item) not in done:
-            waiting.pop(item.alias.lower(), None)
+            if is_alias := isinstance(item, exp.Alias):
+                waiting.pop(item.alias.lower(), None)
             output = done[id(item)] = _output(item, scope)
-            if isinstance(item, exp.Alias):
+            if is_alias:
                 scope.aliases.setdefault(output.name.lower(), output.value)
         return done[id(item)]
 
@@ -34,15 +36,19 @@ def resolve_list(node: exp.Expr, scope: Scope) -> None:
         scope.later_alias = lambda name: output_of(waiting[name]).value if name in waiting else None
     outputs = []
     for item in node.expressions:
-        if is_star(item):
+        if type(item) is exp.Column and type(item.this) is exp.Identifier:
+            outputs.append(output_of(item))
+        elif is_star(item):
             outputs += expand_star(item, scope)
-        elif isinstance(item, exp.Aliases):
-            value = resolve(item.this, scope)
+        elif names := _names_of_several(item):
+            value = resolve(item.this if isinstance(item, exp.Aliases) else item, scope)
             outputs += [
-                Output(name.name, Call(f"position:{index}", feeds_of(value, index, len(item.expressions))), item)
-                for index, name in enumerate(item.expressions)
+                Output(name, Call(f"position:{index}", feeds_of(value, index, len(names))), item)
+                for index, name in enumerate(names)
             ]
-        elif scope.context.dialect == "duckdb" and (chosen := _columns_call(item)):
+        elif node.text("kind").upper() == "VALUE" and (fields := fields_of(value := output_of(item).value)):
+            outputs += [Output(name, field_of(value, name.lower(), item), item) for name in fields]
+        elif scope.context.dialect == "duckdb" and scope.context.may_choose_columns and (chosen := _columns_call(item)):
             outputs += _for_each_column(item, chosen, scope)
         else:
             outputs.append(output_of(item))
@@ -54,6 +60,15 @@ def resolve_list(node: exp.Expr, scope: Scope) -> None:
         for output, unique in zip(unnamed, numbered(unnamed), strict=True):
             output.name = unique.name
     scope.select.outputs = numbered(outputs) if scope.context.dialect in _NUMBERS_DUPLICATE_NAMES else outputs
+
+
+def _names_of_several(item: exp.Expr) -> list[str]:
+    """The names of the columns, if one item of a select list gives several."""
+    if isinstance(item, exp.Aliases):
+        return [name.name for name in item.expressions]
+    if isinstance(item, exp.QueryTransform):
+        return [name.name for name in item.args["schema"].expressions] if item.args.get("schema") else ["key", "value"]
+    return ["pos", "col"] if isinstance(item, exp.Posexplode) else []
 
 
 def _columns_call(item: exp.Expr) -> exp.Columns | None:

@@ -62,8 +62,6 @@ def with_ctes(node: exp.Expr, environment: Environment) -> Environment:
     may_recurse = clause.args.get("recursive") or environment.context.dialect in _RECURSES_WITHOUT_KEYWORD
     for cte in _parents_first(clause.expressions) if clause.args.get("recursive") else clause.expressions:
         name, body = cte.alias.lower(), cte.this
-        if isinstance(body, exp.Delete) and name in ctes:
-            continue
         if cte.args.get("scalar"):
             environment = replace(environment, constants={**environment.constants, name: body})
             continue

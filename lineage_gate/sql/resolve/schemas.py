@@ -40,7 +40,10 @@ def _named(query: Query, action: Create, session: Session) -> Query:
     names = [column.name for column in action.columns]
     if not names:
         return query
-    if session.context.dialect in {"mysql", "clickhouse"} and any(column.type for column in action.columns):
+    goes_by_name = session.context.dialect == "mysql" or (
+        session.context.dialect == "clickhouse" and query.listed(names[0])
+    )
+    if goes_by_name and any(column.type for column in action.columns):
         return query
     is_short = len(names) < len(query.outputs) and session.context.dialect not in {"", "duckdb", "postgres", "redshift"}
     if not query.open_tables() and (is_short or len(names) > len(query.outputs)):

@@ -53,6 +53,8 @@ class Scope:
         self.star_order: list[tuple[Source | None, Output]] = []
         """What a bare star lists. A column merged by USING has no source, and its value is ready for use."""
         self.merged: dict[str, Output] = {}
+        self.keys_of: dict[Source, set[str]] = {}
+        """The columns of each source that USING has merged."""
         self.windows: dict[str, exp.Window] = {}
         self.parameters: dict[str, Value] = {}
         """Of the lambdas being resolved."""
@@ -88,6 +90,8 @@ class Scope:
         matches = [source for source in self.sources if source.names[-len(names) :] == names]
         if not matches and len(names) > 1:
             matches = [s for s in self.sources if len(s.names) > 1 and names[-len(s.names) :] == s.names]
+        if len(matches) == 1:
+            return matches[0]
         return min(matches, key=lambda source: len(source.names), default=None)
 
     def column(self, parts: Sequence[exp.Expr], node: exp.Expr) -> Value:
@@ -104,7 +108,7 @@ class Scope:
                 return self._unknown(".".join(names), node, cause, is_certain=not is_trigger_row)
             nested = self._listed(self.sources, ".".join(names), node)
             value, used = (nested, len(names)) if nested else (value, 1)
-        value = value or self._bare(self.name_of(parts[0]), node)
+        value = value or self.bare(self.name_of(parts[0]), node)
         for name in names[used:]:
             value = field_of(value, name, node)
         return value
@@ -168,9 +172,9 @@ class Scope:
             return Unresolved(name, elements, node)
         return Call(f"field:{name}", elements, node=node) if elements else None
 
-    def _bare(self, name: str, node: exp.Expr) -> Value:
+    def bare(self, name: str, node: exp.Expr) -> Value:
         lowered, context = name.lower(), self.context
-        for scope in self.outward():
+        for scope in self.outward() if self.environment.outer else (self,):
             if found := scope.parameters.get(lowered) or scope._own(name, node):
                 return found
         if found := self._supplied(lowered, node) or self.later_alias(lowered):
@@ -181,9 +185,16 @@ class Scope:
         for scope in self.outward():
             if found := scope._unlisted(scope.sources, name, node) or scope._yielded(scope.sources, name, node):
                 return found
+        if nested := self._nested(lowered):
+            return Call(f"row:{[ref.output.name for ref in nested]}", nested)
         if lowered in _LAST_RESORTS and not (lowered == "level" and self.sources):
             return Call(lowered, node=node)
         return self._unknown(name, node, None, self.sources)
+
+    def _nested(self, name: str) -> list[Ref]:
+        """ClickHouse keeps a nested column `n` as the columns `n.x`, `n.y` and so on."""
+        outputs = ((source, output) for source in self.sources for output in source.query.outputs)
+        return [Ref(source, output) for source, output in outputs if output.name.lower().startswith(f"{name}.")]
 
     def _supplied(self, name: str, node: exp.Expr) -> Value | None:
         """A name that the warehouse, the script or a deployment tool gives a value."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from sqlglot import exp
@@ -25,6 +26,7 @@ UNDERSTOOD = {
     *("match", "pivots"),
 }
 _GROUPING_SETS = (exp.Rollup, exp.Cube, exp.GroupingSets)
+_JOINS_SEE_ALIASES = {"clickhouse", "snowflake"}
 _GROUPS_BY_ALIAS_FIRST = {"bigquery", "clickhouse"}
 
 
@@ -35,6 +37,9 @@ def resolve_select(node: exp.Select, environment: Environment) -> Select:
     select.standalone = environment.outer is None
     scope = Scope(environment, select)
     scope.windows = {window.name.lower(): window for window in node.args.get("windows") or []}
+    if scope.context.dialect in _JOINS_SEE_ALIASES and node.args.get("joins"):
+        items = {item.alias.lower(): item.this for item in node.expressions if isinstance(item, exp.Alias)}
+        scope.later_alias = partial(_aliased, items, scope)
     if clause := node.args.get("from_"):
         select.source = resolve_from(clause.this, node, scope)
 
@@ -57,6 +62,15 @@ def resolve_select(node: exp.Select, environment: Environment) -> Select:
     if select.group is None and (select.having or any(value.has_aggregate for value in everything)):
         select.group = []
     return select
+
+
+def _aliased(items: dict[str, exp.Expr], scope: Scope, name: str) -> Value | None:
+    """An item is out of reach while it is resolved, as it may use a column of its own name."""
+    item = items.pop(name, None)
+    if item is None:
+        return None
+    value, items[name] = resolve(item, scope), item
+    return value
 
 
 def _add_constants(scope: Scope) -> None:

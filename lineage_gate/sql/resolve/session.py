@@ -45,6 +45,10 @@ class Session:
             self.states[key] = TableState.unseen(key, [ColumnSpec(column.name) for column in declared])
         return self.states[key]
 
+    def keeps(self, name: Name) -> bool:
+        """Whether what is written to this table can reach the node."""
+        return (key := self.key(name)) == self.definition.id or key in self.states
+
     def forget(self, name: Name) -> TableState | None:
         self.context.tables.pop(key := self.key(name), None)
         return self.states.pop(key, None)

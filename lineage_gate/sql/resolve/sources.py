@@ -17,6 +17,7 @@ from lineage_gate.sql.plan import (
     Scan,
     Select,
     Source,
+    Table,
     Unresolved,
     project,
 )
@@ -173,8 +174,17 @@ def resolve_table(node: exp.Expr, names: tuple[str, ...], environment: Environme
         message = f"`{subject}` does not exist or is disabled. Restore it, or point this at something else."
         context.report("unknown-relation", message, node, subject, broken=True)
     if table.id not in context.tables:
-        context.tables[table.id] = unknown_rows(table.id) if table.missing else Scan(table.id, table.shape)
+        context.tables[table.id] = unknown_rows(table.id) if table.missing else _scan(table)
     return context.tables[table.id]
+
+
+def _scan(table: Table) -> Scan:
+    scan = Scan(table.id, table.shape)
+    names = [name.lower() for name in table.shape.columns]
+    # The comparison ignores case, so columns that differ in nothing else need telling apart.
+    for output in scan.outputs if len(set(names)) < len(names) else ():
+        output.value = Call(f"spelled:{output.name}", [output.value], "carry")
+    return scan
 
 
 def _with_effects(query: Query, node: exp.Expr, environment: Environment) -> Query:
@@ -279,6 +289,8 @@ def _merge_keys(join: Join, names: list[str], left: list[Source], right: list[So
     if join.kind in {"semi", "anti"}:
         return
     scope.merged |= merged
+    for side in (*left, *right):
+        scope.keys_of.setdefault(side, set()).update(merged)
     entries: list[tuple[Source | None, Output]] = []
     for source, output in scope.star_order[at:]:
         if output.name.lower() not in map(str.lower, names):

@@ -13,6 +13,7 @@ from lineage_gate.sql.resolve.functions import kind_of
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.structs import StructSelect, field_of, fields_of
 
+_USING_KEYS_HAVE_NO_TABLE = {"athena", "dune", "presto", "trino"}
 _SIMPLE_PATTERN = re.compile(r"\^?(?:(?:\w|\.|\\[dw]|\[(?:\w|a-z|A-Z|0-9)+\])[*+]?)*\$?")
 
 
@@ -63,7 +64,8 @@ def expand_star(item: exp.Expr, scope: Scope) -> list[Output]:
     if item is not star:
         qualifier = item.parts[:-1] if isinstance(item, exp.Column) else []
         if source := scope.source_named([part.name.lower() for part in qualifier]) if qualifier else None:
-            sources, entries = [source], [(source, output) for output in source.query.outputs]
+            keys = scope.keys_of.get(source, ()) if scope.context.dialect in _USING_KEYS_HAVE_NO_TABLE else ()
+            sources, entries = [source], [(source, o) for o in source.query.outputs if o.name.lower() not in keys]
         else:
             value = scope.column(qualifier, item) if qualifier else resolve(item.this, scope)
             if (fields := fields_of(value)) is None:
@@ -75,6 +77,10 @@ def expand_star(item: exp.Expr, scope: Scope) -> list[Output]:
         scope.select.open_values += tuple(scope.unknown_elements(sources))
 
     scope.context.spend(len(entries))
+    if not any(star.args.values()):
+        for own in sources:
+            _carry_unlisted(own, set(scope.merged) if item is star else set(), star, scope)
+        return [Output(o.name, Ref(own, o) if own else o.value, item, True, o.stored_name) for own, o in entries]
     dropped = {_dropped(column, sources, scope) for column in star.args.get("except_") or []}
     replaced = {alias.alias.lower(): alias for alias in star.args.get("replace") or []}
     renamed = {alias.this.name.lower(): alias.alias for alias in star.args.get("rename") or []}

@@ -13,7 +13,7 @@ from sqlglot import exp
 
 from lineage_gate.model import Definition
 from lineage_gate.sql.parsing import Unanalysable, parse
-from lineage_gate.sql.plan import Call, Condition, Query, Subquery, project
+from lineage_gate.sql.plan import Call, Condition, Problem, Query, Subquery, project
 from lineage_gate.sql.resolve.context import Context, Environment
 from lineage_gate.sql.resolve.inserts import insert, insert_into_several
 from lineage_gate.sql.resolve.queries import with_ctes
@@ -22,10 +22,10 @@ from lineage_gate.sql.resolve.session import Session, unsupported
 from lineage_gate.sql.resolve.sources import table_name
 from lineage_gate.sql.resolve.spelling import Spellings
 from lineage_gate.sql.resolve.targets import Target, part_of
-from lineage_gate.sql.resolve.updates import delete, deleted_rows, merge, update
+from lineage_gate.sql.resolve.updates import delete, merge, returned_rows, update
 from lineage_gate.sql.scripts import directives
 from lineage_gate.sql.scripts.actions import Action, Alter, Assign, Create, Drop, Read, Unknown, Write
-from lineage_gate.sql.scripts.dml import standard_spelling
+from lineage_gate.sql.scripts.dml import output_table, standard_spelling
 from lineage_gate.sql.scripts.names import Name
 from lineage_gate.sql.scripts.statements import read_statement
 from lineage_gate.sql.scripts.words import Words, digest_of, read_words
@@ -35,13 +35,18 @@ _QUERY = re.compile(r"\s*(\(|(select|with)\b)", re.IGNORECASE)
 
 
 def resolve_definition(text: str, definition: Definition, context: Context, *, exact: bool) -> Query:
-    context.has_unknown_names = definition.unverifiable or bool(_ALIAS_FROM_TEMPLATE.search(text))
+    context.has_unknown_names = definition.unverifiable or bool("jinja__" in text and _ALIAS_FROM_TEMPLATE.search(text))
+    context.may_choose_columns = "columns" in text.lower()
     if ";" not in text and _QUERY.match(text):
         parsed = parse(text, context.dialect)
-        if isinstance(query := parsed.statements[0], exp.Query) and not query.args.get("into"):
+        if isinstance(query := parsed.statements[0], exp.Query) and not _writes(query):
             context.spellings = Spellings(parsed) if exact else None
             return context.resolve_query(query, Environment(context))
     return _Script(definition, context, exact=exact).run(read_words(text, context.dialect))
+
+
+def _writes(query: exp.Query) -> bool:
+    return bool(query.args.get("into")) or any(isinstance(cte.this, exp.DML) for cte in query.ctes)
 
 
 def _separated(words: Words) -> Iterator[Words]:
@@ -102,7 +107,7 @@ class _Script:
                 session.forget(name)
         elif isinstance(action, Write):
             self._write(action, words)
-            self._result = session.key(action.names[0])
+            self._result = next((key for name in action.names if (key := session.key(name)) in session.states), None)
         elif isinstance(action, Assign):
             self._assign(action)
         elif isinstance(action, Unknown) and action.code == "dynamic-sql":
@@ -125,7 +130,10 @@ class _Script:
     def _write(self, action: Write, words: Words) -> None:
         session = self._session
         if action.how == "dml":
-            self._change(standard_spelling(words), action.names)
+            output = output_table(words, self._context.dialect)
+            self._change(standard_spelling(words), [name for name in action.names if name != output] or action.names)
+            if output and session.keeps(output):
+                self._record_output(output, words)
         for name in action.names if action.how != "dml" else ():
             target = Target(name, session)
             if action.how == "truncate" and not any(word.key == "PARTITION" for word in words):
@@ -138,30 +146,51 @@ class _Script:
         node = session.parse(words)
         session.says_default = any(word.key == "DEFAULT" for word in words)
         clause = node.args.get("with_")
-        deleting = [cte for cte in (clause.expressions if clause else []) if isinstance(cte.this, exp.Delete)]
-        emptied = {cte: table_name(cte.this.this) for cte in deleting}
-        names = [name for name in names if name not in emptied.values()] or names[-1:]
-        for name in [*names, *(own for own in emptied.values() if session.key(own) == session.definition.id)]:
+        inner = {
+            cte: _written(cte.this) for cte in (clause.expressions if clause else []) if isinstance(cte.this, exp.DML)
+        }
+        is_query = isinstance(node, exp.Query)
+        names = [] if is_query else [name for name in names if name not in inner.values()] or names[-1:]
+        for name in [*names, *filter(session.keeps, inner.values())]:
             session.state(name)
-        environment = session.environment(words, names if isinstance(node, exp.Insert) and not deleting else ())
-        returned = {cte.alias.lower(): deleted_rows(cte.this, environment) for cte in deleting}
-        for cte, name in emptied.items():
-            if session.key(name) in session.states:
-                delete(cte.this, [name], session, environment)
-        environment = with_ctes(node, replace(environment, ctes={**environment.ctes, **returned}))
+        environment = session.environment(words, names if isinstance(node, exp.Insert) and not inner else ())
+        for cte in clause.expressions if clause and inner else ():
+            environment = self._with_cte(cte, inner.get(cte), environment, words)
+        if not is_query:
+            self._run(node, names, environment if inner else with_ctes(node, environment), words)
+
+    def _with_cte(self, cte: exp.CTE, table: Name | None, environment: Environment, words: Words) -> Environment:
+        """PostgreSQL's CTEs may write, and hand on the rows that they wrote."""
+        if table is None:
+            return with_ctes(exp.Select(with_=exp.With(expressions=[cte.copy()])), environment)
+        rows = returned_rows(cte.this, environment)
+        if self._session.keeps(table):
+            self._run(cte.this, [table], environment, words)
+        return replace(environment, ctes={**environment.ctes, cte.alias.lower(): rows})
+
+    def _run(self, node: exp.Expr, names: Sequence[Name], environment: Environment, words: Words) -> None:
+        session = self._session
         if isinstance(node, exp.MultitableInserts) and all(
             part.expression for part in node.expressions if isinstance(part, exp.Insert)
         ):
             insert_into_several(node, session, environment)
-        elif isinstance(node, exp.Update) and (len(names) == 1 or not node.args.get("returning")):
+        elif isinstance(node, exp.Update):
             update(node, names, session, environment)
-        elif len(names) > 1:
-            raise unsupported(words)
         elif isinstance(node, exp.Insert):
             insert(node, session, environment)
-        elif isinstance(node, exp.Delete):
+        elif isinstance(node, exp.Delete) and not (node.args.get("tables") or [])[1:]:
             delete(node, names, session, environment)
         elif isinstance(node, exp.Merge) and all(when.args.get("then") for when in node.args["whens"].expressions):
             merge(node, names, session, environment)
         else:
             raise unsupported(words)
+
+    def _record_output(self, name: Name, words: Words) -> None:
+        session = self._session
+        Target(name, session).affect(Call(f"output:{digest_of(words, self._context.dialect)}"))
+        message = f"cannot follow OUTPUT into `{'.'.join(name)}`, so its columns have no source."
+        self._context.problems.append(Problem("unsupported-statement", message, words[0].start, ".".join(name)))
+
+
+def _written(statement: exp.Expr) -> Name:
+    return table_name(statement.this.this if isinstance(statement.this, exp.Schema) else statement.this)

@@ -79,12 +79,20 @@ def _of_subquery(value: Subquery, depth: int) -> Fields | None:
 def _of_call(call: Call, depth: int) -> Fields | None:
     node, args = call.node, list(call.args)
     if call.op.startswith("row:"):
-        named = {arg.output.name: _ready(arg) for arg in args if isinstance(arg, Ref)}
+        named = {arg.output.name.rpartition(".")[2]: _ready(arg) for arg in args if isinstance(arg, Ref)}
         return None if REMAINDER in named else named
     if call.op.startswith("struct:"):
-        names = node.expressions if isinstance(node, exp.Struct) else []
+        items = node.expressions if isinstance(node, exp.Struct) else []
         return {
-            field_name(item, index): _ready(arg) for index, (item, arg) in enumerate(zip(names, args, strict=False))
+            field_name(item, index): _ready(arg) for index, (item, arg) in enumerate(zip(items, args, strict=False))
+        }
+    if isinstance(node, exp.Cast) and call.op == "cast" and node.to.this is exp.DType.STRUCT:
+        # A cast names a row's fields by position.
+        names = [field.name for field in node.to.expressions]
+        is_row = isinstance(args[0], Call) and isinstance(node.this, exp.Struct) and len(args[0].args) == len(names)
+        parts = args[0].args if isinstance(args[0], Call) and is_row else [args[0]] * len(names)
+        return {
+            name: _ready(Call(f"cast-field:{name}", [part, args[1]])) for name, part in zip(names, parts, strict=True)
         }
     if call.op.startswith("array expressions"):
         return _by_position([fields_of(arg, depth + 10) for arg in args], lambda parts: Call("array", parts))

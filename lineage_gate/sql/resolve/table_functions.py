@@ -32,7 +32,7 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("jsontorecord", "jsonbtorecord", "jsontorecordset", "jsonbtorecordset"), _NAMED_BY_ALIAS),
     **dict.fromkeys(("inline", "inlineouter", "jsonpopulaterecord", "jsonbpopulaterecord"), _NAMED_BY_ALIAS),
     **dict.fromkeys(("jsonpopulaterecordset", "jsonbpopulaterecordset", "parseurltuple"), _NAMED_BY_ALIAS),
-    **dict.fromkeys(("jsontable", "xmltable", "nodes"), _NAMED_BY_ALIAS),
+    **dict.fromkeys(("jsontable", "xmltable", "nodes", "rowsfrom"), _NAMED_BY_ALIAS),
     "flatten": _FLATTEN,
     "jsontree": _JSON_TREE,
     "openjson": ("key", "value", "type"),
@@ -58,6 +58,7 @@ def unknown_rows(op: str, args: Sequence[Value] = (), node: exp.Expr | None = No
 
 def resolve_function(node: exp.Expr, scope: Scope) -> Function:
     call = node.this if isinstance(node, exp.Lateral | exp.Table | exp.TableFromRows) else node
+    call = call or exp.Anonymous(this="rows_from", expressions=[table.this for table in node.args["rows_from"]])
     alias = node.args.get("alias") or call.args.get("alias")
     table, names = (alias.name, [c.name for c in alias.columns]) if isinstance(alias, exp.TableAlias) else ("", [])
     counter = names.pop() if node.args.get("ordinality") and names[1:] else "ordinality"
@@ -83,6 +84,8 @@ def _called(call: exp.Expr, table: str, names: list[str], scope: Scope) -> Funct
     spelled = function_name(inner)
     name = spelled.replace("_", "")
     is_own = isinstance(call, exp.Dot) and name != "nodes" and call.this.name.lower() != "pg_catalog"
+    if name == "table" and context.dialect == "oracle" and all(isinstance(a, exp.Column) for a in inner.expressions):
+        name = "inline"
     if name not in _COLUMNS or is_own or f"function.{spelled}" in context.variables:
         with context.quiet():
             function = unknown_rows("rows", [resolve(call, scope)], call)
@@ -171,7 +174,7 @@ def array_join(node: exp.Join, scope: Scope) -> Function:
     arrays = [resolve(item.unalias(), scope) for item in items]
     function = Function("array-join", arrays, node)
     for position, (item, array) in enumerate(zip(items, arrays, strict=True)):
-        function.add(item.alias_or_name, str(position), [array])
+        function.add(item.alias_or_name, "element" if len(items) == 1 else str(position), [array])
     return function
 
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from lineage_gate.sql.dialects import TSQL
-from lineage_gate.sql.plan import Call, Join, JoinKind, Output, Ref, Select, Source, Value
+from lineage_gate.sql.parsing import Unanalysable, offset_of
+from lineage_gate.sql.plan import Call, Join, JoinKind, Output, Query, Ref, Select, Source, Value, project
 from lineage_gate.sql.resolve.context import Environment
 from lineage_gate.sql.resolve.expressions import conjuncts, resolve
 from lineage_gate.sql.resolve.inserts import fill
@@ -16,6 +17,7 @@ from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.selects import resolve_tail
 from lineage_gate.sql.resolve.session import Session
 from lineage_gate.sql.resolve.sources import resolve_item, table_name
+from lineage_gate.sql.resolve.table_functions import unknown_rows
 from lineage_gate.sql.resolve.targets import Target
 from lineage_gate.sql.scripts.names import Name
 
@@ -48,9 +50,33 @@ def delete(node: exp.Delete, names: Sequence[Name], session: Session, environmen
     target.state.delete(doomed, node)
 
 
-def deleted_rows(node: exp.Delete, environment: Environment) -> Select:
-    """What `DELETE ... RETURNING` gives to the statement around it."""
-    select, scope = _matching(node, node.this, node.args.get("using") or [], environment)
+def returned_rows(node: exp.Expr, environment: Environment) -> Query:
+    """What RETURNING gives to the statement around this one."""
+    if isinstance(node, exp.Update | exp.Delete):
+        others = [clause.this] if (clause := node.args.get("from_")) else node.args.get("using") or []
+        select, scope = _matching(node, node.this, others, environment)
+        new = {
+            item.this.name.lower(): resolve(item.expression, scope)
+            for item in node.expressions
+            if isinstance(item, exp.EQ)
+        }
+        resolve_list(node.args.get("returning") or exp.Returning(), scope)
+        for output in select.outputs:
+            if isinstance(output.value, Ref) and output.value.source is scope.sources[-1]:
+                output.value = new.get(output.value.output.name.lower(), output.value)
+        return select
+    if not (isinstance(node, exp.Insert) and isinstance(node.this, exp.Schema) and node.expression):
+        message = "cannot tell what this statement returns. List the columns that it inserts."
+        raise Unanalysable("unsupported-statement", message, offset_of(node) or 0)
+    given = project(
+        environment.context.resolve_query(node.expression, environment), [c.name for c in node.this.expressions]
+    )
+    select, scope = _new_select(node, environment)
+    # The table supplies any other column, such as a generated key.
+    sources = Source(given, table_name(node.this.this)), Source(unknown_rows("generated"))
+    select.source = Join("inner", *sources, [Call(f"unless:{node.args.get('conflict')}")])
+    for source in sources:
+        scope.add(source)
     resolve_list(node.args.get("returning") or exp.Returning(), scope)
     return select
 

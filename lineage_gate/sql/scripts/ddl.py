@@ -50,6 +50,7 @@ def read_create(words: Words, keyword: int, dialect: str) -> Action:
     if not name or key_at(words, at) == "IDENTIFIER" == words[after - 1].key:
         return Unknown("dynamic-sql" if name else "parse-error")
     after += 3 * (key_at(words, after) == "ON" and key_at(words, after + 1) == "CLUSTER")
+    after += 2 * (key_at(words, after) == "COPY" and key_at(words, after + 1) == "GRANTS")
     start = _query_start(words, after)
     query, options = words[start:], words[after : start - (key_at(words, start - 1) == "AS")]
     ending = next((i for i, w in top_level(query, 1) if w.key == "WITH" and key_at(query, i + 1) in _ENDS_QUERY), None)

@@ -37,8 +37,7 @@ def read_query_or_dml(words: Words, dialect: str, known_variables: Set[str]) -> 
     if not verbs:
         return [_query(words, dialect, known_variables)]
     names = [name for index in verbs for name in _targets(words, index)]
-    if (output := find(words, "OUTPUT")) < find(words, "INTO", start=output) < len(words) and dialect in TSQL:
-        names.append(read_name(words, find(words, "INTO", start=output) + 1)[0])
+    names += [output_table(words, dialect)]
     names = [name for name in dict.fromkeys(names) if name]
     if not names or ("identifier",) in names:
         return [Unknown("dynamic-sql" if names else "parse-error")]
@@ -50,6 +49,11 @@ def read_query_or_dml(words: Words, dialect: str, known_variables: Set[str]) -> 
     if filled := [name for word in returned if (name := word.text.lower()) in known_variables]:
         actions.append(Assign(filled, made(f"'{digest_of(words, dialect)}'", words[0])))
     return actions
+
+
+def output_table(words: Words, dialect: str) -> Name:
+    """The table of T-SQL's `OUTPUT ... INTO`, if there is one."""
+    return read_name(words, find(words, "INTO", start=find(words, "OUTPUT")) + 1)[0] if dialect in TSQL else ()
 
 
 def _is_verb(words: Words, index: int) -> bool:
@@ -65,7 +69,9 @@ def _is_verb(words: Words, index: int) -> bool:
         return False
     if words[0].key == "FROM":
         return after in {"INTO", "OVERWRITE"}
-    return words[0].key == "WITH" and (before == ")" or (before == "(" and key_at(words, index - 2) == "AS"))
+    return words[0].key == "WITH" and (
+        before == ")" or (before == "(" and key_at(words, index - 2) in {"AS", "MATERIALIZED"})
+    )
 
 
 def _targets(words: Words, verb: int) -> list[Name]:
@@ -98,7 +104,7 @@ def _behind_alias(words: Words, name: Name, start: int) -> Name:
 
 
 def _query(words: Words, dialect: str, known_variables: Set[str]) -> Action:
-    if dialect in {*TSQL, "mysql"} and (assignment := variables.read_selected_variables(words)):
+    if dialect in {*TSQL, "mysql"} and (assignment := variables.read_selected_variables(words, dialect)):
         return assignment
     into = find(words, "INTO")
     if into == len(words) or words[0].key == "UNPIVOT":
@@ -125,6 +131,19 @@ def _query(words: Words, dialect: str, known_variables: Set[str]) -> Action:
     return Create(name, temporary=is_temporary, query=query)
 
 
+def _end_of_idle_clause(words: Words, index: int) -> int | None:
+    """Of a clause that starts here and does not change what the statement writes to its own table."""
+    key = words[index].key
+    if key == "OVERRIDING" and key_at(words, index + 1) == "SYSTEM":
+        return index + 3
+    if key == "WITH" and key_at(words, index + 1) == "(" and key_at(words, index + 2).endswith(("LOCK", "LOCKX")):
+        return closing(words, index + 1) + 1
+    if key != "OUTPUT":
+        return None
+    end = find(words, "SELECT", "VALUES", "FROM", "WHERE", "OPTION", start=index)
+    return end if find(words, "INTO", start=index) < end else None
+
+
 def standard_spelling(words: Words) -> Words:
     """DML that the parser refuses, in a form with the same meaning that it accepts."""
     if words[0].key == "REPLACE":
@@ -138,6 +157,14 @@ def standard_spelling(words: Words) -> Words:
         end = closing(words, 2) + 1
         return standard_spelling([words[0], *words[end:], *made("LIMIT", words[0]), *words[2:end]])
     for index, word in top_level(words):
+        if end := _end_of_idle_clause(words, index) or 0:
+            return standard_spelling(
+                [*words[:index], *(w._replace(spaced=True) for w in words[end : end + 1]), *words[end + 1 :]]
+            )
+        if word.key == "DELETE" and key_at(words, index + 1) == "WHERE" and words[0].key == "MERGE":
+            end = find(words, "WHEN", start=index)
+            clause = [*made("WHEN MATCHED AND", word), *words[index + 2 : end], *made("THEN DELETE", word)]
+            return standard_spelling([*words[:index], *clause, *words[end:]])
         if word.key == "=" and key_at(words, index - 1) in {"+", "-", "*", "/"} and not word.spaced:
             start = max(at for at in range(index) if at == 0 or words[at - 1].key in {"SET", ","})
             end = find(words, ",", "FROM", "WHERE", "WHEN", "OUTPUT", start=index)

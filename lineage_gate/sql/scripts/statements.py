@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Set
-from dataclasses import replace
 
 from lineage_gate.sql.dialects import TSQL
 from lineage_gate.sql.scripts import variables
@@ -13,7 +12,6 @@ from lineage_gate.sql.scripts.actions import (
     Assign,
     Change,
     ColumnSpec,
-    Create,
     Drop,
     Invoke,
     Read,
@@ -110,10 +108,7 @@ def _create(words: Words, dialect: str) -> list[Action]:
         # Such a view holds nothing: it inserts into the table that it names.
         return [Write("dml", [read_name(words, to + 1)[0]])]
     if kind in {"TABLE", "VIEW"}:
-        action = read_create(words, at, dialect)
-        if isinstance(action, Create) and dialect == "oracle" and key_at(words, 1) == "GLOBAL":
-            return [replace(action, temporary=False)]
-        return [action]
+        return [read_create(words, at, dialect)]
     if kind == "INDEX" and key_at(words, 1) == "UNIQUE" and find(words, "WHERE") == len(words):
         table, after = read_name(words, skip(words, find(words, "ON") + 1, "ONLY"))
         index = read_name(words, skip(words, at + 1, "CONCURRENTLY", "IF", "NOT", "EXISTS"))[0]

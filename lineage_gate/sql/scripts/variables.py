@@ -114,14 +114,25 @@ def read_declare(words: Words, dialect: str) -> list[Action]:
     return actions
 
 
-def read_selected_variables(words: Words) -> Assign | None:
+def _only_assigns(items: Words) -> bool:
+    """MySQL returns the assigned values too, which is how it numbers rows."""
+    return all(key_at(item, 1) == ":=" and find(item, "AS") == len(item) for item in comma_separated(items))
+
+
+def read_selected_variables(words: Words, dialect: str) -> Assign | None:
     """T-SQL's `SELECT @a = x, @b = y FROM ...`, as a query with no assignments in it."""
     starts = [
         index
         for index, word in top_level(words[: find(words, "FROM")])
         if word.key.startswith("@") and key_at(words, index + 1) in {"=", ":="}
     ]
-    if not starts or key_at(words, starts[0] - 1) in {"WHEN", "AND", "OR", "WHERE", "NOT"}:
+    if (
+        not starts
+        or (dialect == "mysql" and words[starts[0] + 1].key == "=")
+        or key_at(words, starts[0] - 1) in {"WHEN", "AND", "OR", "WHERE", "NOT"}
+    ):
+        return None
+    if words[starts[0] + 1].key == ":=" and not _only_assigns(words[1 : find(words, "FROM")]):
         return None
     starts = [starts[0], *(index for index in starts[1:] if words[index - 1].key == ",")]
     query = [

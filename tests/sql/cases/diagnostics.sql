@@ -84,3 +84,6 @@ INSERT INTO t (m) SELECT x FROM a
 -- case: call-of-unknown-procedure | snowflake
 CALL etl.rebuild_all('full')
 --> diagnostic: unsupported-statement
+-- case: output-into | tsql | s(a)
+INSERT INTO t (x) OUTPUT inserted.x INTO audit (y) SELECT a FROM s
+--> t.x: s.a | diagnostic: unsupported-statement

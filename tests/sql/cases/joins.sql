@@ -61,3 +61,6 @@ SELECT p, y FROM a AS t (p)
 -- case: select-list-settles-group-key | bigquery | a(k) b(k)
 SELECT a.k, COUNT(*) AS n FROM a JOIN b ON a.k = b.k GROUP BY k
 --> k: a.k | n:
+-- case: qualified-star-omits-using-keys | trino | a(k, x) b(k, y)
+SELECT a.*, k FROM a JOIN b USING (k)
+--> x: a.x | k: a.k

@@ -104,3 +104,12 @@ SELECT z.top FROM a, LATERAL (SELECT max(y) FROM b WHERE b.k = a.k) AS z (top)
 -- case: json-each-sqlite | sqlite | s(doc)
 SELECT j.value, j.fullkey FROM s, json_each(s.doc) j
 --> value: s.doc | fullkey: s.doc
+-- case: posexplode-in-select | spark | s(list)
+SELECT posexplode(list) FROM s
+--> pos: s.list | col: s.list
+-- case: collection | oracle | s(list)
+SELECT c.column_value AS v FROM s, TABLE(s.list) c
+--> v: s.list
+-- case: rows-from | postgres | s(n)
+SELECT r.p FROM s, ROWS FROM (generate_series(1, n), generate_series(1, 2)) AS r (p, q)
+--> p: s.n

@@ -58,3 +58,6 @@ SELECT h.a FROM s FOR SYSTEM_TIME AS OF '2024-01-01' AS h
 -- case: deployment-placeholders | hive | s(a, d)
 SELECT a FROM s WHERE d > ${hivevar:since}
 --> a: s.a | rows: s.d
+-- case: alias-in-a-join-condition | snowflake | s(k) r(j, v)
+SELECT s.k AS renamed, r.v FROM s LEFT JOIN r ON renamed = r.j
+--> renamed: s.k | v: r.v | rows: s.k

@@ -58,3 +58,12 @@ SELECT list_transform(list, lambda x: x + f) AS a, [y * 2 FOR y IN list IF y > g
 -- case: typed-lambda | snowflake | s(list, a)
 SELECT FILTER(list, a INT -> a > 3) AS kept FROM s
 --> kept: s.list
+-- case: select-as-value | bigquery | s(a, b)
+SELECT AS VALUE STRUCT(a AS x, b AS y) FROM s
+--> x: s.a | y: s.b
+-- case: star-over-a-cast-row | trino | s(a, b)
+SELECT r.* FROM (SELECT CAST(ROW(a, b) AS ROW(x int, y int)) r FROM s)
+--> x: s.a | y: s.b
+-- case: nested-columns | clickhouse | s(n.x, n.y)
+SELECT e.y FROM s ARRAY JOIN n AS e
+--> y: s.n.y

@@ -169,3 +169,9 @@ CREATE TABLE `s` (`a` int NOT NULL, `key` varchar(9), PRIMARY KEY (`a`), KEY `by
 -- case: returning-into-variables | postgres | s(a)
 DO $$ DECLARE k int; n int; BEGIN INSERT INTO t (x) SELECT a FROM s RETURNING id, x INTO k, n; END $$;
 --> t.x: s.a
+-- case: global-temporary-table | oracle | s(a)
+CREATE GLOBAL TEMPORARY TABLE w (v NUMBER) ON COMMIT PRESERVE ROWS; INSERT INTO w SELECT a FROM s; INSERT INTO t (x) SELECT v FROM w;
+--> t.x: s.a
+-- case: running-variable | mysql | s(a)
+SELECT @n := @n + a AS run FROM s
+--> run: s.a

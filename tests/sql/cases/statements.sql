@@ -167,3 +167,28 @@ BEGIN; DELETE FROM t WHERE k IN (SELECT k FROM s); INSERT INTO t (k, x) SELECT k
 -- case: rows-moved-by-a-cte | postgres | s(k, a)
 WITH moved AS (DELETE FROM s WHERE a < 0 RETURNING k, a) INSERT INTO t (k, x) SELECT * FROM moved
 --> t.k: s.k | x: s.a | rows: s.a
+-- case: insert-in-a-cte | postgres | s(a)
+WITH i AS (INSERT INTO t (x) SELECT a FROM s RETURNING id, x) INSERT INTO u (k, y) SELECT id, x FROM i
+--> t.x: s.a | u.k: | y: s.a
+-- case: upsert-with-a-cte | postgres | s(k, a, b) t(k, x)
+WITH done AS (UPDATE t SET x = a FROM s WHERE s.k = t.k RETURNING t.k)
+INSERT INTO t SELECT k, b FROM s WHERE k NOT IN (SELECT k FROM done)
+--> t.k: s.k | x: s.a s.b
+-- case: insert-overriding | postgres | s(a)
+INSERT INTO t (x) OVERRIDING SYSTEM VALUE SELECT a FROM s
+--> t.x: s.a
+-- case: insert-with-a-hint | tsql | s(a)
+INSERT INTO t WITH (TABLOCK) (x) SELECT a FROM s
+--> t.x: s.a
+-- case: merge-with-delete-where | oracle | s(k, a)
+MERGE INTO t USING s ON (t.k = s.k) WHEN MATCHED THEN UPDATE SET x = s.a DELETE WHERE s.a < 0
+--> t.x: s.a | rows: s.a
+-- case: list-after-copy-grants | snowflake | s(a)
+CREATE OR REPLACE SECURE VIEW v COPY GRANTS (x) AS SELECT a FROM s
+--> v.x: s.a
+-- case: ctas-with-types-clickhouse | clickhouse | s(a)
+CREATE TABLE t ON CLUSTER c (x Int32) ENGINE = Log AS SELECT a FROM s
+--> t.x: s.a
+-- case: query-over-a-writing-cte | postgres | s(a)
+WITH i AS (INSERT INTO t (x) SELECT a FROM s RETURNING x) SELECT count(*) FROM i
+--> t.x: s.a
