@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from lineage_gate.api.comparison import Comparison
+from lineage_gate.api.config_edits import config_cautions
 from lineage_gate.api.options import DEFAULTS, Options
 from lineage_gate.api.sides import Spec
 from lineage_gate.artifact import compact
 from lineage_gate.model import FailOn, Verdict
 from lineage_gate.report import ReportContext
+from lineage_gate.workspace import find_repository
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +23,7 @@ class CheckResult:
     verdict: Verdict
     context: ReportContext
     notices: tuple[str, ...] = ()
-    """Sentences about the run itself, which are no part of the report."""
+    """Sentences about the run itself, for a log."""
 
 
 def run_check(
@@ -51,8 +53,22 @@ def run_check(
     ]
     words += [word for flag, value in flags if value for word in (flag, str(value))]
     command = f'{shlex.join(["lineage-gate", "accept", *words])} --reason "..."'
-    context = ReportContext(comparison.prefix, source_line=comparison.source_line, accept_command=command)
-    return CheckResult(verdict, context, tuple(comparison.notices))
+    cautions = (*config_cautions(comparison.old, comparison.new), *_baseline_cautions(comparison))
+    context = ReportContext(
+        comparison.prefix, source_line=comparison.source_line, accept_command=command, cautions=cautions
+    )
+    return CheckResult(verdict, context, (*comparison.notices, *cautions))
+
+
+def _baseline_cautions(comparison: Comparison) -> Iterator[str]:
+    """A branch that refreshes the committed artifact would be compared with itself."""
+    if comparison.old.project or not comparison.new.project:
+        return
+    file = Path(comparison.old.label).resolve()
+    repository = find_repository(file.parent)
+    if repository and repository.ask("ls-files", "--", f":(literal){(path := repository.folder_of(file))}"):
+        committed = f"{repository.default_branch() or 'origin/main'}:{path}"
+        yield f"The change under review can rewrite {comparison.old.label}. To rule that out, name `{committed}`."
 
 
 def run_diff(

@@ -22,6 +22,8 @@ class ReportContext:
     """The pull request label that lets a failed check pass, where there is one."""
     overridden: bool = False
     """Whether that label is set."""
+    cautions: tuple[str, ...] = ()
+    """Sentences on what the verdict takes on trust. Markdown reports show them below it."""
 
     def repository_path(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self.prefix, path)) if path else ""

@@ -83,7 +83,7 @@ def _check(job: Job, inputs: Inputs) -> int:
     job.add_summary(report)
     job.set_outputs({"result": outcome, "base": base, **_counts(verdict), **_save(job, verdict, context, report)})
     if inputs.comment:
-        _comment(job, inputs, report, worth_starting=bool(verdict.diff.findings))
+        _comment(job, inputs, report, worth_starting=bool(verdict.diff.findings or context.cautions))
     return FAILED if outcome == "failed" else PASSED
 
 

@@ -55,6 +55,7 @@ def _opening(verdict: Verdict, context: ReportContext) -> Iterator[str]:
     else:
         yield f"## {'❌' if verdict.failed else '⚠️' if verdict.diff.breaking else '✅'} {closing}"
     yield from _project(context)
+    yield from (f"> ⚠️ {sentence(caution)}" for caution in context.cautions)
     if verdict.fail_on == "none" and verdict.diff.breaking:
         yield "Breaking changes do not fail this check, because `fail_on` is `none`."
     if proven := [code(name_of(node), 60) for node in verdict.diff.proven]:
