@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lineage_gate.api.config_edits import diff_across_configs
 from lineage_gate.api.loading import Loader
 from lineage_gate.api.options import Options
 from lineage_gate.api.project_files import PROJECT_FILES
@@ -21,7 +23,7 @@ from lineage_gate.api.sides import (
     open_side,
     working_side,
 )
-from lineage_gate.model import FailOn, InputError, Lineage, LineageDiff, Verdict
+from lineage_gate.model import FailOn, InputError, Lineage, LineageDiff, Place, Verdict
 from lineage_gate.policy import Waiver, judge, read_waivers
 from lineage_gate.workspace import Config, GitTree, NothingToRead, Project, find_repository
 
@@ -78,12 +80,10 @@ class Comparison:
         return lines[line - 1] if text and 0 < line <= len(lines) else None
 
     def diff(self, query_logs: Sequence[Path] = (), openlineage: Sequence[Path] = ()) -> LineageDiff:
-        from lineage_gate.diff import diff_lineages
-
         self._refuse_unseen_submodules()
         old, new = self._lineages()
         if not (query_logs or openlineage or any(project.config.openlineage for project in self._projects)):
-            return diff_lineages(old, new, memo=self._loader.memo)
+            return self._diff(old, new, ())
 
         from lineage_gate.api.usage import read_usage, with_usage
 
@@ -91,8 +91,14 @@ class Comparison:
         jobs = self._outside_jobs(old, openlineage)
         if query_logs:
             self.notices.append(queries.summary())
-        diff = diff_lineages(old, new, memo=self._loader.memo, used=queries.places | jobs.places)
+        diff = self._diff(old, new, queries.places | jobs.places)
         return with_usage(with_usage(diff, queries), jobs)
+
+    def _diff(self, old: Lineage, new: Lineage, used: Collection[Place]) -> LineageDiff:
+        from lineage_gate.diff import diff_lineages
+
+        compare = partial(diff_lineages, memo=self._loader.memo, used=used)
+        return diff_across_configs((self.old, old), (self.new, new), self._loader.from_project, compare)
 
     @property
     def _projects(self) -> list[Project]:

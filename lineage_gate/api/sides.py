@@ -84,10 +84,10 @@ def open_side(spec: Spec, project: Path) -> Side:
             return _revision_side(text, project)
         remedy = f"Check the path. {REMEDY.replace(' again', '')}" if _names_json(text) else "Check the path."
         raise InputError("no such file or directory", path=text, remedy=remedy)
-    if not path.is_dir():
-        return Side(text, document=read_file(path, text))
     if isinstance(spec, str) and not path.is_absolute():
         _refuse_ambiguous(text, project)
+    if not path.is_dir():
+        return Side(text, document=read_file(path, text))
     return Side(text, open_project(path), directory=path)
 
 
@@ -122,10 +122,15 @@ def _names_json(text: str) -> bool:
 
 
 def _refuse_ambiguous(text: str, project: Path) -> None:
-    if not text.startswith(".") and (repository := find_repository(project)) and repository.commit(text):
-        full = repository.ask("rev-parse", "--symbolic-full-name", text) or f"{text}^0"
-        remedy = f"Write `./{text}` for the directory or `{full}` for the revision."
-        raise InputError("is both a directory and a git revision", path=text, remedy=remedy)
+    """Otherwise a pull request could commit an artifact under its base's name, and be compared with that."""
+    revision = text.partition(":")[0]
+    if text.startswith(".") or _names_json(text) or not (repository := find_repository(project)):
+        return
+    if repository.commit(revision):
+        full = repository.ask("rev-parse", "--symbolic-full-name", revision) or f"{revision}^0"
+        kind = "directory" if Path(text).is_dir() else "file"
+        remedy = f"Write `./{text}` for the {kind} or `{full}{text.removeprefix(revision)}` for the revision."
+        raise InputError(f"is both a {kind} and a git revision", path=text, remedy=remedy)
 
 
 def _repository(project: Path, wanted: str) -> Repository:
