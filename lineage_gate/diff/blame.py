@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from lineage_gate.diff.cause import Cause
-from lineage_gate.model import Finding, Ingredient, Lineage, Place, digest, name_of
+from lineage_gate.model import UNSEEN, Finding, Ingredient, Lineage, Place, digest, name_of
 
 _MOST_NAMES = 4
 _FROM_SQL = {
@@ -53,7 +53,7 @@ def _edited_ingredients(node: str, old: Lineage, new: Lineage) -> dict[str, Ingr
 
 
 def _as_one(group: list[Finding], names: tuple[str, ...], first_edit: Ingredient) -> Finding:
-    first, edit = group[0], " and ".join(names)
+    first, edit = group[0], " and ".join(name.removesuffix(UNSEEN) for name in names)
     if len(group) == 1:
         where = f" ({first_edit.path}:{first_edit.line})" if first_edit.path else ""
         notes = tuple(note for note in first.notes if "was not edited" not in note)

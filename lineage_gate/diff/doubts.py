@@ -7,7 +7,7 @@ import re
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.sameness import full_digest, logic_digest, same_source
 from lineage_gate.diff.side import Side
-from lineage_gate.model import Diagnostic, digest
+from lineage_gate.model import UNSEEN, Diagnostic, digest
 
 _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 _MOST_NOTES = 5
@@ -52,6 +52,22 @@ def unverified(node: str, old: Side, new: Side, *, inputs_differ: bool) -> Cause
     both = digest(full_digest(before), full_digest(after), *inputs)
     notes = (f"{reason.code}: {reason.message}",) if reason else ()
     return Cause("model-unverified", node, None, message, place, "always", both, notes=notes)
+
+
+def unseen_edit(node: str, old: Side, new: Side) -> Cause | None:
+    """To code that shapes the table and is not in its SQL. Starting or ceasing to call some is judged by the SQL."""
+    before, after = old.definitions[node], new.definitions[node]
+    one, other = before.ingredients, after.ingredients
+    differing = [name for name in sorted(one.keys() | other.keys()) if one.get(name) != other.get(name)]
+    edited = [name for name in differing if name.endswith(UNSEEN)]
+    if edited != differing or before.source_digest != after.source_digest:
+        edited = [name for name in edited if name in one and name in other]
+    if not edited:
+        return None
+    what = " and ".join(name.removesuffix(UNSEEN) for name in edited)
+    message = f"{after.name} depends on {what}, which was edited and cannot be analysed"
+    both = digest(*(side[name].digest if name in side else "" for name in edited for side in (one, other)))
+    return Cause("model-unverified", node, None, message, new.place(node), "always", both)
 
 
 def uncompared(node: str, old: Side, new: Side, reason: str) -> Cause:

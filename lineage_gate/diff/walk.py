@@ -8,7 +8,7 @@ from dataclasses import replace
 from lineage_gate.analysis import has_sql, parents_first
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.declarations import declared_changes, documented_columns, type_changes
-from lineage_gate.diff.doubts import is_opaque, newly_broken, uncompared, unverified
+from lineage_gate.diff.doubts import is_opaque, newly_broken, uncompared, unseen_edit, unverified
 from lineage_gate.diff.edge_changes import changes_by_edges
 from lineage_gate.diff.ledger import Changed, Ledger
 from lineage_gate.diff.plan_changes import PlanChanges
@@ -81,7 +81,9 @@ class Walk:
             beyond_sql += [*type_changes(node, *self._stated, new), *documented_columns(node, *self._stated)]
         if doubt := newly_broken(node, old, new) or unverified(node, old, new, inputs_differ=inputs_differ):
             beyond_sql.append(doubt)
-        elif not is_opaque(node, old, new):
+        elif unseen := unseen_edit(node, old, new):
+            beyond_sql.append(unseen)
+        if not doubt and not is_opaque(node, old, new):
             logic, changed = self._logic(node, changed, inputs_differ=inputs_differ)
         for cause in beyond_sql:
             if cause.breaks != "never":

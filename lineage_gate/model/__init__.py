@@ -2,6 +2,7 @@
 
 from lineage_gate.model.definition import (
     REMAINDER,
+    UNSEEN,
     DeclaredColumn,
     Deferred,
     Definition,
@@ -36,6 +37,7 @@ from lineage_gate.model.version import __version__
 
 __all__ = [
     "REMAINDER",
+    "UNSEEN",
     "ROW_TYPES",
     "SEMANTIC_TYPES",
     "VALUE_TYPES",

@@ -15,6 +15,8 @@ Settings = Mapping[str, Any]
 
 REMAINDER = "*"
 """The column that stands for whatever a star carries beyond the known names."""
+UNSEEN = " (not analysed)"
+"""Ends the name of an ingredient whose effect the SQL does not show, such as the body of a function."""
 
 
 class Mark(NamedTuple):
@@ -60,7 +62,7 @@ class Member:
 
 @dataclass(frozen=True, slots=True)
 class Ingredient:
-    """A macro or var that went into a node's SQL. The digest ignores comments and layout."""
+    """A macro or var that went into a node. The digest ignores comments and layout."""
 
     digest: str
     path: str = field(default="", compare=False)

@@ -16,7 +16,10 @@ VALUE_TYPES = ("aggregated", "derived", "joined", "renamed", "direct")
 """The earliest that applies anywhere on an edge's path wins."""
 SEMANTIC_TYPES = ("measure_source", "dimension_source", "metric_source")
 ROW_TYPES = ("filtered", "join_key", "grouped", "rows")
-_MERGE_SETTINGS = ("unique_key", "updated_at", "check_cols", "event_time", "partition_by")
+_MERGE_SETTINGS = (
+    *("unique_key", "updated_at", "check_cols", "event_time", "partition_by"),
+    *("pre_hook", "post_hook", "incremental_predicates"),
+)
 
 
 class Edge(NamedTuple):
@@ -63,7 +66,7 @@ class Node:
 
     @property
     def merge_columns(self) -> list[str]:
-        """Those by which an incremental model or a snapshot decides which stored rows a new one replaces."""
+        """Those by which an incremental model, a snapshot or a hook decides which stored rows to replace."""
         named = " ".join(str(self.settings[name]) for name in _MERGE_SETTINGS if name in self.settings)
         words = set(re.findall(r"\w+", named.lower()))
         return [column.name for column in self.columns if column.name.lower() in words] if words else []
