@@ -37,9 +37,9 @@ from lineage_gate.model.version import __version__
 
 __all__ = [
     "REMAINDER",
-    "UNSEEN",
     "ROW_TYPES",
     "SEMANTIC_TYPES",
+    "UNSEEN",
     "VALUE_TYPES",
     "Analysis",
     "Column",
