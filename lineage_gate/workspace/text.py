@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+from contextlib import suppress
 
 # UTF-32 comes first: its little-endian mark begins with that of UTF-16.
 _MARKS = (
@@ -17,11 +18,21 @@ _MARKS = (
 def decode(data: bytes) -> str:
     """Text with `\\n` line ends. What is not valid in the encoding that it announces is read as Windows-1252."""
     try:
-        text = data.decode(_encoding(data))
+        text = data.decode(encoding := _encoding(data))
+        if encoding == "utf-16" and text.startswith("{"):
+            text = _before_redirection(text)
     except UnicodeDecodeError:
         # Five bytes have no meaning there; escaping keeps them distinct, so that an edit to them still shows.
         text = data.decode("cp1252", "backslashreplace")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _before_redirection(text: str) -> str:
+    """Windows PowerShell's `>` takes a program's UTF-8 for the console's code page, so that `ö` arrives as `├╢`."""
+    for code_page in ("cp437", "cp850"):
+        with suppress(UnicodeError):
+            return text.encode(code_page).decode("utf-8")
+    return text
 
 
 def _encoding(data: bytes) -> str:

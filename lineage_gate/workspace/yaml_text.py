@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import yaml
@@ -21,6 +22,7 @@ _MERGE = "tag:yaml.org,2002:merge"
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 _CHARACTERS_PER_VALUE = 100
 _LONGEST_NUMBER = 1000
+_ODD_SPACE = re.compile(r" *(?:(\t)\s*[^\s#]|(?:-|(?:- )?[\w+-]+:)?\xa0)")
 _TOO_DEEP = f"it nests too deeply (over {MAX_DEPTH} levels), or an alias holds itself"
 _REMEDY = "Fix the file, or list it under `exclude` in lineage-gate.yml."
 
@@ -56,9 +58,23 @@ def _load(text: str, path: str, unique_keys: bool) -> Any:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = " ".join(part for part in (error.context, error.problem) if part)
-        raise _broken(cause, path, mark.line + 1 if mark else None) from error
+        line = mark.line + 1 if mark else None
+        raise _unseen_fault(text, path, line) or _broken(cause, path, line) from error
     except (yaml.YAMLError, ValueError) as error:
+        if found := yaml.reader.Reader.NON_PRINTABLE.search(text):
+            line = text.count("\n", 0, found.start()) + 1
+            raise _broken(f"it holds the character U+{ord(found[0]):04X}", path, line) from error
         raise _broken(str(error).splitlines()[0], path, None) from error
+
+
+def _unseen_fault(text: str, path: str, line: int | None) -> InputError | None:
+    """A likelier cause than the parser's, which stumbles at it or a line later and cannot say on what."""
+    for number, written in enumerate(text.split("\n")[:line], 1):
+        if written.startswith("<<<<<<< "):
+            return _broken("it has an unresolved merge conflict", path, number)
+        if line and number >= line - 1 and (found := _ODD_SPACE.match(written)):
+            return _broken(f"a {'tab' if found[1] else 'no-break space'} stands where a space must", path, number)
+    return None
 
 
 def _broken(cause: str, path: str, line: int | None) -> InputError:
