@@ -35,6 +35,7 @@ _BY_CODE = {
         "Name the columns in the alias, as in `f() as t(a, b)`.",
     ),
     "limit-exceeded": ("Models too large or too deep to analyse", "Split the model, or `accept` edits to it."),
+    "invalid-definition": ("Malformed cubes, members and metrics", _SEE_MESSAGES),
     "cycle": ("Cycles", "Remove one of the references."),
     "duplicate-name": ("Names that are defined twice", "Rename one, or list its file under `exclude`."),
     "internal-error": ("Faults in lineage-gate", "Please report this as a bug."),

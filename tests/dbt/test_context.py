@@ -221,3 +221,25 @@ def test_a_chain_of_introspecting_models_can_be_longer_than_the_stack():
     }
     found = lineage(files | {"models/m200.sql": "select 1 as a"})
     assert (codes(found), columns(found, "model.m000")) == ([], ["a"])
+
+
+def test_a_models_config_is_a_mapping():
+    text = "{{ config(k=1) }} select '{{ model.config | tojson }} {{ 'k' in config }} {{ 'z' in config }}' as a"
+    assert """'{"k": 1} True False'""" in model(text).sql.text
+
+
+@pytest.mark.parametrize("name", ["adapter", "dbt_utils"])
+def test_an_object_that_has_any_member_cannot_be_searched(name):
+    assert [problem.code for problem in model(f"select {{{{ {name} | list }}}} as a").problems] == ["render-error"]
+
+
+def test_an_error_that_only_a_guess_leads_to_does_not_stop_the_rendering():
+    text = "{% if CONDITION %}{{ exceptions.raise_compiler_error('no') }}{% endif %} select 1 as a"
+    guessed = model(text.replace("CONDITION", "run_query('select 1')"))
+    assert (guessed.opaque, guessed.unverifiable) == (False, True)
+    assert model(text.replace("CONDITION", "true")).opaque
+
+
+def test_a_macro_that_writes_a_query_ends_the_comment_before_it():
+    found = lineage(STAGED | {"models/m.sql": "-- all of them\n{{- dbt_utils.union_relations([ref('stg')]) }}"})
+    assert columns(found) == ["_dbt_source_relation", "id", "amount", "status"]

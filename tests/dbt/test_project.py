@@ -258,7 +258,7 @@ def test_files_as_people_save_them_give_the_clean_result(encoding):
 def test_other_readers_can_render_a_string():
     reading = read_dbt(project(STAGED), "duckdb")
     rendered = reading.render("select * from {{ ref('stg') }}", "cubes/a.yml", 7, None)
-    assert rendered == ("select * from dbt_ref.stg", {"dbt_ref.stg": "model.stg"}, ())
+    assert rendered == ("select * from dbt_ref.stg", {"dbt_ref.stg": "model.stg"}, (), frozenset())
     [problem] = reading.render("\n{{ ref( }}", "cubes/a.yml", 7, None).problems
     assert (problem.code, problem.path, problem.line) == ("render-error", "cubes/a.yml", 8)
     assert reading.property_files == ["models/sources.yml"]
@@ -287,3 +287,19 @@ def test_a_project_that_vars_mostly_switch_off_names_them():
     assert (found.code, found.subject, found.message[:13]) == ("disabled-models", "claims", "2 of 3 models")
     for choice in (True, False):
         assert read_dbt(project(files, vars={"claims": choice}), "").diagnostics == []
+
+
+@pytest.mark.parametrize(("package", "problems"), [("acme/ledger", []), ("dbt-labs/dbt_utils", ["unknown-relation"])])
+def test_an_unknown_ref_may_be_the_model_of_a_package_that_is_not_installed(package, problems):
+    files = {"packages.yml": f"packages: [{{package: {package}, version: 1}}]"}
+    assert codes(lineage(files | {"models/m.sql": "select a from {{ ref('balances') }}"})) == problems
+
+
+def test_a_packages_table_of_the_graph_does_not_make_documentation_a_change():
+    files = STAGED | PACKAGE
+    files["dbt_packages/kit/models/docs.sql"] = "{{ config(post_hook='{{ kit.load() }}') }} select 1 as a"
+    files["dbt_packages/kit/macros/load.sql"] = (
+        "{% macro load() %}{% for node in graph.nodes.values() %}"
+        "insert into {{ this }} values ('{{ node.description }}');{% endfor %}{% endmacro %}"
+    )
+    assert findings(files, {"models/stg.yml": "models: [{name: stg, description: Orders}]"}) == []

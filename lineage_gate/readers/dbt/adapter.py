@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class Adapter(Exposed):
+    __iter__ = None  # Python would otherwise count through `__getitem__` for ever.
+
     def __init__(self, context: Context) -> None:
         self._context = context
 

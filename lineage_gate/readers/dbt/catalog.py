@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from lineage_gate.readers.dbt.documents import is_off
@@ -15,14 +16,24 @@ from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.templates import UNKNOWN_PREFIX
 
 _NOT_IN_NAMES = re.compile(r"""[.`"'\\\n]""")
+# Packages whose models carry the package's name, or that have none which a project builds on.
+_NO_OTHER_NAMES = re.compile(
+    "fivetran/|utils$|dbt_date$|expectations|codegen|audit_helper|external_tables|project_evaluator|query_tags"
+    "|constraints|profiler|elementary|data_reliability|artifacts|automate_dv|dbtvault|unit_testing|meta_testing|/metrics$"
+)
 _QUOTES = re.compile('[`"]')
 
 
 class Catalog:
-    def __init__(self, resources: Iterable[Resource], environment: Environment, absent: Iterable[str]) -> None:
+    def __init__(self, resources: Iterable[Resource], environment: Environment, absent: Mapping[str, str]) -> None:
+        """`absent` has the names of the packages that are not installed, by their origin."""
         self.resources = [resource for resource in resources if not _is_certainly_off(resource)]
         self._environment = environment
-        self._absent = [name.removeprefix("dbt_").removesuffix("_source") for name in absent]
+        stems = {origin: name.removeprefix("dbt_").removesuffix("_source") for origin, name in absent.items()}
+        self._absent = list(stems.values())
+        self._any_name = [
+            stem for origin, stem in stems.items() if not _NO_OTHER_NAMES.search(origin.replace("-", "_"))
+        ]
         self._excluded = environment.root.excluded_names()
         self._by_name: dict[tuple[bool, str], list[Resource]] = {}
         for resource in self.resources:
@@ -95,7 +106,7 @@ class Catalog:
         if package is not None and not any(resource.package.name == package for resource in self.resources):
             return package
         stems = (stem for stem in self._absent if re.search(rf"(?:^|_){re.escape(stem)}(?:__|$)", name))
-        return _computed(name) or (next(stems, None) if package is None else None)
+        return _computed(name) or (next(chain(stems, self._any_name), None) if package is None else None)
 
     def _model_sql(self, name: str, alias: str) -> str:
         return self._sql("dbt_ref", name) if alias == name else self._sql("dbt_ref", name, alias)

@@ -48,6 +48,7 @@ class Context(Run):
         self.databases: set[str] = set()
         """Those that it reads a relation from in place of the relation's own."""
         self.asked_incremental = False
+        self.sees_graph = True
         self._incremental = incremental
         self._names: dict[str, Any] = {}
 
@@ -175,6 +176,8 @@ class Context(Run):
 
 
 class PackageMacros(Exposed):
+    __iter__ = None  # Python would otherwise count through `__getitem__` for ever.
+
     def __init__(self, context: Context, package: str) -> None:
         self._context, self._package = context, package
 

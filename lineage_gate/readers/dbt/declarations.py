@@ -14,6 +14,7 @@ from lineage_gate.readers.dbt.environment import TARGET_DATABASE
 from lineage_gate.readers.dbt.keys import declared_columns, declared_keys
 from lineage_gate.readers.dbt.models import attempt
 from lineage_gate.readers.dbt.resources import Entry, Resource
+from lineage_gate.readers.dbt.settings import external_settings
 from lineage_gate.readers.dbt.tables import about, place_settings, warehouse_names
 from lineage_gate.readers.dbt.world import World
 
@@ -27,8 +28,10 @@ def source_definition(world: World, resource: Resource) -> Definition:
     place = {"database": (database, TARGET_DATABASE), "schema": (schema, resource.fqn[-2]), "identifier": (name, table)}
     properties = resource.properties
     settings = place_settings(world, place, properties.get("quoting", config["quoting"]))
-    meta = {**mapping(properties.get("meta")), **mapping(config.get("meta"))}
-    location = mapping(properties.get("external")).get("location") or meta.get("external_location")
+    meta = {**config, **mapping(config.get("meta")), **mapping(properties.get("meta"))}
+    settings |= world.environment.evaluate(
+        external_settings(mapping(properties.get("external")), meta), resource.package
+    )
     return Definition(
         "source",
         resource.node_name,
@@ -38,7 +41,7 @@ def source_definition(world: World, resource: Resource) -> Definition:
         aliases=warehouse_names(database, schema, name),
         columns=declared_columns(world, resource),
         keys=declared_keys(world, resource),
-        settings=settings | ({"location": world.environment.text(location, resource.package)} if location else {}),
+        settings=settings,
         about=about(world, resource, config, (database, schema, name)),
     )
 

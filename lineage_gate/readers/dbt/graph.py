@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from lineage_gate.readers.dbt.documents import is_off
@@ -40,7 +41,7 @@ class Graph(Exposed):
         self._context = context
 
     def __getitem__(self, name: str) -> Any:
-        if name not in ("nodes", "sources"):
+        if name not in ("nodes", "sources") or not self._context.sees_graph:
             cause = Cause("needs-warehouse", f"graph.{name}", f"`graph.{name}` is known only when dbt runs.")
             return Unknown(f"graph_{name}", cause)
         world = self._context.world
@@ -54,6 +55,9 @@ class Graph(Exposed):
             nodes = [node_data(world, each, config=own) for each, own in configs if not is_off(own.get("enabled"))]
             world.graph[name] = _fixed({node["unique_id"]: node for node in nodes})
         return world.graph[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(("nodes", "sources", "exposures", "metrics"))
 
     def get(self, name: str, default: Any = None) -> Any:
         return self[name]

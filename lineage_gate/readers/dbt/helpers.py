@@ -13,6 +13,8 @@ from lineage_gate.model import InputError
 from lineage_gate.readers.dbt.documents import copied
 from lineage_gate.readers.templates import BUDGET, Cause, Exposed, Unknown, derive, first_unknown, passes_on, to_text
 from lineage_gate.readers.templates.modules import Members, modules, run_symbol
+from lineage_gate.readers.templates.sandbox import SCOPE
+from lineage_gate.readers.templates.values import to_json
 from lineage_gate.workspace import load_yaml
 
 
@@ -32,7 +34,10 @@ def _return(data: Any = "") -> NoReturn:
     raise Return(data)
 
 
-def _refuse(*args: Any, **kwargs: Any) -> NoReturn:
+def _refuse(*args: Any, **kwargs: Any) -> str:
+    if SCOPE.get().steered:
+        # A guess led here, so the project need not have the fault that the template guards against.
+        return ""
     raise Refusal(" ".join(map(to_text, (*args, *kwargs.values()))))
 
 
@@ -115,7 +120,7 @@ def _from_json(string: str, default: Any = None) -> Any:
 
 
 def _to_json(value: Any, default: Any = None, sort_keys: bool = False) -> str:
-    return json.dumps(value, sort_keys=sort_keys, default=to_text)
+    return json.dumps(value, sort_keys=sort_keys, default=to_json)
 
 
 def _from_yaml(value: str, default: Any = None) -> Any:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from lineage_gate.model import Ingredient, digest
 from lineage_gate.readers.dbt.context import Context
+from lineage_gate.readers.dbt.documents import mapping
 from lineage_gate.readers.dbt.environment import Setting, used_vars
 from lineage_gate.readers.dbt.macros import Macro
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.settings import plain
 from lineage_gate.readers.dbt.world import World
+from lineage_gate.readers.templates import calls_in
 
 _VAR = re.compile(r"""\b(env_)?var\s*\(\s*(?:['"]([^'"]+)['"]\s*[,)])?""")
+_CONFIG_KEY = re.compile(r"""\b(?:config|meta)(?:\.(?:meta_)?(?:get|require)\s*\(\s*['"]|\[['"]|\.(?!meta\b))(\w+)""")
 
 
 def used_ingredients(context: Context) -> dict[str, Ingredient]:
@@ -34,14 +37,45 @@ def package_ingredients(world: World, names: Iterable[str]) -> dict[str, Ingredi
     }
 
 
-def possible_ingredients(world: World, resource: Resource, text: str) -> dict[str, Ingredient]:
+def absent_package_vars(world: World, ingredients: Mapping[str, Ingredient]) -> dict[str, Ingredient]:
+    """Those that a missing package is likely to read: the vars under its name, and those that start with it."""
+    settings = world.environment.vars_of(world.root)
+    absent = [label.removeprefix("package ") for label, part in ingredients.items() if part.digest == "absent"]
+    stems = {stem for name in absent for stem in (name, name.removeprefix("dbt_"), f"dbt_{name}")}
+    starts = tuple(stem + separator for stem in stems for separator in "_:")
+    chosen = [name for name in settings if name in stems or str(name).startswith(starts)] if stems else []
+    return _ingredients(world.dialect, (), {name: settings[name] for name in chosen})
+
+
+def unchecked_digest(contexts: Sequence[Context]) -> str:
+    """Of the branches that none of the renderings took, with the macros and vars that only those branches use."""
+    untaken = sorted(set().union(*(each.branches for each in contexts)).difference(*(each.taken for each in contexts)))
+    if not untaken:
+        return ""
+    calls = " ".join(filter(None, map(calls_in, untaken)))
+    possible = possible_ingredients(contexts[0].world, contexts[0].resource, f"{{{{ {calls} }}}}") if calls else {}
+    used = {label for context in contexts for label in used_ingredients(context)}
+    return digest(*untaken, *(part.digest for label, part in possible.items() if label not in used))
+
+
+def possible_ingredients(
+    world: World, resource: Resource, text: str, config: Mapping[str, Any] | None = None
+) -> dict[str, Ingredient]:
     """All that the template might use, for one whose rendering stopped early or was steered by an unknown value."""
     macros = [macro for macro in world.macros.reachable([text]) if not macro.package.installed]
-    calls = {call for source in (text, *(macro.text for macro in macros)) for call in _VAR.findall(source)}
-    # A var whose name is computed could be any.
+    texts = [text, *(macro.text for macro in macros)]
     settings = world.environment.vars_of(resource.package)
-    chosen = {name: value for name, value in settings.items() if ("", name) in calls or ("", "") in calls}
+    calls: set[tuple[str, str]] = set()
+    chosen: dict[str, Setting] = {}
+    # A var's value may use other vars, and a var whose name is computed could be any.
+    while fresh := {call for source in (*texts, repr(chosen)) for call in _VAR.findall(source)} - calls:
+        calls |= fresh
+        chosen = {name: value for name, value in settings.items() if ("", name) in calls or ("", "") in calls}
     found = _ingredients(world.dialect, macros, chosen)
+    if config is not None:
+        values = {**mapping(resource.properties.get("meta")), **mapping(config.get("meta")), **config}
+        asked = {key for source in texts for key in _CONFIG_KEY.findall(source) if key in values}
+        found |= {f"config {key}": Ingredient(_value_digest(values[key])) for key in asked}
     for name, value in world.environment.config.env.items():
         if ("env_", name) in calls or ("env_", "") in calls:
             found[f"env {name}"] = Ingredient(_value_digest(value))

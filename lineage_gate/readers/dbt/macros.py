@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 from lineage_gate.model import Ingredient, digest
 from lineage_gate.readers.dbt.documents import entries, listed
@@ -37,11 +38,38 @@ class Macro:
         return Ingredient(digest(self.text) if is_python else source_digest(self.text, dialect), self.path, self.line)
 
 
+class _Template(Protocol):
+    @property
+    def text(self) -> str: ...
+
+
+T = TypeVar("T", bound=_Template)
+
+
+def dispatch_prefixes(adapter: str) -> tuple[str, ...]:
+    return tuple(f"{name}__" for name in (adapter, _PARENT_ADAPTERS.get(adapter), "default") if name)
+
+
+def words_in_tags(text: str) -> set[str]:
+    return {word for tag in tags(text) if tag.kind != "#" for word in _WORD.findall(tag.body)}
+
+
+def reachable(texts: Iterable[str], mentioned: Callable[[str], Iterable[T]]) -> list[T]:
+    found: dict[T, None] = {}
+    pending = list(texts)
+    while pending:
+        for macro in mentioned(pending.pop()):
+            if macro not in found:
+                found[macro] = None
+                pending.append(macro.text)
+    return list(found)
+
+
 class Macros:
     def __init__(self, packages: Mapping[str, Package], adapter: str) -> None:
         self._root = next(iter(packages.values()))
-        self.prefixes = tuple(f"{name}__" for name in (adapter, _PARENT_ADAPTERS.get(adapter), "default") if name)
-        self.materializations: dict[str, list[Macro]] = {}
+        self.prefixes = dispatch_prefixes(adapter)
+        self.materializations: list[Macro] = []
         self._packages = packages
         self._by_package: dict[str, dict[str, Macro]] = {}
         self._search_orders = {
@@ -65,7 +93,7 @@ class Macros:
                 if block.kind == "macro":
                     yield block.name, macro
                 elif block.kind == "materialization" and package is self._root:
-                    self.materializations.setdefault(block.name, []).append(macro)
+                    self.materializations.append(macro)
         # A user-defined function is kept under a name that no template can spell.
         for path in package.files("function", (".sql", ".py")):
             name, text = posixpath.basename(path).rpartition(".")[0], package.project.read_text(path) or ""
@@ -90,19 +118,11 @@ class Macros:
 
     def reachable(self, texts: Iterable[str]) -> list[Macro]:
         """All that the templates might call, by the words in their tags. For when running them cannot tell."""
-        found: dict[Macro, None] = {}
-        pending = list(texts)
-        while pending:
-            for macro in self._mentioned(pending.pop()):
-                if macro not in found:
-                    found[macro] = None
-                    pending.append(macro.text)
-        return list(found)
+        return reachable(texts, self._mentioned)
 
     def _mentioned(self, text: str) -> list[Macro]:
         if text not in self._mentions:
-            words = {word for tag in tags(text) if tag.kind != "#" for word in _WORD.findall(tag.body)}
-            names = sorted(prefix + word for word in words for prefix in ("", *self.prefixes))
+            names = sorted(prefix + word for word in words_in_tags(text) for prefix in ("", *self.prefixes))
             tables = [self.of(package) for package in self._packages]
             self._mentions[text] = [macros[name] for macros in tables for name in names if name in macros]
         return self._mentions[text]

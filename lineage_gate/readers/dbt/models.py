@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from lineage_gate.model import Definition, Diagnostic, Ingredient, Neighbours, Place, digest
@@ -10,7 +11,7 @@ from lineage_gate.readers.dbt.catalog import lookup_name
 from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.documents import is_off
 from lineage_gate.readers.dbt.helpers import Return
-from lineage_gate.readers.dbt.ingredients import possible_ingredients, used_ingredients
+from lineage_gate.readers.dbt.ingredients import possible_ingredients, unchecked_digest, used_ingredients
 from lineage_gate.readers.dbt.placeholders import has_unknown_name, renumbered, to_sql
 from lineage_gate.readers.dbt.relation import node_of
 from lineage_gate.readers.dbt.resources import Resource
@@ -94,9 +95,10 @@ def model_definition(world: World, resource: Resource, neighbours: Neighbours | 
     opaque = len(queries) < len(attempts) or unreadable is not None
     relations = {name: node for context in contexts for name, node in context.relations.items()}
     reads = {place for context in contexts for cause in context.unknowns for place in context.reads.get(cause, ())}
+    reads.update(table.reads)
     ingredients = {label: value for context in contexts for label, value in used_ingredients(context).items()}
     if opaque or steered:
-        ingredients = possible_ingredients(world, resource, resource.text) | ingredients
+        ingredients = possible_ingredients(world, resource, resource.text, config) | ingredients
     else:
         # Only for blame. An edit to a hook's macro is judged by the settings, and must not make a node unverified.
         ingredients = {**table.ingredients, **ingredients}
@@ -108,21 +110,30 @@ def model_definition(world: World, resource: Resource, neighbours: Neighbours | 
     this = world.catalog.relation(resource)
     if any(this.render() in query.text for query in queries):
         relations[lookup_name(this)] = table.id
-    untaken = set().union(*(each.branches for each in contexts)).difference(*(each.taken for each in contexts))
+    unchecked = table.unchecked_digest + ("" if opaque or steered else unchecked_digest(contexts))
+    inputs = {"reads from databases": databases, "event times of inputs": _event_times(world, table, relations)}
     return replace(
         table,
         sql=None if opaque else queries[0],
         incremental_sql=None if opaque or queries[-1] == queries[0] else queries[-1],
         relations=dict(sorted(relations.items())),
         reads=tuple(sorted((place for place in reads if place.node != table.id), key=str)),
-        settings={**table.settings, **({"reads from databases": databases} if databases else {})},
+        settings={**table.settings, **{name: value for name, value in inputs.items() if value}},
         opaque=opaque,
         unverifiable=steered and not opaque,
         source_digest=source_digest(resource.text, world.dialect, with_config=not first.context.own_config),
-        unchecked_digest=digest(*sorted(untaken)) if untaken and not (opaque or steered) else "",
+        unchecked_digest=unchecked,
         ingredients=dict(sorted(ingredients.items())),
         problems=tuple(sorted(problems.values())),
     )
+
+
+def _event_times(world: World, table: Definition, relations: Mapping[str, str]) -> dict[str, str]:
+    """A microbatch reads each input filtered by that input's `event_time`."""
+    if table.settings.get("incremental_strategy") != "microbatch":
+        return {}
+    inputs = filter(None, map(world.catalog.by_id.get, sorted(relations.values())))
+    return {each.node_name: str(column).lower() for each in inputs if (column := each.static_config.get("event_time"))}
 
 
 def _input_columns(context: Context, reads: set[Place]) -> dict[str, Ingredient]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from lineage_gate.readers.dbt.documents import copied, listed, mapping, named
@@ -20,7 +20,7 @@ _DEPENDENCIES = Cause(
 )
 
 
-class ConfigCall(Exposed):
+class ConfigCall(Exposed, Mapping[str, Any]):
     def __init__(self, context: Context) -> None:
         self._context = context
 
@@ -47,6 +47,18 @@ class ConfigCall(Exposed):
 
     def __getitem__(self, name: str) -> Any:
         return self.get(name)
+
+    def __contains__(self, name: Any) -> bool:
+        return self.get(name) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._context.config)
+
+    def __len__(self) -> int:
+        return len(self._context.config)
+
+    def __bool__(self) -> bool:
+        return True
 
     def persist_relation_docs(self) -> bool:
         return False

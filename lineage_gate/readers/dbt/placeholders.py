@@ -52,7 +52,7 @@ def _as_sql(value: Any, dialect: str) -> Iterator[str]:
 
 
 def _literal(text: str) -> str:
-    return "'" + text.replace("\\", "/").replace("'", "`").replace("\n", " ") + "'"
+    return "'" + text.replace("\\", "%5C").replace("'", "`").replace("\n", " ") + "'"
 
 
 @lru_cache(maxsize=4096)

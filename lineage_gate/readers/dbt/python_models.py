@@ -38,7 +38,9 @@ def python_definition(world: World, resource: Resource, neighbours: Neighbours |
     return replace(
         table,
         relations={lookup_name(relation): node_of(relation) for relation in relations},
-        reads=tuple(Place(node, None) for node in sorted(set(map(node_of, relations)))),
+        reads=tuple(
+            Place(node, None) for node in sorted({*map(node_of, relations), *(place.node for place in table.reads)})
+        ),
         ingredients={},
         opaque=True,
         source_digest=digest(_code(tree) if tree else resource.text, repr(plain(values))),

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -10,12 +11,15 @@ from lineage_gate.model import Deferred, Definition, Diagnostic, InputError, Nei
 from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.declarations import exposure_definition, fed_by_seed, source_definition
 from lineage_gate.readers.dbt.disabled import mostly_disabled
+from lineage_gate.readers.dbt.documents import line_of, listed
+from lineage_gate.readers.dbt.ingredients import absent_package_vars
 from lineage_gate.readers.dbt.models import attempt, mentioned_nodes, model_definition
 from lineage_gate.readers.dbt.placeholders import finished
 from lineage_gate.readers.dbt.python_models import python_definition
 from lineage_gate.readers.dbt.remembering import Outcome, Remembered
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.seeds import seed_definition
+from lineage_gate.readers.dbt.unseen import Code, Unseen, with_unseen
 from lineage_gate.readers.dbt.warehouse import NeedsNeighbours
 from lineage_gate.readers.dbt.world import World
 from lineage_gate.runtime import Overrun, counting, task
@@ -29,16 +33,24 @@ class Rendered(NamedTuple):
     """As in a definition."""
     problems: tuple[Diagnostic, ...]
     """Their `node` is empty, for the caller to fill."""
+    untaken: frozenset[str]
+    """The digests of the branches that the rendering left out."""
 
 
 class DbtReading:
     def __init__(self, world: World) -> None:
         self._world = world
+        self.configs = world.configs
+        self.homes = {path: package for package in world.packages.values() for path in package.property_files}
+        """The package of each properties file, the root project's and all others'."""
         self.packages = world.versions
         self.property_files = list(world.root.property_files)
         self._remembered = Remembered(world)
         self._waiting: dict[str, list[str]] = {}
         self._visited: tuple[Neighbours | None, set[str]] = None, set()
+        self._unseen = Unseen(_own_code(world), world.dialect, world.macros.prefixes)
+        sources = (each for each in world.catalog.resources if each.kind == "source")
+        self._sourced = {_table_name(each) for each in sources}
         nodes = [self._entry(resource) for resource in counting("Reading", world.catalog.resources)]
         seeds = {node.aliases[0]: node for node in nodes if isinstance(node, Definition) and node.data}
         nodes = [fed_by_seed(node, seeds) if isinstance(node, Definition) and node.aliases else node for node in nodes]
@@ -54,11 +66,12 @@ class DbtReading:
 
     def render(self, text: str, path: str, line: int, neighbours: Neighbours | None = None) -> Rendered:
         """Text from elsewhere in the project, such as a cube's SQL, rendered as if it were a model's."""
-        root = self._world.root
-        context = Context(self._world, Resource("cube", "", root, path, (root.name, "")), neighbours or _Nobody())
+        home = self.homes.get(path, self._world.root)
+        context = Context(self._world, Resource("cube", "", home, path, (home.name, "")), neighbours or _Nobody())
         result = attempt(context, text, line)
         rendered = finished(result.output).text if result.output else ""
-        return Rendered(rendered, context.relations, tuple(result.problems("", path)))
+        untaken = frozenset(context.branches - context.taken)
+        return Rendered(rendered, context.relations, tuple(result.problems("", path)), untaken)
 
     def _entry(self, resource: Resource) -> Definition | Deferred | None:
         definition, waits_for = self._outcome(resource, None)
@@ -87,7 +100,32 @@ class DbtReading:
         if resource.kind == "source":
             # Other files may override its properties, and building it costs no more than looking it up.
             return _built(resource, self._world, neighbours, digest(resource.id))
-        return self._remembered.outcome(resource, neighbours, partial(_built, resource))
+        definition, waits_for = self._remembered.outcome(resource, neighbours, partial(_built, resource))
+        return Outcome(definition and self._in_project(definition, resource), waits_for)
+
+    def _in_project(self, definition: Definition, resource: Resource) -> Definition:
+        """With what it owes to parts of the project that its rendering never asks about."""
+        materialized = definition.settings.get("materialized") or resource.static_config.get("materialized")
+        usual = "view" if resource.kind == "model" else resource.kind
+        definition = self._unseen.added_to(definition, str(materialized or usual), resource.text)
+        definition = with_unseen(definition, absent_package_vars(self._world, definition.ingredients))
+        # Linking the source to it instead would close a cycle wherever a project reads its own last run this way.
+        is_a_source = resource.kind != "seed" and not self._sourced.isdisjoint(definition.aliases)
+        return replace(definition, target=True) if is_a_source else definition
+
+
+def _table_name(source: Resource) -> str:
+    config = source.static_config
+    return f"{config['schema']}.{config['alias'] or source.default_alias}".lower()
+
+
+def _own_code(world: World) -> Iterator[Code]:
+    root = world.root
+    for macro in (*world.macros.of(root.name).values(), *world.macros.materializations):
+        yield Code(macro.label.removeprefix("macro "), macro.text, macro.path, macro.line)
+    for key in ("on-run-start", "on-run-end"):
+        for hook in listed(root.settings.get(key)):
+            yield Code(key, str(hook), root.path or "", line_of(root.settings, key))
 
 
 def _built(resource: Resource, world: World, neighbours: Neighbours | None, key: str) -> Outcome:

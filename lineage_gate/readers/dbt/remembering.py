@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, cast
 
 from lineage_gate.model import Definition, Neighbours, Shape, digest
 from lineage_gate.readers.dbt.catalog import Catalog
-from lineage_gate.readers.dbt.macros import Macro, Macros
+from lineage_gate.readers.dbt.macros import Macro, Macros, words_in_tags
 from lineage_gate.readers.dbt.packages import Package
 from lineage_gate.readers.dbt.relation import Relation
 from lineage_gate.readers.dbt.resources import Resource
@@ -102,6 +102,8 @@ class Remembered:
             return [self._digest(resource) for resource in catalog.resources], sources
         if asked == "macros":
             return [_facts(macro) for package in packages for macro in macros.of(package).values()]
+        if asked == "reachable":
+            return [_facts(macro) for macro in macros.reachable(arguments)]
         if asked == "named":
             return _facts(macros.named(arguments[0], packages[arguments[1]]))
         if asked == "implementation":
@@ -120,18 +122,21 @@ def _settings_digest(world: World) -> str:
         (each.name, each.folder, each.path, each.installed, each.settings, world.environment.vars_of(each))
         for each in world.packages.values()
     ]
-    materializations = [_facts(macro) for macros in world.macros.materializations.values() for macro in macros]
-    return digest(repr((world.dialect, config.env, config.target, world.versions, packages, materializations)))
+    return digest(repr((world.dialect, config.env, config.target, world.versions, packages)))
 
 
 class _NotedMacros:
     def __init__(self, macros: Macros, note: Callable[..., None]) -> None:
         self._macros, self._note = macros, note
-        self.materializations, self.search_order = macros.materializations, macros.search_order
+        self.search_order = macros.search_order
 
     def __getattr__(self, name: str) -> Any:
         self._note("macros")
         return getattr(self._macros, name)
+
+    def reachable(self, texts: list[str]) -> list[Macro]:
+        self._note("reachable", *(f"{{{{ {' '.join(sorted(words_in_tags(text)))} }}}}" for text in texts))
+        return self._macros.reachable(texts)
 
     def named(self, name: str, package: Package) -> Macro | None:
         self._note("named", name, package.name)

@@ -171,6 +171,7 @@ class Finder:
             "quoting": source.get("quoting"),
         }
         shared = self._configs.rendered(source.get("config"), package)
+        shared = merged([{"meta": mapping(source.get("meta"))}, shared])
         changes = {table["name"]: table for table in named(override.get("tables")) if isinstance(table["name"], str)}
         for written in named(entry.value.get("tables")):
             table_name = self._environment.text(written["name"], package)

@@ -24,12 +24,18 @@ _IGNORED = words("""
 _INCREMENTAL = (
     *("unique_key", "incremental_strategy", "merge_update_columns", "merge_exclude_columns", "incremental_predicates"),
     *("predicates", "on_schema_change", "partitions"),
+    # Of single adapters: Databricks, Athena and DuckDB.
+    *("matched_condition", "not_matched_condition", "not_matched_by_source_condition", "not_matched_by_source_action"),
+    *("skip_matched_step", "skip_not_matched_step", "insert_condition", "update_condition", "delete_condition"),
+    *("merge_update_columns_rules", "merge_update_columns_default_rule", "merge_clauses", "merge_on_using_columns"),
+    *("merge_update_condition", "merge_insert_condition", "merge_update_set_expressions"),
 )
 _MICROBATCH = ("event_time", "begin", "batch_size", "lookback")
 _SNAPSHOT = (
     *("unique_key", "strategy", "updated_at", "check_cols", "hard_deletes", "invalidate_hard_deletes"),
     "dbt_valid_to_current",
 )
+_EXTERNAL = ("location", "pattern", "file_format", "row_format", "using", "options")
 _EXPIRY = ("hours_to_expiration", "partition_expiration_days")
 _SORTED = {"unique_key", "merge_update_columns", "merge_exclude_columns", "check_cols"}
 _DEFAULTS = {"on_schema_change": "ignore", "hard_deletes": "ignore", "lookback": 1}
@@ -37,6 +43,8 @@ _KNOWN = _IGNORED | {*LATE, *_INCREMENTAL, *_MICROBATCH, *_SNAPSHOT, *_EXPIRY, "
 _STATELESS = ("view", "table", "seed", "snapshot")
 _DEFAULT_STRATEGIES = dict.fromkeys(("snowflake", "bigquery", "databricks"), "merge")
 _DEFAULT_STRATEGIES |= dict.fromkeys(("spark", "trino", "dune"), "append")
+# These ClickHouse engines merge the rows that share a sorting key.
+_FOLDS_ROWS = re.compile("Replacing|Summing|Aggregating|Collapsing|Coalescing")
 _META_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 
 
@@ -50,9 +58,12 @@ def content_settings(kind: str, config: Mapping[str, Any], dialect: str) -> dict
         settings["materialized"] = materialized
         strategy = str(config.get("incremental_strategy"))
         keys += _INCREMENTAL if materialized != "ephemeral" else ()
+        keys += ("location",) if materialized == "external" else ()
         keys += _MICROBATCH if strategy == "microbatch" else ()
         # These strategies replace whole partitions.
         keys += ("partition_by", "partitioned_by") if strategy in ("insert_overwrite", "microbatch") else ()
+    if _FOLDS_ROWS.search(str(config.get("engine"))):
+        keys += ("engine", "order_by")
     defaults = _DEFAULTS | {"incremental_strategy": _DEFAULT_STRATEGIES.get(dialect)}
     for key in keys:
         value = plain(config.get(key))
@@ -78,6 +89,12 @@ def other_settings(config: Mapping[str, Any]) -> dict[str, Any]:
     if str(config.get("access")) in ("public", "private"):
         settings["access"] = str(config["access"])
     return settings
+
+
+def external_settings(external: Mapping[str, Any], meta: Mapping[str, Any]) -> dict[str, Any]:
+    """What decides which files an external source reads, and how."""
+    given = {**external, "location": external.get("location") or meta.get("external_location")}
+    return {key: plain(given[key]) for key in _EXTERNAL if given.get(key)}
 
 
 def has_contract(config: Mapping[str, Any]) -> bool:

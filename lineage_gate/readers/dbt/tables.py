@@ -8,28 +8,29 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from lineage_gate.model import Definition, Ingredient, Neighbours, digest
+from lineage_gate.model import Definition, Neighbours, Place, digest
 from lineage_gate.readers.dbt.configuration import LATE
 from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.documents import is_on, listed, mapping
 from lineage_gate.readers.dbt.environment import TARGET_DATABASE, TARGET_SCHEMA
 from lineage_gate.readers.dbt.helpers import Return
-from lineage_gate.readers.dbt.ingredients import possible_ingredients, used_ingredients
+from lineage_gate.readers.dbt.ingredients import possible_ingredients, unchecked_digest, used_ingredients
 from lineage_gate.readers.dbt.keys import declared_columns, declared_keys
 from lineage_gate.readers.dbt.nodes import node_data
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.settings import content_settings, has_contract, other_settings, snapshot_columns
-from lineage_gate.readers.dbt.warehouse import NeedsNeighbours
+from lineage_gate.readers.dbt.warehouse import NeedsNeighbours, mentions
 from lineage_gate.readers.dbt.world import World
 from lineage_gate.readers.templates import source_digest
 from lineage_gate.readers.templates.fingerprint import plain_words
 
-_Used = dict[str, Ingredient]
-"""Collects the ingredients of a node's name and hooks."""
+_Used = list[Context]
+"""Collects the renderings of a node's name and hooks."""
 
 _KEEP_CASE = ("bigquery", "clickhouse", "materialize", "mysql", "postgres", "risingwave")
 HOUSEKEEPING = re.compile(
-    r"(?:grant|revoke|analyze|vacuum|optimize|comment on|create (?:(?:non)?clustered |unique )?index|drop index"
+    r"(?:grant|revoke|analyze|vacuum|optimize(?!.* deduplicate)|comment on"
+    r"|create (?:(?:non)?clustered |unique )?index|drop index"
     r"|alter (?:table|view) \S+ (?:set (?:tbl)?properties|cluster by|execute optimize|owner to))\b[^;]*"
 )
 
@@ -42,7 +43,7 @@ def table_definition(
     statements: Iterable[str] = (),
 ) -> Definition:
     """All of the node's definition but what its SQL or its rows give. `statements` are those that rendering ran."""
-    used: dict[str, Ingredient] = {}
+    used: _Used = []
     database, schema, alias = _place(world, resource, config, used)
     place = {"database": (database, TARGET_DATABASE), "schema": (schema, TARGET_SCHEMA)}
     quoting = config.get("quoting", world.root.settings.get("quoting"))
@@ -54,8 +55,8 @@ def table_definition(
     for key, script in scripts.items():
         for statement in filter(None, script):
             (others if HOUSEKEEPING.fullmatch(statement) else settings).setdefault(key, []).append(statement)
-    if custom := world.macros.materializations.get(str(config.get("materialized"))):
-        others["materialization code"] = digest(*(macro.ingredient(world.dialect).digest for macro in custom))
+    writes = " ".join(statement for key in LATE for statement in settings.get(key, ()))
+    read = {node for context in used for name, node in context.relations.items() if mentions(writes, name)}
     keeps_state = settings.get("materialized", "ephemeral") != "ephemeral" or any(key in settings for key in scripts)
     return Definition(
         resource.kind,
@@ -71,7 +72,9 @@ def table_definition(
         other_settings=others,
         about=about(world, resource, config, (database, schema, alias)),
         target=str(config.get("access")) == "public" or has_contract(config),
-        ingredients=dict(sorted(used.items())),
+        reads=tuple(Place(node, None) for node in sorted(read - {resource.id})),
+        ingredients=dict(sorted({k: v for context in used for k, v in used_ingredients(context).items()}.items())),
+        unchecked_digest=unchecked_digest(used),
         stateful=keeps_state or resource.kind == "snapshot",
     )
 
@@ -128,7 +131,7 @@ def _generated(
     try:
         with context:
             generated = context.bound(macro)(custom, node_data(world, resource, config=config))
-            used |= used_ingredients(context)
+            used.append(context)
             if not context.steered:
                 return default if generated is None else str(generated).strip() or default
     except (Exception, NeedsNeighbours):
@@ -143,19 +146,30 @@ def _hooks(
     script = []
     for hook in listed(config[key]):
         text = _hook_text(hook)
-        context = Context(world, resource, neighbours, incremental=str(config.get("materialized")) == "incremental")
-        context.own_config.append({name: value for name, value in config.items() if name not in LATE})
-        try:
-            with context:
-                rendered = context.render(text).text
-            used |= used_ingredients(context)
-            if not context.steered:
-                script += [plain_words(sql, world.dialect) for sql in (*context.warehouse.statements, rendered)]
-                continue
-        except (Exception, Return):
-            pass
-        script.append(f"template {_code_digest(world, resource, text)}")
+        statements: list[str] = []
+        for incremental in (True, False) if str(config.get("materialized")) == "incremental" else (False,):
+            context = Context(world, resource, neighbours, incremental=incremental)
+            context.own_config.append({name: value for name, value in config.items() if name not in LATE})
+            # Packages such as dbt_project_evaluator load the graph into tables, so any description would change them.
+            context.sees_graph = not resource.package.installed
+            used.append(context)
+            rendered = _statements(context, text)
+            rendered = [f"template {_code_digest(world, resource, text)}"] if rendered is None else rendered
+            statements += [statement for statement in rendered if statement not in statements]
+            if not context.asked_incremental:
+                break
+        script += statements
     return script
+
+
+def _statements(context: Context, text: str) -> list[str] | None:
+    try:
+        with context:
+            rendered = context.render(text).text
+    except (Exception, Return):
+        return None
+    statements = (*context.warehouse.statements, rendered)
+    return None if context.steered else [plain_words(sql, context.dialect) for sql in statements]
 
 
 def _hook_text(hook: Any) -> str:

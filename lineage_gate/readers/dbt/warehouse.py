@@ -131,7 +131,7 @@ class Warehouse:
         text = str(sql)
         if not _READS_ONLY.match(text) and text.strip():
             self.statements.append(text)
-        nodes = [node for written, node in self._context.relations.items() if _mentions(text, written)]
+        nodes = [node for written, node in self._context.relations.items() if mentions(text, written)]
         message = "The template uses the result of a query, which only the warehouse can give."
         result = Unknown(
             f"query___{text_digest(text, self._context.dialect)[:8]}", self._cause("query", message, *nodes)
@@ -154,8 +154,8 @@ class Warehouse:
         return cause
 
 
-def _mentions(sql: str, name: str) -> bool:
-    return re.search(rf"{re.escape(name)}(?!\w)", re.sub('[`"]', "", sql), re.IGNORECASE) is not None
+def mentions(sql: str, name: str) -> bool:
+    return re.search(rf"{re.escape(name)}(?!\w)", re.sub(r'[`"\[\]]', "", sql), re.IGNORECASE) is not None
 
 
 def _as_stored(name: str, dialect: str) -> str:

@@ -27,8 +27,10 @@ class World:
         """The parts of dbt's `graph` that templates have asked for so far."""
         finder = Finder(self.packages, self.environment, self.configs)
         self.exposures = finder.sections["exposures"]
-        declared = [re.sub(r"\W", "_", origin.rpartition("/")[2]) for origin in self.versions]
-        absent = [name for name in declared if not {name, name.removeprefix("dbt_")} & self.packages.keys()]
+        declared = {origin: re.sub(r"\W", "_", origin.rpartition("/")[2]) for origin in self.versions}
+        absent = {
+            k: name for k, name in declared.items() if not {name, name.removeprefix("dbt_")} & self.packages.keys()
+        }
         self.resources = finder.resources()
         """The disabled ones too."""
         self.catalog = Catalog(self.resources, self.environment, absent)

@@ -5,6 +5,7 @@ with Run({"name": "world"}.get) as run:
 """
 
 from lineage_gate.readers.templates.budget import BUDGET, LimitExceeded
+from lineage_gate.readers.templates.compiler import calls_in
 from lineage_gate.readers.templates.direct import literal_arguments
 from lineage_gate.readers.templates.fingerprint import source_digest
 from lineage_gate.readers.templates.output import Output
@@ -26,6 +27,7 @@ __all__ = [
     "Run",
     "Unknown",
     "blocks",
+    "calls_in",
     "derive",
     "failure_of",
     "first_unknown",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
@@ -17,6 +17,7 @@ MACRO_NAME = "compiled_macro"
 _SETTINGS = {"target", "var", "env_var", "flags"}
 _NODES_PER_STEP = 25
 
+N = TypeVar("N", bound=nodes.Node)
 Piece = tuple[Any, int, bool]
 """A value, its line, and whether it is the template's own text, whose line breaks are those of the file."""
 
@@ -24,7 +25,7 @@ Piece = tuple[Any, int, bool]
 class Compiled(NamedTuple):
     pieces: Callable[[Names], Iterator[Piece]]
     branches: frozenset[str]
-    """The digests of the branches that a rendering may leave out."""
+    """The marks of the branches that a rendering may leave out: a digest, then what `calls_in` gives."""
     weight: int
     """The steps that one pass over it costs."""
 
@@ -36,10 +37,16 @@ def compile_template(text: str, dialect: str, *, is_macro: bool = False, is_part
         # Renamed, so that the macro's own name means whatever it means to its caller, as in dbt.
         next(tree.find_all(nodes.Macro)).name = MACRO_NAME
     generator = _Generator(dialect, is_macro, notes_lines=not (is_macro or is_part))
+    generator.follow_settings(tree)
     generator.visit(tree)
     namespace: dict[str, Any] = {"environment": SANDBOX}
     exec(compile(generator.stream.getvalue(), "<template>", "exec"), namespace)  # type: ignore[attr-defined]
     return Compiled(namespace["root"], frozenset(generator.branches.values()), 1 + generator.size // _NODES_PER_STEP)
+
+
+def calls_in(branch: str) -> str:
+    """The macros and vars that the branch with this mark names, as Jinja."""
+    return branch.partition(" ")[2]
 
 
 class _Generator(CodeGenerator):
@@ -50,6 +57,13 @@ class _Generator(CodeGenerator):
         self._notes_lines = notes_lines
         self.branches: dict[int, str] = {}
         self.size = 0
+        self._settings = set(_SETTINGS)
+
+    def follow_settings(self, tree: nodes.Template) -> None:
+        """A name that is set from a setting is one too."""
+        for assignment in tree.find_all(nodes.Assign) if self._is_macro else ():
+            if self._depends_on_settings([assignment.node]):
+                self._settings |= _names([assignment.target])
 
     def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
         self.size += 1
@@ -104,7 +118,7 @@ class _Generator(CodeGenerator):
         if self._depends_on_settings([node.test]):
             for field in ("expr1", "expr2"):
                 if (choice := getattr(node, field)) is not None:
-                    mark = self.branches[id(choice)] = digest(repr(node.test), field, repr(choice))
+                    mark = self.branches[id(choice)] = _mark([choice], repr(node.test), field, repr(choice))
                     setattr(node, field, nodes.Or(_hook("took", nodes.Const(mark)), choice))
         super().visit_CondExpr(node, frame)
 
@@ -147,8 +161,12 @@ class _Generator(CodeGenerator):
 
     def _depends_on_settings(self, tests: list[Any]) -> bool:
         """A macro's other branches follow its arguments, and a model's tests of `loop` follow nothing."""
-        names = {name.name for test in tests for name in (test, *test.find_all(nodes.Name)) if type(name) is nodes.Name}
-        return bool(names & _SETTINGS) or (not self._is_macro and bool(names) and "loop" not in names)
+        names = _names(tests)
+        # A macro that takes no arguments, such as `is_prod()`, can only follow settings.
+        bare = (call.node for call in _within(tests, nodes.Call) if not (call.args or call.kwargs))
+        if names & self._settings or any(type(f) is nodes.Name and f.name != "is_incremental" for f in bare):
+            return True
+        return not self._is_macro and bool(names) and "loop" not in names
 
     def _branch(self, body: list[nodes.Node], tests: list[Any]) -> None:
         skeleton: list[str] = []
@@ -156,7 +174,26 @@ class _Generator(CodeGenerator):
         _flatten(body, skeleton, code)
         words, _ = sql_words("".join(skeleton), self._dialect)
         if words or code:
-            self.branches[id(body)] = digest(repr(tests), words, *code)
+            self.branches[id(body)] = _mark(body, repr(tests), words, *code)
+
+
+def _within(roots: Iterable[nodes.Node], kind: type[N]) -> list[N]:
+    return [node for root in roots for node in (root, *root.find_all(kind)) if isinstance(node, kind)]
+
+
+def _names(roots: Iterable[nodes.Node]) -> set[str]:
+    return {name.name for name in _within(roots, nodes.Name)}
+
+
+def _mark(body: Iterable[nodes.Node], *parts: str) -> str:
+    calls = set()
+    for call in _within(body, nodes.Call):
+        name = getattr(call.node, "name", None) or getattr(call.node, "attr", "")
+        if name not in ("var", "env_var"):
+            calls.add(name)
+        elif call.args and isinstance(call.args[0], nodes.Const):
+            calls.add(f"{name}({call.args[0].value!r})")
+    return " ".join([digest(*parts), *sorted(calls - {"", "ref", "source"})])
 
 
 def _hook(name: str, *arguments: nodes.Node) -> nodes.Call:

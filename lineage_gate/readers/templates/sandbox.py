@@ -18,7 +18,7 @@ from jinja2.utils import Cycler, Joiner, Namespace, missing
 from lineage_gate.readers.templates.budget import BUDGET, MAX_DEPTH, LimitExceeded
 from lineage_gate.readers.templates.guards import PRICED, price_call, price_operator
 from lineage_gate.readers.templates.unknown import Cause, Unknown, derive, first_unknown, steer
-from lineage_gate.readers.templates.values import Exposed, to_text
+from lineage_gate.readers.templates.values import Exposed, to_json, to_text
 
 _OPEN_TYPES = (
     *(Exposed, str, list, tuple, dict, int, float, range, re.Match, LoopContext, Macro, Cycler, Namespace),
@@ -48,6 +48,7 @@ class Scope(Protocol):
     """What the environment asks of the rendering under way."""
 
     taken: set[str]
+    steered: bool
 
     def lookup(self, name: str) -> Any: ...
 
@@ -103,6 +104,7 @@ class Sandbox(SandboxedEnvironment):
         # The optimiser would evaluate constant expressions while compiling, outside any budget.
         super().__init__(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], optimized=False, cache_size=0)
         self.globals = {"range": _range, "dict": dict, "namespace": Shared, "cycler": Cycler, "joiner": Joiner}
+        self.policies["json.dumps_kwargs"] = {"sort_keys": True, "default": to_json}
         filters: dict[str, Any] = {name: kept for name, kept in self.filters.items() if name not in _DROPPED_FILTERS}
         filters |= {"string": to_text, "as_text": to_text, "pprint": to_text, "as_native": _as_native}
         filters |= {"as_bool": _as_native, "as_number": _as_native, "is_list": lambda value: isinstance(value, list)}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from lineage_gate.readers.templates.budget import BUDGET
@@ -24,3 +25,8 @@ def to_text(value: Any) -> str:
         budget.weigh(value)
     text = str(value)
     return _ADDRESS.sub("", text) if " at 0x" in text else text
+
+
+def to_json(value: Any) -> Any:
+    """What stands in JSON for one of our own objects."""
+    return dict(value) if isinstance(value, Mapping) else to_text(value)

@@ -38,7 +38,7 @@ def fill_staging_columns(context: Context, source_columns: Any, staging_columns:
         kind = column.get("datatype") or type_name("string", context.dialect)
         value = written if present is None or name.lower() in present else f"cast(null as {kind})"
         items.append(f"{value} as {column.get('alias') or written}")
-    return f" {', '.join(items)} "
+    return f"\n{', '.join(items)} "
 
 
 @fivetran
@@ -91,7 +91,7 @@ def union_data(context: Context, table_identifier: Any, *args: Any, **kwargs: An
         for place in listed(context.var(given.get(f"union_{kind}_variable", f"union_{kind}s"), None))
     ]
     copies = [f"select '{place}' as _dbt_source_relation, * from {table}" for place in places]
-    return f" {' union all '.join(copies) or f'select * from {table}'} "
+    return f"\n{' union all '.join(copies) or f'select * from {table}'} "
 
 
 @preferred
@@ -103,7 +103,7 @@ def union_connections(
         f"select '{field.get('database')}.{field.get('schema')}' as _dbt_source_relation, * from {table}"
         for field in _fields(context.var(connection_dictionary, None))
     ]
-    return f" {' union all '.join(copies) or f'select * from {table}'} "
+    return f"\n{' union all '.join(copies) or f'select * from {table}'} "
 
 
 @fivetran
@@ -118,7 +118,9 @@ def partition_by_source_relation(
 ) -> str:
     if len(listed(context.var(f"{package_name}_sources", None))) < 2:
         return ""
-    return f" {',' if has_other_partitions == 'yes' else 'partition by'} {f'{alias}.' if alias else ''}source_relation "
+    return (
+        f"\n{',' if has_other_partitions == 'yes' else 'partition by'} {f'{alias}.' if alias else ''}source_relation "
+    )
 
 
 @fivetran

@@ -103,7 +103,7 @@ def union_relations(
             items.insert(0, f"cast('{label}' as {type_name('string', dialect)}) as {source_column_name}")
         condition = f" where {where}\n" if where else ""
         branches.append(context.budget.made(f"(select {', '.join(items)} from {relation}{condition})"))
-    return f" {(' union all by name ' if by_name else ' union all ').join(branches)} "
+    return f"\n{(' union all by name ' if by_name else ' union all ').join(branches)} "
 
 
 @introspective
@@ -127,7 +127,7 @@ def unpivot(
         )
         for name in _names(context, relation, [*listed(exclude), *listed(remove)])
     ]
-    return f" {' union all '.join(branches)} "
+    return f"\n{' union all '.join(branches)} "
 
 
 @macro("dbt_utils")
@@ -153,7 +153,7 @@ def get_column_values(
 
 @introspective
 def get_single_value(context: Context, query: Any, default: Any = None) -> Unknown:
-    return context.warehouse.query(query)["value"]
+    return context.warehouse.query(query)["value", default]
 
 
 @introspective

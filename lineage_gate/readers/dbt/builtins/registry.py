@@ -1,4 +1,7 @@
-"""The table of our own macros. Each takes the context first, then the arguments under the names that dbt users know."""
+"""The table of our own macros. Each takes the context first, then the arguments under the names that dbt users know.
+
+One that writes a query or a list starts a new line, as the real one does: `-%}` may have left a SQL comment open.
+"""
 
 from __future__ import annotations
 

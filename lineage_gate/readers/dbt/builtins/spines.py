@@ -18,13 +18,13 @@ spine = macro("dbt", "dbt_utils", "dbt_date", preferred=True)
 
 @spine
 def generate_series(context: Context, upper_bound: Any) -> str:
-    return f" select dbt_step + 1 as generated_number from {_NUMBERS} where dbt_step < {upper_bound} "
+    return f"\nselect dbt_step + 1 as generated_number from {_NUMBERS} where dbt_step < {upper_bound} "
 
 
 @spine
 def date_spine(context: Context, datepart: Any, start_date: Any, end_date: Any) -> str:
     step = dateadd(context, datepart, "dbt_step", start_date)
-    return f" select {step} as date_{datepart} from {_NUMBERS} where {step} <= {end_date} "
+    return f"\nselect {step} as date_{datepart} from {_NUMBERS} where {step} <= {end_date} "
 
 
 @macro("dbt_date", preferred=True)
@@ -37,7 +37,7 @@ def get_base_dates(
         end = current_timestamp(context)
         start = dateadd(context, datepart, f"-{n_dateparts}", end)
     dates = date_spine(context, datepart, start, end)
-    return f" select cast(date_{datepart} as timestamp) as date_{datepart} from ({dates}) as dbt_dates "
+    return f"\nselect cast(date_{datepart} as timestamp) as date_{datepart} from ({dates}) as dbt_dates "
 
 
 @macro("dbt_date")

@@ -84,13 +84,15 @@ def pivot(
         name = f"{prefix}{value}{suffix}"
         name = quoted(name, context.dialect) if quote_identifiers else slugify(context, name)
         items.append(context.budget.made(f"{item} as {name}" if alias else item))
-    return f" {', '.join(items)} "
+    return f"\n{', '.join(items)} "
 
 
 @macro("dbt_utils", preferred=True)
 def deduplicate(context: Context, relation: Any, partition_by: Any, order_by: Any) -> str:
     """One form for all dialects: it is only analysed, and it shows the key."""
-    return f" select * from {relation} qualify row_number() over (partition by {partition_by} order by {order_by}) = 1 "
+    return (
+        f"\nselect * from {relation} qualify row_number() over (partition by {partition_by} order by {order_by}) = 1 "
+    )
 
 
 @utils
