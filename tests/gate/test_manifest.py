@@ -37,6 +37,8 @@ dbt(".", "built", "build")
 dbt(".", "prod", "docs", "generate")
 shutil.copy("../target/catalog.json", "../catalog.json")
 dbt("../new", "edited", "compile", "--target", "ci", "--no-partial-parse")
+for side in ("before", "after"):
+    dbt(f"../{side}", side, "build", "--full-refresh", "--no-partial-parse")
 for form in ("dbt_standalone", "dbt_embedded"):
     dbt(f"../{form}", form, "compile", "--no-partial-parse", "--no-populate-cache")
 """
@@ -47,6 +49,27 @@ EDITS = {
     "dbt_project.yml": FILES["dbt_project.yml"].replace("rate: 2", "rate: 3"),
     "seeds/regions.csv": "code,region\nDE,EMEA\n",
 }
+# Each OLD becomes NEW. No edit is in the SQL of the model that it changes, as dbt compiles its first run.
+REMOTE = {
+    "dbt_project.yml": "name: shop\nprofile: shop\nflags: {send_anonymous_usage_stats: false}\n"
+    "on-run-start: ['create or replace macro net(x) as x * length(''OLD'')']",
+    "profiles.yml": "shop: {target: prod, outputs: {prod: {type: duckdb, path: ':memory:'}}}",
+    "models/by_function.sql": "select net(1) as a",
+    "models/by_config.sql": "{{ config(meta={'k': 'OLD'}) }} select '{{ config.get('meta').k }}' as a",
+    "models/rates.yml": "models: [{name: rates, latest_version: 1, versions: [{v: 1}, {v: 2}]}]",
+    "models/rates_v1.sql": "select 1 as a",
+    "models/rates_v2.sql": "select 2 as a",
+    "models/by_version.sql": "select a from {{ ref('rates') }}",
+    "macros/recent.sql": "{% macro recent() %}a > 'OLD'{% endmacro %}",
+    "models/by_macro.sql": "{{ config(materialized='incremental') }}{% set later = is_incremental() %}"
+    "select 'a' as a {% if later %} where {{ recent() }} {% endif %}",
+    "models/wide.sql": "select 1 as a {{ ', 2 as b' if 'OLD'[0] == 'O' }}",
+    "models/by_columns.sql": "select 0 as n {% for c in adapter.get_columns_in_relation(ref('wide')) %}, {{ c.name }}"
+    "{% endfor %} from {{ ref('wide') }}",
+    "seeds/limits.csv": "name\nOLD\n",
+    "models/by_query.sql": "{% set found = run_query('select name from ' ~ ref('limits')) %}"
+    "select '{{ found.rows[0][0] if execute }}' as a",
+}
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +79,10 @@ def built(tmp_path_factory):
     files = FILES | {"profiles.yml": FILES["profiles.yml"].replace("shop.duckdb", str(folder / "shop.duckdb"))}
     write(folder / "old", files)
     write(folder / "new", files | EDITS)
+    write(folder / "before", REMOTE)
+    write(
+        folder / "after", {p: t.replace("OLD", "NEW").replace("_version: 1", "_version: 2") for p, t in REMOTE.items()}
+    )
     for form in SEMANTIC_FORMS:
         write(folder / form, files_of(form))
     with duckdb.connect(folder / "shop.duckdb") as connection:
@@ -112,6 +139,16 @@ def test_each_edit_breaks_with_a_manifest_on_either_side(built, old, new):
     found = {(node, column) for _, severity, node, column in findings(check(built, old, new)) if severity == "breaking"}
     assert {node for node, _ in found} == {"model.orders", "model.order_events", "model.scaled", "seed.regions"}
     assert {("model.orders", "total"), ("model.scaled", "scaled")} <= found
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("before.json", "after.json"), ("before.json", "after"), ("before", "after.json")]
+)
+def test_an_edit_outside_a_models_own_sql_breaks_it(built, old, new):
+    found = [each for each in check(built, old, new).json["findings"] if each["severity"] == "breaking"]
+    reached = {place["node"] for each in found for place in (each, *each["impact"])}
+    assert reached >= {f"model.{Path(path).stem}" for path in REMOTE if "/by_" in path}
+    assert findings(check(built, old, new.replace("after", "before"))) == []
 
 
 def test_an_edit_to_a_macro_or_a_schema_breaks_against_a_manifest(built, tmp_path):

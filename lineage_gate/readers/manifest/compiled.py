@@ -8,7 +8,6 @@ from difflib import SequenceMatcher
 
 from lineage_gate.model import Sql
 from lineage_gate.readers.manifest.document import Entry, raw_code, text
-from lineage_gate.readers.templates import source_digest
 from lineage_gate.readers.templates.tags import tags
 from lineage_gate.sql import Origin, tidy
 
@@ -49,13 +48,15 @@ def _source_lines(code: str, source: str) -> Origin:
     return lambda offset: lines[bisect_right(starts, offset) - 1]
 
 
-def incremental_digest(source: str, dialect: str) -> str:
-    """Of the `if is_incremental()` blocks. dbt compiles one branch, and which one depends on the warehouse."""
+def incremental_blocks(source: str) -> str:
+    """The parts that `is_incremental()` decides. dbt compiles one branch, and which one depends on the warehouse."""
+    deciding = {"is_incremental"}
     found: list[str] = []
     opened: list[tuple[int, bool]] = []
-    for tag in tags(source):
+    for tag in tags(source) if "is_incremental" in source else ():
         word = re.match(r"\w*", tag.body) if tag.kind == "%" else None
-        asks = "is_incremental" in tag.body
+        words = re.findall(r"\w+", tag.body) if tag.kind in "{%" else []
+        asks = not deciding.isdisjoint(words)
         if word and word[0] == "if":
             opened.append((tag.start, asks))
         elif word and word[0] == "elif" and opened and asks:
@@ -63,4 +64,7 @@ def incremental_digest(source: str, dialect: str) -> str:
         elif word and word[0] == "endif" and opened:
             start, asked = opened.pop()
             found += [source[start : tag.end]] if asked else []
-    return source_digest("\n".join(found), dialect)[:8] if found else ""
+        elif asks:
+            found.append(source[tag.start : tag.end])
+            deciding.update(words[1:2] if words[0] == "set" else ())
+    return "\n".join(found)

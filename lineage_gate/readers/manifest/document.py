@@ -10,7 +10,9 @@ from functools import cached_property
 from typing import Any
 
 from lineage_gate.model import Ingredient, InputError
-from lineage_gate.readers.templates import source_digest
+from lineage_gate.readers.dbt.macros import dispatch_prefixes, words_in_tags
+from lineage_gate.readers.dbt.unseen import Code, Unseen
+from lineage_gate.readers.templates import blocks, source_digest
 from lineage_gate.sql import GENERIC, check_dialect, known_dialect
 
 Entry = Mapping[str, Any]
@@ -18,7 +20,6 @@ Entry = Mapping[str, Any]
 REMEDY = "Write it again with `dbt compile` or `dbt docs generate`."
 _OLDEST_VERSION = 4
 _TABLES = ("model", "snapshot", "seed", "source")
-_USES_VARS = re.compile(r"\b(?:env_)?var\s*\(")
 _COLUMN_NAME = re.compile(r"""["`]?([\w ]+)["`]?""")
 
 
@@ -109,9 +110,28 @@ class Manifest:
         builtin = ("dbt", f"dbt_{self._document['metadata'].get('adapter_type')}", "dbt_postgres", "dbt_spark")
         return [found[key] for key in sorted(found) if found[key]["package_name"] not in builtin]
 
-    def uses_vars(self, entry: Entry) -> bool:
-        """Their values are not in the manifest: only its compiled SQL can show that one changed."""
-        return any(map(_USES_VARS.search, [raw_code(entry), *(macro["macro_sql"] for macro in self.macros_of(entry))]))
+    def templates_of(self, entry: Entry) -> str:
+        return "\n".join([raw_code(entry), *(macro["macro_sql"] for macro in self.macros_of(entry))])
+
+    def macros_called_in(self, template: str) -> list[Entry]:
+        """A node's `depends_on` lacks those that only a branch which dbt did not take would call."""
+        words = words_in_tags(template)
+        called = [key for key, macro in self._macros.items() if macro["name"] in words] if words else []
+        return self.macros_of({"depends_on": {"macros": called}})
+
+    @cached_property
+    def unseen(self) -> Unseen:
+        code = [
+            Code(
+                block.name if block.kind == "macro" else f"{block.kind} {block.name}", block.text, self.path_of(own), 1
+            )
+            for own in self._macros.values()
+            if own["package_name"] == self.project
+            for block in blocks(own["macro_sql"])
+        ]
+        hooks = [own for key, own in self._document["nodes"].items() if key.startswith(f"operation.{self.project}.")]
+        code += [Code("on-run", raw_code(hook), self.path_of(hook), 1) for hook in hooks]
+        return Unseen(code, self.dialect, dispatch_prefixes(text(self._document["metadata"].get("adapter_type"))))
 
     def keys_of(self, key: str) -> tuple[tuple[str, ...], ...]:
         entry = self.tables[key]

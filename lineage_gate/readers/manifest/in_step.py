@@ -6,22 +6,25 @@ files hold things that no manifest records. So a node whose source is the same o
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
-from lineage_gate.model import REMAINDER, Definition
+from lineage_gate.model import REMAINDER, UNSEEN, Definition
 from lineage_gate.readers.dbt.configuration import LATE
-from lineage_gate.readers.manifest.compiled import incremental_digest
+from lineage_gate.readers.manifest.compiled import incremental_blocks
 from lineage_gate.readers.manifest.document import Entry, Manifest, raw_code
-from lineage_gate.readers.manifest.nodes import INCREMENTAL, NAMING
+from lineage_gate.readers.manifest.nodes import INCREMENTAL, NAMING, versioned
+from lineage_gate.readers.templates import source_digest
 from lineage_gate.workspace import CONFIG_NAMES, Project
 
 _FILLING = "fill_nulls_with"
+_READS_SETTINGS = re.compile(r"\b(?:(?:env_)?var\s*\(|config\.(?:meta|get|require)|model\.(?:config|meta|columns)\b)")
 _LOGIC = (
     *("sql", "incremental_sql", "relations", "reads", "opaque", "unverifiable"),
-    *("source_digest", "unchecked_digest", "ingredients", "problems"),
+    *("source_digest", "unchecked_digest", "problems"),
 )
 
 
@@ -30,17 +33,23 @@ def in_step(
     definitions: Iterable[Definition],
     others: Mapping[str, Definition],
     other_side: Manifest | Project | None,
+    narrower: Set[str] = frozenset(),
 ) -> list[Definition]:
-    """The manifest's definitions, made fit to compare with `others`. None stands for an artifact."""
+    """The manifest's definitions, made fit to compare with `others`. None stands for an artifact.
+
+    `narrower` are the nodes that lack, on the other side, a column that they have in the manifest.
+    """
     entries = {manifest.ids[key]: entry for key, entry in manifest.tables.items()}
     unfilled = {f"metric.{entry['name']}" for entry in manifest.section("metrics").values() if _lacks_filling(entry)}
     stepped = []
     for own in definitions:
         if (other := others.get(own.id)) and (entry := entries.get(own.id)):
+            templates = manifest.templates_of(entry)
+            lost_column = "get_columns_in_relation" in templates and not narrower.isdisjoint(own.relations.values())
             if isinstance(other_side, Manifest):
-                own = _beside_manifest(own, other, manifest.uses_vars(entry))
+                own = _beside_manifest(own, other, lost_column or bool(_READS_SETTINGS.search(templates)))
             else:
-                own = _beside_project(own, other, manifest, entry, other_side)
+                own = _beside_project(own, other, manifest, entry, other_side, lost_column=lost_column)
         elif other and own.id in unfilled and not isinstance(other_side, Manifest):
             own = _with_filling_of(own, other)
         stepped.append(own)
@@ -73,21 +82,24 @@ def _with_filling_of(own: Definition, other: Definition) -> Definition:
 
 
 def _with_logic_of(own: Definition, other: Definition) -> Definition:
-    return replace(own, **{name: getattr(other, name) for name in _LOGIC})
+    unseen = {label: part for label, part in own.ingredients.items() if label.endswith(UNSEEN)}
+    return replace(own, **{name: getattr(other, name) for name in _LOGIC}, ingredients={**other.ingredients, **unseen})
 
 
-def _is_decided_by_source(own: Definition, other: Definition, uses_vars: bool) -> bool:
-    """Where vars may have changed and both sides have SQL, the SQL has to say."""
-    return own.source_digest == other.source_digest and not (uses_vars and own.sql and other.sql)
+def _is_decided_by_source(own: Definition, other: Definition, uses_more: bool) -> bool:
+    """Where a var, a config or an input's columns may have changed and both sides have SQL, the SQL has to say."""
+    versions = [versioned([*each.relations.values(), *(place.node for place in each.reads)]) for each in (own, other)]
+    is_same = own.source_digest == other.source_digest and versions[0] - {own.id} == versions[1] - {own.id}
+    return is_same and not (uses_more and own.sql and other.sql)
 
 
-def _beside_manifest(own: Definition, other: Definition, uses_vars: bool) -> Definition:
-    is_same = own.ingredients == other.ingredients and _is_decided_by_source(own, other, uses_vars)
+def _beside_manifest(own: Definition, other: Definition, uses_more: bool) -> Definition:
+    is_same = own.ingredients == other.ingredients and _is_decided_by_source(own, other, uses_more)
     return _with_logic_of(own, other) if is_same else own
 
 
 def _beside_project(
-    own: Definition, other: Definition, manifest: Manifest, entry: Entry, project: Project | None
+    own: Definition, other: Definition, manifest: Manifest, entry: Entry, project: Project | None, *, lost_column: bool
 ) -> Definition:
     source = project.read_text(other.path) if project and other.path else None
     settings = _settings(own, other, entry)
@@ -100,14 +112,15 @@ def _beside_project(
     elif own.kind != "source":
         if source is not None and entry.get("language") == "python" and source.strip() == raw_code(entry).strip():
             own = replace(own, source_digest=other.source_digest)
-        uses_vars = any(label.startswith(("var ", "env ")) for label in other.ingredients)
-        same_macros = _same_macros(own, other, manifest)
-        if same_macros and _is_decided_by_source(own, other, uses_vars):
+        uses_more = lost_column or any(label.startswith(("var ", "env ", "config ")) for label in other.ingredients)
+        edited = _edited_macros(other, manifest)
+        if not edited and _is_decided_by_source(own, other, uses_more):
             stepped = _with_logic_of(stepped, other)
         elif own.sql and other.incremental_sql:
             stepped = _with_both_runs(stepped, other)
-        blocks = [incremental_digest(code or "", own.dialect) for code in (raw_code(entry), source)]
-        if own.source_digest == other.source_digest or blocks[0] == blocks[1]:
+        blocks = [source_digest(incremental_blocks(code or ""), own.dialect) for code in (raw_code(entry), source)]
+        same_blocks = own.source_digest == other.source_digest or blocks[0] == blocks[1]
+        if same_blocks and not (edited and edited & _incremental_macros(manifest, entry)):
             settings.pop(INCREMENTAL, None)
     return replace(stepped, settings=settings)
 
@@ -119,12 +132,25 @@ def _with_both_runs(own: Definition, other: Definition) -> Definition:
     return replace(own, incremental_sql=other.incremental_sql, relations={**other.relations, **own.relations})
 
 
-def _same_macros(own: Definition, other: Definition, manifest: Manifest) -> bool:
+def _incremental_macros(manifest: Manifest, entry: Entry) -> set[str]:
+    """Those that may write SQL for the run that the manifest does not have."""
+    called = manifest.macros_called_in(incremental_blocks(manifest.templates_of(entry)))
+    asking = [macro for macro in manifest.macros_of(entry) if incremental_blocks(macro["macro_sql"])]
+    return set(map(manifest.macro_label, [*called, *asking]))
+
+
+def _edited_macros(other: Definition, manifest: Manifest) -> set[str]:
     """A manifest lists the macros that a node may call, and a rendering those that it did call."""
-    called = {label: part for label, part in other.ingredients.items() if label.startswith("macro ")}
+    called = {
+        label: part
+        for label, part in other.ingredients.items()
+        if label.startswith("macro ") and not label.endswith(UNSEEN)
+    }
     known = {label: manifest.ingredient(manifest.macros[label]) for label in called.keys() & manifest.macros.keys()}
     # A package that is not installed lends no macro, so only the project's own must all be there.
-    return all(known.get(label) == part for label, part in called.items() if label in known or "." not in label)
+    return {
+        label for label, part in called.items() if known.get(label) != part and (label in known or "." not in label)
+    }
 
 
 def _checksums(source: str, path: str) -> list[str]:

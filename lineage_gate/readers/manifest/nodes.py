@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from lineage_gate.model import REMAINDER, DeclaredColumn, Definition, Diagnostic, Place, digest
+from lineage_gate.model import REMAINDER, DeclaredColumn, Definition, Diagnostic, Ingredient, Place, digest
 from lineage_gate.readers.dbt.configuration import LATE
-from lineage_gate.readers.dbt.settings import content_settings, has_contract, other_settings, snapshot_columns
+from lineage_gate.readers.dbt.settings import (
+    content_settings,
+    external_settings,
+    has_contract,
+    other_settings,
+    snapshot_columns,
+)
 from lineage_gate.readers.dbt.tables import HOUSEKEEPING
-from lineage_gate.readers.manifest.compiled import EPHEMERAL_PREFIX, compiled_sql, incremental_digest
+from lineage_gate.readers.dbt.warehouse import mentions
+from lineage_gate.readers.manifest.compiled import EPHEMERAL_PREFIX, compiled_sql, incremental_blocks
 from lineage_gate.readers.manifest.document import Entry, Manifest, depends_on, raw_code, text, well_formed
 from lineage_gate.readers.manifest.semantics import read_semantics
 from lineage_gate.readers.templates import source_digest
@@ -19,6 +27,8 @@ from lineage_gate.readers.templates.fingerprint import plain_words
 NAMING, INCREMENTAL = "naming macros", "is_incremental() blocks"
 """Settings that stand for what a manifest shows only in part."""
 _NAMING_MACROS = ("macro generate_database_name", "macro generate_schema_name")
+_QUERIES = re.compile(r"\b(?:run_query|statement)\s*\(")
+_VERSIONED = re.compile(r"model\..+\.v\d[\w.]*")
 _NOT_COMPILED = "The manifest has no compiled SQL for it, so only its parents are known. Run `dbt compile` first."
 _LARGE_SEED = "The seed is too large for dbt's checksum, so the manifest cannot show an edit to it."
 _PYTHON = "A Python model is not analysed, so only its parents are known."
@@ -58,7 +68,9 @@ def _table(manifest: Manifest, key: str, entry: Entry) -> Definition:
         checksum = entry.get("checksum") or {}
         unseen = [Diagnostic("large-seed", table.id, _LARGE_SEED, table.path)] if checksum.get("name") == "path" else []
         return replace(table, data={REMAINDER: text(checksum.get("checksum"))}, problems=tuple(unseen))
-    return _with_logic(table, manifest, entry)
+    return manifest.unseen.added_to(
+        _with_logic(table, manifest, entry), str(config.get("materialized")), raw_code(entry)
+    )
 
 
 def _columns(entry: Entry, config: Entry) -> tuple[DeclaredColumn, ...]:
@@ -74,7 +86,9 @@ def _source_settings(entry: Entry) -> dict[str, Any]:
     settings = {"database": entry.get("unrendered_database"), "identifier": entry.get("identifier")}
     settings["schema"] = entry.get("unrendered_schema", entry.get("schema"))
     defaults = {"schema": entry["source_name"], "identifier": entry["name"]}
-    return {key: text(value) for key, value in settings.items() if value and value != defaults.get(key)}
+    place = {key: text(value) for key, value in settings.items() if value and value != defaults.get(key)}
+    meta = {**(entry.get("source_meta") or {}), **(entry.get("config") or {}), **(entry.get("meta") or {})}
+    return place | external_settings(entry.get("external") or {}, meta)
 
 
 def _configured(table: Definition, manifest: Manifest, entry: Entry, config: dict[str, Any]) -> Definition:
@@ -87,10 +101,10 @@ def _configured(table: Definition, manifest: Manifest, entry: Entry, config: dic
     settings[NAMING] = naming and digest(*naming)[:8]
     settings = {key: value for key, value in settings.items() if value}
     settings |= content_settings(table.kind, config, manifest.dialect)
-    if settings.get("materialized", "ephemeral") != "ephemeral":
-        sources = [raw_code(entry), *(macro["macro_sql"] for macro in manifest.macros_of(entry))]
-        if blocks := incremental_digest("\n".join(sources), manifest.dialect):
-            settings[INCREMENTAL] = blocks
+    has_runs = settings.get("materialized", "ephemeral") != "ephemeral"
+    if has_runs and (blocks := incremental_blocks(manifest.templates_of(entry))):
+        called = [macro["macro_sql"] for macro in manifest.macros_called_in(blocks)]
+        settings[INCREMENTAL] = source_digest("\n".join([blocks, *called]), manifest.dialect)[:8]
     # dbt fills in defaults of its own, and more with each release.
     others = {key: value for key, value in other_settings(config).items() if _is_stated(value)}
     for key in LATE:
@@ -98,7 +112,7 @@ def _configured(table: Definition, manifest: Manifest, entry: Entry, config: dic
         for hook in [hooks] if isinstance(hooks, str) else hooks:
             statement = plain_words(hook if isinstance(hook, str) else hook["sql"], manifest.dialect)
             (others if HOUSEKEEPING.fullmatch(statement) else settings).setdefault(key, []).append(statement)
-    keeps_state = settings.get("materialized", "ephemeral") != "ephemeral" or any(key in settings for key in LATE)
+    keeps_state = has_runs or any(key in settings for key in LATE)
     return replace(
         table,
         settings=settings,
@@ -117,10 +131,12 @@ def _with_logic(table: Definition, manifest: Manifest, entry: Entry) -> Definiti
     is_python = entry.get("language") == "python"
     source = raw_code(entry)
     parents = [key for key in depends_on(entry, "nodes") if key in manifest.tables]
+    ingredients = {manifest.macro_label(macro): manifest.ingredient(macro) for macro in manifest.macros_of(entry)}
+    ingredients |= {f"input {node}": Ingredient("") for node in versioned(manifest.ids[key] for key in parents)}
     table = replace(
         table,
         source_digest=digest(source) if is_python else source_digest(source, manifest.dialect, with_config=False),
-        ingredients={manifest.macro_label(macro): manifest.ingredient(macro) for macro in manifest.macros_of(entry)},
+        ingredients=ingredients,
     )
     if (sql := compiled_sql(entry, manifest.dialect)) is None:
         code, message = ("python-model", _PYTHON) if is_python else ("not-compiled", _NOT_COMPILED)
@@ -129,7 +145,16 @@ def _with_logic(table: Definition, manifest: Manifest, entry: Entry) -> Definiti
     relations = {_name_in_sql(manifest.tables[key]): manifest.ids[key] for key in parents}
     if table.stateful and text(entry.get("relation_name")) in sql.text:
         relations[_name_in_sql(entry)] = table.id
-    return replace(table, sql=sql, relations=dict(sorted(relations.items())))
+    # A parent that the SQL does not name was read by a hook, or by a query whose result is now part of the SQL.
+    unnamed = {node for name, node in relations.items() if not mentions(sql.text, name)}
+    has_read = unnamed and (any(key in table.settings for key in LATE) or _QUERIES.search(manifest.templates_of(entry)))
+    reads = tuple(Place(node, None) for node in sorted(unnamed) if has_read)
+    return replace(table, sql=sql, relations=dict(sorted(relations.items())), reads=reads)
+
+
+def versioned(nodes: Iterable[str]) -> set[str]:
+    """Which of these a bare `ref` means is decided outside the source of its reader."""
+    return {node for node in nodes if _VERSIONED.fullmatch(node)}
 
 
 def _name_in_sql(entry: Entry) -> str:
