@@ -77,7 +77,7 @@ def exposures_yaml(models: list[Relation]) -> str:
         lines += [
             f"  - name: {model.name}_dashboard",
             "    type: dashboard",
-            "    owner: {name: Analytics}",
+            "    owner: {name: Analytics, email: analytics@example.com}",
             "    depends_on:",
             f"      - ref('{model.name}')",
         ]

@@ -120,7 +120,8 @@ class Analyser:
         }
         return {
             self._shapes[edge.source].open_tables[0]
-            for analysed in (self.analysed.values() if doubtful else ())
+            for analysed in self.analysed.values()
+            if not doubtful.keys().isdisjoint(analysed.parents)
             for edge in analysed.summary.edges
             if edge.source in doubtful and edge.source_column not in doubtful[edge.source]
         }

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from itertools import chain
-from operator import itemgetter
 
 from lineage_gate.analysis.analyser import Analyser
 from lineage_gate.analysis.cycles import find_cycles
@@ -32,8 +31,6 @@ from lineage_gate.model import (
 )
 from lineage_gate.sql import place_in
 
-_ENDS = itemgetter(0, 2)
-
 
 @cache
 def generator() -> Mapping[str, str]:
@@ -47,12 +44,12 @@ class Assembly:
         self._summaries = {node: analysed.summary for node, analysed in analyser.analysed.items()}
         self._definitions = dict(analyser.definitions)
         self._shapes = {node: analyser.shape_of(node) or Shape() for node in self._definitions}
-        self._edges = [edge for summary in self._summaries.values() for edge in summary.edges]
-        for definition in analyser.definitions.values():
-            self._edges += self._edges_without_sql(definition)
         self._parents: dict[str, set[str]] = {node: set() for node in self._definitions}
-        for source, target in set(map(_ENDS, self._edges)):
-            self._parents[target].add(source)
+        for node, analysed in analyser.analysed.items():
+            self._parents[node].update(analysed.parents)
+        self._edges_beside_sql = [edge for each in self._definitions.values() for edge in self._edges_without_sql(each)]
+        for edge in self._edges_beside_sql:
+            self._parents[edge.target].add(edge.source)
         for reader, parents in sorted(self._parents.items()):
             for parent in parents.difference(self._definitions):
                 self._add_undeclared_source(parent, self._definitions[reader])
@@ -79,7 +76,7 @@ class Assembly:
         self._shapes[node] = open_shape(node)
 
     def lineage(self, targets: Sequence[str], packages: Mapping[str, str], prove: bool) -> Lineage:
-        inferred = infer_columns(self._edges, self._shapes)
+        inferred, carried = infer_columns(self._edges_of_open_readers(), self._shapes)
         target_ids = find_targets(self._definitions, self._parents, targets)
         definitions = dict(sorted(self._definitions.items()))
         diagnostics = {found for definition in definitions.values() for found in self._diagnostics(definition)}
@@ -105,7 +102,7 @@ class Assembly:
         return Lineage(
             generator=generator(),
             nodes=nodes,
-            edges=self._sorted_edges(),
+            edges=self._sorted_edges(carried),
             diagnostics=tuple(sorted(diagnostics, key=lambda found: (found.node, found.path, found.line, found))),
             definitions=definitions,
             locations=locations,
@@ -119,11 +116,17 @@ class Assembly:
             return describe_declared(definition, self._shapes[definition.id])
         return self._memo.describe(definition, summary)
 
-    def _sorted_edges(self) -> tuple[Edge, ...]:
-        """Each summary's edges are in order already, and come first in `_edges`."""
+    def _edges_of_open_readers(self) -> Iterator[Edge]:
+        """All that may come from a node with columns that it does not list."""
+        open_nodes = {node for node, shape in self._shapes.items() if shape.open_tables}
+        own = (each.edges for node, each in self._summaries.items() if not open_nodes.isdisjoint(self._parents[node]))
+        return chain(*own, self._edges_beside_sql)
+
+    def _sorted_edges(self, carried: Sequence[Edge]) -> tuple[Edge, ...]:
+        """Each summary's edges are in order already."""
         by_target = {node: summary.edges for node, summary in self._summaries.items()}
         added: dict[str, set[Edge]] = defaultdict(set)
-        for edge in self._edges[sum(map(len, by_target.values())) :]:
+        for edge in chain(self._edges_beside_sql, carried):
             added[edge.target].add(edge)
         for node, edges in added.items():
             by_target[node] = tuple(sorted(edges.union(by_target.get(node, ())), key=Edge.sort_key))

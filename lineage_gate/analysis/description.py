@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 from lineage_gate.model import REMAINDER, Column, Definition, Location, Shape
+from lineage_gate.runtime import from_rows
 from lineage_gate.sql import Summary
 
 
@@ -15,30 +18,53 @@ class Description(NamedTuple):
     location: Location
 
 
+class _Lines(Mapping[str, int]):
+    """Worked out when first asked for: a check needs them only for the nodes that it reports."""
+
+    def __init__(self, definition: Definition, summary: Summary) -> None:
+        self._definition, self._summary = definition, summary
+
+    @cached_property
+    def _lines(self) -> dict[str, int]:
+        definition, columns = self._definition, self._summary.columns
+        if not (marks := definition.sql.marks if definition.sql else ()):
+            return {column.name: definition.line for column in columns}
+        starts, own = [mark.offset for mark in marks], ("", definition.path)
+        found = {name: marks[bisect_right(starts, offset or 0, 1) - 1] for name, _, offset in columns}
+        return {name: line for name, (_, line, path) in found.items() if path in own}
+
+    def __getitem__(self, name: str) -> int:
+        return self._lines[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._lines)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __repr__(self) -> str:
+        return repr(self._lines)
+
+
 def describe(definition: Definition, summary: Summary) -> Description:
-    columns = _columns(definition, [column[:2] for column in summary.columns])
+    names, expressions, _ = zip(*summary.columns, strict=True) if summary.columns else ((), (), ())
+    columns = _columns(definition, names, expressions)
     if definition.has_members:
         return Description(columns, _declared_location(definition))
-    marks = definition.sql.marks if definition.sql else ()
-    if not marks:
-        lines = {column.name: definition.line for column in summary.columns}
-    else:
-        starts, own = [mark.offset for mark in marks], ("", definition.path)
-        found = {name: marks[bisect_right(starts, offset or 0, 1) - 1] for name, _, offset in summary.columns}
-        lines = {name: line for name, (_, line, path) in found.items() if path in own}
-    return Description(columns, Location(definition.path, definition.line, lines))
+    return Description(columns, Location(definition.path, definition.line, _Lines(definition, summary)))
 
 
 def describe_declared(definition: Definition, shape: Shape) -> Description:
     """For a node that has no SQL, or none that can be analysed."""
     names = (*shape.columns, *([REMAINDER] if shape.remainder else []))
-    return Description(_columns(definition, [(name, None) for name in names]), _declared_location(definition))
+    return Description(_columns(definition, names, [None] * len(names)), _declared_location(definition))
 
 
-def _columns(definition: Definition, expressions: Iterable[tuple[str, str | None]]) -> tuple[Column, ...]:
+def _columns(definition: Definition, names: Sequence[str], expressions: Sequence[str | None]) -> tuple[Column, ...]:
     types = {column.name.lower(): column.type for column in definition.columns}
     roles = {member.name: member.role for member in definition.members}
-    return tuple([Column(name, text, types.get(name.lower()), False, roles.get(name)) for name, text in expressions])
+    declared = map(types.get, map(str.lower, names)) if any(types.values()) else repeat(None)
+    return from_rows(Column, zip(names, expressions, declared, repeat(False), map(roles.get, names)))
 
 
 def _declared_location(definition: Definition) -> Location:

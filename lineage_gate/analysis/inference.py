@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from lineage_gate.model import REMAINDER, Edge, Shape
 
 _UNCHANGED = {"direct", "joined"}
 
 
-def infer_columns(edges: list[Edge], shapes: Mapping[str, Shape]) -> dict[str, set[str]]:
-    """The inferred columns of each node. The edges that carry them through stars are appended to `edges`."""
+def infer_columns(edges: Iterable[Edge], shapes: Mapping[str, Shape]) -> tuple[dict[str, set[str]], list[Edge]]:
+    """The inferred columns of each node, and the further edges that carry them through stars."""
     listed = {node: {None, REMAINDER, *shape.columns} for node, shape in shapes.items() if shape.open_tables}
     carriers: dict[str, list[Edge]] = defaultdict(list)
     wanted = []
@@ -22,6 +22,7 @@ def infer_columns(edges: list[Edge], shapes: Mapping[str, Shape]) -> dict[str, s
             elif edge.source_column == edge.target_column == REMAINDER and edge.type in _UNCHANGED:
                 carriers[edge.target].append(edge)
     inferred: dict[str, set[str]] = defaultdict(set)
+    carried = []
     while wanted:
         node, name = wanted.pop()
         if name in inferred[node] or name in listed[node]:
@@ -29,6 +30,6 @@ def infer_columns(edges: list[Edge], shapes: Mapping[str, Shape]) -> dict[str, s
         inferred[node].add(name)
         for edge in carriers[node]:
             if name.lower() not in shapes[edge.source].hidden:
-                edges.append(edge._replace(source_column=name, target_column=name))
+                carried.append(edge._replace(source_column=name, target_column=name))
                 wanted.append((edge.source, name))
-    return inferred
+    return inferred, carried

@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lineage_gate.analysis.description import Description, describe
-from lineage_gate.model import Definition, InputError, digest
-from lineage_gate.runtime import Cache, Overrun, codec_for, task
+from lineage_gate.model import Definition, InputError
+from lineage_gate.runtime import Cache, Codec, Overrun, codec_for, key_of, task
 from lineage_gate.sql import Catalog, Summary, Table, summarise
 from lineage_gate.sql.summary import unanalysed
 
 
 class Analysed(NamedTuple):
     summary: Summary
-    tables: dict[str, Table]
-    """Every table name that the SQL asked for, with the answer. The summary depends on nothing else."""
+    tables: dict[str, str]
+    """Every table name that the SQL asked for, with a digest of the answer. The summary depends on nothing else."""
+    parents: tuple[str, ...]
+    """The sources of its edges."""
 
 
 @dataclass(slots=True)
@@ -33,11 +35,17 @@ class Memo:
     def __init__(self, cache: Cache | None = None) -> None:
         self._cache = cache or Cache()
         self._keys: dict[str, tuple[Definition, str]] = {}
+        self._tables: dict[str, tuple[Table, str]] = {}
         self._described: dict[str, tuple[Definition, Summary, Description]] = {}
 
     def analyse(self, definition: Definition, catalog: Catalog) -> Analysed:
         def holds(analysed: Analysed) -> bool:
-            return all(catalog.table(name) == table for name, table in analysed.tables.items())
+            return all(self._answer(catalog.table(name)) == answer for name, answer in analysed.tables.items())
+
+        def kept(summary: Summary, codec: Codec | None) -> Analysed:
+            tables = {name: self._answer(table) for name, table in recorder.tables.items()}
+            parents = tuple(sorted({edge.source for edge in summary.edges}))
+            return self._cache.keep(key, codec, Analysed(summary, tables, parents))
 
         key, codec, recorder = self._key(definition), codec_for(Analysed), _Recorder(catalog)
         if isinstance(known := self._cache.find(key, codec, holds), Analysed):
@@ -45,7 +53,7 @@ class Memo:
         try:
             with task(definition.path or definition.name, key):
                 summary = summarise(definition, recorder)
-            return self._cache.keep(key, codec, Analysed(summary, recorder.tables))
+            return kept(summary, codec)
         except InputError:
             raise
         except Overrun as overrun:
@@ -54,7 +62,13 @@ class Memo:
             message = f"lineage-gate failed on this node ({type(error).__name__}). Please report this as a bug."
             summary = unanalysed("internal-error", message)
         # Another machine may do better, so this is not written to the disk.
-        return self._cache.keep(key, None, Analysed(summary, recorder.tables))
+        return kept(summary, None)
+
+    def _answer(self, table: Table) -> str:
+        known = self._tables.get(table.id)
+        if not (known and known[0] == table):
+            known = self._tables[table.id] = table, _table_digest(table)
+        return known[1]
 
     def _key(self, definition: Definition) -> str:
         known = self._keys.get(definition.id)
@@ -73,8 +87,16 @@ class Memo:
 def _digest(definition: Definition) -> str:
     """Of all that planning may read of a definition."""
     members = [(member.name, member.role, member.sql.text, member.settings) for member in definition.members]
-    columns = "\n".join([f"{column.name}\0{column.type}" for column in definition.columns])
-    flags = (definition.sql is None, definition.closed, definition.loaded, definition.stateful)
+    columns = [column.name for column in definition.columns]
+    types = [column.type or "" for column in definition.columns]
+    flags = (definition.sql is None, definition.closed, definition.loaded, definition.stateful, len(columns))
     names = (definition.extra_columns, definition.relations, definition.aliases)
     rest = repr((members, flags, names, definition.settings))
-    return digest("sql", definition.id, definition.dialect, columns, rest, *(sql.text for sql in definition.queries))
+    return key_of(
+        "sql", definition.id, definition.dialect, rest, *columns, *types, *(q.text for q in definition.queries)
+    )
+
+
+def _table_digest(table: Table) -> str:
+    shape = table.shape
+    return key_of(repr((table.id, table.missing, shape.open_tables, shape.remainder, shape.hidden)), *shape.columns)

@@ -10,8 +10,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import MISSING, asdict, fields
 from typing import Any, NamedTuple
 
-from lineage_gate.artifact.values import ROLES, expect, in_order, mapping_of, one_of, present, text_or_none, texts
+from lineage_gate.artifact.values import (
+    ROLES,
+    TEXT_OR_NONE,
+    expect,
+    expect_all,
+    in_order,
+    mapping_of,
+    one_of,
+    present,
+    text_or_none,
+    texts,
+)
 from lineage_gate.model import DeclaredColumn, Definition, Diagnostic, Ingredient, Mark, Member, Place, Sql
+from lineage_gate.runtime import from_columns, from_rows
 
 
 class _Codec(NamedTuple):
@@ -26,10 +38,11 @@ def _marks(sql: Sql) -> list[Any]:
 
 
 def _load_sql(text: Any, marks: Any) -> Sql:
-    loaded = tuple([Mark(*mark) for mark in marks or ()])
-    for offset, line, path in loaded:
-        if type(offset) is not int or type(line) is not int or type(path) is not str:
-            raise TypeError("not a mark")
+    loaded = from_rows(Mark, [(*mark, "") if len(mark) == 2 else mark for mark in marks or ()])
+    if loaded:
+        offsets, lines, paths = zip(*loaded, strict=True)
+        expect_all({int}, offsets + lines)
+        expect_all({str}, paths)
     return Sql(expect(str, text), loaded)
 
 
@@ -38,10 +51,9 @@ def _with_places(items: Any, places: Any, default: Any) -> zip[tuple[Any, Any]]:
 
 
 def _load_columns(columns: Any, lines: Any) -> tuple[DeclaredColumn, ...]:
-    return tuple(
-        DeclaredColumn(expect(str, column["name"]), text_or_none(column.get("type")), expect(int, line))
-        for column, line in _with_places(columns, lines, 0)
-    )
+    names = expect_all({str}, [column["name"] for column in expect(list, columns)])
+    types = expect_all(TEXT_OR_NONE, [column.get("type") for column in columns])
+    return from_columns(DeclaredColumn, (names, types, expect_all({int}, lines or [0] * len(names))))
 
 
 def _member(member: Member) -> dict[str, Any]:

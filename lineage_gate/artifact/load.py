@@ -5,12 +5,14 @@ The loader checks as it builds, since validating a large artifact against the sc
 
 from __future__ import annotations
 
-from operator import itemgetter
+from collections.abc import Iterable, Sequence
+from operator import attrgetter, itemgetter
+from sys import intern
 from typing import Any, get_args
 
 from lineage_gate.artifact.definitions import load_definition, load_diagnostic
 from lineage_gate.artifact.dump import FORMAT_VERSION
-from lineage_gate.artifact.values import ROLES, expect, mapping_of, one_of, text_or_none, texts
+from lineage_gate.artifact.values import ROLES, TEXT_OR_NONE, expect, expect_all, mapping_of, one_of, texts
 from lineage_gate.model import (
     REMAINDER,
     ROW_TYPES,
@@ -27,19 +29,19 @@ from lineage_gate.model import (
     Location,
     Node,
 )
+from lineage_gate.runtime import from_columns
 from lineage_gate.schemas import load_schema
 
 REMEDY = "Write it again with `lineage-gate extract -o FILE`."
-Loaded = tuple[Any, Lineage]
-"""A parsed artifact, and the lineage made of it."""
+FAULTS = (AttributeError, KeyError, TypeError, ValueError)
+"""What building a lineage raises for a document that is not as it should be."""
+Parts = tuple[Node, Definition, Location]
 _KINDS, _ANALYSES = get_args(Kind), get_args(Analysis)
-_ROLES = (None, *ROLES)
+_ROLES = {None, *ROLES}
 _EDGE_TYPES = frozenset((*VALUE_TYPES, *SEMANTIC_TYPES, *ROW_TYPES))
-_COLUMN_NAME_TYPES = {str, type(None)}
 
 
-def load_lineage(document: Any, path: str, earlier: Loaded | None = None) -> Lineage:
-    """What an `earlier` artifact stored in just the same way is taken from its lineage, not built again."""
+def load_lineage(document: Any, path: str) -> Lineage:
     if not isinstance(document, dict) or "format_version" not in document:
         raise InputError("is not a lineage artifact: it has no `format_version`", path=path, remedy=REMEDY)
     version = document["format_version"]
@@ -47,8 +49,11 @@ def load_lineage(document: Any, path: str, earlier: Loaded | None = None) -> Lin
         cause = f"has `format_version` {version}, and this lineage-gate reads up to {FORMAT_VERSION}"
         raise InputError(cause, path=path, remedy="Upgrade lineage-gate.")
     try:
-        return _lineage(document, earlier)
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        meanings, places = (expect(dict, document.get(key, {})) for key in ("definitions", "locations"))
+        nodes = expect(list, document["nodes"])
+        parts = (load_parts(node, meanings.get(node["id"]), places.get(node["id"], {})) for node in nodes)
+        return put_together(document, parts, load_edges(expect(list, document["edges"])))
+    except FAULTS as error:
         cause = f"is not a valid lineage artifact: {_schema_fault(document) or error}"
         raise InputError(cause, path=path, remedy=REMEDY) from error
 
@@ -64,22 +69,21 @@ def _schema_fault(document: Any) -> str | None:
     return f"at {error.json_path}, {message}"
 
 
-def _lineage(document: dict[str, Any], earlier: Loaded | None) -> Lineage:
+def put_together(document: dict[str, Any], parts: Iterable[Parts], edges: Sequence[Edge]) -> Lineage:
+    """`document` gives the small sections."""
     if expect(int, document["format_version"]) != FORMAT_VERSION:
         raise ValueError("unknown `format_version`")
-    known = _stored_parts(earlier[0]) if earlier else {}
     nodes, definitions, locations = {}, {}, {}
-    for key, parts in sorted(_stored_parts(document).items()):
-        if earlier and known.get(key) == parts:
-            same = earlier[1]
-            nodes[key], definitions[key], locations[key] = same.nodes[key], same.definitions[key], same.locations[key]
-        else:
-            nodes[key], definitions[key], locations[key] = _loaded_parts(*parts)
-    has_same_edges = earlier and earlier[0]["edges"] == document["edges"] and earlier[1].nodes.keys() <= nodes.keys()
+    for node, definition, location in sorted(parts, key=lambda own: own[0].id):
+        if node.id in nodes:
+            raise ValueError(f"it lists {node.id} twice")
+        nodes[node.id], definitions[node.id], locations[node.id] = node, definition, location
+    if unknown := {*map(attrgetter("source"), edges), *map(attrgetter("target"), edges)} - nodes.keys():
+        raise ValueError(f"an edge names {min(unknown)}, which is not among the nodes")
     return Lineage(
         generator=mapping_of(str, document.get("generator", {})),
         nodes=nodes,
-        edges=earlier[1].edges if earlier and has_same_edges else _edges(expect(list, document["edges"]), nodes),
+        edges=tuple(sorted(edges, key=Edge.sort_key)),
         diagnostics=tuple(map(load_diagnostic, expect(list, document.get("diagnostics", [])))),
         definitions=definitions,
         locations=locations,
@@ -88,18 +92,8 @@ def _lineage(document: dict[str, Any], earlier: Loaded | None) -> Lineage:
     )
 
 
-def _stored_parts(document: dict[str, Any]) -> dict[str, tuple[Any, Any, Any]]:
-    """By id, each node with its definition and its location."""
-    meanings, places = (expect(dict, document.get(key, {})) for key in ("definitions", "locations"))
-    parts = {}
-    for node in expect(list, document["nodes"]):
-        if (key := expect(str, node["id"])) in parts:
-            raise ValueError(f"it lists {key} twice")
-        parts[key] = node, meanings.get(key), places.get(key, {})
-    return parts
-
-
-def _loaded_parts(stored: Any, meaning: Any, place: Any) -> tuple[Node, Definition, Location]:
+def load_parts(stored: Any, meaning: Any, place: Any) -> Parts:
+    """From a node, and its entries under `definitions` and `locations`."""
     node = _node(stored)
     path, line = expect(str, place.get("path", "")), expect(int, place.get("line", 1))
     location = Location(path, line, mapping_of(int, place.get("columns", {})))
@@ -116,7 +110,7 @@ def _node(stored: Any) -> Node:
         kind=one_of(_KINDS, stored["kind"]),
         target=expect(bool, stored.get("target", False)),
         analysis=one_of(_ANALYSES, stored.get("analysis", "complete")),
-        columns=tuple(map(_column, expect(list, stored.get("columns", [])))),
+        columns=_columns(expect(list, stored.get("columns", []))),
         open_tables=texts(stored.get("open_tables", [])),
         hidden=texts(stored.get("hidden", [])),
         settings=expect(dict, stored.get("settings", {})),
@@ -127,24 +121,27 @@ def _node(stored: Any) -> Node:
     return node
 
 
-def _column(stored: Any) -> Column:
-    name, expression = expect(str, stored["name"]), text_or_none(stored.get("expression"))
-    if len(stored) == 2 and "expression" in stored:
-        return Column(name, expression)
-    inferred = expect(bool, stored.get("inferred", False))
-    return Column(name, expression, text_or_none(stored.get("type")), inferred, one_of(_ROLES, stored.get("role")))
+def _columns(stored: list[Any]) -> tuple[Column, ...]:
+    def each(key: str, default: Any = None) -> list[Any]:
+        return [column.get(key, default) for column in stored]
+
+    if not _ROLES.issuperset(roles := each("role")):
+        raise TypeError("not a role")
+    names, inferred = expect_all({str}, each("name")), expect_all({bool}, each("inferred", False))
+    expressions, types = (expect_all(TEXT_OR_NONE, each(key)) for key in ("expression", "type"))
+    return from_columns(Column, (names, expressions, types, inferred, roles))
 
 
-def _edges(stored: list[Any], nodes: dict[str, Node]) -> tuple[Edge, ...]:
-    edges = list(map(Edge._make, map(itemgetter(*Edge._fields), stored)))
-    if not edges:
-        return ()
-    sources, source_columns, targets, target_columns, types = zip(*edges, strict=True)
-    if not (set(types) <= _EDGE_TYPES and set(map(type, source_columns + target_columns)) <= _COLUMN_NAME_TYPES):
+def load_edges(stored: list[Any]) -> tuple[Edge, ...]:
+    sources, source_columns, targets, target_columns, types = (
+        list(map(itemgetter(key), stored)) for key in Edge._fields
+    )
+    expect_all(TEXT_OR_NONE, source_columns + target_columns)
+    if not _EDGE_TYPES.issuperset(types):
         raise TypeError("not an edge")
-    if unknown := set(sources + targets) - nodes.keys():
-        raise ValueError(f"an edge names {min(unknown)}, which is not among the nodes")
-    return tuple(sorted(edges, key=Edge.sort_key))
+    # Ids and types recur, and are compared and hashed often.
+    sources, targets, types = (list(map(intern, column)) for column in (sources, targets, types))
+    return from_columns(Edge, (sources, source_columns, targets, target_columns, types))
 
 
 def _stand_in(node: Node, path: str, line: int) -> Definition:

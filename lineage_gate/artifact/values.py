@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from typing import Any, TypeVar, get_args, get_type_hints
 
 from lineage_gate.model import Member
 
 _T = TypeVar("_T")
+_Values = TypeVar("_Values", bound=Iterable[Any])
+TEXT_OR_NONE: Set[type] = {str, type(None)}
 ROLES = get_args(get_type_hints(Member)["role"])
 
 
@@ -15,6 +17,12 @@ def expect(kind: type[_T], value: Any) -> _T:
     if type(value) is not kind:
         raise TypeError(f"expected {kind.__name__}")
     return value
+
+
+def expect_all(kinds: Set[type], values: _Values) -> _Values:
+    if not kinds >= set(map(type, values)):
+        raise TypeError("a value of another type")
+    return values
 
 
 def text_or_none(value: Any) -> str | None:
@@ -28,13 +36,12 @@ def one_of(choices: Collection[str | None], value: Any) -> Any:
 
 
 def texts(value: Any) -> tuple[str, ...]:
-    return tuple([expect(str, item) for item in expect(list, value)])
+    return tuple(expect_all({str}, expect(list, value)))
 
 
 def mapping_of(kind: type[_T], value: Any) -> dict[str, _T]:
     mapping: dict[str, _T] = expect(dict, value)
-    if not set(map(type, mapping.values())) <= {kind}:
-        raise TypeError(f"expected {kind.__name__} values")
+    expect_all({kind}, mapping.values())
     return mapping
 
 

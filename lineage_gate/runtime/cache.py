@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lineage_gate.runtime.codec import Codec
@@ -17,6 +18,11 @@ _T = TypeVar("_T")
 # One key has several results when they were made under different conditions, such as other input columns.
 _MOST_RESULTS = 4
 _SPARE_BYTES = 16 * 2**20
+
+
+def key_of(*parts: str) -> str:
+    """Unlike `digest`, it is in no artifact, so it may use the hash that processors compute fastest."""
+    return sha256(f"{list(map(len, parts))}{''.join(parts)}".encode("utf-8", "surrogatepass")).hexdigest()[:24]
 
 
 @dataclass(slots=True)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from operator import attrgetter
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
+
+from lineage_gate.runtime.records import from_columns
 
 _SCALARS = (str, int, bool, NoneType)
 
@@ -42,6 +45,8 @@ def codec_for(kind: Any) -> Codec:
         return _optional(*(codec for codec in map(codec_for, arguments) if codec is not _AS_IS))
     if origin in (Mapping, dict):
         return _mapping(codec_for(arguments[1]))
+    if origin is Sequence:
+        return _on_demand(_sequence(arguments[0]))
     if origin is tuple:
         return _sequence(arguments[0]) if arguments[-1] is ... else _record(_Layout(tuple, arguments, tuple))
     return _record(_layout(kind))
@@ -82,16 +87,75 @@ def _mapping(inner: Codec) -> Codec:
 
 
 def _sequence(kind: Any) -> Codec:
+    if hasattr(kind, "_fields") or (is_dataclass(kind) and "__slots__" in vars(kind)):
+        return _table(kind)
     dump, load = inner = codec_for(kind)
     if inner is _AS_IS:
         return Codec(tuple, tuple)
-    if is_dataclass(kind) or hasattr(kind, "_fields"):
-        # By field rather than by item, which spares a list for each of a project's many edges and marks.
-        return Codec(
-            lambda value: tuple(zip(*map(dump, value), strict=True)),
-            lambda raw: tuple(map(load, zip(*raw, strict=True))),
-        )
     return Codec(lambda value: tuple(map(dump, value)), lambda raw: tuple(map(load, raw)))
+
+
+class _OnDemand(Sequence[Any]):
+    """A field that is annotated as a `Sequence`, not a tuple, stays text until it is read."""
+
+    def __init__(self, text: str, load: Callable[[Any], Any]) -> None:
+        self._text, self._load = text, load
+
+    @cached_property
+    def _items(self) -> tuple[Any, ...]:
+        return tuple(self._load(json.loads(self._text)))
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._items[place]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (self._items,)
+
+
+def _on_demand(inner: Codec) -> Codec:
+    def dump(value: Any) -> str:
+        return json.dumps(inner.dump(value), separators=(",", ":"))
+
+    return Codec(dump, lambda text: _OnDemand(text, inner.load))
+
+
+def _table(kind: Any) -> Codec:
+    """By field rather than by item, which spares a list for each of a project's many edges and marks."""
+    parts, kinds, _ = _layout(kind)
+    codecs = [Codec(_packed, _unpacked) if codec_for(each) is _AS_IS else _sequence(each) for each in kinds]
+
+    def dump(value: Any) -> list[Any]:
+        columns = zip(*map(parts, value), strict=True)
+        return [codec.dump(column) for codec, column in zip(codecs, columns, strict=True)] if value else []
+
+    def load(raw: list[Any]) -> Any:
+        return (
+            from_columns(kind, [codec.load(column) for codec, column in zip(codecs, raw, strict=True)]) if raw else ()
+        )
+
+    return Codec(dump, load)
+
+
+def _packed(column: Sequence[Any]) -> Any:
+    """Values that recur, such as the ends of edges, are stored once, and so are one object when loaded."""
+    distinct = dict.fromkeys(column)
+    if len(distinct) > min(len(column) // 3, 256):
+        return column
+    places = {value: place for place, value in enumerate(distinct)}
+    return {"values": list(distinct), "places": bytes(map(places.__getitem__, column)).hex()}
+
+
+def _unpacked(raw: Any) -> Any:
+    return list(map(raw["values"].__getitem__, bytes.fromhex(raw["places"]))) if type(raw) is dict else raw
 
 
 def _record(layout: _Layout) -> Codec:

@@ -8,6 +8,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from lineage_gate import InputError, lineage_from_json, lineage_json
+from lineage_gate.artifact import LineReader, load_lineage
 from lineage_gate.model import (
     Column,
     DeclaredColumn,
@@ -178,3 +179,21 @@ def test_a_damaged_document_is_refused_or_loads_as_a_valid_one():
         else:
             validator.validate(json.loads(lineage_json(loaded)))
     assert refused > 200
+
+
+def test_reading_by_lines_gives_what_the_whole_document_does_or_nothing():
+    # Without the values that only the standard library's parser takes.
+    text = lineage_json(LINEAGE).replace("\\udce9", "").replace(str(2**70), "2")
+    lines, reader, chance, read = text.splitlines(keepends=True), LineReader(), random.Random(0), 0
+    assert reader.read(text.encode()) == load_lineage(json.loads(text), "a.json")
+    for _ in range(2000):
+        own = list(lines)
+        one, other = chance.randrange(len(own)), chance.randrange(len(own))
+        place = chance.randrange(len(own[one]))
+        own[one], own[other] = chance.choice(
+            [(own[other], own[one]), ("", own[other]), (own[one][:place] + own[one][place + 1 :], own[other])]
+        )
+        if lineage := reader.read("".join(own).encode()):
+            read += 1
+            assert repr(lineage) == repr(load_lineage(json.loads("".join(own)), "a.json"))
+    assert read > 50
