@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from lineage_gate.api.dbt_files import dbt_file_kind, load_catalog
 from lineage_gate.api.options import DEFAULTS, Options
 from lineage_gate.api.sides import Side, Spec, errors_in, index_side, open_project, open_side
-from lineage_gate.artifact import REMEDY, dump_lineage, load_lineage, parse_json
-from lineage_gate.model import Deferred, Definition, InputError, Lineage
+from lineage_gate.artifact import REMEDY, LineReader, dump_lineage, load_lineage, parse_json
+from lineage_gate.model import Deferred, Definition, InputError, Lineage, Node
 from lineage_gate.runtime import Cache, on_deep_stack
 from lineage_gate.runtime.cache_file import CacheFile
 from lineage_gate.workspace import NothingToRead, Project, decode, read_file
@@ -32,7 +32,7 @@ class Loader:
     def __init__(self, options: Options, catalog: Catalog | None = None) -> None:
         self.manifests: dict[str, Manifest] = {}
         """The sides that turned out to be dbt manifests, by label."""
-        self._earlier: tuple[Any, Lineage] | None = None
+        self._artifacts = LineReader()
         self._options = options
         self._cache = Cache(CacheFile(options.project) if options.cache else None)
         self._catalog = catalog or (load_catalog(options.catalog) if options.catalog else None)
@@ -96,13 +96,12 @@ class Loader:
 
     @on_deep_stack
     def _from_document(self, data: bytes, name: str) -> Lineage:
-        remedy = "Have dbt write it again." if b"dbt_schema_version" in data[:200] else REMEDY
-        document = parse_json(data, decode, name, remedy)
-        if kind := dbt_file_kind(document):
-            return self._from_dbt(document, kind, name)
-        lineage = load_lineage(document, name, self._earlier)
-        # A run has two sides, so the second need not be kept.
-        self._earlier = None if self._earlier else (document, lineage)
+        if (lineage := self._artifacts.read(data)) is None:
+            remedy = "Have dbt write it again." if b"dbt_schema_version" in data[:200] else REMEDY
+            document = parse_json(data, decode, name, remedy)
+            if kind := dbt_file_kind(document):
+                return self._from_dbt(document, kind, name)
+            lineage = load_lineage(document, name)
         if self._catalog is None:
             return lineage
         return self._analyse(list(lineage.definitions.values()), _targets(lineage), lineage.packages, lineage.prove)
@@ -124,8 +123,14 @@ class Loader:
         files = other_side.project if other_side.document is None else None
         own = [definition for definition in lineage.definitions.values() if not definition.implicit]
         beside = self.manifests.get(other_side.label) or files
-        definitions = in_step(self.manifests[side.label], own, other.definitions, beside)
+        shared = lineage.nodes.keys() & other.nodes.keys()
+        narrower = {node for node in shared if _names(lineage.nodes[node]) - _names(other.nodes[node])}
+        definitions = in_step(self.manifests[side.label], own, other.definitions, beside, narrower)
         return self._analyse(definitions, files.config.targets if files else (), {}, other.prove)
+
+
+def _names(node: Node) -> set[str]:
+    return {name.lower() for name in node.shape.columns}
 
 
 def _targets(lineage: Lineage) -> list[str]:
