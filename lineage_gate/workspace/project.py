@@ -9,8 +9,8 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
-from lineage_gate.model import InputError, digest
-from lineage_gate.runtime import Cache, Codec
+from lineage_gate.model import InputError
+from lineage_gate.runtime import Cache, Codec, key_of
 from lineage_gate.workspace.config import Config
 from lineage_gate.workspace.config_file import CONFIG_NAMES, parse_config
 from lineage_gate.workspace.text import decode
@@ -46,6 +46,7 @@ class Project:
         self._is_ignored = is_ignored
         self._excluded = GitIgnoreSpec.from_lines(config.exclude)
         self._listings: dict[str, list[str]] = {}
+        self._keyed: dict[str, tuple[str, str]] = {}
         self._documents: dict[str, Any] = {}
 
     def with_config(self, config: Config) -> Project:
@@ -92,11 +93,17 @@ class Project:
         data = self.read_bytes(path)
         return None if data is None else decode(data)
 
+    def read_keyed(self, path: str) -> tuple[str, str]:
+        """The text, empty for a missing file, and a key to it for the cache."""
+        if path not in self._keyed:
+            self._keyed[path] = (text := self.read_text(path) or ""), key_of(text)
+        return self._keyed[path]
+
     def read_yaml(self, path: str) -> Any:
         """None for a missing or empty file. Readers share the result, so none may change it."""
         if path not in self._documents:
-            text = self.read_text(path) or ""
-            key, codec = digest("yaml", text), None if _MAY_HOLD_SECRETS.search(path) else YAML_CODEC
+            text, content = self.read_keyed(path)
+            key, codec = key_of("yaml", content), None if _MAY_HOLD_SECRETS.search(path) else YAML_CODEC
             self._documents[path] = self.cache.find(key, codec) or self._load(text, path, key, codec)
         return self._documents[path]
 

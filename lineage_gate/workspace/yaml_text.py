@@ -30,12 +30,24 @@ _REMEDY = "Fix the file, or list it under `exclude` in lineage-gate.yml."
 class YamlMap(dict[str, Any]):
     """A mapping with the line of its start and of each key. Keys are always text."""
 
-    __slots__ = ("key_lines", "line")
+    __slots__ = ("_key_lines", "key_offsets", "line")
+    key_offsets: dict[str, int]
+    """From `line`, in a mapping that comes from the cache. Many share one."""
 
     def __init__(self, line: int = 1) -> None:
         super().__init__()
         self.line = line
-        self.key_lines: dict[str, int] = {}
+        self._key_lines: dict[str, int] = {}
+
+    @property
+    def key_lines(self) -> dict[str, int]:
+        if not hasattr(self, "_key_lines"):
+            self._key_lines = {key: self.line + offset for key, offset in self.key_offsets.items()}
+        return self._key_lines
+
+    @key_lines.setter
+    def key_lines(self, lines: dict[str, int]) -> None:
+        self._key_lines = lines
 
     def line_of(self, key: str) -> int:
         return self.key_lines.get(key, self.line)
@@ -192,21 +204,35 @@ class _Builder:
         return mapping
 
 
-def _dumped(value: Any) -> Any:
-    if type(value) is YamlMap:
-        items = {name: item if type(item) is str else _dumped(item) for name, item in value.items()}
-        return {"items": items, "line": value.line, "lines": value.key_lines}
-    return [_dumped(item) for item in value] if type(value) is list else codec_for(Any).dump(value)
+def _dumped(document: Any) -> Any:
+    """A mapping becomes its layout's number, its line and its values. A list starts with None."""
+    layouts: dict[tuple[tuple[str, ...], tuple[int, ...]], int] = {}
+    scalar = codec_for(Any).dump
+
+    def dumped(value: Any) -> Any:
+        if type(value) is YamlMap:
+            layout = tuple(value), tuple([value.key_lines[name] - value.line for name in value])
+            head, items = [layouts.setdefault(layout, len(layouts)), value.line], value.values()
+            return head + [item if type(item) is str else dumped(item) for item in items]
+        return [None, *map(dumped, value)] if type(value) is list else scalar(value)
+
+    return dumped(document), list(layouts)
 
 
-def _loaded(raw: Any) -> Any:
-    if type(raw) is not dict:
-        return [_loaded(item) for item in raw] if type(raw) is list else raw
-    mapping = YamlMap.__new__(YamlMap)
-    mapping.line, mapping.key_lines = raw["line"], raw["lines"]
-    for name, item in raw["items"].items():
-        mapping[name] = item if type(item) is str else _loaded(item)
-    return mapping
+def _loaded(stored: Any) -> Any:
+    layouts = [(names, dict(zip(names, offsets, strict=True))) for names, offsets in stored[1]]
+
+    def loaded(raw: list[Any]) -> Any:
+        if raw[0] is None:
+            return [loaded(item) if type(item) is list else item for item in raw[1:]]
+        mapping = YamlMap.__new__(YamlMap)
+        mapping.line = raw[1]
+        names, mapping.key_offsets = layouts[raw[0]]
+        for place, name in enumerate(names, 2):
+            mapping[name] = loaded(item) if type(item := raw[place]) is list else item
+        return mapping
+
+    return loaded(stored[0]) if type(stored[0]) is list else stored[0]
 
 
 YAML_CODEC = Codec(_dumped, _loaded)
