@@ -12,7 +12,7 @@ from lineage_gate.model import InputError, Lineage, LineageDiff
 from lineage_gate.workspace import Config, Project
 
 _READING_KEYS = ("dialect", "exclude", "vars", "env", "target")
-_JUDGING_KEYS = ("tables", "targets", "prove", "consumers", "openlineage")
+_JUDGING_KEYS = ("tables", "targets", "prove", "consumers", "openlineage", "semantic_paths")
 
 
 def diff_across_configs(

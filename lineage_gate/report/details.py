@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from lineage_gate.model import Finding, LineageDiff, digest
 from lineage_gate.report.context import ReportContext
-from lineage_gate.report.reach import reach_line
+from lineage_gate.report.reach import plain_sentence, reach_line
 from lineage_gate.report.wording import MESSAGE_LIMIT, by_urgency, counted, edge_text, shortened
 
 _EDGES_SHOWN = 4
@@ -17,6 +17,8 @@ def detail_lines(finding: Finding, diff: LineageDiff) -> list[str]:
     lines = edge_lines(finding)
     if reach := reach_line(finding, diff):
         lines.append(reach)
+    if words := plain_sentence(finding, diff):
+        lines.append(words)
     lines += [f"note: {note}" for note in finding.notes]
     if finding.accepted is not None:
         lines.append(f"reason: {finding.accepted}")

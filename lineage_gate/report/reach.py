@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from lineage_gate.model import Finding, LineageDiff, name_of
-from lineage_gate.report.wording import counted
+from lineage_gate.report.wording import counted, some_of
 
 _KIND_ORDER = ("metric", "exposure", "cube")
 _NAMED_PER_KIND = 3
@@ -64,6 +64,27 @@ def reach_line(finding: Finding, diff: LineageDiff) -> str | None:
     parts += [f"all of {counted(number, kind)}" for kind, number in whole.items()]
     names = "" if len(tables) < len(reached) else _some_names(tables)
     return f"reaches {', '.join(parts)}{names}" if parts else None
+
+
+def plain_sentence(finding: Finding, diff: LineageDiff) -> str | None:
+    """Such as `This changes Monthly Revenue on the Finance board dashboard (Finance).`, if a consumer shows one."""
+    if finding.severity != "breaking":
+        return None
+    reached = reached_by(finding, diff)
+    changed = {finding.node, *(one.node for one in reached)}
+    consumers = {one.node: one for one in reached if one.kind == "exposure"}
+    edges = [e for e in diff.old.edges if e.target in consumers] if consumers else []
+    pairs = sorted({(e.source, e.target) for e in edges if e.source in changed and e.source.startswith("metric.")})
+    if not pairs:
+        return None
+    metrics = [diff.old.nodes[node].about.get("label", name_of(node)) for node in dict(pairs)]
+    places = [_in_words(consumers[node]) for node in sorted({target for _, target in pairs})]
+    return f"This changes {some_of(metrics, _NAMED_PER_KIND)} on {some_of(places, _NAMED_PER_KIND)}."
+
+
+def _in_words(consumer: Reached) -> str:
+    title, kind = consumer.about.get("label", consumer.name), consumer.about.get("type", "")
+    return f"{f'the {title} {kind}' if kind.lower() not in title.lower() else title}{_owner(consumer)}"
 
 
 def _some_names(tables: list[Reached]) -> str:

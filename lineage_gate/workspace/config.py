@@ -27,6 +27,8 @@ class Config:
     prove: bool = True
     consumers: tuple[Mapping[str, Any], ...] = ()
     """Each a `YamlMap`: `name`, `reads` (columns, models or metrics), and optionally `owner`, `url`, `type`."""
+    semantic_paths: tuple[str, ...] = ()
+    """Folders outside the project that hold semantic definitions."""
     releases: tuple[str, ...] = ()
     """Globs of git tags."""
     openlineage: tuple[str, ...] = ()

@@ -28,7 +28,7 @@ def parse_config(data: bytes, path: str) -> Config:
         if rule not in RULES:
             line = values["rules"].line_of(rule)
             raise InputError(f"unknown rule `{rule}`", path=path, line=line, remedy=suggest(rule, RULES))
-    for key in ("targets", "exclude", "releases", "openlineage", "consumers"):
+    for key in ("targets", "exclude", "releases", "openlineage", "consumers", "semantic_paths"):
         if key in values:
             values[key] = (values[key],) if isinstance(values[key], str) else tuple(values[key])
     for key in ("exclude", "openlineage"):

@@ -4,7 +4,7 @@ import pytest
 
 from lineage_gate.model import Diagnostic, Edge, EdgeChange, InputError, Place
 from lineage_gate.report import FORMATS, ReportContext, render
-from tests.report.samples import ADDED, CHANGED, SHOP_EDGES, lineage, verdict
+from tests.report.samples import ADDED, BOARD, CHANGED, SHOP_EDGES, lineage, verdict
 
 ACCEPTED = replace(CHANGED, accepted="Finance asked for the mean")
 
@@ -49,6 +49,16 @@ def test_every_format_shows_reasons_notes_and_proofs(format):
     assert "Finance asked for the mean" in report
     assert "assumed that the key is unique" in report
     assert "proven" in report.lower()
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_a_metric_on_a_dashboard_is_named_as_people_know_it(format):
+    shown = Edge("metric.monthly_revenue", "value", "exposure.finance_board", None, "direct")
+    about = {shown.source: {"label": "Monthly Revenue"}, shown.target: BOARD | {"label": "Sales", "type": "dashboard"}}
+    side, checked = lineage([*SHOP_EDGES, shown], about), verdict(CHANGED)
+    checked = replace(checked, diff=replace(checked.diff, old=side, new=side))
+    text = render(checked, format, ReportContext()).replace("\\", "")
+    assert "This changes Monthly Revenue on the Sales dashboard (Finance)." in text
 
 
 def test_a_wide_change_stays_short():

@@ -14,7 +14,7 @@ from lineage_gate.report.context import ReportContext
 from lineage_gate.report.details import edge_lines
 from lineage_gate.report.escape import safe_line
 from lineage_gate.report.markdown.inline import code, fenced, link, prose, sentence
-from lineage_gate.report.reach import Reached, reach_line, reached_by
+from lineage_gate.report.reach import Reached, plain_sentence, reach_line, reached_by
 from lineage_gate.report.wording import counted, some_of
 
 _NODES_PER_KIND = 8
@@ -29,6 +29,7 @@ def in_full(finding: Finding, diff: LineageDiff, context: ReportContext) -> str:
     compared = _comparison(finding)
     blocks = [
         f"### {code(name_of(finding.node, finding.column) or finding.node)} {RULES[finding.rule].predicate}",
+        sentence(words) if (words := plain_sentence(finding, diff)) else "",
         " · ".join(filter(None, [place, f"rule {code(finding.rule)}", _message(finding, with_sql=not compared)])),
         compared,
         "\n".join([*_reach(finding, diff), *_notes(finding)]),
