@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
 from lineage_gate.workspace.config import Config
 from lineage_gate.workspace.git import Repository, find_repository
@@ -32,4 +33,26 @@ def open_index(repository: Repository, folder: str) -> Project:
 def _open(tree: FileTree, folder: str, repository: Repository | None) -> Project:
     if repository is None:
         return Project(tree, "", Config()).at(folder)
-    return Project(tree, "", Config(), DirectoryTree(repository.top), repository.ignores).at(folder)
+    return Project(tree, "", Config(), _UntrackedTree(repository), repository.ignores).at(folder)
+
+
+class _UntrackedTree(DirectoryTree):
+    """What is committed belongs to its own side. Read from the disk, a committed link could lead to a secret."""
+
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository.top)
+        self._repository = repository
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return set(self._repository.git("ls-files", "-z").split("\0"))
+
+    def files(self, folder: str) -> list[str]:
+        return [path for path in super().files(folder) if self._is_untracked(path)]
+
+    def read(self, path: str) -> bytes | None:
+        data = super().read(path)
+        return data if data is not None and self._is_untracked(path) else None
+
+    def _is_untracked(self, path: str) -> bool:
+        return self._tracked.isdisjoint((path, *map(str, PurePosixPath(path).parents)))

@@ -40,7 +40,7 @@ class Project:
         self.folder = folder
         self.config = config
         self.working_tree = working_tree
-        """In a git repository: all that is on the disk, which alone holds ignored folders such as `dbt_packages/`."""
+        """In a git repository: the untracked files on the disk, such as an ignored `dbt_packages/`."""
         self.cache = cache or Cache()
         """What readers have made of files with the same content, on any side."""
         self._is_ignored = is_ignored

@@ -117,6 +117,7 @@ class _Builder:
         return value
 
     def _fault(self, cause: str, event: Any) -> InputError:
+        """No cause quotes a value, which could be a password."""
         return _broken(cause, self._path, event.start_mark.line + 1)
 
     def _value(self, event: Any, depth: int) -> Any:
@@ -125,7 +126,7 @@ class _Builder:
             value = self._scalar(event)
         elif kind is yaml.AliasEvent:
             if anchor not in self._anchors:
-                raise self._fault(f"found undefined alias `{anchor}`", event)
+                raise self._fault("found undefined alias. Put a value that starts with `*` in quotes", event)
             value, is_whole = self._anchors[anchor]
             return self._copy(value, depth if is_whole else MAX_DEPTH, event)
         elif depth >= MAX_DEPTH:
@@ -154,7 +155,7 @@ class _Builder:
         try:
             return SafeConstructor.yaml_constructors[tag](self._loader, yaml.ScalarNode(tag, event.value))
         except (LookupError, ValueError) as error:
-            raise self._fault(f"`{event.value[:40]}` is no {tag.rpartition(':')[2]}", event) from error
+            raise self._fault(f"this value is no {tag.rpartition(':')[2]}", event) from error
 
     def _sequence(self, depth: int) -> list[Any]:
         items = []
