@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
+from lineage_gate.analysis.cycles import generations
 from lineage_gate.analysis.memo import Analysed, Memo
 from lineage_gate.analysis.names import Names, NodeCatalog, open_shape
 from lineage_gate.model import REMAINDER, Deferred, Definition, Shape
-from lineage_gate.runtime import counting
+from lineage_gate.runtime import counting, in_parallel
 
 
 def has_sql(definition: Definition) -> bool:
@@ -38,6 +41,9 @@ class Analyser:
         self._names = Names(self.definitions.values())
 
     def run(self) -> None:
+        if self._waiting:
+            # Otherwise the templates that ask for columns would have their ancestors analysed one at a time.
+            self._settle_generations()
         for node in counting("Rendering", sorted(self._waiting)):
             self.definition_of(node)
         for entry in self._repeated:
@@ -49,7 +55,8 @@ class Analyser:
         # A reader that names an undeclared column changes what every star over that table means, so go round again.
         while True:
             self._shapes, self.analysed = {}, {}
-            for node in counting("Analysing", sorted(self.definitions)):
+            self._settle_generations()
+            for node in counting("Analysing", sorted(self.definitions.keys() - self._shapes.keys())):
                 self.shape_of(node)
             for node, definition in self.definitions.items():
                 if has_sql(definition) and node not in self.analysed:
@@ -57,6 +64,14 @@ class Analyser:
             if not (found := self._seen_to_be_partial() - self._partial):
                 return
             self._partial |= found
+
+    def _settle_generations(self) -> None:
+        """All but the nodes that descend from a cycle, or from a node that is yet to be built."""
+        known = self.definitions.keys() | self._waiting.keys()
+        parents = {node: known.intersection(own.relations.values()) - {node} for node, own in self.definitions.items()}
+        groups = generations(parents)
+        shapes = chain.from_iterable(in_parallel(self.shape_of, group, self.memo.cache) for group in groups)
+        deque(counting("Analysing", shapes, sum(map(len, groups))), maxlen=0)
 
     def definition_of(self, node: str) -> Definition | None:
         if (deferred := self._waiting.pop(node, None)) and (definition := deferred.build(self)):

@@ -1,9 +1,11 @@
-"""Nodes that depend on themselves."""
+"""The order of nodes, and those that depend on themselves."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Set
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 
 
 def find_cycles(parents: Mapping[str, Set[str]]) -> list[list[str]]:
@@ -20,6 +22,24 @@ def find_cycles(parents: Mapping[str, Set[str]]) -> list[list[str]]:
             graph |= {node: [] for node in cycle}
         else:
             return cycles
+
+
+def generations(parents: Mapping[str, Set[str]]) -> list[list[str]]:
+    """Groups whose parents are all in earlier groups. A node below a cycle or an unlisted parent is in none."""
+    children = defaultdict(list)
+    for node, own in parents.items():
+        for parent in own:
+            children[parent].append(node)
+    awaited = {node: len(own) for node, own in parents.items()}
+    groups = [sorted(node for node, count in awaited.items() if not count)]
+    while groups[-1]:
+        ready = []
+        for child in chain.from_iterable(children[node] for node in groups[-1]):
+            awaited[child] -= 1
+            if not awaited[child]:
+                ready.append(child)
+        groups.append(sorted(ready))
+    return groups[:-1]
 
 
 def parents_first(parents: Mapping[str, Set[str]]) -> list[str]:

@@ -33,7 +33,7 @@ class _Recorder:
 
 class Memo:
     def __init__(self, cache: Cache | None = None) -> None:
-        self._cache = cache or Cache()
+        self.cache = cache or Cache()
         self._keys: dict[str, tuple[Definition, str]] = {}
         self._tables: dict[str, tuple[Table, str]] = {}
         self._described: dict[str, tuple[Definition, Summary, Description]] = {}
@@ -45,10 +45,10 @@ class Memo:
         def kept(summary: Summary, codec: Codec | None) -> Analysed:
             tables = {name: self._answer(table) for name, table in recorder.tables.items()}
             parents = tuple(sorted({edge.source for edge in summary.edges}))
-            return self._cache.keep(key, codec, Analysed(summary, tables, parents))
+            return self.cache.keep(key, codec, Analysed(summary, tables, parents))
 
         key, codec, recorder = self._key(definition), codec_for(Analysed), _Recorder(catalog)
-        if isinstance(known := self._cache.find(key, codec, holds), Analysed):
+        if isinstance(known := self.cache.find(key, codec, holds), Analysed):
             return known
         try:
             with task(definition.path or definition.name, key):

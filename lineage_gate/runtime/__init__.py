@@ -2,6 +2,7 @@
 
 from lineage_gate.runtime.cache import Cache, key_of
 from lineage_gate.runtime.codec import Codec, codec_for
+from lineage_gate.runtime.parallel import in_parallel
 from lineage_gate.runtime.progress import counting
 from lineage_gate.runtime.records import from_columns, from_rows
 from lineage_gate.runtime.stack import on_calling_thread, on_deep_stack
@@ -15,6 +16,7 @@ __all__ = [
     "counting",
     "from_columns",
     "from_rows",
+    "in_parallel",
     "key_of",
     "on_calling_thread",
     "on_deep_stack",

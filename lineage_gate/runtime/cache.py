@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
@@ -39,6 +39,9 @@ class Cache:
         self._used: dict[str, list[_Result]] = {}
         self._unused: dict[str, list[memoryview]] | None = None
         self._has_news = False
+        self._new: list[tuple[str, _Result]] = []
+        self.made = 0
+        """How many results have been worked out rather than found."""
 
     def find(self, key: str, codec: Codec | None, holds: Callable[[Any], bool] = lambda _: True) -> Any:
         """The latest result whose conditions still hold, or None. With no codec, only those of this run count."""
@@ -51,9 +54,21 @@ class Cache:
 
     def keep(self, key: str, codec: Codec | None, value: _T) -> _T:
         """With no codec, the value is never written to the disk."""
-        self._results(key).insert(0, _Result(value, codec=codec))
+        self._results(key).insert(0, result := _Result(value, codec=codec))
+        self._new.append((key, result))
         self._has_news |= codec is not None
+        self.made += 1
         return value
+
+    def take_new(self) -> Iterator[tuple[str, memoryview]]:
+        """What has been kept since the last call, for another process to `add`."""
+        new, self._new = self._new, []
+        return ((key, stored) for key, result in new if (stored := _dumped(result)))
+
+    def add(self, entries: Mapping[str, list[memoryview]]) -> None:
+        for key, results in entries.items():
+            self._results(key)[:0] = [_Result(stored=stored) for stored in results]
+        self._has_news |= bool(entries)
 
     def save(self) -> None:
         """Writes what this run used, then as much again of what earlier ones did, the latest first."""

@@ -28,26 +28,17 @@ class CacheFile:
         self._project = os.fspath(project.resolve())
 
     def read(self) -> dict[str, list[memoryview]]:
-        entries: dict[str, list[memoryview]] = {}
         with suppress(OSError, RuntimeError, ValueError):
             data = (path := self._path()).read_bytes()
-            start, view = data.index(b"\n") + 1, memoryview(data)
-            if data[:start] != _header([view[start:]]):
-                return {}
-            while start < len(data):
-                space, end = data.index(b" ", start), data.index(b"\n", start)
-                entries.setdefault(data[start:space].decode(), []).append(view[space + 1 : end])
-                start = end + 1
-            os.utime(path)
-        return entries
+            start = data.index(b"\n") + 1
+            if data[:start] == _header([memoryview(data)[start:]]):
+                with suppress(OSError):
+                    os.utime(path)
+                return from_lines(data, start)
+        return {}
 
     def write(self, entries: Iterable[tuple[str, memoryview]]) -> None:
-        pieces: list[bytes | memoryview] = []
-        room = MAX_FOLDER_BYTES
-        for key, stored in entries:
-            if (room := room - len(key) - len(stored) - 2) < 0:
-                break
-            pieces += [f"{key} ".encode(), stored, b"\n"]
+        pieces = as_lines(entries)
         with suppress(OSError, RuntimeError):
             path = self._path()
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -62,6 +53,26 @@ class CacheFile:
 
     def _path(self) -> Path:
         return cache_folder() / f"{digest(self._project, code_digest())}{_SUFFIX}"
+
+
+def as_lines(entries: Iterable[tuple[str, memoryview]]) -> list[bytes | memoryview]:
+    pieces: list[bytes | memoryview] = []
+    room = MAX_FOLDER_BYTES
+    for key, stored in entries:
+        if (room := room - len(key) - len(stored) - 2) < 0:
+            break
+        pieces += [f"{key} ".encode(), stored, b"\n"]
+    return pieces
+
+
+def from_lines(data: bytes, start: int = 0) -> dict[str, list[memoryview]]:
+    entries: dict[str, list[memoryview]] = {}
+    view = memoryview(data)
+    while start < len(data):
+        space, end = data.index(b" ", start), data.index(b"\n", start)
+        entries.setdefault(data[start:space].decode(), []).append(view[space + 1 : end])
+        start = end + 1
+    return entries
 
 
 def cache_folder() -> Path:

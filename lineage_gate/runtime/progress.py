@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import TextIO, TypeVar
@@ -54,14 +54,16 @@ def shown_on(stream: TextIO | None) -> Iterator[None]:
             bar.erase()
 
 
-def counting(doing: str, items: Collection[_T]) -> Iterator[_T]:
-    """The items, while the bar shows how many are done."""
+def counting(doing: str, items: Iterable[_T], total: int | None = None) -> Iterator[_T]:
+    """The items, while the bar shows how many are done. Without a `total`, they are listed first."""
     if (bar := _BAR.get()) is None:
         yield from items
         return
+    if total is None:
+        total = len(items := list(items))
     try:
         for done, item in enumerate(items):
-            bar.draw(doing, done, len(items))
+            bar.draw(doing, done, total)
             yield item
     finally:
         bar.erase()

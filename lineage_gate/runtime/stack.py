@@ -44,7 +44,8 @@ def on_deep_stack(function: Callable[_P, _T]) -> Callable[_P, _T]:
 def on_calling_thread(work: Callable[[], _T]) -> _T:
     """Hands work back to the thread that waits for the deep one, for what only the main thread may do with signals."""
     thread = threading.current_thread()
-    if not isinstance(thread, _DeepThread):
+    # In a forked process, the deep thread is the only one.
+    if not isinstance(thread, _DeepThread) or thread is threading.main_thread():
         return work()
     done: Future[_T] = Future()
     context = copy_context()

@@ -47,6 +47,9 @@ class Watch:
         signal.setitimer(signal.ITIMER_PROF, outer[1])
         self._note[:] = outer[0]
 
+    def keep_notes_private(self) -> None:
+        self._note = mmap.mmap(-1, _NOTE_BYTES)
+
     def take_note(self) -> tuple[str, str]:
         """The key and label of the task that was under way. Both are empty if there was none."""
         key, _, label = self._note[:].rstrip(b"\0").decode("utf-8", "replace").partition(" ")
