@@ -10,7 +10,12 @@ from tests.support.projects import write
 # These rules say that no value changed, so the columns that they name do not count as affected.
 VALUES_KEPT = {"rerouted", "columns-reordered"}
 # Harmless edits that the comparison cannot prove. They fail the gate, which is the safe way to be wrong.
-UNPROVEN = {"filter-pushed-into-every-branch", "in-to-exists"}
+UNPROVEN = {
+    "offset-zero-added",
+    "extract-to-date-part",
+    "lookup-to-a-deduplication-with-max-window-and-distinct",
+    "strict-expression-moved-below-a-left-join",
+}
 
 
 def parameter(case):
@@ -18,7 +23,7 @@ def parameter(case):
     return pytest.param(case, id=case["id"], marks=marks)
 
 
-@pytest.mark.parametrize("case", map(parameter, CASES))
+@pytest.mark.parametrize("case", [parameter(case) for case in CASES])
 def test_the_verdict_and_the_columns_named(case, tmp_path):
     before, after = projects(case)
     old = extract_lineage(write(tmp_path / "before", before), cache=False)

@@ -3,6 +3,7 @@
 import pytest
 
 from lineage_gate.sql.compare import joins, keys, terms
+from lineage_gate.sql.compare.evaluation import Evaluator
 from lineage_gate.sql.compare.frames import Frame
 from tests.proof.fuzz.trial import trials
 
@@ -38,17 +39,17 @@ def windows_ignore_their_rows(monkeypatch):
     )
 
 
-def comparisons_are_mirrored_wrongly(monkeypatch):
-    monkeypatch.setitem(terms._MIRRORED, "gte", "lt")
+def every_distinct_is_needless(monkeypatch):
+    monkeypatch.setattr(Evaluator, "_has_no_repeats", lambda *_: True)
 
 
 @pytest.mark.parametrize(
     ("sabotage", "first_seed"),
     [
-        (expressions_cross_outer_joins, 31),
-        (every_left_join_is_a_lookup, 2),
-        (windows_ignore_their_rows, 13),
-        (comparisons_are_mirrored_wrongly, 40),
+        (expressions_cross_outer_joins, 10),
+        (every_left_join_is_a_lookup, 3),
+        (windows_ignore_their_rows, 16),
+        (every_distinct_is_needless, 6),
     ],
 )
 def test_an_unsound_rule_is_caught(sabotage, first_seed, monkeypatch):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence, Set
 from copy import copy
 from dataclasses import dataclass, replace
 
-from lineage_gate.sql.compare.keys import Knowledge, type_of
+from lineage_gate.sql.compare.keys import Knowledge, are_distinct_literals, type_of
 from lineage_gate.sql.compare.terms import Atom, Binder, Block, Proof, Term, Terms, columns_of
 from lineage_gate.sql.compare.types import Type
 from lineage_gate.sql.plan import Output, SetOperation, Stacked
@@ -21,6 +21,8 @@ class Evaluated:
 
     block: Block
     column: Callable[[Output], Term]
+    with_repeats: Evaluated | None = None
+    """The query less its last step, where that is a DISTINCT."""
 
 
 class Seal:
@@ -70,19 +72,18 @@ class Seal:
     def _belongs_inside(self, term: Term) -> bool:
         return term.op not in {"column", "scope"} or not term.free.isdisjoint(self._inside)
 
-    @property
-    def is_total(self) -> bool:
-        """Whether it has exactly one row, whatever the data."""
-        return self.atom.rows.args[0].op == "total"
-
     def is_unique_on(self, atom: Atom, values: Set[Term]) -> Proof | None:
         if self._may_repeat:
             return None
         known = [inner for inner, lifted in self._lifted.items() if lifted in values]
-        knowledge = Knowledge(self._block, known).deduce()
-        if self._keys is not None and all(knowledge.knows(key) for key in self._keys):
+        knowledge = Knowledge(self._block, known)
+        # First without deducing, which may draw on declared keys that are not needed.
+        if self._has_keys_in(knowledge) or self._has_keys_in(knowledge.deduce()):
             return knowledge.proof
         return knowledge.picks_one_row()
+
+    def _has_keys_in(self, knowledge: Knowledge) -> bool:
+        return self._keys is not None and all(knowledge.knows(key) for key in self._keys)
 
     def type_of(self, column: Term) -> Type | None:
         return type_of(column)
@@ -90,6 +91,13 @@ class Seal:
     def around(self, inner: Evaluated) -> Evaluated:
         block = replace(self._terms.block(self.atom), order=tuple(map(self.lift, inner.block.order)))
         return Evaluated(block, lambda output: self.lift(inner.column(output)))
+
+
+def is_total(block: Block) -> bool:
+    """Whether it has exactly one row, whatever the data."""
+    if len(block.atoms) != 1 or block.conditions or block.items[0].op != "from":
+        return False
+    return isinstance(block.atoms[0].relation, Seal) and block.atoms[0].rows.args[0].op == "total"
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,19 +108,12 @@ class _Union:
     def is_unique_on(self, atom: Atom, values: Set[Term]) -> Proof | None:
         """A list of literals, such as VALUES, shows its own keys."""
         for column in columns_of(atom, values) if self.single_rows else ():
-            words = {part.args[0].args[0].op.lower().rstrip() for part in column.args[0].args}
-            is_plain = all(word.startswith("text:") for word in words) or all(map(_is_plain_integer, words))
-            if is_plain and len(words) == len(self.branches):
+            if are_distinct_literals([part.args[0].args[0] for part in column.args[0].args]):
                 return frozenset()
         return None
 
     def type_of(self, column: Term) -> Type | None:
         return None
-
-
-def _is_plain_integer(word: str) -> bool:
-    digits = word.removeprefix("number:")
-    return digits.isdecimal() and str(int(digits)) == digits
 
 
 class _Branch:

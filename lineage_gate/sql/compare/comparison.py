@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from lineage_gate.model import digest
@@ -12,7 +13,7 @@ from lineage_gate.sql.compare.frames import Frame
 from lineage_gate.sql.compare.hashing import Hasher, TieBreak
 from lineage_gate.sql.compare.terms import Term, TooComplex
 from lineage_gate.sql.compare.view import View, output_named
-from lineage_gate.sql.plan import Join, Output, Ref
+from lineage_gate.sql.plan import Join, Output, Query, Ref, Scan, Select, SetOperation
 from lineage_gate.sql.planner import Plan
 
 _TIE_BREAKS: tuple[tuple[TieBreak, TieBreak], ...] = (
@@ -69,9 +70,9 @@ class Comparison:
 
 
 class _Canonical:
-    def __init__(self, plan: Plan, view: View, outputs: Mapping[str, Output], *, unify: bool = False) -> None:
+    def __init__(self, plan: Plan, view: View, outputs: Mapping[str, Output], *, rewrite: bool = False) -> None:
         self._plan, self._view, self._outputs = plan, view, outputs
-        self._evaluator = evaluator = Evaluator(view, plan.definition.dialect, unify=unify)
+        self._evaluator = evaluator = Evaluator(view, plan.definition.dialect, rewrite=rewrite)
         evaluated = evaluator.evaluate(plan.query, Frame(evaluator))
         binder = evaluator.terms.binder(evaluated.block)
         self._rows = evaluator.terms.scope(binder)
@@ -87,8 +88,8 @@ class _Canonical:
         return Counter([*evaluator.assumed, *(key for proof in evaluator.joiner.lookups.values() for key in proof)])
 
     @property
-    def could_unify(self) -> bool:
-        return self._evaluator.joiner.unifier.could_apply
+    def could_rewrite(self) -> bool:
+        return self._evaluator.rewriting.could_apply
 
     @property
     def ops(self) -> set[str]:
@@ -132,16 +133,19 @@ def _whole(term: Term) -> Term:
 
 def compare(old: tuple[Plan, View], new: tuple[Plan, View], inferred: Collection[str] = ()) -> Comparison:
     """`inferred` names the columns that the old side is known to have beyond those that it lists."""
-    known = [*inferred, *sorted(old[0].query.hidden_names() ^ new[0].query.hidden_names())]
+    hidden = sorted(old[0].query.hidden_names() ^ new[0].query.hidden_names())
+    known = [*inferred, *(name for name in hidden if any(_drops_unlisted(*side, name) for side in (old, new)))]
     old_outputs, new_outputs = _outputs(old[0], known), _outputs(new[0], known)
     # A column that one side lists and the other may carry in a star is the same column only if it proves to be.
     old_maybe, new_maybe = _carried(old[0], new_outputs, old_outputs), _carried(new[0], old_outputs, new_outputs)
-    try:
-        best = min(
-            _attempts((*old, old_outputs | old_maybe), (*new, new_outputs | new_maybe)), key=lambda c: c.distance
-        )
-    except (TooComplex, RecursionError):
+    attempts: list[Comparison] = []
+    with suppress(TooComplex, RecursionError):
+        # One at a time, so that those before an attempt that runs out of work still count.
+        for attempt in _attempts((*old, old_outputs | old_maybe), (*new, new_outputs | new_maybe)):
+            attempts += [attempt]
+    if not attempts:
         return Comparison(_unproven(*old, old_outputs, "old"), _unproven(*new, new_outputs, "new"))
+    best = min(attempts, key=lambda comparison: comparison.distance)
     return replace(best, old=_less(best.old, old_maybe, best), new=_less(best.new, new_maybe, best))
 
 
@@ -158,8 +162,8 @@ def _attempts(old: _Subject, new: _Subject) -> Iterator[Comparison]:
                 return
             if not (one.met_tie and other.met_tie):
                 break
-        if position == 0 and one.could_unify and other.could_unify:
-            pending.append((_Canonical(*old, unify=True), _Canonical(*new, unify=True)))
+        if position == 0 and (one.could_rewrite or other.could_rewrite):
+            pending.append((_Canonical(*old, rewrite=True), _Canonical(*new, rewrite=True)))
         if position == 0 and assumed:
             # A key may be declared on a model that only one side has.
             bare = [_Canonical(plan, replace(view, use_keys=False), outputs) for plan, view, outputs in (old, new)]
@@ -172,6 +176,26 @@ def _outputs(plan: Plan, unlisted: Collection[str]) -> dict[str, Output]:
         if output:
             outputs.setdefault(output.name.lower(), output)
     return outputs
+
+
+def _drops_unlisted(plan: Plan, view: View, name: str) -> bool:
+    """Whether a star leaves out an open table's column of this name, and not merely a helper such as a row number."""
+    pending, seen = [plan.query], set[Query]()
+    while pending:
+        if (query := pending.pop()) in seen or name not in query.hidden_names():
+            continue
+        seen.add(query)
+        if isinstance(query, Select):
+            if any(name in excluded and not source.query.listed(name) for source, excluded in query.open_stars):
+                return True
+            pending += [source.query for source, _ in query.open_stars]
+        elif isinstance(query, SetOperation):
+            pending += query.branches
+        elif parent := isinstance(query, Scan) and view.tables.plan_of(query.table):
+            pending.append(parent.query)
+        else:
+            return True
+    return False
 
 
 def _carried(plan: Plan, wanted: Mapping[str, Output], own: Mapping[str, Output]) -> dict[str, Output]:

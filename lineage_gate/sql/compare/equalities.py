@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from lineage_gate.sql.compare.frames import Columns, Sources
 from lineage_gate.sql.compare.hashing import Hasher
+from lineage_gate.sql.compare.idioms import Rewriting
 from lineage_gate.sql.compare.keys import type_of
 from lineage_gate.sql.compare.terms import Atom, Block, Term, Terms
 from lineage_gate.sql.plan import Output
@@ -13,16 +14,12 @@ from lineage_gate.sql.plan import Output
 
 @dataclass(slots=True)
 class Unifier:
-    """It changes nothing unless `enabled`, but always notes whether it could."""
-
     terms: Terms
-    enabled: bool
-    could_apply: bool = False
+    rewriting: Rewriting
 
     def unify(self, block: Block, sources: Sources) -> tuple[Block, Sources]:
         links = [test for test in block.conditions if _links_like_columns(test)]
-        self.could_apply = self.could_apply or bool(links)
-        if not (links and self.enabled):
+        if not (links and self.rewriting.allows()):
             return block, sources
         classes: dict[Term, frozenset[Term]] = {}
         for link in links:

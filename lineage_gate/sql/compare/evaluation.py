@@ -11,18 +11,22 @@ from lineage_gate.sql.compare.barriers import Evaluated, Seal, recursion, set_op
 from lineage_gate.sql.compare.equalities import Unifier
 from lineage_gate.sql.compare.frames import Columns, Frame
 from lineage_gate.sql.compare.grouping import ungrouped_columns, with_distinct_keys
+from lineage_gate.sql.compare.idioms import Idioms, Rewriting
 from lineage_gate.sql.compare.joins import Joiner
-from lineage_gate.sql.compare.keys import grain
+from lineage_gate.sql.compare.keys import Knowledge, grain
+from lineage_gate.sql.compare.pushing import Pushed, pushable
 from lineage_gate.sql.compare.stored import StoredTable, declared_key
 from lineage_gate.sql.compare.terms import Atom, Block, Fact, Term, Terms, filtered, parts_of, product
 from lineage_gate.sql.compare.view import View, output_named
-from lineage_gate.sql.plan import Function, Output, Query, Recursion, Ref, Scan, Select, SetOperation, Stored
+from lineage_gate.sql.plan import Function, Output, Query, Recursion, Ref, Scan, Select, SetOperation, Source, Stored
 from lineage_gate.sql.planner import Plan
 
 # Merging a shared CTE into each reader doubles the work at every level. One that grows past this stays a single atom.
 _MERGE_LIMIT = 400
 _MOST_COPIES = 15
 _KEY_SEARCH_DEPTH = 40
+# A query that a filter is pushed through cannot be shared between its readers.
+_MOST_WORK_TO_PUSH = 100_000
 _NAN_IS_ORDERED = {
     "databricks",
     "duckdb",
@@ -40,12 +44,15 @@ _SUBQUERIES_KEEP_ORDER = {"duckdb", "postgres"}
 
 class Evaluator:
     def __init__(
-        self, view: View, dialect: str, *, unify: bool = False, terms: Terms | None = None, depth: int = 0
+        self, view: View, dialect: str, *, rewrite: bool = False, terms: Terms | None = None, depth: int = 0
     ) -> None:
         self.view = view
         self.dialect = dialect
         self.terms = terms or Terms(totally_ordered=dialect in _NAN_IS_ORDERED)
-        self.joiner = Joiner(self.terms, Unifier(self.terms, unify), view.use_keys, dialect in _SUBQUERIES_KEEP_ORDER)
+        self.rewriting = Rewriting(rewrite)
+        self.idioms = Idioms(self.terms, dialect, self.rewriting)
+        unifier = Unifier(self.terms, self.rewriting)
+        self.joiner = Joiner(self.terms, unifier, view.use_keys, dialect in _SUBQUERIES_KEEP_ORDER)
         self.ungrouped: list[Ref] = []
         self.assumed: list[str] = []
         """The declared keys that simplified a grouping, once for each use."""
@@ -70,15 +77,26 @@ class Evaluator:
         # Its columns cross whole, or their operators would multiply from one such atom to the next.
         return Evaluated(seal.around(inner).block, lambda output: seal.as_column(inner.column(output)))
 
-    def _evaluate(self, query: Query, outer: Frame) -> Evaluated:
+    def _narrowed(self, query: Query, outer: Frame, tests: Sequence[Pushed]) -> Evaluated:
+        """The query's rows that pass the tests, each applied in the deepest union branches that it reaches."""
+        if not tests:
+            return self.evaluate(query, outer)
+        may_push = self.terms.work < _MOST_WORK_TO_PUSH
+        moving = [test for test in tests if may_push and test.reaches_union(query, self.view)]
+        below = [[moved for _, moved in test.below(query, self.view)] for test in moving]
+        inner = self._evaluate(query, outer, list(zip(*below, strict=True))) if moving else self.evaluate(query, outer)
+        staying = [test.term(inner, outer) for test in tests if test not in moving]
+        return Evaluated(filtered(inner.block, staying), inner.column)
+
+    def _evaluate(self, query: Query, outer: Frame, pushed: Sequence[Sequence[Pushed]] = ()) -> Evaluated:
+        """`pushed` has the tests for each of the query's inputs."""
         terms = self.terms
         if isinstance(query, Select):
-            return self._select(query, outer)
+            return self._select(query, outer, *pushed)
         if isinstance(query, Scan):
-            return self._scan(query)
+            return self._scan(query, *pushed)
         if isinstance(query, SetOperation):
-            stacked = set_operation(terms, query, [self.evaluate(branch, outer) for branch in query.branches])
-            return self._distinct(stacked, query) if query.distinct and query.op == "union" else stacked
+            return self._set_operation(query, outer, pushed or [()] * len(query.branches))
         if isinstance(query, Recursion):
             return self._recursion(query, outer)
         assert isinstance(query, Function)
@@ -88,13 +106,20 @@ class Evaluator:
     def stored(self, value: Stored) -> Term:
         return self.terms.make(f"stored:{self.view.name(value.table, value.column)}", tag=value.column)
 
-    def _scan(self, scan: Scan) -> Evaluated:
+    def _set_operation(self, query: SetOperation, outer: Frame, pushed: Sequence[Sequence[Pushed]]) -> Evaluated:
+        branches = [self._narrowed(branch, outer, tests) for branch, tests in zip(query.branches, pushed, strict=True)]
+        if not (query.distinct and query.op == "union"):
+            return set_operation(self.terms, query, branches)
+        branches = [own.with_repeats if own.with_repeats and self.rewriting.allows() else own for own in branches]
+        return self._distinct(set_operation(self.terms, query, branches), query)
+
+    def _scan(self, scan: Scan, pushed: Sequence[Pushed] = ()) -> Evaluated:
         terms, frame = self.terms, Frame(self)
         if (fed := self._feedback.get(scan)) is not None:
             atom = Atom(terms.make("feedback"))
             return Evaluated(terms.block(atom), lambda o: terms.column(atom, fed.get(o) or frame.term(o.value)))
         if plan := self.view.inside(scan.table):
-            return self._inlined(plan, frame)
+            return self._inlined(plan, frame, pushed)
         if scan.table not in self._tables:
             self._tables[scan.table] = StoredTable(scan.table, self.view.tables, partial(self._look_into, scan.table))
         table = Atom(terms.make(f"table:{self.view.name(scan.table, None)}"), self._tables[scan.table])
@@ -109,8 +134,8 @@ class Evaluator:
 
         return Evaluated(block, column)
 
-    def _inlined(self, plan: Plan, frame: Frame) -> Evaluated:
-        inner, node = self.evaluate(plan.query, frame), plan.definition.id
+    def _inlined(self, plan: Plan, frame: Frame, pushed: Sequence[Pushed]) -> Evaluated:
+        inner, node = self._narrowed(plan.query, frame, pushed), plan.definition.id
 
         def named(name: str) -> Term:
             output = output_named(plan.query, name)
@@ -134,13 +159,13 @@ class Evaluator:
         own = dict(zip(query.all_outputs, fed.values(), strict=False))
         return Evaluated(self.terms.block(atom), lambda o: column(own.get(o) or self.terms.make(f"missing:{o.name}")))
 
-    def _select(self, select: Select, outer: Frame) -> Evaluated:
+    def _select(self, select: Select, outer: Frame, pushed: Sequence[Pushed] = ()) -> Evaluated:
         terms = self.terms
-        frame = self._input(select, outer)
+        frame = self._input(select, outer, pushed)
         if select.group is not None:
             frame = self._grouped(select, frame)
-            frame = frame.over(filtered(frame.block, frame.terms(select.having)))
-        block = filtered(frame.block, frame.terms(select.qualify))
+            frame = frame.over(filtered(frame.block, frame.tests(select.having)))
+        block = filtered(frame.block, frame.tests(select.qualify))
         if select.generators:
             generated = Atom(terms.make("generate", [terms.make("set", frame.terms(select.generators))]))
             block, frame = product(block, terms.block(generated)), frame.over(frame.block, generated)
@@ -159,12 +184,16 @@ class Evaluator:
             result = self._first_rows(result, limit, [] if is_one_row else None)
         return result
 
-    def _input(self, select: Select, outer: Frame) -> Frame:
+    def _input(self, select: Select, outer: Frame, pushed: Sequence[Pushed]) -> Frame:
         """FROM, then the clauses that we do not interpret, then WHERE."""
         terms = self.terms
-        block, sources = self.joiner.evaluate(select.source, outer) if select.source else (Block(), {})
+        own = tests if (tests := pushable(select, self.view)) and self.rewriting.allows() else []
+        source = select.source
+        first = self._narrowed(source.query, outer, [*pushed, *own]) if isinstance(source, Source) else None
+        block, sources = self.joiner.evaluate(source, outer, first) if source else (Block(), {})
         frame = outer.with_sources(sources, block)
-        block = filtered(block, frame.terms(select.where))
+        moved = {test.test for test in own}
+        block = filtered(block, frame.tests(test for test in select.where if test not in moved))
         if not select.effects:
             block, sources = self.joiner.unifier.unify(block, sources)
             return outer.with_sources(sources, block)
@@ -200,7 +229,14 @@ class Evaluator:
         return Seal(self.terms, block, self.terms.make("group", [what]), keys)
 
     def _distinct(self, inner: Evaluated, query: Query) -> Evaluated:
-        return self._grouping(inner.block, [inner.column(output) for output in query.all_outputs]).around(inner)
+        columns = [inner.column(output) for output in query.all_outputs]
+        if self._has_no_repeats(inner.block, columns) and self.rewriting.allows():
+            return inner
+        return replace(self._grouping(inner.block, columns).around(inner), with_repeats=inner)
+
+    def _has_no_repeats(self, block: Block, columns: Sequence[Term]) -> bool:
+        """By the SQL alone, as a declared key may have several NULLs."""
+        return self.view.use_keys and Knowledge(block, columns).picks_one_row() == frozenset()
 
     def _first_rows(self, inner: Evaluated, which: Term, keys: Sequence[Term] | None) -> Evaluated:
         what = self.terms.make("first", (which, self.terms.make("list", inner.block.order)))

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from lineage_gate.sql.compare.barriers import Evaluated
+from lineage_gate.sql.compare.barriers import Evaluated, is_total
+from lineage_gate.sql.compare.idioms import IN_QUERY, Idioms
 from lineage_gate.sql.compare.terms import Atom, Block, Term, Terms
 from lineage_gate.sql.compare.view import View
 from lineage_gate.sql.plan import (
@@ -32,6 +33,7 @@ Sources = Mapping[Source, Columns]
 class Evaluating(Protocol):
     terms: Terms
     view: View
+    idioms: Idioms
 
     def evaluate(self, query: Query, outer: Frame) -> Evaluated: ...
 
@@ -48,6 +50,8 @@ class Frame:
     grouped: Callable[[Value], Term] | None = None
     """After GROUP BY: gives the term of a value that holds no window."""
     generated: Atom | None = None
+    keeps_calls: bool = False
+    """Under grouping sets, where a call that is a key must stay recognisable within a larger one."""
     _terms: dict[Value, Term] = field(default_factory=dict)
 
     def over(self, block: Block, generated: Atom | None = None) -> Frame:
@@ -58,6 +62,9 @@ class Frame:
 
     def terms(self, values: Iterable[Value]) -> list[Term]:
         return [self.term(value) for value in values]
+
+    def tests(self, values: Iterable[Value]) -> list[Term]:
+        return [self.evaluator.idioms.test(self.term(value)) for value in values]
 
     def term(self, value: Value) -> Term:
         term = self._terms.get(value)
@@ -82,17 +89,27 @@ class Frame:
         ):
             return self.term(value.select.listed(value.outputs[0].name)[0].value)
         if isinstance(value, Subquery):
-            inner = self.evaluator.evaluate(value.query, self)
-            if len(value.outputs) == 1 and inner.block == Block():
-                return inner.column(value.outputs[0])
-            body = [*map(inner.column, value.outputs), terms.make("list", inner.block.order)] if value.outputs else []
-            return terms.scope(terms.binder(inner.block), terms.make("subquery", body))
+            return self._subquery(value, as_set=not value.outputs)
         if isinstance(value, Condition):
             return self.term(value.test)
         if isinstance(value, Unresolved):
             return self._unresolved(value)
         assert isinstance(value, Stored), "only its own query can evaluate a column of a union or a recursion"
         return self.evaluator.stored(value)
+
+    def _subquery(self, value: Subquery, *, as_set: bool) -> Term:
+        """Under IN and EXISTS, neither repeats nor order count."""
+        terms, rewriting = self.evaluator.terms, self.evaluator.idioms.rewriting
+        inner = self.evaluator.evaluate(value.query, self)
+        if inner.with_repeats and as_set and rewriting.allows():
+            inner = inner.with_repeats
+        columns = [inner.column(output) for output in value.outputs]
+        if len(columns) == 1 and inner.block == Block():
+            return columns[0]
+        if len(columns) == 1 and not as_set and is_total(inner.block) and rewriting.allows():
+            return terms.scope(terms.binder(inner.block), terms.make("lookup", columns))
+        body = [*columns, terms.make("list", () if as_set else inner.block.order)] if columns else []
+        return terms.scope(terms.binder(inner.block), terms.make("subquery", body))
 
     def _unresolved(self, value: Unresolved) -> Term:
         """It may be a column of anything in FROM, so it is no constant, and it changes with any open table there."""
@@ -107,7 +124,10 @@ class Frame:
 
     def _call(self, call: Call) -> Term:
         terms = self.evaluator.terms
+        if call.op == IN_QUERY and isinstance(among := call.args[0], Subquery) and not self.grouped:
+            self._terms[among] = self._subquery(among, as_set=True)
         term = terms.call(call.op, self.terms(call.args))
+        term = term if self.keeps_calls else self.evaluator.idioms.value(term)
         if call.kind == "generator" and self.generated:
             return terms.column(self.generated, term)
         if call.kind in {"scalar", "carry", "generator"}:

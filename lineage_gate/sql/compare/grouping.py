@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 
 from lineage_gate.sql.compare.frames import Columns, Frame
 from lineage_gate.sql.compare.terms import Term, parts_of
@@ -33,7 +34,8 @@ def with_distinct_keys(frame: Frame, keys: Sequence[Value]) -> Frame:
         )
         for source, _ in marks
     }
-    return frame.with_sources(sources, frame.block)
+    has_calls = any(term.op != "column" for term in frame.terms(keys))
+    return replace(frame.with_sources(sources, frame.block), keeps_calls=has_calls)
 
 
 def ungrouped_columns(select: Select, frame: Frame, dialect: str) -> Iterator[Ref]:

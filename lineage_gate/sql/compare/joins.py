@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from lineage_gate.sql.compare.barriers import Seal
+from lineage_gate.sql.compare.barriers import Evaluated, is_total
 from lineage_gate.sql.compare.equalities import Unifier
 from lineage_gate.sql.compare.frames import Columns, Frame, Sources
 from lineage_gate.sql.compare.keys import Knowledge
@@ -23,12 +23,13 @@ class Joiner:
     lookups: dict[Join, Proof] = field(default_factory=dict)
     """The joins that were shown to leave the rows alone."""
 
-    def evaluate(self, tree: Source | Join, outer: Frame) -> Side:
+    def evaluate(self, tree: Source | Join, outer: Frame, first: Evaluated | None = None) -> Side:
+        """`first` is the first source, where the caller has evaluated that itself."""
         joins = []
         while isinstance(tree, Join):
             joins.append(tree)
             tree = tree.left
-        first = outer.evaluator.evaluate(tree.query, outer)
+        first = first or outer.evaluator.evaluate(tree.query, outer)
         block = first.block
         sources: Sources = {tree: first.column}
         for join in reversed(joins):
@@ -46,7 +47,7 @@ class Joiner:
             self.lookups[join] = frozenset()
         right = scalars
         both, sources = product(left[0], right[0]), {**left[1], **right[1]}
-        tests = outer.with_sources(sources, both).terms(join.conditions)
+        tests = outer.with_sources(sources, both).tests(join.conditions)
         if join.kind == "inner":
             return self.unifier.unify(filtered(both, tests), sources)
         if join.kind in {"semi", "anti"}:
@@ -66,7 +67,7 @@ class Joiner:
 
     def _as_scalars(self, join: Join, side: Side) -> Side:
         """A side with exactly one row adds none to an inner join."""
-        is_scalar = join.kind == "inner" and self.use_keys and _is_total(side[0])
+        is_scalar = join.kind == "inner" and self.use_keys and is_total(side[0])
         return (Block(), self._looked_up(*side)) if is_scalar else side
 
     def _one_sided(self, join: Join, kept: Side, optional: Side, tests: list[Term]) -> Side:
@@ -103,10 +104,3 @@ class Joiner:
             return column
 
         return {source: guarded(columns) for source, columns in sources.items()}
-
-
-def _is_total(block: Block) -> bool:
-    if len(block.atoms) != 1 or block.conditions or block.items[0].op != "from":
-        return False
-    relation = block.atoms[0].relation
-    return isinstance(relation, Seal) and relation.is_total

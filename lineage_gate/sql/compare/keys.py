@@ -105,7 +105,7 @@ class Knowledge:
             if test.op == "eq":
                 if self.knows(test.args[0]) != self.knows(test.args[1]) and _compares_as_stored(test):
                     self._values.update(test.args)
-            elif len(test.args) == 2 and (test.op, test.args[1].op) in _FIRST_ROW_ONLY and _numbers_rows(test.args[0]):
+            elif len(test.args) == 2 and (test.op, test.args[1].op) in _FIRST_ROW_ONLY and numbers_rows(test.args[0]):
                 self._values.add(test.args[0])
 
     def _follow_casts(self) -> None:
@@ -117,7 +117,7 @@ class Knowledge:
 
     def _follow_row_numbers(self) -> None:
         for term in self._values:
-            if _numbers_rows(term) and isinstance(term.tag, tuple):
+            if numbers_rows(term) and isinstance(term.tag, tuple):
                 call, numbered_rows = term.args
                 outside = (numbered_rows.free & self._local).difference(term.tag)
                 if outside <= self.atoms and all(self.knows(key) for key in call.args[1].args):
@@ -144,7 +144,19 @@ def _compares_as_stored(test: Term) -> bool:
     return len(families) < 2 and not any(part.op.startswith("collate") for part in parts_of(test))
 
 
-def _numbers_rows(term: Term) -> bool:
+def are_distinct_literals(values: Sequence[Term]) -> bool:
+    """Also where a comparison ignores letter case and trailing spaces."""
+    words = {value.op.lower().rstrip() for value in values}
+    is_plain = all(word.startswith("text:") for word in words) or all(map(_is_plain_integer, words))
+    return is_plain and len(words) == len(values)
+
+
+def _is_plain_integer(word: str) -> bool:
+    digits = word.removeprefix("number:")
+    return digits.isdecimal() and str(int(digits)) == digits
+
+
+def numbers_rows(term: Term) -> bool:
     return term.op == "window" and term.args[0].op == "over" and term.args[0].args[0].op == "rownumber"
 
 

@@ -16,6 +16,7 @@ SETS = frozenset({"and", "or", "set"})
 """Ops whose arguments have neither order nor repeats."""
 BAGS = frozenset({"bag", "eq", "neq", "nullsafeeq", "nullsafeneq", "mul expression*1 this*1"})
 """Ops whose arguments have no order."""
+TRUE, FALSE = "boolean this*1 True", "boolean"
 _MIRRORED = {"gt": "lt", "gte": "lte"}
 _OPPOSITE = {"eq": "neq", "neq": "eq", "nullsafeeq": "nullsafeneq", "nullsafeneq": "nullsafeeq"}
 _PREDICATES = {"exists", "ilike", "in", "is", "like", "lt", "lte"}
@@ -166,6 +167,10 @@ class Terms:
         return Block((self.item(atom),), (), (atom,))
 
 
+def is_predicate(term: Term) -> bool:
+    return term.op.partition(" ")[0] in {"and", "or", "not", *_OPPOSITE, *_PREDICATES}
+
+
 def parts_of(term: Term) -> set[Term]:
     found, pending = {term}, [term]
     while pending:
@@ -199,4 +204,4 @@ def _is_true(test: Term) -> bool:
     """`true` and `1 = 1`, with which templates open a list of conditions."""
     if test.op == "eq":
         return test.args[0] is test.args[1] and test.args[0].op.startswith("number:")
-    return test.op == "boolean this*1 True"
+    return test.op == TRUE

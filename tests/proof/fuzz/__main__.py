@@ -1,57 +1,72 @@
-"""Judges many random pairs of projects, and prints the figures. Exits 1 on a miss."""
+"""Judges many random pairs of projects, and prints the figures, also when interrupted. Exits 1 then, or on a miss."""
 
 import argparse
 import sys
 from collections import Counter
-from itertools import count, islice
+from contextlib import suppress
+from itertools import count
 
 from tests.proof.fuzz.trial import trials
 
+_PROGRESS_EVERY = 1000
 
-def main():
+
+class Tally:
+    def __init__(self):
+        self.counts, self.tried, self.proven = Counter(), Counter(), Counter()
+
+    def add(self, outcome):
+        counts = self.counts
+        if outcome.result == "unsteady":
+            counts["unsteady"] += 1
+            return
+        counts["pairs"] += 1
+        counts["harmless" if outcome.is_harmless else "mutated", outcome.result] += 1
+        counts["let pass"] += outcome.passed and not outcome.is_harmless
+        counts["gave up"] += outcome.gave_up
+        counts["missed"] += bool(outcome.missed)
+        if outcome.is_harmless and outcome.result == "equal":
+            self.tried[outcome.kind] += 1
+            self.proven[outcome.kind] += outcome.is_proven
+        if counts["pairs"] % _PROGRESS_EVERY == 0:
+            print(f"{counts['pairs']} pairs, {counts['missed']} missed", file=sys.stderr)
+
+    def __str__(self):
+        counts, differing = self.counts, self.counts["mutated", "differs"]
+        rows = [(kind, self.tried[kind], self.proven[kind]) for kind in sorted(self.tried, key=str.lower)]
+        rows.append(("all", self.tried.total(), self.proven.total()))
+        lines = [
+            "| Harmless rewrite | Pairs | Proven | Share |\n|---|--:|--:|--:|",
+            *(f"| {kind} | {pairs} | {proven} | {proven / max(pairs, 1):.1%} |" for kind, pairs, proven in rows),
+            f"\nMutations: {differing + counts['mutated', 'equal']}, of which {differing} changed a target in DuckDB.",
+            f"Mutations that the gate let pass: {counts['let pass']}.",
+            f"Pairs that could not be compared: {counts['gave up']}.",
+            f"Meant to be harmless, but changed a target: {counts['harmless', 'differs']}.",
+            f"Set aside, as DuckDB's result varied with the stored order or its optimiser: {counts['unsteady']}.",
+            f"Misses: {counts['missed']} in {counts['pairs']} pairs.",
+        ]
+        return "\n".join(lines)
+
+
+def main(arguments=None):
     parser = argparse.ArgumentParser(prog="scripts/prove", description=__doc__)
     parser.add_argument("--pairs", type=int, default=20_000, help="how many pairs to judge (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="of the first project; a report names its project's seed")
     parser.add_argument("--unproven", action="store_true", help="also print the harmless pairs that are not proven")
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
 
-    tally, tried, proven = Counter(), Counter(), Counter()
-    for outcome in islice(_steady(options.seed, tally), options.pairs):
-        tally["harmless" if outcome.is_harmless else "mutated", outcome.result] += 1
-        tally["let pass"] += outcome.passed and not outcome.is_harmless
-        tally["gave up"] += outcome.gave_up
-        tally["missed"] += bool(outcome.missed)
-        if outcome.is_harmless and outcome.result == "equal":
-            tried[outcome.kind] += 1
-            proven[outcome.kind] += outcome.is_proven
-        is_mislabelled = outcome.is_harmless and outcome.result == "differs"
-        is_unproven = outcome.is_harmless and not outcome.is_proven
-        if outcome.missed or outcome.gave_up or is_mislabelled or (options.unproven and is_unproven):
-            print(outcome, end="\n\n", flush=True)
-
-    print("| Harmless rewrite | Pairs | Proven |\n|---|--:|--:|")
-    for kind, pairs, done in [
-        *((k, tried[k], proven[k]) for k in sorted(tried)),
-        ("all", tried.total(), proven.total()),
-    ]:
-        print(f"| {kind} | {pairs} | {done / max(pairs, 1):.1%} |")
-    differing = tally["mutated", "differs"]
-    print(f"\nMutations: {differing + tally['mutated', 'equal']}, of which {differing} changed a target in DuckDB.")
-    print(f"Mutations that the gate let pass: {tally['let pass']}.")
-    print(f"Pairs that could not be compared: {tally['gave up']}.")
-    print(f"Meant to be harmless, but changed a target: {tally['harmless', 'differs']}.")
-    print(f"Set aside, as DuckDB's result varied with the stored order or its optimiser: {tally['unsteady']}.")
-    print(f"Misses: {tally['missed']} in {options.pairs} pairs.")
-    return int(tally["missed"] > 0)
-
-
-def _steady(first_seed, tally):
-    for seed in count(first_seed):
-        for outcome in trials(seed):
-            if outcome.result == "unsteady":
-                tally["unsteady"] += 1
-            else:
-                yield outcome
+    tally = Tally()
+    outcomes = (outcome for seed in count(options.seed) for outcome in trials(seed))
+    with suppress(KeyboardInterrupt):
+        while tally.counts["pairs"] < options.pairs:
+            tally.add(outcome := next(outcomes))
+            is_odd = outcome.is_harmless and (
+                outcome.result == "differs" or (options.unproven and not outcome.is_proven)
+            )
+            if outcome.missed or outcome.gave_up or is_odd:
+                print(outcome, end="\n\n", flush=True)
+    print(tally)
+    return int(tally.counts["missed"] > 0 or tally.counts["pairs"] < options.pairs)
 
 
 if __name__ == "__main__":

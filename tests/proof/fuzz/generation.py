@@ -125,6 +125,8 @@ class Generator:
         one = self.value(live, depth - 1)
         other = rng.choice(live) if self.chance(0.5) else self.number()
         name = rng.choice(["+", "-", "*", "coalesce", "coalesce", "nullif", "greatest", "case", "cast", "%", "number"])
+        if name in {"case", "coalesce"} and self.chance(0.2):
+            other = Op(name, (self.test(live, 0),) * (name == "case") + (rng.choice(live), other))
         if name == "case":
             return Op(name, (self.test(live, 0), one, other if self.chance(0.7) else Num(None)))
         special = {"number": self.number(), "cast": Op(name, (one,)), "%": Op(name, (one, Num(2)))}

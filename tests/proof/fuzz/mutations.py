@@ -33,7 +33,14 @@ from tests.proof.fuzz.algebra import (
 from tests.proof.fuzz.edits import at_some
 from tests.proof.fuzz.generation import FRAMES, ROW_FRAMES, SET_OPERATIONS
 from tests.proof.fuzz.moves import RISKY, moves
-from tests.proof.fuzz.rewrites import add_lookup, add_total, equal_column
+from tests.proof.fuzz.rewrites import (
+    add_lookup,
+    add_total,
+    as_exists,
+    distinct_branch,
+    equal_column,
+    filter_into_branches,
+)
 
 _FAMILIES = (COMPARISONS, ("and", "or"), ("+", "-", "*", "coalesce", "nullif", "greatest"))
 
@@ -192,7 +199,7 @@ def _other_table(generator, scan, _):
 @at_some(Subquery)
 def _subquery_kind(generator, value, scope):
     if value.kind == "in":
-        return Subquery("exists", Filter(value.query, Op("=", (value.value, value.sought))), value.value)
+        return as_exists(value)
     return Op("not", (value,)) if value.kind == "exists" else None
 
 
@@ -252,6 +259,8 @@ MUTATIONS = {
     "joins reassociated": _reassociate,
     "set operation": _set(SetOperation, "op", SET_OPERATIONS),
     "branches": _branches,
+    "filter moved into all branches but one": filter_into_branches(*SET_OPERATIONS, skipped=1),
+    "DISTINCT in a branch whose repeats count": distinct_branch("union all", "except all", "intersect all"),
     "one column exchanged between branches": _exchange_one_column_between_branches,
     "recursion depth": _set(Recursion, "depth", [1, 3]),
     "recursion kind": _set(Recursion, "op", ["union", "union all"]),

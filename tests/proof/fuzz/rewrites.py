@@ -15,14 +15,19 @@ from tests.proof.fuzz.algebra import (
     Model,
     Op,
     SetOperation,
+    Subquery,
     columns_of,
     parts,
     scans,
+    transform,
     used_columns,
 )
 from tests.proof.fuzz.edits import at_some
 from tests.proof.fuzz.moves import HARMLESS, moves
 from tests.proof.fuzz.style import ASPECTS
+
+# What these give depends on a column's type, which a union may widen.
+_TYPED = {"+", "-", "*", "%", "coalesce", "nullif", "greatest", "case", "cast"}
 
 
 def _restyle(*aspects):
@@ -74,6 +79,54 @@ def _union_as_distinct(generator, query, _):
 @at_some(Distinct)
 def _distinct_as_group(generator, query, _):
     return Group(query.child, query.keys, (), ())
+
+
+def filter_into_branches(*ops, skipped=0):
+    @at_some(Filter)
+    def edit(generator, query, _):
+        union, values = query.child, parts(query.test, Op | Subquery)
+        if not (isinstance(union, SetOperation) and union.op in ops):
+            return None
+        if any(isinstance(value, Subquery) or value.name in _TYPED for value in values):
+            return None
+
+        def narrowed(branch):
+            own = dict(zip(union.columns, branch.columns, strict=True))
+            return replace(branch, query=Filter(branch.query, transform(query.test, lambda n: own.get(n, n))))
+
+        return replace(union, branches=(*union.branches[:skipped], *map(narrowed, union.branches[skipped:])))
+
+    return edit
+
+
+def distinct_branch(*ops):
+    @at_some(SetOperation)
+    def edit(generator, query, _):
+        first, *others = query.branches
+        distinct = replace(first, query=Distinct(first.query, tuple(dict.fromkeys(first.columns))))
+        return replace(query, branches=(distinct, *others)) if query.op in ops else None
+
+    return edit
+
+
+@at_some(Subquery)
+def _distinct_in_subquery(generator, value, _):
+    return replace(value, query=Distinct(value.query, (value.value,))) if value.kind != "scalar" else None
+
+
+@at_some(Group, Distinct)
+def _distinct_again(generator, query, _):
+    return None if getattr(query, "sets", "") else Distinct(query, columns_of(query))
+
+
+def as_exists(value):
+    return Subquery("exists", Filter(value.query, Op("=", (value.value, value.sought))), value.value)
+
+
+@at_some(Filter)
+def _in_as_exists(generator, query, _):
+    is_in = isinstance(query.test, Subquery) and query.test.kind == "in"
+    return replace(query, test=as_exists(query.test)) if is_in else None
 
 
 @at_some(Filter)
@@ -223,6 +276,11 @@ REWRITES = {
     "union branches nested": _nest_branches,
     "UNION as DISTINCT": _union_as_distinct,
     "DISTINCT as GROUP BY": _distinct_as_group,
+    "filter moved into the branches of a UNION ALL": filter_into_branches("union all"),
+    "DISTINCT in a branch of a UNION": distinct_branch("union"),
+    "DISTINCT under IN or EXISTS": _distinct_in_subquery,
+    "DISTINCT on distinct rows": _distinct_again,
+    "IN as EXISTS": _in_as_exists,
     "filter split": _split_filter,
     "ON condition moved into the joined side": _condition_into_optional_side,
     "determined grouping column added": _add_determined_key,

@@ -5,6 +5,8 @@ from tests.proof.fuzz.algebra import COMPARISONS, Aggregate, Col, Num, Op, Subqu
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _OPPOSITE = {"=": "<>", "<>": "=", "<": ">=", "<=": ">", "is distinct from": "is not distinct from"}
 _SYNONYMS = "function and type synonyms"
+_TRUTH = "test compared with TRUE"
+_NESTED = "nested COALESCE and CASE"
 _DEFAULTS = "default sort and frame"
 _RUNNING = "range between unbounded preceding and current row"
 
@@ -46,7 +48,8 @@ class Speller:
         if name == "not":
             return self._negation(args[0])
         if name in COMPARISONS:
-            return self._comparison(op)
+            truth = style.pick(_TRUTH, op, ["= true", "<> false"]) if style.says(_TRUTH, (op,), 0.06) else ""
+            return f"({self._comparison(op)} {truth})" if truth else self._comparison(op)
         if name == "between":
             if style.says("BETWEEN expanded", op):
                 return self.sql(Op("and", (Op(">=", args[:2]), Op("<=", args[::2]))))
@@ -81,6 +84,13 @@ class Speller:
                 + f" {name} ".join(args[::-1] if name == "*" and style.says("order of a product", op) else args)
                 + ")"
             )
+        inner = op.args[-1] if isinstance(op.args[-1], Op) and op.args[-1].name == name else None
+        if name == "coalesce" and inner and style.says(_NESTED, op):
+            return f"coalesce({args[0]}, {self.listed(inner.args)})"
+        if name == "case" and inner and style.says(_NESTED, op):
+            return "(case when {} then {} when {} then {} else {} end)".format(*args[:2], *map(self.sql, inner.args))
+        if name == "coalesce" and style.says("COALESCE or CASE", op, 0.25):
+            return "(case when {0} is null then {1} else {0} end)".format(*args)
         if name == "case":
             default = "" if args[2] == "null" and style.says("CASE or IF", args[2]) else f" else {args[2]}"
             is_if = style.says("CASE or IF", op, 0.3)
@@ -93,12 +103,16 @@ class Speller:
 
     def _arguments(self, call):
         is_count = call.name == "count" and not call.args
-        return self._style.pick("count(1)", call, "*1") if is_count else self.listed(call.args)
+        offset = ", 1" * (call.name == "lag" and self._style.says("LAG by 1", call))
+        return self._style.pick("count(1)", call, "*1") if is_count else self.listed(call.args) + offset
 
     def _aggregate(self, call):
         order = f" order by {self.sorted_by(call.order)}" if call.order else ""
         sql = f"{call.name}({'distinct ' * call.distinct}{self._arguments(call)}{order})"
-        sql += f" filter (where {self.sql(call.where)})" if call.where else ""
+        if call.where and not (call.order or call.distinct) and self._style.says("FILTER or CASE", call):
+            sql = f"{call.name}(case when {self.sql(call.where)} then {self.listed(call.args) or 1} end)"
+        elif call.where:
+            sql += f" filter (where {self.sql(call.where)})"
         # Sums of floats would depend on the order of the rows.
         return f"cast({sql} as bigint)" if call.name == "avg" else sql
 

@@ -10,7 +10,8 @@ ASPECTS = (
     *("IN list as OR", "always-true conjunct", "order of a product", "count(1)", "function and type synonyms"),
     *("CASE or IF", "default sort and frame", "named window", "order of grouping and partition keys"),
     *("ordinals and GROUP BY ALL", "USING or ON", "RIGHT or LEFT", "ON or WHERE in an inner join"),
-    *("semi-join or EXISTS", "LIMIT or FETCH"),
+    *("semi-join or EXISTS", "LIMIT or FETCH", "COALESCE or CASE", "nested COALESCE and CASE"),
+    *("FILTER or CASE", "test compared with TRUE", "LAG by 1"),
 )
 
 

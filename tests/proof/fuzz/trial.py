@@ -163,7 +163,8 @@ def _edit(generator, project, kind):
         steps[rng.randrange(len(steps))] = MUTATIONS
     for table in steps:
         edited = (_edit(generator, project, name) for name in rng.sample(list(table), len(table)))
-        project = next(filter(None, edited), project)
+        # A target that gained a reader would look like an inner model to the next step.
+        project = next((new for new in edited if new and set(project.targets) <= set(new.targets)), project)
     return project
 
 
