@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from lineage_gate.analysis import Memo
 from lineage_gate.diff.alignment import align
-from lineage_gate.diff.blame import blame_ingredients, blame_shared_edits
+from lineage_gate.diff.blame import blame_ingredients, blame_parent_cubes, blame_shared_edits
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.declarations import package_changes
 from lineage_gate.diff.ledger import Ledger
@@ -27,6 +27,7 @@ def diff_lineages(old: Lineage, new: Lineage, *, memo: Memo | None = None, used:
     causes = [*Walk(ledger, (old, new)).causes(), *package_changes(old, new)]
     weigher = Weigher(ledger, causes, used)
     findings = blame_ingredients(blame_shared_edits((cause, weigher.finding(cause)) for cause in causes), *aligned)
+    findings = blame_parent_cubes(findings, new)
     findings.sort(key=lambda f: (f.severity != "breaking", f.path, f.line, f.node, f.column or "", f.rule, f.message))
     return LineageDiff(tuple(findings), old, new, _proven_targets(ledger, causes))
 

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from lineage_gate.analysis import Memo, analyse, generator
+from lineage_gate.diff.members import under_new_names
 from lineage_gate.diff.sameness import ABSENT, same_source
 from lineage_gate.model import Definition, Lineage, Node
 
@@ -25,6 +26,8 @@ def align(old: Lineage, new: Lineage, memo: Memo) -> tuple[Lineage, Lineage]:
     for node in old.nodes.keys() & new.nodes.keys():
         before, after = old.definitions[node], new.definitions[node]
         one, other = old.nodes[node], new.nodes[node]
+        if before is after and one == other and old.generator == new.generator:
+            continue
         adopted = _as_read_today(before, after, other_generator=old.generator != new.generator)
         if adopted is not before:
             old_parts[node] = adopted
@@ -35,6 +38,7 @@ def align(old: Lineage, new: Lineage, memo: Memo) -> tuple[Lineage, Lineage]:
             # A table that one side shows to have more columns than it declares has them on both.
             if any(side.shape.remainder for side in (one, other)):
                 partial.add(node)
+    old_parts |= under_new_names({**old.definitions, **old_parts}, {**new.definitions, **new_parts})
     return _derived_again(old, old_parts, partial, memo), _derived_again(new, new_parts, partial, memo)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from lineage_gate.diff.cause import Cause
+from lineage_gate.diff.members import by_origin
 from lineage_gate.model import UNSEEN, Finding, Ingredient, Lineage, Place, digest, name_of
 
 _MOST_NAMES = 4
@@ -31,6 +32,10 @@ def _in_one_node(cause: Cause, group: list[Finding]) -> Finding:
     columns = ", ".join(str(finding.column) for finding in group[:_MOST_NAMES])
     more = f" and {len(group) - _MOST_NAMES} more" if len(group) > _MOST_NAMES else ""
     return replace(_merged(group), message=f"changed columns {columns}{more} of {name_of(cause.node)}: {cause.edit}")
+
+
+def blame_parent_cubes(findings: Iterable[Finding], new: Lineage) -> list[Finding]:
+    return [_merged(group) if group[1:] else group[0] for group in by_origin(findings, new)]
 
 
 def blame_ingredients(findings: Iterable[Finding], old: Lineage, new: Lineage) -> list[Finding]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from lineage_gate.diff.cause import Breaks, Cause
+from lineage_gate.diff.members import visibility_changes
 from lineage_gate.diff.side import Side
 from lineage_gate.model import REMAINDER, Definition, Lineage, Settings, digest, name_of
 from lineage_gate.sql.compare import narrowed, normal_type
@@ -24,6 +25,7 @@ def declared_changes(node: str, old: Side, new: Side) -> Iterator[Cause]:
         unknown = _settings(node, before.other_settings, after.other_settings, place, "never")
         yield from (replace(cause, notes=("What these settings do is unknown to lineage-gate.",)) for cause in unknown)
     yield from _seed_data(before, after, place)
+    yield from visibility_changes(node, old, new)
     if before.unchecked_digest != after.unchecked_digest:
         message = f"{after.name} has an edit in a Jinja branch that this target, vars and env do not take"
         both = digest(before.unchecked_digest, after.unchecked_digest)

@@ -15,6 +15,7 @@ from lineage_gate.diff.edge_changes import (
     edge_changes,
 )
 from lineage_gate.diff.ledger import Changed, Ledger, Proven
+from lineage_gate.diff.members import edited_line
 from lineage_gate.diff.proof import Prover
 from lineage_gate.diff.sameness import full_digest, same_source
 from lineage_gate.model import REMAINDER, digest, name_of
@@ -110,8 +111,8 @@ class PlanChanges:
         shown = local.old.outputs[name].name
         difference = self._describer.column(name)
         if self._definitions[1].has_members:
-            path, line = self._ledger.new.place(self._node, local.new.outputs[name].name)
-            difference = replace(difference, path=path, line=line)
+            old, new = self._definitions
+            difference = replace(difference, path=new.path, line=edited_line(old, new, name))
         headline = column_headline(self._ledger.old, self._ledger.new, self._node, shown)
         both = digest(local.old.columns[name], local.new.columns[name])
         return replace(self._cause("column-changed", shown, headline, difference, both), edit=difference.text)

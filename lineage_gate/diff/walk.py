@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from lineage_gate.analysis import has_sql, parents_first
@@ -32,24 +32,36 @@ class Walk:
         self._prover = Prover(ledger, self._order)
 
     def causes(self) -> Iterator[Cause]:
-        self._mark_touched()
-        self._ledger.old_tables = renamed_sources(self._old.definitions, self._new.definitions)
+        old, new = self._old.definitions, self._new.definitions
+        self._ledger.touched |= self._with_readers(node for node in self._order if old.get(node) != new.get(node))
+        in_doubt = self._with_readers(node for node in self._order if not self._is_identical(node))
+        self._ledger.old_tables = renamed_sources(old, new)
         for node in counting("Comparing", self._order):
-            if node not in self._new.nodes:
+            if node not in in_doubt:
+                self._ledger.record(node, set())
+            elif node not in self._new.nodes:
                 yield from self._removed(node)
             elif node not in self._old.nodes:
                 yield from self._added(node)
             else:
                 yield from self._kept(node)
 
-    def _mark_touched(self) -> None:
-        old, new = self._old.definitions, self._new.definitions
-        pending = [node for node in self._order if old.get(node) != new.get(node)]
+    def _is_identical(self, node: str) -> bool:
+        """In all that a cause could come from. Most nodes are, and need no closer look."""
+        old, new = (
+            (side.nodes.get(node), stated.nodes.get(node), side.graph.edges_into(node), side.diagnostics.get(node, []))
+            for side, stated in zip((self._old, self._new), self._stated, strict=True)
+        )
+        return node not in self._ledger.touched and old == new
+
+    def _with_readers(self, nodes: Iterable[str]) -> set[str]:
+        found: set[str] = set()
+        pending = list(nodes)
         while pending:
-            node = pending.pop()
-            if node not in self._ledger.touched:
-                self._ledger.touched.add(node)
+            if (node := pending.pop()) not in found:
+                found.add(node)
                 pending += [*self._old.graph.children(node), *self._new.graph.children(node)]
+        return found
 
     def _removed(self, node: str) -> Iterator[Cause]:
         definition = self._old.definitions[node]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -32,7 +32,7 @@ class Sql:
     """Rendered SQL less comments and layout, as `sql.tidy` makes it. Marks are locations, so they never compare."""
 
     text: str
-    marks: tuple[Mark, ...] = field(default=(), compare=False)
+    marks: Sequence[Mark] = field(default=(), compare=False)
 
     def mark_at(self, offset: int) -> Mark | None:
         if not self.marks:
@@ -58,6 +58,8 @@ class Member:
     sql: Sql
     settings: Settings = field(default_factory=dict)
     line: int = field(default=0, compare=False)
+    key_lines: Mapping[str, int] = field(default_factory=dict, compare=False)
+    """The line of each key, by a digest of the key and its value. It places a finding, and never decides one."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,38 +4,55 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from lineage_gate.model.definition import Place
 from lineage_gate.model.lineage import Edge, Lineage
 
 
 class Graph:
-    """The edges of one lineage, indexed by both ends."""
+    """The edges of one lineage, indexed by both ends. A diff looks at few nodes, so most is indexed on demand."""
 
     def __init__(self, lineage: Lineage) -> None:
         self.lineage = lineage
         self._into: dict[str, list[Edge]] = defaultdict(list)
-        self._out_of: dict[str, list[Edge]] = defaultdict(list)
+        for target, edges in groupby(lineage.edges, attrgetter("target")):
+            self._into[target] += edges
+        self._sources = {target: set(map(attrgetter("source"), edges)) for target, edges in self._into.items()}
+        self._targets: dict[str, list[str]] = defaultdict(list)
+        for target, sources in self._sources.items():
+            for source in sources:
+                self._targets[source].append(target)
+        self._by_source: dict[str, dict[str, list[Edge]]] = {}
+        self._out_of: dict[str, list[Edge]] = {}
         self._by_column: dict[str, dict[str | None, list[Edge]]] = {}
-        for edge in lineage.edges:
-            self._into[edge.target].append(edge)
-            self._out_of[edge.source].append(edge)
-        for node in lineage.nodes.values():
-            # These are no lineage, as no data flows along them, but a change does.
-            for column in node.merge_columns if node.settings else ():
-                self._out_of[node.id].append(Edge(node.id, column, node.id, None, "grouped"))
 
     def edges_into(self, node: str) -> Sequence[Edge]:
         return self._into.get(node, ())
 
     def edges_out_of(self, node: str) -> Sequence[Edge]:
-        return self._out_of.get(node, ())
+        if node not in self._out_of:
+            edges = [edge for target in self._targets.get(node, ()) for edge in self._between(node, target)]
+            if (own := self.lineage.nodes.get(node)) and own.settings:
+                # These are no lineage, as no data flows along them, but a change does.
+                edges += [Edge(node, column, node, None, "grouped") for column in own.merge_columns]
+            self._out_of[node] = edges
+        return self._out_of[node]
+
+    def _between(self, source: str, target: str) -> list[Edge]:
+        if target not in self._by_source:
+            index = defaultdict(list)
+            for edge in self._into[target]:
+                index[edge.source].append(edge)
+            self._by_source[target] = index
+        return self._by_source[target][source]
 
     def parents(self, node: str) -> list[str]:
-        return sorted({edge.source for edge in self.edges_into(node)} - {node})
+        return sorted(self._sources.get(node, set()) - {node})
 
     def children(self, node: str) -> list[str]:
-        return sorted({edge.target for edge in self.edges_out_of(node)} - {node})
+        return sorted(set(self._targets.get(node, ())) - {node})
 
     def edges_from(self, place: Place) -> Iterator[Edge]:
         """The edges along which a change to this place travels."""

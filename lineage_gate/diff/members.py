@@ -1,0 +1,112 @@
+"""What only cubes and metrics have: members that can be hidden, models that can be renamed, and `extends`."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from lineage_gate.diff.cause import Breaks, Cause
+from lineage_gate.diff.side import Side
+from lineage_gate.model import Definition, Finding, Lineage, Member, Place, Sql, digest, name_of
+from lineage_gate.sql.references import Reference, references_in
+
+
+def edited_line(old: Definition, new: Definition, name: str) -> int:
+    """Of the member's first key that the old side lacks or has another value for, else of the member."""
+    before, after = ([member for member in side.members if member.name.lower() == name.lower()] for side in (old, new))
+    known = {key for member in before for key in member.key_lines}
+    lines = [line for member in after for key, line in member.key_lines.items() if key not in known]
+    return min(lines or [member.line for member in after], default=0) or new.line
+
+
+def visibility_changes(node: str, old: Side, new: Side) -> Iterator[Cause]:
+    """Whoever queried a member loses it when it is hidden. Nobody loses by the opposite."""
+    before, after = old.definitions[node], new.definitions[node]
+    was_hidden = {member.name: _is_hidden(member) for member in before.members}
+    turned = [member for member in after.members if was_hidden.get(member.name) == (not _is_hidden(member))]
+    outcomes: tuple[tuple[bool, str, Breaks], ...] = ((True, "no longer", "if-consumed"), (False, "now", "never"))
+    for is_hidden, word, breaks in outcomes:
+        if names := [member.name for member in turned if _is_hidden(member) == is_hidden]:
+            column, line = (None, after.line) if names[1:] else (names[0], edited_line(before, after, names[0]))
+            message = f"changed settings of {after.name}: {', '.join(names)} can {word} be queried"
+            yield Cause("settings-changed", node, column, message, (after.path, line), breaks, digest(word, *names))
+
+
+def _is_hidden(member: Member) -> bool:
+    return bool(member.settings.get("hidden"))
+
+
+def under_new_names(old: Mapping[str, Definition], new: Mapping[str, Definition]) -> dict[str, Definition]:
+    """By their old ids, the renamed semantic models of dbt and their readers. No query can name a semantic model."""
+    gone, come = _semantic_models(old, new), _semantic_models(new, old)
+    pairs = [(gone[table], come[table]) for table in gone.keys() & come.keys()]
+    ids = {one[0]: other[0] for one, other in pairs if len(one) == len(other) == 1}
+    return {
+        node: _renamed(definition, ids)
+        for node, definition in (old.items() if ids else ())
+        if ids.keys() & {node, *definition.relations.values(), *(place.node for place in definition.reads)}
+    }
+
+
+def _semantic_models(own: Mapping[str, Definition], other: Mapping[str, Definition]) -> dict[str, list[str]]:
+    """Those that the other side lacks, by their query."""
+    found = defaultdict(list)
+    for node in own.keys() - other.keys():
+        if own[node].about.get("type") == "semantic model" and (sql := own[node].sql):
+            found[sql.text].append(node)
+    return found
+
+
+def _renamed(definition: Definition, ids: Mapping[str, str]) -> Definition:
+    def pointed(text: str) -> str:
+        for found in references_in(text):
+            text = text.replace(str(found), str(Reference(ids.get(found.owner, found.owner), found.name)))
+        return text
+
+    def sql(own: Sql) -> Sql:
+        return replace(own, text=pointed(own.text))
+
+    def member(own: Member) -> Member:
+        settings = json.loads(pointed(json.dumps(own.settings, ensure_ascii=False)))
+        return replace(own, sql=sql(own.sql), settings=settings)
+
+    kept = {name: node for name, node in definition.relations.items() if node not in ids}
+    return replace(
+        definition,
+        name=name_of(ids.get(definition.id, definition.id)),
+        sql=definition.sql and sql(definition.sql),
+        members=tuple(map(member, definition.members)),
+        relations=kept | {ids[node].lower(): ids[node] for node in definition.relations.values() if node in ids},
+        reads=tuple(Place(ids.get(node, node), column) for node, column in definition.reads),
+    )
+
+
+def by_origin(findings: Iterable[Finding], new: Lineage) -> list[list[Finding]]:
+    """Each finding, followed by its copies on the cubes that inherit the edit."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in sorted(findings, key=lambda own: len(_ancestry(own.node, new))):
+        if not finding.node.startswith("cube."):
+            groups[len(groups)] = [finding]
+            continue
+        texts = (finding.before, finding.after) if finding.column else (finding.message,)
+        own_name = re.compile(rf"(?<![\w.]){re.escape(name_of(finding.node))}\b")
+        edit = (finding.rule, finding.severity, finding.column, *(own_name.sub("", text or "") for text in texts))
+        origin = next((key for node in _ancestry(finding.node, new) if (key := (node, edit)) in groups), None)
+        if origin:
+            groups[origin].append(finding)
+        else:
+            groups[len(groups) if (finding.node, edit) in groups else (finding.node, edit)] = [finding]
+    return list(groups.values())
+
+
+def _ancestry(node: str, lineage: Lineage) -> list[str]:
+    """The cubes that it extends, nearest first."""
+    parent = lineage.nodes[node].about.get("extends") if node in lineage.nodes else None
+    found: list[str] = []
+    while parent and (node := f"cube.{parent}") in lineage.nodes and node not in found:
+        found.append(node)
+        parent = lineage.nodes[node].about.get("extends")
+    return found
