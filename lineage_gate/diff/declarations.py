@@ -26,10 +26,17 @@ def declared_changes(node: str, old: Side, new: Side) -> Iterator[Cause]:
         yield from (replace(cause, notes=("What these settings do is unknown to lineage-gate.",)) for cause in unknown)
     yield from _seed_data(before, after, place)
     yield from visibility_changes(node, old, new)
-    if before.unchecked_digest != after.unchecked_digest:
+    if _untaken_differ(before, after):
         message = f"{after.name} has an edit in a Jinja branch that this target, vars and env do not take"
         both = digest(before.unchecked_digest, after.unchecked_digest)
         yield Cause("branch-unchecked", node, None, message, place, "never", both)
+
+
+def _untaken_differ(before: Definition, after: Definition) -> bool:
+    """Starting or ceasing to use a macro is no edit to its branches."""
+    differing = set(before.unchecked_digest.split(";")) ^ set(after.unchecked_digest.split(";"))
+    origins = {part.rpartition("=")[0] for part in differing if part}
+    return not origins.isdisjoint({"", *(before.ingredients.keys() & after.ingredients.keys())})
 
 
 def _less_ephemeral(settings: Settings) -> Settings:

@@ -131,7 +131,7 @@ class Definition:
     source_digest: str = ""
     """Of the node's own source less comments and layout."""
     unchecked_digest: str = ""
-    """Of the template branches that this rendering did not take."""
+    """Of the template branches not taken, as `ingredient=digest;` parts. Its own file has no ingredient name."""
     ingredients: Mapping[str, Ingredient] = field(default_factory=dict)
     """Keyed by words for a message, such as `macro to_cents` or `var start_date`."""
     data: Mapping[str, str] = field(default_factory=dict)
