@@ -34,11 +34,14 @@ _NO_LATERAL_ALIASES = {
     *("athena", "bigquery", "dune", "fabric", "hive", "materialize", "mysql", "oracle", "postgres", "presto"),
     *("risingwave", "trino", "tsql"),
 }
+QUOTES_DATE_PARTS = {"athena", "duckdb", "dune", "postgres", "presto", "trino"}
+"""These write a date part as a string, so a bare name there is a column."""
 _DATE_PARTS = {*Dialect.DATE_PART_MAPPING.values(), "ISOWEEK", "ISOYEAR"}
 _DEFAULT_SCHEMAS = {
     **dict.fromkeys(("duckdb", "sqlite"), "main"),
     **dict.fromkeys(("athena", "clickhouse", "databricks", "hive", "spark", "spark2"), "default"),
 }
+FOLDS_TO_UPPER_CASE = {"exasol", "oracle", "snowflake"}
 _QUOTES_KEEP_CASE = {"clickhouse", "exasol", "materialize", "oracle", "postgres", "risingwave", "snowflake"}
 
 
@@ -74,7 +77,7 @@ def stored_name(dialect: str, name: str, *, quoted: bool) -> str:
         return name.lower()
     if quoted or dialect == "clickhouse":
         return name
-    return name.upper() if dialect in {"exasol", "oracle", "snowflake"} else name.lower()
+    return name.upper() if dialect in FOLDS_TO_UPPER_CASE else name.lower()
 
 
 def is_date_part(word: str) -> bool:

@@ -12,12 +12,9 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_gate.sql.dialects import GENERIC, load_dialect
 from lineage_gate.sql.text import MAX_TOKENS, is_too_long
+from lineage_gate.sql.tokens import before_a_gap, guarded, has_path, unmask
 
 MAX_NESTING = 200
-_MASK = "\0"
-_ALSO_COLUMN_NAMES = frozenset(
-    TokenType[name] for name in ("DATE", "JSON", "LIST", "NAME", "TEXT", "TIME", "TIMESTAMP", "UUID", "VECTOR")
-)
 _OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE})
 _PREFIXES = frozenset({TokenType.NOT, TokenType.DASH, TokenType.PLUS, TokenType.TILDE, TokenType.INTERVAL})
 _NESTING_WORDS = ("(", "[", "{", "case", "not", "!", "-", "+", "~", "interval")
@@ -46,12 +43,15 @@ class Parsed:
     statements: list[exp.Expr]
 
 
-def parse(text: str, dialect: str, start: int = 0) -> Parsed:
-    """`start` is the text's offset within a script. Positions in the result are in that script."""
-    return _parse(text, dialect, dialect, start)
+def parse(text: str, dialect: str, start: int = 0, *, is_strict: bool = False) -> Parsed:
+    """`start` is the text's offset within a script. Positions in the result are in that script.
+
+    With `is_strict`, an empty list item or clause is an error too. A template's unknown values can leave one.
+    """
+    return _parse(text, dialect, dialect, start, is_strict=is_strict)
 
 
-def _parse(text: str, grammar: str, dialect: str, start: int) -> Parsed:
+def _parse(text: str, grammar: str, dialect: str, start: int, *, is_strict: bool) -> Parsed:
     if is_too_long(text):
         raise Unanalysable("limit-exceeded", f"the SQL has over {MAX_TOKENS:,} tokens. Split it up.", start)
     engine = load_dialect(grammar)
@@ -62,20 +62,23 @@ def _parse(text: str, grammar: str, dialect: str, start: int) -> Parsed:
         read = tokenizer.tokens
         stop = len(text) - len(text[read[-1].end + 1 if read else 0 :].lstrip())
         raise _parse_error("a string, quoted name or comment is never closed", dialect, start + stop) from error
-    is_masked = "[" in text and grammar != "materialize" and _mask_subscripted(tokens)
-    if grammar == GENERIC and ":" in text and _has_path(tokens):
+    if grammar == GENERIC and ":" in text and has_path(tokens):
         with suppress(Unanalysable):
-            return _parse(text, "snowflake", dialect, start)
+            return _parse(text, "snowflake", dialect, start, is_strict=is_strict)
+    lowered = text.lower()
     if start:
         text = " " * start + text
         for token in tokens:
             token.start += start
             token.end += start
-    if sum(map(text[start:].lower().count, _NESTING_WORDS)) > MAX_NESTING:
+    if sum(map(lowered.count, _NESTING_WORDS)) > MAX_NESTING:
         _check_nesting(tokens)
+    if is_strict and tokens and (lacking := before_a_gap(tokens, lowered, grammar)):
+        raise _parse_error(f"something is missing after `{lacking.text}`", dialect, lacking.start)
+    given = guarded(tokens, lowered, grammar)
     try:
         # Some constructs make the parser backtrack exponentially; the cap on nodes ends that.
-        statements = engine.parser(max_nodes=10 * len(tokens) + 1000).parse(tokens, text)
+        statements = engine.parser(max_nodes=10 * len(tokens) + 1000).parse(given, text)
     except ParseError as error:
         raise _explained(error, tokens, dialect) from error
     except RecursionError as error:
@@ -84,32 +87,9 @@ def _parse(text: str, grammar: str, dialect: str, start: int) -> Parsed:
         # The builders of some functions fail on arguments that they do not expect.
         raise _parse_error("a function has unexpected arguments", dialect, start) from error
     parsed = Parsed(text, grammar, tokens, [statement for statement in statements if statement is not None])
-    for statement in parsed.statements if is_masked else ():
-        for name in statement.find_all(exp.Identifier):
-            name.set("this", name.name.removesuffix(_MASK))
+    for statement in parsed.statements if given is not tokens else ():
+        unmask(statement)
     return parsed
-
-
-def _has_path(tokens: list[Token]) -> bool:
-    """Snowflake's `doc:field`, which the generic grammar accepts and misreads."""
-    return any(
-        colon.token_type is TokenType.COLON
-        and before.end + 1 == colon.start == after.start - 1
-        and TokenType.NUMBER not in {before.token_type, after.token_type}
-        and before.token_type in {TokenType.VAR, TokenType.IDENTIFIER, TokenType.R_PAREN, TokenType.JSON}
-        for before, colon, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
-    )
-
-
-def _mask_subscripted(tokens: list[Token]) -> bool:
-    """The parser takes `list[1]` for a literal and `text[1]` for a type, which loses the column."""
-    is_masked = False
-    for index, token in enumerate(tokens[1:-2], 1):
-        if tokens[index + 1].token_type is TokenType.L_BRACKET and token.token_type in _ALSO_COLUMN_NAMES:
-            is_type = tokens[index - 1].token_type in {TokenType.DCOLON, TokenType.ALIAS, TokenType.VAR}
-            if not is_type and tokens[index + 2].token_type is not TokenType.R_BRACKET:
-                token.token_type, token.text, is_masked = TokenType.VAR, token.text + _MASK, True
-    return is_masked
 
 
 def _check_nesting(tokens: list[Token]) -> None:

@@ -5,6 +5,8 @@
     -- case: name | dialect | table(column, ...) ...
     SELECT ...
     --> column: source ... | model.column: source ... | rows: source ... | diagnostic: code
+
+Among a column's sources, `?source` is optional and `=type` is the type of all its edges.
 """
 
 import re
@@ -49,7 +51,10 @@ def _short_case(text):
             case.rows[model] = sources.split()
         else:
             model = target.rpartition(".")[0] or model
-            case.columns[f"{model}.{target.rpartition('.')[2]}"] = sources.split()
+            column, words = f"{model}.{target.rpartition('.')[2]}", sources.split()
+            case.columns[column] = [word for word in words if word[0] not in "?="]
+            case.optional[column] = [word[1:] for word in words if word[0] == "?"]
+            case.types.update((column, word[1:]) for word in words if word[0] == "=")
     return case
 
 

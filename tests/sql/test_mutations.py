@@ -39,6 +39,8 @@ CANNOT_MATTER = {
     "ctas-hive": "BY ';' | ( 'a' | 'a' = | = 'b'",
     "ctas-trino": "format = | = 'ORC'",
     "ctas-without-as": "ENGINE =",
+    "ctas-with-types-clickhouse": "ENGINE =",
+    "values-rows": ", 2 | , 4",
     "dynamic-table": "TARGET_LAG = | = '1 hour' | WAREHOUSE =",
     "ddl-then-insert": "DEFAULT 'n'",
     "identity-takes-no-position": "( 1 | , 1",

@@ -6,13 +6,11 @@ import re
 
 from sqlglot import exp
 
-from lineage_gate.sql.dialects import GENERIC, is_date_part
+from lineage_gate.sql.dialects import GENERIC, QUOTES_DATE_PARTS, is_date_part
 from lineage_gate.sql.resolve.scope import Scope
 
 _PART_FIRST = re.compile(r"(date|time|timestamp)_?(add|sub|diff|diff_big|part|name|trunc|bucket)|get_format")
 _PART_LAST = re.compile(r"trunc|truncate|(date|time|timestamp|datetime)_(diff|trunc)")
-# These write a date part as a string, so a bare name there is a column.
-_QUOTES_ITS_PARTS = {"athena", "duckdb", "dune", "postgres", "presto", "trino"}
 
 
 def standard_part(name: str) -> str:
@@ -27,7 +25,7 @@ def _is_bare(node: exp.Expr | None) -> bool:
 def mark_date_parts(call: exp.Anonymous, scope: Scope) -> None:
     """Among the arguments of a function that the parser does not know."""
     name, arguments = call.name.lower(), call.expressions
-    if len(arguments) < 2 or scope.context.dialect in _QUOTES_ITS_PARTS:
+    if len(arguments) < 2 or scope.context.dialect in QUOTES_DATE_PARTS:
         return
     for pattern, item in ((_PART_FIRST, arguments[0]), (_PART_LAST, arguments[-1])):
         if _is_bare(item) and (is_date_part(item.name) or name == "get_format") and pattern.fullmatch(name):
@@ -39,10 +37,13 @@ def mend_date_part(node: exp.Expr, scope: Scope) -> None:
     """The parser turns whatever bare name stands in a date part's place into a word."""
     key = "this" if isinstance(node, exp.Extract) else "unit"
     unit, dialect = node.args.get(key), scope.context.dialect
+    if isinstance(unit, exp.Paren) and _is_bare(unit.this) and not scope.has_listed(unit.this.name):
+        # SQL that is shared between warehouses writes parts bare, even under a dialect that would not take them.
+        node.set(key, exp.Var(this=unit.this.name) if is_date_part(unit.this.name) else unit)
     if not isinstance(unit, exp.Var | exp.Literal | exp.Column) or isinstance(node, exp.Interval):
         return
     if is_date_part(unit.name) and not unit.text("table"):
-        if isinstance(unit, exp.Column) and dialect not in _QUOTES_ITS_PARTS:
+        if isinstance(unit, exp.Column) and dialect not in QUOTES_DATE_PARTS:
             node.set(key, exp.Var(this=unit.name))
         return
     column = unit if isinstance(unit, exp.Column) else exp.column(unit.name.lower())

@@ -16,6 +16,7 @@ from lineage_gate.sql.resolve.structs import field_name, field_of
 from lineage_gate.sql.resolve.windows import aggregate_clause, sort_key, window_call
 
 _OPERATORS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
+_IN_TAKES_A_TABLE = {"clickhouse", "sqlite"}
 _TEXT_IS_VARCHAR = {"duckdb", "postgres", "snowflake"}
 
 
@@ -84,7 +85,7 @@ def _parts(node: exp.Expr, scope: Scope) -> tuple[str, list[Value]]:
     """An op that spells out all but the child expressions, and those as arguments."""
     op, args = [node.key], []
     for key, held in sorted(node.args.items()):
-        if held is None or held is False or held == []:
+        if held is None or held is False or held == [] or key == "quoted":
             continue
         items = held if isinstance(held, list) else [held]
         op.append(f"{key}*{len(items)}")
@@ -123,10 +124,13 @@ def _variable(node: exp.Parameter | exp.Placeholder, scope: Scope) -> Value:
 
 
 def _nth_column(number: int, node: exp.Expr, scope: Scope) -> Value:
-    source, output = next(iter(scope.star_order[number - 1 :]), (None, None))
-    if output and not any(own.query.remainder for own in scope.sources):
+    named = scope.source_named([node.parent.table.lower()]) if isinstance(node.parent, exp.Column) else None
+    sources = [named] if named else scope.sources
+    columns = [(named, output) for output in named.query.outputs] if named else scope.star_order
+    source, output = next(iter(columns[number - 1 :]), (None, None))
+    if output and not any(own.query.remainder for own in sources):
         return Ref(source, output, node) if source else output.value
-    return Call(f"position:{number}", [whole_row(own) for own in scope.sources], node=node)
+    return Call(f"position:{number}", [whole_row(own) for own in sources], node=node)
 
 
 def _inner_alias(node: exp.Alias, scope: Scope) -> Value:
@@ -146,6 +150,8 @@ def _struct(node: exp.Struct, scope: Scope) -> Value:
     # A key that is no plain name, as in a map, is an expression too.
     keys = [item.this for item in node.expressions if isinstance(item, exp.PropertyEQ)]
     computed = [key for key in keys if not isinstance(key, exp.Identifier | exp.Literal)]
+    if len(items) == len(scope.sources) == 1 and items[0].sql() == "*":
+        return whole_row(scope.sources[0])
     if computed or any(item.is_star for item in items):
         return _uninterpreted(node, scope)
     return Call(f"struct:{names}", [resolve(item, scope) for item in items], node=node)
@@ -167,6 +173,8 @@ def _column(node: exp.Column, scope: Scope) -> Value:
         return Call(f"fields:{node.this.sql().lower()}", [row], node=node)
     if isinstance(node.this, exp.Literal) and node.table:
         return Call(f"field:{node.name}", [scope.column(node.parts[:-1], node)], node=node)
+    if isinstance(node.this, exp.Parameter) and scope.source_named([node.table.lower()]):
+        return resolve(node.this, scope)
     if not isinstance(node.this, exp.Identifier):
         return Call(f"of:{node.table.lower()}", [resolve(node.this, scope)], "carry", node)
     value = scope.column(node.parts, node)
@@ -219,6 +227,10 @@ def _literal(node: exp.Literal, scope: Scope) -> Value:
     return Call(f"{'text' if node.is_string else 'number'}:{node.this}", node=node)
 
 
+def _raw_string(node: exp.RawString, scope: Scope) -> Value:
+    return _uninterpreted(node, scope) if "\\" in node.name else Call(f"text:{node.name}", node=node)
+
+
 def _connector(node: exp.Connector, scope: Scope) -> Value:
     return Call(node.key, [resolve(operand, scope) for operand in _operands(node, type(node))], node=node)
 
@@ -239,6 +251,11 @@ def _between(node: exp.Between, scope: Scope) -> Value:
 
 
 def _in(node: exp.In, scope: Scope) -> Value:
+    if isinstance(table := node.args.get("field"), exp.Column) and scope.context.dialect in _IN_TAKES_A_TABLE:
+        first = table.parts[0].name.lower()
+        if not (first in scope.aliases or scope.has_listed(first) or scope.source_named([first])):
+            node.set("field", None)
+            node.set("query", exp.Subquery(this=exp.Table(this=table.this, db=table.args.get("table"))))
     if not node.expressions or node.args.get("is_global"):
         return _uninterpreted(node, scope)
     if any(isinstance(item, exp.Query) for item in node.expressions):
@@ -337,6 +354,7 @@ _RULES: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
     exp.Identifier: _identifier,
     exp.Star: _star,
     exp.Literal: _literal,
+    exp.RawString: _raw_string,
     exp.Var: lambda node, _: Call(f"word:{node.name.lower()}", node=node),
     exp.Paren: lambda node, scope: resolve(node.this, scope),
     exp.Where: lambda node, scope: resolve(node.this, scope),

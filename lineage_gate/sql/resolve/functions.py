@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from sqlglot import exp
 
 from lineage_gate.sql.plan import CallKind
@@ -16,7 +18,13 @@ _AGGREGATES = {
     *("json_group_object", "jsonb_agg", "list", "listagg", "mad", "map_agg", "map_union", "mean", "multimap_agg"),
     *("product", "quantile_cont", "quantile_disc", "st_centroid_agg", "st_union_agg", "stdev", "stdevp"),
     *("avg", "count", "max", "min", "sum", "string_agg", "var", "varp", "xmlagg"),
+    *("collect", "count_min_sketch", "histogram_numeric", "hll", "hll_accumulate", "hll_combine", "minhash", "std"),
+    *("combine_aggr", "decimal_average", "lttb", "sum_no_overflow", "variant_group_object"),
+    *("logical_and", "logical_or", "map_union_sum", "numeric_histogram", "try_avg", "try_sum"),
 }
+_AGGREGATE_FAMILIES = re.compile(
+    r"\w+(_agg|_agg_strict|arrayagg|objectagg)|(regr|stats|tdigest)_\w+|approx_(count|top)\w*"
+)
 _VOLATILE = {
     *("clock_timestamp", "gen_random_uuid", "generate_uuid", "generateuuidv4", "monotonically_increasing_id"),
     *("newid", "nextval", "normal", "rand", "randn", "random", "randstr", "seq1", "seq2", "seq4", "seq8", "shuffle"),
@@ -45,6 +53,8 @@ def function_name(node: exp.Expr) -> str:
 def kind_of(node: exp.Expr) -> CallKind:
     cls = type(node)
     if cls is exp.Anonymous:
+        if isinstance(node.parent, exp.Dot) and node.parent.this.name.lower() == "hll_count":
+            return "scalar" if node.name.lower() == "extract" else "aggregate"
         return _kind_by_name(node.name.lower())
     if cls is exp.Unnest and isinstance(node.parent, exp.In):
         return "scalar"
@@ -59,7 +69,7 @@ def kind_of(node: exp.Expr) -> CallKind:
 
 
 def _kind_by_name(name: str) -> CallKind:
-    if name in _AGGREGATES:
+    if name in _AGGREGATES or _AGGREGATE_FAMILIES.fullmatch(name):
         return "aggregate"
     if name in _VOLATILE:
         return "volatile"

@@ -18,7 +18,7 @@ from lineage_gate.sql.resolve.sources import add_effects, scope_over, table_name
 from lineage_gate.sql.resolve.targets import Target
 
 _UNDERSTOOD = {"this", "expression", "with_", "hint", "returning", "overwrite", "by_name", "default", "partition"}
-_UNDERSTOOD |= {"where", "conflict", "exists", "settings"}
+_UNDERSTOOD |= {"source", "where", "conflict", "exists", "settings"}
 _FILLS_UP_SHORT_ROWS = {"", "materialize", "postgres", "redshift", "risingwave"}
 
 
@@ -26,7 +26,8 @@ def insert(node: exp.Insert, session: Session, environment: Environment, rows: Q
     table = node.this.this if isinstance(node.this, exp.Schema) else node.this
     target = Target(table_name(table), session)
     if rows is None:
-        rows = environment.context.resolve_query(node.expression, environment) if node.expression else Select(node)
+        query = node.expression or node.args.get("source")
+        rows = environment.context.resolve_query(query, environment) if query else Select(node)
     select = project(rows, node=node)
     scope = scope_over(select, environment)
     partition = table.args.get("partition") or node.args.get("partition")
@@ -122,11 +123,11 @@ def _on_conflict(node: exp.Expr, table: exp.Table, rows: Select, target: Target,
         # The new row answers only to its alias. MySQL also lets the assignments read the query's own tables.
         inner = rows.source.query
         alias = inner.node.alias.lower() if isinstance(inner.node, exp.Values) else ""
-        qualifiers = {column.table.lower() for column in node.find_all(exp.Column)}
+        columns = list(node.find_all(exp.Column))
         others = [Source(project(copy(rows)), (alias or "excluded",))]
-        others += (
-            [s for s in sources_in(inner.source) if qualifiers & set(s.names[-1:])] if isinstance(inner, Select) else []
-        )
+        others += [
+            s for s in sources_in(inner.source if isinstance(inner, Select) else None) if _reads(columns, s, scope)
+        ]
         outer = Scope(environment, changes)
         for source in others:
             outer.add(source)
@@ -137,6 +138,11 @@ def _on_conflict(node: exp.Expr, table: exp.Table, rows: Select, target: Target,
     existing, scope = _over_target(table, target, environment)
     rows.source = Join("anti", rows.source, Source(existing), [Call("same-key")], node)
     existing.where = [_conflict(node, scope)]
+
+
+def _reads(columns: Sequence[exp.Column], source: Source, scope: Scope) -> bool:
+    bare = (column.name for column in columns if not column.table and not scope.has_listed(column.name))
+    return any(column.table.lower() in source.names[-1:] for column in columns) or any(map(source.query.listed, bare))
 
 
 def _conflict(node: exp.Expr, scope: Scope) -> Value:

@@ -48,6 +48,8 @@ def resolve_list(node: exp.Expr, scope: Scope) -> None:
             ]
         elif node.text("kind").upper() == "VALUE" and (fields := fields_of(value := output_of(item).value)):
             outputs += [Output(name, field_of(value, name.lower(), item), item) for name in fields]
+        elif scope.context.dialect == "duckdb" and (opened := _unnested_struct(item, scope)):
+            outputs += opened
         elif scope.context.dialect == "duckdb" and scope.context.may_choose_columns and (chosen := _columns_call(item)):
             outputs += _for_each_column(item, chosen, scope)
         else:
@@ -69,6 +71,17 @@ def _names_of_several(item: exp.Expr) -> list[str]:
     if isinstance(item, exp.QueryTransform):
         return [name.name for name in item.args["schema"].expressions] if item.args.get("schema") else ["key", "value"]
     return ["pos", "col"] if isinstance(item, exp.Posexplode) else []
+
+
+def _unnested_struct(item: exp.Expr, scope: Scope) -> list[Output]:
+    """DuckDB's `unnest` of a struct gives its fields as columns."""
+    if type(item) is not exp.Explode or item.expressions or not isinstance(item.this, exp.Column | exp.Struct):
+        return []
+    built = value = resolve(item.this, scope)
+    while isinstance(built, Ref):
+        built = built.output.value
+    fields = fields_of(value) if isinstance(built, Call) and built.op.startswith("struct:") else None
+    return [Output(name, field_of(value, name.lower(), item), item) for name in fields or ()]
 
 
 def _columns_call(item: exp.Expr) -> exp.Columns | None:

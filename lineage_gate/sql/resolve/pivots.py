@@ -74,7 +74,7 @@ def pivoted(source: Source, node: exp.Pivot, environment: Environment) -> Query:
         scope.context.report("needs-warehouse", message, node, "pivot")
         return select
     cells = [(choice, *pair) for choice in product(*choices) for pair in zip(aggregates, values, strict=True)]
-    names = [column.name for column in node.args.get("columns") or []]
+    names = [column.name for column in node.args.get("columns") or [] if scope.context.dialect != "oracle"]
     for position, (choice, aggregate, value) in enumerate(cells):
         suffix = [aggregate.alias or aggregate.sql()] if aggregate.alias or aggregates[1:] else []
         name = names[position] if len(names) == len(cells) else "_".join([*(label for label, _ in choice), *suffix])
@@ -93,7 +93,8 @@ def _choices(field: exp.Expr, scope: Scope) -> Iterator[tuple[str, Value]]:
         own = item.this if isinstance(item, exp.Alias) else item
         is_word = isinstance(own, exp.Column) and scope.context.dialect in {*TSQL, "duckdb", ""}
         value = Call(f"text:{own.name}", node=own) if is_word else resolve(own, scope)
-        yield item.alias or own.name or own.sql(), Call("eq", [key, value], node=item)
+        label = own.sql() if own.is_string and scope.context.dialect == "oracle" else own.name or own.sql()
+        yield item.alias or label, Call("eq", [key, value], node=item)
 
 
 def _unpivot(source: Source, node: exp.Pivot, environment: Environment) -> Query:
@@ -125,6 +126,7 @@ def _unpivot(source: Source, node: exp.Pivot, environment: Environment) -> Query
         is_value_first = environment.context.dialect in {*TSQL, "bigquery"}
         select.outputs += [*values, *named] if is_value_first else [*named, *values]
         select.where = [] if keeps_nulls else [Call("unpivot-keeps", [output.value for output in values], node=entry)]
+        select.effects += [Call("unpivots", [rest.value], node=node)] if (rest := scope.select.remainder) else []
         branches.append(select)
     union = SetOperation("union", branches, node)
     union.standalone = branches[0].standalone

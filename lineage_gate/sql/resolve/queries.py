@@ -14,6 +14,7 @@ from lineage_gate.sql.parsing import Unanalysable, offset_of
 from lineage_gate.sql.plan import Call, Output, Query, Recursion, Scan, Select, SetOperation, Stacked, project
 from lineage_gate.sql.resolve.context import Context, Environment
 from lineage_gate.sql.resolve.expressions import resolve
+from lineage_gate.sql.resolve.functions import function_name
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.selects import resolve_select, resolve_tail
 from lineage_gate.sql.resolve.sources import resolve_pivot, scope_over
@@ -21,6 +22,13 @@ from lineage_gate.sql.resolve.sources import resolve_pivot, scope_over
 _STRUCTURE = {"this", "expression", "expressions", "alias", "with_", "distinct", "by_name", "options", "locks"}
 _STRUCTURE |= {"joins", "laterals", "pivots", "side", "kind", "on"}
 _SET_OPERATORS_ARE_EQUALS = {"oracle", "sqlite"}
+_COLUMNS_OF_VALUES = {
+    **dict.fromkeys(("athena", "dune", "presto", "trino"), ("_col", 0)),
+    **dict.fromkeys(("databricks", "spark"), ("col", 1)),
+    "duckdb": ("col", 0),
+    "mysql": ("column_", 0),
+}
+_VALUES_OPENS_ROWS = {"athena", "dune", "mysql", "presto", "trino"}
 _RECURSES_WITHOUT_KEYWORD = {"fabric", "oracle", "snowflake", "sqlite", "tsql"}
 
 
@@ -59,6 +67,8 @@ def with_ctes(node: exp.Expr, environment: Environment) -> Environment:
         return environment
     ctes = dict(environment.ctes)
     environment = replace(environment, ctes=ctes)
+    for function in clause.args.get("udfs") or []:
+        environment.context.variables[f"function.{function.this.this.name.lower()}"] = Call(f"body:{function.sql()}")
     may_recurse = clause.args.get("recursive") or environment.context.dialect in _RECURSES_WITHOUT_KEYWORD
     for cte in _parents_first(clause.expressions) if clause.args.get("recursive") else clause.expressions:
         name, body = cte.alias.lower(), cte.this
@@ -235,10 +245,12 @@ def _values(node: exp.Values, environment: Environment) -> Query:
 def _row(row: exp.Expr, names: Sequence[str], environment: Environment) -> Select:
     select = Select(row)
     scope = Scope(environment, select)
-    pattern, start = {"duckdb": ("col", 0), "spark": ("col", 1), "databricks": ("col", 1)}.get(
-        environment.context.dialect, ("column", 1)
-    )
-    for position, item in enumerate(row.expressions if isinstance(row, exp.Tuple) else [row]):
+    pattern, start = _COLUMNS_OF_VALUES.get(environment.context.dialect, ("column", 1))
+    items = row.expressions if isinstance(row, exp.Tuple) else [row]
+    is_row = len(items) == 1 and (isinstance(items[0], exp.Struct) or function_name(items[0]) == "row")
+    if is_row and environment.context.dialect in _VALUES_OPENS_ROWS:
+        items = items[0].expressions
+    for position, item in enumerate(items):
         name = names[position] if position < len(names) else item.alias or f"{pattern}{position + start}"
         select.outputs.append(Output(name, resolve(item.unalias(), scope), item))
     return select

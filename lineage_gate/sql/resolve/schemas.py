@@ -44,7 +44,10 @@ def _named(query: Query, action: Create, session: Session) -> Query:
         session.context.dialect == "clickhouse" and query.listed(names[0])
     )
     if goes_by_name and any(column.type for column in action.columns):
-        return query
+        select = project(query, node=query.node)
+        unfilled = [column for column in action.columns if not query.listed(column.name)]
+        select.outputs[:0] = [Output(c.name, session.value(c.default) if c.default else Call("null")) for c in unfilled]
+        return select
     is_short = len(names) < len(query.outputs) and session.context.dialect not in {"", "duckdb", "postgres", "redshift"}
     if not query.open_tables() and (is_short or len(names) > len(query.outputs)):
         table = ".".join(action.name)

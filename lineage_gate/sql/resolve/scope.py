@@ -9,8 +9,20 @@ from typing import Literal
 from sqlglot import exp
 
 from lineage_gate.model import name_of
-from lineage_gate.sql.dialects import stored_name
-from lineage_gate.sql.plan import Call, Function, Output, Ref, Select, Source, Unresolved, Value, whole_row
+from lineage_gate.sql.dialects import FOLDS_TO_UPPER_CASE, TSQL, stored_name
+from lineage_gate.sql.plan import (
+    Call,
+    Condition,
+    Function,
+    Input,
+    Output,
+    Ref,
+    Select,
+    Source,
+    Unresolved,
+    Value,
+    whole_row,
+)
 from lineage_gate.sql.resolve.context import Environment
 from lineage_gate.sql.resolve.structs import field_of, fields_of
 
@@ -27,7 +39,8 @@ _BARE_WORDS = {
     *("current_catalog", "current_date", "current_role", "current_schema", "current_time", "current_timestamp"),
     *("current_user", "localtime", "localtimestamp", "session_user", "sysdate", "system_user", "systimestamp"),
     *("_file_name", "_partitiondate", "_partitiontime", "_table_suffix", "0x", "current_datetime", "utc_timestamp"),
-    *("utc_date", "connect_by_isleaf", "connect_by_iscycle", "metadata$action", "metadata$isupdate", "$path"),
+    *("utc_date", "current_path", "current_user_id", "connect_by_isleaf", "connect_by_iscycle", "metadata$action"),
+    *("metadata$isupdate", "$path"),
 }
 _BARE_WORDS_IN = {
     "oracle": {"rownum", "rowid", "user", "uid", "ora_rowscn", "sessiontimezone", "dbtimezone"},
@@ -101,6 +114,8 @@ class Scope:
         if value is None and len(parts) > 1 and names[0] not in self.parameters:
             if names[-1] in {"nextval", "currval"}:
                 return Call(".".join(names), kind="volatile", node=node)
+            if self.context.dialect == "oracle" and (of_package := self.context.variable(names[-1])):
+                return of_package
             value = self.context.variable(names[0])
             if value is None and self.context.dialect not in _DOT_READS_FIELDS and not self._is_nested(names[0]):
                 is_trigger_row = names[0] in {"new", "old"}
@@ -174,9 +189,12 @@ class Scope:
 
     def bare(self, name: str, node: exp.Expr) -> Value:
         lowered, context = name.lower(), self.context
+        may_guess = not context.is_guessing
         for scope in self.outward() if self.environment.outer else (self,):
-            if found := scope.parameters.get(lowered) or scope._own(name, node):
+            if found := scope.parameters.get(lowered) or scope._own(name, node, may_guess=may_guess):
                 return found
+            # The unknown fields of an UNNEST come before the unknown columns of a table further out.
+            may_guess = may_guess and not any(isinstance(s.query, Function) and s.query.open for s in scope.sources)
         if found := self._supplied(lowered, node) or self.later_alias(lowered):
             return found
         if context.is_guessing:
@@ -205,11 +223,19 @@ class Scope:
         ):
             return context.variable(name)
         is_level = name == "level" and self.select.node and self.select.node.args.get("connect")
-        if is_placeholder or is_level or name in _BARE_WORDS or name in _BARE_WORDS_IN.get(context.dialect, ()):
-            return Call(name, kind="volatile" if name in {"rownum", "level"} else "scalar", node=node)
+        is_money = name[:1] == "$" and name[1:].isdecimal() and context.dialect in TSQL
+        if (
+            is_placeholder
+            or is_level
+            or is_money
+            or name in _BARE_WORDS
+            or name in _BARE_WORDS_IN.get(context.dialect, ())
+        ):
+            order = [Condition(Input(self.select, "order"))] if name == "rownum" else []
+            return Call(name, order, "volatile" if name in {"rownum", "level"} else "scalar", node)
         return None
 
-    def _own(self, name: str, node: exp.Expr) -> Value | None:
+    def _own(self, name: str, node: exp.Expr, *, may_guess: bool) -> Value | None:
         lowered = name.lower()
         alias = self.aliases.get(lowered) if self.alias_rule != "never" else None
         if alias and self.alias_rule == "first":
@@ -232,7 +258,7 @@ class Scope:
         source = self.source_named([lowered])
         if source and (len(source.names) == 1 or not undeclared) and self._reads_rows_by_name(source):
             return whole_row(source)
-        if undeclared and not self.context.is_guessing and not self._supplied(lowered, node):
+        if undeclared and may_guess and not self._supplied(lowered, node):
             return self._unlisted(self.sources, name, node)
         return None
 
@@ -244,16 +270,26 @@ class Scope:
 
     def _listed(self, sources: Sequence[Source], name: str, node: exp.Expr | None) -> Value | None:
         found = [Ref(source, output, node) for source in sources for output in source.query.listed(name)]
+        if found and (stored := found[0].output.stored_name) and self.context.dialect in FOLDS_TO_UPPER_CASE:
+            found = _in_upper_case(sources, stored, node) or found
         if len(found) > 1 and name != name.lower():
             found = [ref for ref in found if ref.output.name == name] or found
         if len(found) < 2:
             return found[0] if found else None
-        if self.context.dialect == "clickhouse":
+        if self.context.dialect == "clickhouse" or (self.context.dialect == "snowflake" and self._meet_by_using(found)):
             return found[0]
         owners = list(dict.fromkeys(label(ref.source) for ref in found))
         cause = f"it is in {' and '.join(owners)}. Qualify it" if owners[1:] else f"{owners[0]} has it twice"
         self.context.report("ambiguous-column", f"`{name}` is ambiguous: {cause}.", node, name, broken=True)
         return Unresolved(name, found, node)
+
+    def _meet_by_using(self, columns: Sequence[Ref]) -> bool:
+        """After USING, Snowflake takes any name that both sides have from the left one. So it does through a star."""
+        if len({column.source for column in columns}) > 1:
+            return all(column.source in self.keys_of for column in columns)
+        select = columns[0].source.query.node
+        joins = select.args.get("joins") or [] if select else []
+        return all(column.output.starred for column in columns) and any(join.args.get("using") for join in joins)
 
     def _unlisted(self, sources: Sequence[Source], name: str, node: exp.Expr | None) -> Value | None:
         owners = [source for source in sources if source.query.open_tables(name)]
@@ -281,6 +317,14 @@ class Scope:
         message = f"unknown column `{name}`: {cause}" + ("" if cause.endswith("?") else ".")
         self.context.report("unknown-column", message, node, name, broken=is_certain)
         return Unresolved(name, node=node)
+
+
+def _in_upper_case(sources: Sequence[Source], stored: str, node: exp.Expr | None) -> list[Ref]:
+    """Beside a column `"x"`, the name `x` with no quotes means the column `X`."""
+    wanted = stored.upper()
+    if stored == wanted or not isinstance(node, exp.Column) or node.this.args.get("quoted"):
+        return []
+    return [Ref(source, o, node) for source in sources for o in source.query.outputs if o.stored_name == wanted]
 
 
 def label(source: Source) -> str:

@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from lineage_gate.sql.dialects import alias_rule
 from lineage_gate.sql.parsing import Unanalysable, offset_of
-from lineage_gate.sql.plan import Call, Ref, Select, Value
+from lineage_gate.sql.plan import Call, Output, Ref, Select, Value
 from lineage_gate.sql.resolve.context import Environment
 from lineage_gate.sql.resolve.expressions import conjuncts, resolve
 from lineage_gate.sql.resolve.outputs import resolve_list
@@ -23,7 +23,7 @@ from lineage_gate.sql.resolve.windows import sort_key
 UNDERSTOOD = {
     *("with_", "expressions", "from_", "joins", "laterals", "where", "prewhere", "group", "having", "qualify"),
     *("windows", "distinct", "order", "limit", "offset", "into", "hint", "locks", "options", "format"),
-    *("match", "pivots"),
+    *("match", "pivots", "operation_modifiers", "exclude"),
 }
 _GROUPING_SETS = (exp.Rollup, exp.Cube, exp.GroupingSets)
 _JOINS_SEE_ALIASES = {"clickhouse", "snowflake"}
@@ -45,6 +45,7 @@ def resolve_select(node: exp.Select, environment: Environment) -> Select:
 
     scope.alias_rule = alias_rule(scope.context.dialect)
     _add_constants(scope)
+    _add_time_windows(node, scope)
     resolve_list(node, scope)
     for key in ("prewhere", "where"):
         select.where += conjuncts(_inside(node, key), scope)
@@ -58,10 +59,21 @@ def resolve_select(node: exp.Select, environment: Environment) -> Select:
     _after_grouping(node, scope)
     resolve_tail(node, scope, UNDERSTOOD)
 
+    if excluded := sorted(column.name.lower() for column in node.args.get("exclude") or []):
+        _exclude(select, excluded)
+
     everything = [*(output.value for output in select.outputs), *select.having, *select.qualify, *select.order]
     if select.group is None and (select.having or any(value.has_aggregate for value in everything)):
         select.group = []
     return select
+
+
+def _exclude(select: Select, names: list[str]) -> None:
+    """Redshift's EXCLUDE after the whole select list."""
+    select.outputs = [output for output in select.outputs if output.name.lower() not in names]
+    select.open_stars = [(source, hidden | set(names)) for source, hidden in select.open_stars]
+    if rest := select.remainder:
+        rest.value = Call(f"less:{names}", [rest.value], "carry")
 
 
 def _aliased(items: dict[str, exp.Expr], scope: Scope, name: str) -> Value | None:
@@ -82,6 +94,13 @@ def _add_constants(scope: Scope) -> None:
             for name, constant in environment.constants.items():
                 scope.aliases[name] = resolve(constant, scope)
         scope.environment = environment
+
+
+def _add_time_windows(node: exp.Select, scope: Scope) -> None:
+    """In Spark, `GROUP BY window(...)` makes a column of that name."""
+    for key in clause.expressions if (clause := node.args.get("group")) else ():
+        if type(key) is exp.Anonymous and (name := key.name.lower()) in {"window", "session_window"}:
+            scope.merged[name] = Output(name, resolve(key, scope))
 
 
 def _inside(node: exp.Expr, key: str) -> exp.Expr | None:

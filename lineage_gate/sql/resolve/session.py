@@ -94,7 +94,7 @@ class Session:
             gap = " " * max(word.start - end, word.spaced and end > start + len(opening))
             pieces += [gap, word.text]
             end += len(gap) + len(word.text)
-        parsed = parse("".join(pieces), self.context.dialect, start)
+        parsed = parse("".join(pieces), self.context.dialect, start, is_strict=not self.definition.unverifiable)
         self.context.spellings = Spellings(parsed) if self._exact else None
         if len(parsed.statements) != 1 or isinstance(parsed.statements[0], exp.Command):
             raise unsupported(words)

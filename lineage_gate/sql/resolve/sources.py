@@ -5,6 +5,7 @@ from __future__ import annotations
 from sqlglot import exp
 
 from lineage_gate.model import name_of
+from lineage_gate.sql.dialects import TSQL
 from lineage_gate.sql.parsing import offset_of
 from lineage_gate.sql.plan import (
     Call,
@@ -33,6 +34,7 @@ from lineage_gate.sql.scripts.names import local_name
 _UNDERSTOOD = {"this", "db", "catalog", "alias", "joins", "laterals", "hints", "indexed", "ordinality", "pivots"}
 _NAVIGATES_IN_FROM = {"bigquery", "redshift"}
 _USING_KEEPS_POSITION = {"clickhouse", "duckdb", "sqlite"}
+_COMMA_BINDS_LAST = {*TSQL, "athena", "duckdb", "mysql", "oracle", "postgres", "presto", "redshift", "trino"}
 _SIDES: dict[str, JoinKind] = {"LEFT": "left", "RIGHT": "right", "FULL": "full"}
 
 
@@ -47,12 +49,31 @@ def resolve_from(first: exp.Expr, holder: exp.Expr, scope: Scope) -> Source | Jo
     start = len(scope.sources), len(scope.star_order)
     tree = resolve_item(first, scope, alone=first is holder)
     laterals, joins = holder.args.get("laterals") or [], holder.args.get("joins") or []
+    splits = scope.context.dialect in _COMMA_BINDS_LAST and any(map(_looks_left, joins))
+    before: Source | Join | None = None
+    since = start
     for node in sorted([*laterals, *joins], key=lambda part: offset_of(part) or 0) if laterals else joins:
-        tree = _join(tree, node, scope, start)
+        if splits and _is_comma(node):
+            before = Join("inner", before, tree, node=node) if before else tree
+            since = len(scope.sources), len(scope.star_order)
+            tree = resolve_item(node.this, scope)
+            continue
+        tree = _join(tree, node, scope, since)
         if isinstance(node, exp.Join) and node.args.get("pivots"):
-            tree = _reshape_all(tree, node.args["pivots"], scope, start)
+            tree = _reshape_all(tree, node.args["pivots"], scope, since)
+    tree = Join("inner", before, tree, node=holder) if before else tree
     clauses = [holder.args.get("match"), *(holder.args.get("pivots") or [])] if isinstance(holder, exp.Select) else []
     return _reshape_all(tree, list(filter(None, clauses)), scope, start) if any(clauses) else tree
+
+
+def _looks_left(join: exp.Join) -> bool:
+    """Whether it matters how much of what stands before a join is its left side."""
+    return join.side in {"RIGHT", "FULL"} or join.method == "NATURAL" or bool(join.args.get("using"))
+
+
+def _is_comma(join: exp.Expr) -> bool:
+    is_lateral = not isinstance(join.this, exp.Subquery) and not _is_named(join.this.this)
+    return not is_lateral and not any(held for key, held in join.args.items() if key != "this")
 
 
 def _reshape_all(tree: Source | Join, clauses: list[exp.Expr], scope: Scope, start: tuple[int, int]) -> Source:
@@ -85,7 +106,14 @@ def resolve_item(node: exp.Expr, scope: Scope, *, alone: bool = False) -> Source
     """With `alone`, without the joins that the node holds."""
     if not alone and (node.args.get("joins") or node.args.get("laterals")):
         return resolve_from(node, node, scope)
-    if isinstance(node, exp.Subquery) and _holds_tables(node) and not (node.alias or node.args.get("pivots")):
+    if (
+        isinstance(node, exp.Subquery)
+        and _holds_tables(node)
+        and not any(map(node.args.get, ("alias", "pivots", "sample")))
+    ):
+        return resolve_item(node.this, scope)
+    if isinstance(node, exp.Stream):
+        scope.select.effects.append(Call(f"stream:{len(scope.sources)}", node=node))
         return resolve_item(node.this, scope)
     is_final = isinstance(node, exp.Final)
     node = node.this if is_final else node
@@ -125,6 +153,7 @@ def _resolve_relation(node: exp.Expr, scope: Scope) -> tuple[Query, tuple[str, .
         inner = Scope(scope.environment, Select(node))
         inner.select.source = resolve_item(node.this, inner)
         inner.select.outputs = expand_star(exp.Star(), inner)
+        add_effects(inner.select, {"sample": sample} if (sample := node.args.get("sample")) else {}, inner)
         return inner.select, ()
     if isinstance(node, exp.Query | exp.Values):
         # DuckDB makes a subquery lateral whenever it names something to its left.
@@ -144,7 +173,9 @@ def _is_named(name: exp.Expr) -> bool:
 def _is_path(names: tuple[str, ...], scope: Scope) -> bool:
     """Whether a dotted name in FROM is an array in a table to its left, as in `FROM orders o, o.items`."""
     return any(
-        source.names == names[:1] or (isinstance(source.query, Function) and source.query.listed(names[0]))
+        source.names == names[:1]
+        or (source.names[-1:] == names[:1] and source.query.listed(names[1]))
+        or (isinstance(source.query, Function) and source.query.listed(names[0]))
         for outer in scope.outward()
         for source in outer.sources
     )
@@ -222,7 +253,9 @@ def _join(left: Source | Join, node: exp.Expr, scope: Scope, start: tuple[int, i
     if isinstance(node, exp.Join) and node.kind == "ARRAY":
         return _array_join(left, node, scope)
     is_join = isinstance(node, exp.Join)
-    join = Join(_kind(node), left, resolve_item(node.this if is_join else node, scope), node=node)
+    join = Join(
+        _kind(node, scope.context.dialect), left, resolve_item(node.this if is_join else node, scope), node=node
+    )
     if not is_join:
         return join
     left_sources, right_sources = scope.sources[start[0] : middle[0]], scope.sources[middle[0] :]
@@ -233,7 +266,7 @@ def _join(left: Source | Join, node: exp.Expr, scope: Scope, start: tuple[int, i
         if any(source.query.remainder for source in (*left_sources, *right_sources)):
             join.conditions.append(Call("natural", node=node))
     if names:
-        _merge_keys(join, names, left_sources, right_sources, scope, start[1])
+        _merge_keys(join, names, scope, start, middle)
     join.conditions += conjuncts(node.args.get("on"), scope)
     if join.kind == "other":
         join.op = " ".join(node.text(key).lower() for key in ("method", "side", "kind"))
@@ -256,27 +289,31 @@ def _array_join(left: Source | Join, node: exp.Join, scope: Scope) -> Join:
     return Join("left" if node.side == "LEFT" else "inner", left, source, node=node)
 
 
-def _kind(node: exp.Expr) -> JoinKind:
+def _kind(node: exp.Expr, dialect: str) -> JoinKind:
     lateral = node.this if isinstance(node, exp.Join) else node
     if isinstance(lateral, exp.Lateral) and (lateral.args.get("outer") or lateral.args.get("cross_apply") is False):
         return "left"
     side, kind, method = (node.text(key).upper() for key in ("side", "kind", "method"))
     if method not in {"", "NATURAL"} or node.args.get("match_condition") or node.args.get("nearest"):
         return "other"
-    if kind in {"SEMI", "ANTI"} and side in {"", "LEFT"}:
+    if kind in {"SEMI", "ANTI"} and side in {"", "LEFT"} and dialect != "clickhouse":
         return "semi" if kind == "SEMI" else "anti"
     if kind not in {"", "INNER", "OUTER", "CROSS", "STRAIGHT_JOIN"}:
         return "other"
     return _SIDES.get(side, "inner")
 
 
-def _merge_keys(join: Join, names: list[str], left: list[Source], right: list[Source], scope: Scope, at: int) -> None:
+def _merge_keys(join: Join, names: list[str], scope: Scope, start: tuple[int, int], middle: tuple[int, int]) -> None:
     """USING: each key is an equality, and one column from then on."""
     merged: dict[str, Output] = {}
+    left, right, at = scope.sources[start[0] : middle[0]], scope.sources[middle[0] :], start[1]
+    keys_on_left, keys_on_right = (
+        {output.name.lower(): output.value for source, output in side if source is None}
+        for side in (scope.star_order[at : middle[1]], scope.star_order[middle[1] :])
+    )
     for name in names:
-        earlier = scope.merged.get(name.lower())
-        one = earlier.value if earlier else scope.within(left, name, join.node)
-        other = scope.within(right, name, join.node)
+        one = keys_on_left.get(name.lower()) or scope.within(left, name, join.node)
+        other = keys_on_right.get(name.lower()) or scope.within(right, name, join.node)
         if one is None or other is None:
             message = f"unknown column `{name}`: it is not on the {'right' if one else 'left'} side of the join."
             scope.context.report("unknown-column", message, join.node, name, broken=True)

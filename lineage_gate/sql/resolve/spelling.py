@@ -1,4 +1,4 @@
-"""What the parser forgets. It reads some different functions and types alike, and rewrites or drops some literals."""
+"""What the parser forgets. It reads some different functions and types alike, and rewrites or drops some arguments."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from sqlglot.errors import SqlglotError
 from sqlglot.tokenizer_core import TokenType
 
 from lineage_gate.sql.dialects import load_dialect
-from lineage_gate.sql.parsing import Parsed
+from lineage_gate.sql.parsing import Parsed, offset_of
 
 # Each of these means the same as the plain name of the node that it is parsed to, in every dialect that has both.
 FUNCTION_SYNONYMS = {
@@ -35,8 +35,12 @@ TYPE_SYNONYMS = {
 }
 _SYNONYMS_IN_DIALECT = {("duckdb", "DATETIME"), ("duckdb", "REAL"), ("duckdb", "FLOAT4")}
 _FALSE_FRIENDS = {("oracle", "NUMBER"), ("sqlite", "STRING")}
+_NOT_EVERYWHERE = {"NUMBER", "STRING", "VARCHAR", "INT8"}
 _REACH_OF_A_CAST = 12
 _LITERALS = frozenset({TokenType.STRING, TokenType.NUMBER})
+_TRUTHS = frozenset({TokenType.TRUE, TokenType.FALSE})
+_BEFORE_ARGUMENT = frozenset({TokenType.L_PAREN, TokenType.COMMA, TokenType.FARROW})
+_AFTER_ARGUMENT = frozenset({TokenType.R_PAREN, TokenType.COMMA})
 _OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
 _CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
 
@@ -50,9 +54,9 @@ class Spellings:
             if tokens[index + 1].token_type is TokenType.L_PAREN
         }
         self._kept = {
-            (literal.meta.get("start"), literal.name)
+            (part.meta.get("start"), part.name if isinstance(part, exp.Literal) else "")
             for statement in parsed.statements
-            for literal in statement.find_all(exp.Literal)
+            for part in statement.find_all(exp.Literal, exp.Identifier)
         }
         self._dialect = parsed.dialect
         self._starts = [token.start for token in tokens]
@@ -131,20 +135,42 @@ class Spellings:
                 yield index
 
     def of_call(self, node: exp.Expr) -> str:
-        """Empty for a node that is no call, or a call by its plain name whose literals are all in the tree."""
+        """Empty for a node that is no call, or a call by its plain name whose arguments are all in the tree."""
+        if type(node) is exp.Extract and self._dialect == "postgres":
+            return self._of_extract(node)
         index = self._calls.get(node.meta.get("start", -1))
         if index is None or isinstance(node, exp.Identifier | exp.Literal | exp.Star | exp.Anonymous):
             return ""
         name = self._tokens[index].text.lower()
         is_plain = name.replace("_", "") == node.key or name in FUNCTION_SYNONYMS.get(node.key, ())
         # A date part is rewritten to its standard form, which loses nothing.
-        lost = [] if node.args.get("unit") else self._lost_literals(index + 1)
+        lost = [] if node.args.get("unit") else list(self._lost_arguments(node, index + 1))
         return "" if is_plain and not lost else repr([name, *lost])
 
-    def _lost_literals(self, opening: int) -> list[str]:
-        starts = (i for i in self._arguments(opening) if self._kind_at(i - 1) in {TokenType.L_PAREN, TokenType.COMMA})
-        literals = (self._tokens[index] for index in starts if self._kind_at(index) in _LITERALS)
-        return [token.text for token in literals if (token.start, token.text) not in self._kept]
+    def _of_extract(self, node: exp.Extract) -> str:
+        """PostgreSQL's `date_part` gives a float, and `extract` a decimal. The node has no position of its own."""
+        before = reversed(self._tokens[: bisect_right(self._starts, offset_of(node) or 0)])
+        names = (name for token in before if (name := token.text.lower()) in {"date_part", "extract"})
+        return "date_part" if next(names, "") == "date_part" else ""
+
+    def _lost_arguments(self, call: exp.Expr, opening: int) -> Iterator[str]:
+        for index in self._arguments(opening):
+            token = self._tokens[index]
+            if self._kind_at(index - 1) not in _BEFORE_ARGUMENT:
+                continue
+            if token.token_type in _LITERALS and (token.start, token.text) not in self._kept:
+                yield token.text
+            elif token.token_type in _TRUTHS and not call.find(exp.Boolean):
+                yield token.text.lower()
+            elif token.token_type is TokenType.VAR and self._kind_at(index + 1) in _AFTER_ARGUMENT:
+                yield from () if (token.start, "") in self._kept else (token.text.lower(),)
+
+
+def plain_type(declared: str) -> str:
+    """One spelling for a declared type and its common synonyms."""
+    name, bracket, size = declared.upper().partition("(")
+    plain = next((own for own, others in TYPE_SYNONYMS.items() if name.strip() in others - _NOT_EVERYWHERE), name)
+    return f"{plain}{bracket}{size}".replace(" ", "").lower()
 
 
 @cache

@@ -20,7 +20,7 @@ _SIMPLE_PATTERN = re.compile(r"\^?(?:(?:\w|\.|\\[dw]|\[(?:\w|a-z|A-Z|0-9)+\])[*+
 def is_star(item: exp.Expr) -> bool:
     if isinstance(item, exp.Column):
         return isinstance(item.this, exp.Star)
-    if isinstance(item, exp.Apply):
+    if isinstance(item, exp.Apply) or (isinstance(item, exp.Like | exp.ILike) and item.expression.is_string):
         return is_star(item.this)
     return isinstance(item, exp.Star | exp.Columns) or (isinstance(item, exp.Dot) and item.expression.is_star)
 
@@ -57,8 +57,12 @@ def expand_star(item: exp.Expr, scope: Scope) -> list[Output]:
     if isinstance(item, exp.Apply):
         name = item.expression.sql()
         kind = kind_of(exp.Anonymous(this=name)) if isinstance(item.expression, exp.Var) else "scalar"
-        inner = expand_star(item.this, scope)
+        inner = _expand_under(f"apply:{name}", item.this, scope)
         return [Output(f"{name}({o.name})", Call(f"apply:{name}", [o.value], kind, item), item) for o in inner]
+    if isinstance(item, exp.Like | exp.ILike):
+        is_negated, keeps_case = bool(item.args.get("negate")), isinstance(item, exp.Like)
+        inner = _expand_under(f"{item.key}:{is_negated}:{item.expression.name}", item.this, scope)
+        return [output for output in inner if _fits(output.name, item.expression, keeps_case=keeps_case) != is_negated]
     star = item if isinstance(item, exp.Star) else item.expression if isinstance(item, exp.Dot) else item.this
     sources, entries = scope.sources, scope.star_order
     if item is not star:
@@ -81,7 +85,8 @@ def expand_star(item: exp.Expr, scope: Scope) -> list[Output]:
         for own in sources:
             _carry_unlisted(own, set(scope.merged) if item is star else set(), star, scope)
         return [Output(o.name, Ref(own, o) if own else o.value, item, True, o.stored_name) for own, o in entries]
-    dropped = {_dropped(column, sources, scope) for column in star.args.get("except_") or []}
+    excluded = [(column, _field_of_column(column, sources, scope)) for column in star.args.get("except_") or []]
+    dropped = {_dropped(column, sources, scope) for column, field in excluded if not field}
     replaced = {alias.alias.lower(): alias for alias in star.args.get("replace") or []}
     renamed = {alias.this.name.lower(): alias.alias for alias in star.args.get("rename") or []}
     listed = {output.name.lower() for _, output in entries}
@@ -94,14 +99,32 @@ def expand_star(item: exp.Expr, scope: Scope) -> list[Output]:
         if (dropped and ((None, name) in dropped or (source, name) in dropped)) or not _fits(name, pattern):
             continue
         if name in replaced:
-            outputs.append(Output(output.name, resolve(replaced[name].this, scope), replaced[name]))
+            outputs.append(Output(renamed.get(name, output.name), resolve(replaced[name].this, scope), replaced[name]))
         else:
             value = Ref(source, output) if source else output.value
+            if lost := sorted(field[1:] for _, field in excluded if field[:1] == [name]):
+                value = Call(f"without:{lost}", [value], node=item)
             outputs.append(Output(renamed.get(name, output.name), value, item, True, output.stored_name))
     for source in sources:
         gone = {name for owner, name in dropped if owner in {None, source}} | set(named)
         _carry_unlisted(source, gone | (set(scope.merged) if item is star else set()), star, scope)
     return outputs
+
+
+def _expand_under(op: str, star: exp.Expr, scope: Scope) -> list[Output]:
+    """For a star with an operator after it, which acts on the unknown columns too."""
+    before = scope.select.remainder
+    outputs = expand_star(star, scope)
+    if (rest := scope.select.remainder) and rest is not before:
+        rest.value = Call(op, [rest.value], "carry", star)
+    return outputs
+
+
+def _field_of_column(column: exp.Expr, sources: list[Source], scope: Scope) -> list[str]:
+    """The parts of an excluded name, if it is a field of a struct, as Spark allows."""
+    parts = [part.name.lower() for part in column.parts] if isinstance(column, exp.Column) else []
+    is_field = parts[1:] and not scope.source_named(parts[:1]) and any(s.query.listed(parts[0]) for s in sources)
+    return parts if is_field else []
 
 
 def _dropped(column: exp.Expr, sources: list[Source], scope: Scope) -> tuple[Source | None, str]:
@@ -110,18 +133,20 @@ def _dropped(column: exp.Expr, sources: list[Source], scope: Scope) -> tuple[Sou
     name = column.name.lower()
     is_elsewhere = not sources or scope.unknown_elements(sources)
     if not is_elsewhere and not any(source.query.listed(name) or source.query.open_tables(name) for source in sources):
-        # Spark and ClickHouse can drop a field of a struct, or ignore a name that is not there.
+        # Spark can drop a field of a struct, and ClickHouse ignores a name that is not there.
         broken = scope.context.dialect not in {"clickhouse", "databricks", "spark"}
         message = f"unknown column `{name}`: the star that excludes it does not have it."
         scope.context.report("unknown-column", message, column, name, broken=broken)
     return owner, name
 
 
-def _fits(name: str, pattern: exp.Expr | None) -> bool:
+def _fits(name: str, pattern: exp.Expr | None, *, keeps_case: bool = False) -> bool:
     if pattern is None:
         return True
-    parts = ({"%": ".*", "_": "."}.get(character) or re.escape(character) for character in pattern.name.lower())
-    return re.fullmatch("".join(parts), name) is not None
+    parts = (
+        {"%": ".*", "_": "."}.get(character) or re.escape(character) for character in re.sub("%+", "%", pattern.name)
+    )
+    return re.fullmatch("".join(parts), name, re.NOFLAG if keeps_case else re.IGNORECASE) is not None
 
 
 def _carry_unlisted(source: Source, gone: set[str], star: exp.Expr, scope: Scope) -> None:

@@ -38,7 +38,7 @@ def resolve_definition(text: str, definition: Definition, context: Context, *, e
     context.has_unknown_names = definition.unverifiable or bool("jinja__" in text and _ALIAS_FROM_TEMPLATE.search(text))
     context.may_choose_columns = "columns" in text.lower()
     if ";" not in text and _QUERY.match(text):
-        parsed = parse(text, context.dialect)
+        parsed = parse(text, context.dialect, is_strict=not definition.unverifiable)
         if isinstance(query := parsed.statements[0], exp.Query) and not _writes(query):
             context.spellings = Spellings(parsed) if exact else None
             return context.resolve_query(query, Environment(context))

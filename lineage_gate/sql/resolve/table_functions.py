@@ -45,6 +45,7 @@ _COLUMNS_IN_DIALECT = {
     **{(dialect, name): ("id",) for dialect in ("spark", "databricks") for name in ("range", "generateseries")},
 }
 _HAS_MORE_COLUMNS = ("inline", "jsonpopulate", "jsonbpopulate", "jsontuple", "stack", "explode", "stringsplit")
+_CHANGE_THE_ROWS = ("format", "pattern", "sample", "version", "when")
 _COLUMN_DEFINITIONS = (exp.ColumnDef, exp.JSONColumnDef, exp.OpenJSONColumnDef)
 
 
@@ -74,6 +75,10 @@ def resolve_function(node: exp.Expr, scope: Scope) -> Function:
     if isinstance(alias, exp.TableAlias) and (typed := [c for c in alias.columns if isinstance(c, exp.ColumnDef)]):
         # These names choose the keys of a record, and the types convert its values.
         function.args = [*function.args, *(resolve(column, scope) for column in typed)]
+    for key in _CHANGE_THE_ROWS:
+        if held := node.args.get(key):
+            with scope.context.quiet():
+                function.args = [*function.args, Call(f"clause:{key}", [resolve(held, scope)])]
     del scope.select.generators[generators:]
     return function
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 
-from lineage_gate.sql.plan import Call, Select, Subquery, Value
+from lineage_gate.sql.plan import Call, Output, Select, Subquery, Value
 from lineage_gate.sql.resolve.expressions import resolve
 from lineage_gate.sql.resolve.scope import Scope
 from lineage_gate.sql.resolve.session import Session
+from lineage_gate.sql.resolve.spelling import plain_type
 from lineage_gate.sql.resolve.structs import fields_of
 from lineage_gate.sql.scripts.names import Name
 
@@ -41,7 +42,7 @@ class Target:
         if spec and spec.default and self.session.says_default:
             value = Call("or-default", [value, self.session.value(spec.default)], "carry", value.node)
         if spec and spec.type and self.key != self.session.definition.id:
-            return Call(f"stored-as:{spec.type.lower().replace(' ', '')}", [value], "carry", value.node)
+            return Call(f"stored-as:{plain_type(spec.type)}", [value], "carry", value.node)
         return value
 
     def append(self, rows: Select) -> None:
@@ -64,6 +65,9 @@ class Target:
                 if column := self.column(name, assignment):
                     both = Call("both", [values[column], value], "carry") if column in values else value
                     values[column] = self.stored(column, both)
+                    if scope.context.dialect == "mysql":
+                        # Each assignment sees the values of those before it.
+                        scope.merged[column.lower()] = Output(column, values[column])
         self.set(changes, values, node)
 
     def set(self, changes: Select, values: dict[str, Value], node: exp.Expr) -> None:

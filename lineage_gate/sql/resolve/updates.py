@@ -177,7 +177,7 @@ def _new_rows(action: exp.Insert, select: Select, scope: Scope, target: Target) 
 
 
 def _changed_rows(action: exp.Update, select: Select, scope: Scope, incoming: list[Source], target: Target) -> None:
-    if action.expressions and not isinstance(action.expressions[0], exp.Star):
+    if action.args.get("expressions") and not any(isinstance(item, exp.Star) for item in action.iter_expressions()):
         target.update(select, action.expressions, scope, action)
         return
     values = _by_name(action, scope, incoming, target)

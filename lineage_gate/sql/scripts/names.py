@@ -12,6 +12,7 @@ _ENDS_FROM = {
     *("SELECT", "SET", "WHEN", "RETURNING", "VALUES", "VIEW", "INTO", "SETTINGS", "FETCH"),
 }
 _NO_TABLE = {"SELECT", "WITH", "VALUES", "LATERAL", "UNNEST", "TABLE", "FROM", "DUAL"}
+_BEFORE_WRITTEN_TABLE = {"ALTER", "INTO", "OVERWRITE", "TEMP", "TEMPORARY", "UNLOGGED"}
 _FROM_IS_AN_ARGUMENT = {"EXTRACT", "SUBSTRING", "SUBSTR", "TRIM", "OVERLAY", "POSITION", "NTH_VALUE"}
 
 
@@ -38,7 +39,9 @@ def read_name(words: Words, start: int) -> tuple[Name, int]:
 
 def local_name(name: Name) -> Name:
     """A temporary table may be named with the schema that holds it."""
-    return name[-1:] if name and (name[-1].startswith("#") or name[0] in {"_session", "pg_temp"}) else name
+    return (
+        name[-1:] if name and (name[-1].startswith("#") or name[0] in {"_session", "global_temp", "pg_temp"}) else name
+    )
 
 
 def trigger_name(name: Name, rest: Words, dialect: str) -> Name:
@@ -69,7 +72,7 @@ def tables_read(words: Words) -> list[Name]:
             expects_table = bool(levels[-1][1])
         elif key in _ENDS_FROM and previous != ".":
             levels[-1][1], expects_table = "", False
-        elif (expects_table and key != "ONLY") or (previous == "TABLE" and index == 1):
+        elif (expects_table and not _stands_before_table(words, index)) or _is_table_query(words, index):
             name, end = read_name(words, index)
             if name and key not in _NO_TABLE and key_at(words, end) != "(":
                 found[name] = None
@@ -80,6 +83,16 @@ def tables_read(words: Words) -> list[Name]:
                 ctes.discard((unquoted(word).lower(),))
         previous = key
     return [name for name in found if name not in ctes]
+
+
+def _stands_before_table(words: Words, index: int) -> bool:
+    is_stream = words[index].key == "STREAM" and (key_at(words, index + 1) == "(" or key_at(words, index + 2) == ".")
+    return is_stream or words[index].key == "ONLY"
+
+
+def _is_table_query(words: Words, index: int) -> bool:
+    """Whether this is the name in `TABLE name`, which is short for `SELECT * FROM name`."""
+    return key_at(words, index - 1) == "TABLE" and key_at(words, index - 2) not in _BEFORE_WRITTEN_TABLE
 
 
 def starts_cte(words: Words, index: int) -> bool:

@@ -87,3 +87,18 @@ CALL etl.rebuild_all('full')
 -- case: output-into | tsql | s(a)
 INSERT INTO t (x) OUTPUT inserted.x INTO audit (y) SELECT a FROM s
 --> t.x: s.a | diagnostic: unsupported-statement
+-- case: from-twice | postgres
+select from from t
+--> diagnostic: parse-error
+-- case: empty-list-item | postgres | s(a, b)
+SELECT a, , b FROM s
+--> diagnostic: parse-error
+-- case: trailing-comma | postgres | s(a, b)
+SELECT a, b, FROM s
+--> diagnostic: parse-error
+-- case: empty-group-by | postgres | s(a)
+SELECT a FROM s GROUP BY
+--> diagnostic: parse-error
+-- case: empty-on | postgres | s(a) u(a)
+SELECT s.a FROM s JOIN u ON
+--> diagnostic: parse-error

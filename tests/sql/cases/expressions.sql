@@ -73,3 +73,12 @@ SELECT coalesce(a, 0x) AS a FROM s
 -- case: double-quotes-are-text | mysql | s(a)
 SELECT IF(a = "x", "yes", 'no') AS f FROM s
 --> f: s.a
+-- case: money-literals | tsql | s(a)
+SELECT a * $20.5 + $7 AS fee FROM s
+--> fee: s.a
+-- case: column-in-place-of-date-part | postgres
+SELECT date_trunc(grain, d) AS u, date_part(grain, d) AS w FROM s
+--> u: s.grain s.d | w: s.grain s.d
+-- case: sketch-aggregate | bigquery
+SELECT HLL_COUNT.MERGE(sketch) AS n FROM s
+--> n: s.sketch =aggregated

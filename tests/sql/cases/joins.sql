@@ -64,3 +64,15 @@ SELECT a.k, COUNT(*) AS n FROM a JOIN b ON a.k = b.k GROUP BY k
 -- case: qualified-star-omits-using-keys | trino | a(k, x) b(k, y)
 SELECT a.*, k FROM a JOIN b USING (k)
 --> x: a.x | k: a.k
+-- case: snowflake-using-prefers-the-left | snowflake | s(k, x) u(k, x)
+WITH j AS (SELECT * FROM s JOIN u USING (k)) SELECT x, (SELECT MAX(x) FROM j) AS top FROM s LEFT JOIN u USING (k)
+--> x: s.x | top: s.x
+-- case: using-on-both-sides | postgres | s(k, a) u(k, b) w(k, c)
+SELECT * FROM s JOIN (u JOIN w USING (k)) USING (k)
+--> k: s.k ?u.k ?w.k | a: s.a | b: u.b | c: w.c | rows: s.k u.k w.k
+-- case: clickhouse-semi-join-keeps-columns | clickhouse | s(k, a) u(k, b)
+SELECT a, u.b FROM s LEFT SEMI JOIN u ON s.k = u.k
+--> a: s.a | b: u.b
+-- case: comma-binds-after-using | postgres | s(k, a) u(k, b) w(k, c) z(k, d)
+SELECT a, b, c, d FROM s JOIN u USING (k), w JOIN z USING (k)
+--> a: s.a | b: u.b | c: w.c | d: z.d | rows: s.k u.k w.k z.k

@@ -113,3 +113,12 @@ SELECT c.column_value AS v FROM s, TABLE(s.list) c
 -- case: rows-from | postgres | s(n)
 SELECT r.p FROM s, ROWS FROM (generate_series(1, n), generate_series(1, 2)) AS r (p, q)
 --> p: s.n
+-- case: json-set-functions-over-a-path | postgres | s(k, doc)
+SELECT k, e ->> 'a' AS a, kv.key, r.x FROM s, jsonb_array_elements(doc -> 'l') e, LATERAL jsonb_each_text(e) kv, jsonb_to_recordset(doc) AS r (x int)
+--> k: s.k | a: s.doc | key: s.doc | x: s.doc
+-- case: array-of-an-unaliased-table | bigquery | d.s(k, ps)
+SELECT (SELECT value.string_value FROM UNNEST(ps) WHERE key = 'a') AS v, ARRAY(SELECT AS STRUCT p.key FROM s.ps p) AS w FROM d.s
+--> v: d.s.ps | w: d.s.ps
+-- case: unnest-in-subquery-over-undeclared | bigquery
+SELECT k, (SELECT value.string_value FROM UNNEST(ps) WHERE key = 'a') AS v FROM d.s
+--> k: d.s.k | v: d.s.ps

@@ -61,3 +61,6 @@ SELECT a FROM s WHERE d > ${hivevar:since}
 -- case: alias-in-a-join-condition | snowflake | s(k) r(j, v)
 SELECT s.k AS renamed, r.v FROM s LEFT JOIN r ON renamed = r.j
 --> renamed: s.k | v: r.v | rows: s.k
+-- case: quoted-lower-beside-upper | snowflake | s(a, b)
+SELECT q."x" AS l, q.x AS u FROM (SELECT a AS "x", b AS X FROM s) q
+--> l: s.a | u: s.b

@@ -67,3 +67,21 @@ SELECT r.* FROM (SELECT CAST(ROW(a, b) AS ROW(x int, y int)) r FROM s)
 -- case: nested-columns | clickhouse | s(n.x, n.y)
 SELECT e.y FROM s ARRAY JOIN n AS e
 --> y: s.n.y
+-- case: column-called-value | trino | s(k, value)
+SELECT json_object(s.k : value) AS doc FROM s
+--> doc: s.k s.value
+-- case: arrow-or-lambda | duckdb | s(doc, k, xs)
+SELECT doc->'a'->>k AS v, list_filter(xs, k -> k > 1) AS f, coalesce(doc -> 'a', xs) AS c, upper(doc -> k) AS u FROM s
+--> v: s.doc s.k | f: s.xs | c: s.doc s.xs | u: s.doc s.k
+-- case: arrow-in-an-argument | postgres | s(doc, k)
+SELECT jsonb_array_length(doc -> k) AS n, my_fn(doc -> 'a') AS m, doc ? k AS h, doc @> '{}' AS c, doc['a'] AS b FROM s
+--> n: s.doc s.k | m: s.doc | h: s.doc s.k | c: s.doc | b: s.doc
+-- case: struct-of-star | spark | s(a, b)
+SELECT p.* FROM (SELECT struct(*) AS p FROM s) q
+--> a: s.a ?s.b | b: s.b ?s.a
+-- case: unnest-of-struct | duckdb | s(a, b)
+SELECT unnest(p) FROM (SELECT struct_pack(x := a, y := b) AS p FROM s)
+--> x: s.a ?s.b | y: s.b ?s.a
+-- case: mysql-arrow-in-an-argument | mysql | s(doc)
+SELECT JSON_UNQUOTE(doc -> '$.a') AS a, CONCAT(doc->'$.b', 'x') AS b FROM s
+--> a: s.doc | b: s.doc

@@ -62,3 +62,15 @@ SELECT n FROM (VALUES ROW(1, 2), ROW(3, 4)) AS t (n, m)
 SELECT * FROM s MATCH_RECOGNIZE (PARTITION BY k ORDER BY t MEASURES LAST(up.price) AS peak ONE ROW PER MATCH
   PATTERN (up+) DEFINE up AS price > LAG(price))
 --> k: s.k | peak: s.price | rows: s.t s.price
+-- case: values-by-position | snowflake | s(k)
+SELECT s.k, v.column2 AS c, v.$1 AS d FROM s JOIN (VALUES (1, 'a')) v ON v.column1 = s.k
+--> k: s.k | c: | d:
+-- case: mysql-values-names | mysql | s(k)
+SELECT s.k, v.column_1 AS c FROM s JOIN (VALUES ROW(1, 'a'), ROW(2, 'b')) v ON v.column_0 = s.k
+--> k: s.k | c:
+-- case: trino-values-of-rows | trino | s(k)
+WITH v (k, n) AS (VALUES (1, 'a'), ROW(2, 'b')) SELECT s.k, n FROM s JOIN v ON v.k = s.k
+--> k: s.k | n:
+-- case: oracle-pivot-names | oracle | s(k, y, v)
+SELECT k, "'a'" AS a FROM s PIVOT (MAX(v) FOR y IN ('a'))
+--> k: s.k | a: s.v ?s.y

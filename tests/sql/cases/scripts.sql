@@ -175,3 +175,6 @@ CREATE GLOBAL TEMPORARY TABLE w (v NUMBER) ON COMMIT PRESERVE ROWS; INSERT INTO 
 -- case: running-variable | mysql | s(a)
 SELECT @n := @n + a AS run FROM s
 --> run: s.a
+-- case: global-temporary-view | spark | s(a)
+CREATE GLOBAL TEMPORARY VIEW w AS SELECT a FROM s; CREATE TABLE t AS SELECT a FROM global_temp.w;
+--> t.a: s.a

@@ -64,3 +64,15 @@ FROM s
 -- case: star-with-schema | postgres | eu.s(a)
 SELECT eu.s.* FROM eu.s
 --> a: eu.s.a
+-- case: except-a-field | databricks | s(a, b, st)
+SELECT * EXCEPT (b, st.f) FROM s
+--> a: s.a | st: s.st
+-- case: replace-then-rename | snowflake | s(a, b)
+SELECT * REPLACE (a + b AS a) RENAME a AS c FROM s
+--> c: s.a s.b | b: s.b
+-- case: star-like | duckdb | s(a1, a2, b)
+SELECT * LIKE 'a%' FROM s
+--> a1: s.a1 | a2: s.a2
+-- case: exclude-after-the-list | redshift | s(a, b, c)
+SELECT *, a + b AS d EXCLUDE (b) FROM s
+--> a: s.a | c: s.c | d: s.a s.b

@@ -192,3 +192,15 @@ CREATE TABLE t ON CLUSTER c (x Int32) ENGINE = Log AS SELECT a FROM s
 -- case: query-over-a-writing-cte | postgres | s(a)
 WITH i AS (INSERT INTO t (x) SELECT a FROM s RETURNING x) SELECT count(*) FROM i
 --> t.x: s.a
+-- case: duplicate-key-reads-the-query | mysql | s(k, a, b)
+INSERT INTO t (k, x) SELECT k, a FROM s ON DUPLICATE KEY UPDATE x = b
+--> t.k: s.k | x: s.a s.b
+-- case: streaming-table | databricks | s(a, b)
+CREATE OR REFRESH STREAMING TABLE t AS SELECT a FROM STREAM(s)
+--> t.a: s.a
+-- case: mysql-ctas-adds-columns | mysql | s(a, b)
+CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY) AS SELECT a, b FROM s
+--> t.id: | a: s.a | b: s.b
+-- case: insert-table | spark | s(a, b) t(x, y)
+INSERT INTO t TABLE s
+--> t.x: s.a | y: s.b

@@ -55,3 +55,12 @@ SELECT sum(v) AS total, row_number() OVER () AS n FROM (SELECT v FROM s ORDER BY
 -- case: qualify-teradata | teradata | s(k, v)
 SEL v FROM s QUALIFY RANK() OVER (ORDER BY k) = 1
 --> v: s.v | rows: s.k
+-- case: rownum-over-a-sorted-subquery | oracle | s(k, a)
+SELECT a FROM (SELECT * FROM (SELECT * FROM s ORDER BY k)) WHERE ROWNUM <= 3
+--> a: s.a | rows: s.k
+-- case: in-a-table | clickhouse | s(k, a) u(k)
+SELECT a FROM s WHERE k IN u
+--> a: s.a | rows: s.k u.k
+-- case: time-window-column | databricks | s(k, d, a)
+SELECT k, window.start AS st, sum(a) AS t FROM s GROUP BY k, window(d, '1 hour')
+--> k: s.k | st: s.d | t: s.a
