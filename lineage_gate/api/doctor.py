@@ -29,6 +29,7 @@ _BY_CODE = {
     "python-model": ("Python models", "They are never run. Declare their columns in YAML, and `accept` edits to them."),
     "not-compiled": ("Models with no compiled SQL in the manifest", "Run `dbt compile`, or read the project's files."),
     "large-seed": ("Seeds with no checksum in the manifest", "Read the project's files instead."),
+    "unsupported-statement": ("Statements that cannot be analysed", "Write a query instead, or `accept` edits to it."),
     "dynamic-sql": ("SQL that is built as the script runs", "Write the statement out, or `accept` edits to it."),
     "table-function": (
         "Table functions whose columns are unknown",
@@ -61,7 +62,11 @@ class Ailment:
 def examine(lineage: Lineage) -> list[Ailment]:
     """The causes that leave the most nodes opaque come first, then those that touch the most."""
     groups: dict[tuple[str, str, str], list[Diagnostic]] = defaultdict(list)
+    lacks_macro = {diagnostic.node for diagnostic in lineage.diagnostics if diagnostic.code == "unknown-macro"}
     for diagnostic in lineage.diagnostics:
+        # A missing macro that writes a whole query leaves no SQL to parse, and only the macro needs a remedy.
+        if diagnostic.code in ("parse-error", "unsupported-statement") and diagnostic.node in lacks_macro:
+            continue
         for cause, remedy in _causes(diagnostic, lineage):
             groups[diagnostic.code, cause, remedy].append(diagnostic)
     ailments = [Ailment(*key, tuple(found)) for key, found in groups.items()]

@@ -16,6 +16,8 @@ class Reading:
     packages: Mapping[str, str] = field(default_factory=dict)
     diagnostics: tuple[Diagnostic, ...] = ()
     """Those that belong to no node."""
+    disabled: Mapping[str, str] = field(default_factory=dict)
+    """The source digests, by path, of the models that the settings switch off."""
 
 
 def read_project(project: Project, dialect: str | None = None) -> Reading:
@@ -43,4 +45,6 @@ def read_project(project: Project, dialect: str | None = None) -> Reading:
     has_logic = any(not entry.id.startswith(("source.", "exposure.")) for entry in entries)
     if not has_logic and not project.files(suffixes=SUFFIXES):
         raise NothingToRead("holds no SQL", path=project.folder or ".", remedy="Name the project's folder instead.")
-    return Reading(entries, dialect, dbt.packages, tuple(dbt.diagnostics)) if dbt else Reading(entries, dialect)
+    if dbt is None:
+        return Reading(entries, dialect)
+    return Reading(entries, dialect, dbt.packages, tuple(dbt.diagnostics), dbt.disabled)

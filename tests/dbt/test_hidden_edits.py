@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.support.dbt import STAGED, breaks, findings
+from tests.support.cli import run
+from tests.support.dbt import BASE, STAGED, breaks, findings
+from tests.support.projects import write
 
 MODEL, MACROS, PROJECT, YAML = "models/m.sql", "macros/x.sql", "dbt_project.yml", "models/m.yml"
 STG = "{{ ref('stg') }}"
@@ -140,11 +142,12 @@ PARTLY_READ = {
     [
         ({MODEL: configured("""post_hook="delete from t using {{ ref('a') }}" """)}, ["column-changed"]),
         ({MODEL: configured("""post_hook="analyze {{ ref('a') }}" """)}, []),
+        ({MODEL: "{{ vault.hub(source_model='a') }}"}, ["column-changed"]),
         (source_with("schema: x", "identifier: a"), ["column-changed"]),
         (source_with("schema: y", "identifier: a"), []),
     ],
 )
-def test_a_hook_or_a_source_consumes_the_model_that_it_names(reader, rules):
+def test_a_hook_source_or_missing_macro_consumes_the_model_that_it_names(reader, rules):
     assert breaks(*edit(PARTLY_READ | reader)) == rules
 
 
@@ -168,3 +171,23 @@ UNTAKEN = {
 @pytest.mark.parametrize("name", UNTAKEN)
 def test_an_edit_that_only_another_target_would_reach_is_reported(name):
     assert findings(*edit(UNTAKEN[name])) == [("branch-unchecked", False)]
+
+
+@pytest.mark.parametrize("files", [*UNSEEN.values(), *SETTINGS.values(), *UNTAKEN.values()])
+def test_an_artifact_and_a_warm_cache_give_the_same_findings(files, tmp_path):
+    before, edits = edit(files)
+    folder = write(tmp_path / "shop", BASE | before)
+    assert run("extract", "--dialect", "duckdb", "-o", "../old.json", cwd=folder).code == 0
+    result = run("check", "../old.json", "--dialect", "duckdb", "--format", "json", cwd=write(folder, edits))
+    found = [(each["rule"], each["severity"] == "breaking") for each in result.json["findings"]]
+    assert found == findings(before, edits)
+
+
+def test_a_branch_that_only_literals_decide_is_not_unchecked():
+    loop = "{% set names = ['id'] %}{% for c in names %}{% if c == 'x' %}11{% else %}{{ c }}{% endif %}{% endfor %}"
+    assert findings(*edit({MODEL: f"select {loop} from {STG}"})) == []
+
+
+def test_starting_to_call_a_macro_is_no_edit_to_its_branches():
+    files = {MODEL: QUERY, MACROS: macro("f()", "{% if target.name == 'live' %}1{% else %}2{% endif %}")}
+    assert findings(*edit(files, "amount from", "amount, {{ f() }} as b from")) == [("column-added", False)]

@@ -48,7 +48,14 @@ def test_what_decides_name_or_content_is_breaking(before, after):
     assert findings(configured(before), configured(after)) == [("settings-changed", True)]
 
 
-@pytest.mark.parametrize("after", ["never_heard_of=1", "post_hook='grant select on {{ this }} to analysts'"])
+@pytest.mark.parametrize(
+    "after",
+    [
+        "never_heard_of=1",
+        "post_hook='grant select on {{ this }} to analysts'",
+        "post_hook='alter table {{ this }} add primary key (id); analyze {{ this }};'",
+    ],
+)
 def test_other_settings_are_reported_and_pass(after):
     assert findings(configured(""), configured(after)) == [("settings-changed", False)]
 

@@ -29,6 +29,11 @@ def test_causes_are_grouped_with_the_worst_first(tmp_path):
     assert text.endswith("7 models: 2 complete, 4 partial, 1 opaque. Dialect: generic.\n")
 
 
+def test_a_missing_macro_that_writes_the_whole_query_is_one_cause(tmp_path):
+    result = run("doctor", "--format", "json", cwd=write(tmp_path, PROJECT | {"models/a.sql": "{{ money.report() }}"}))
+    assert [cause["cause"] for cause in result.json["causes"]] == ["The package `money` is not installed"]
+
+
 def test_the_remedies_work(tmp_path):
     remedies = {
         "models/e.sql": "select top 1 [id] from {{ ref('stg_orders') }}",

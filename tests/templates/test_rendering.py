@@ -108,6 +108,7 @@ def test_other_work_on_an_unknown_value_gives_another_placeholder():
         ("{{ f('a',k=[1,2]) }}", '{{\n  f(\n "a",\n k=[1, 2,],\n )\n}}'),
         ("{%- if a==True -%}x{%endif%}", "{% if a == true %}\n x\n{% endif %}"),
         ("{% set a = b ~ c %}", "{% set a = (\n b\n ~ c\n) %}"),
+        ("{% set a, b = c if d else e %}", "{% set (\n a,\n b,\n) = c if d else (e) %}"),
         ("select 1", "-- depends_on: {{ ref('a') }}\nselect 1"),
     ],
 )

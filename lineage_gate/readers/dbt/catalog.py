@@ -57,6 +57,9 @@ class Catalog:
         full = name if version is None else f"{name}.v{version}"
         return Relation(TARGET_DATABASE, TARGET_SCHEMA, name, f"model.{full}", self._model_sql(full, name))
 
+    def has_model(self, name: str) -> bool:
+        return (False, name) in self._by_name
+
     def source(self, source: str, table: str, reader: Package) -> Relation:
         if candidates := self._by_name.get((True, f"{source}.{table}")):
             return self._found(candidates, reader)

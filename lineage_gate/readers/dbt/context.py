@@ -12,6 +12,7 @@ from lineage_gate.readers.dbt.adapter import Adapter, Api
 from lineage_gate.readers.dbt.builtins import BUILTINS, PREFERRED
 from lineage_gate.readers.dbt.catalog import lookup_name
 from lineage_gate.readers.dbt.configuration import Layer
+from lineage_gate.readers.dbt.documents import listed
 from lineage_gate.readers.dbt.environment import Vars
 from lineage_gate.readers.dbt.graph import Graph
 from lineage_gate.readers.dbt.helpers import HELPERS, Return
@@ -100,7 +101,7 @@ class Context(Run):
             self.macros.add(macro)
             self.packages.add(macro.package.name)
             try:
-                return self.call_macro(macro.text, args, kwargs, is_foreign=macro.package.installed)
+                return self.call_macro(macro.text, args, kwargs, origin=macro.label, is_foreign=macro.package.installed)
             except Return as returned:
                 return returned.value
 
@@ -155,6 +156,10 @@ class Context(Run):
         self.budget.weigh((args, kwargs))
         self.note(cause)
         nodes = {node for text, node in self.relations.items() if text in repr((args, kwargs)).lower()}
+        # Macros such as AutomateDV's take a model by name, and call `ref` themselves.
+        for model in (each for key in kwargs if key.endswith("_model") for each in listed(kwargs[key])):
+            if isinstance(model, str) and self.world.catalog.has_model(model):
+                nodes.add(node_of(self.ref(model)))
         self.reads.setdefault(cause, set()).update(Place(node, None) for node in nodes)
         return unknown_call(name, args, kwargs, cause, self.dialect)
 

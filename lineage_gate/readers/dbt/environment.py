@@ -112,7 +112,8 @@ class Vars(Exposed):
         if (setting := self._settings.get(var_name)) is not None:
             self._used[var_name] = setting
             if isinstance(setting.value, str):
-                return self._run.render(setting.value).text if has_jinja(setting.value) else setting.value
+                text = setting.value
+                return self._run.render(text, origin=f"var {var_name}").text if has_jinja(text) else text
             self._run.budget.weigh(setting.value)
             return copied(setting.value)
         if default is not NO_DEFAULT:

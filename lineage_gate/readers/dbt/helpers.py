@@ -161,6 +161,7 @@ HELPERS: dict[str, Any] = {
     "local_md5": _lenient(_md5),
     "modules": modules,
     "flags": Members(_FLAGS.get),
+    "validation": Members(lambda kind: Members(lambda choices: _nothing)),
     "dbt_version": "1.12.0",
     "run_started_at": run_symbol("run_started_at"),
     "invocation_id": run_symbol("invocation_id"),

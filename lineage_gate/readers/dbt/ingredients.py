@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -49,13 +50,19 @@ def absent_package_vars(world: World, ingredients: Mapping[str, Ingredient]) -> 
 
 def unchecked_digest(contexts: Sequence[Context]) -> str:
     """Of the branches that none of the renderings took, with the macros and vars that only those branches use."""
-    untaken = sorted(set().union(*(each.branches for each in contexts)).difference(*(each.taken for each in contexts)))
-    if not untaken:
-        return ""
-    calls = " ".join(filter(None, map(calls_in, untaken)))
-    possible = possible_ingredients(contexts[0].world, contexts[0].resource, f"{{{{ {calls} }}}}") if calls else {}
-    used = {label for context in contexts for label in used_ingredients(context)}
-    return digest(*untaken, *(part.digest for label, part in possible.items() if label not in used))
+    taken = set().union(*(context.taken for context in contexts))
+    untaken: dict[str, set[str]] = defaultdict(set)
+    for context in contexts:
+        for branch in context.branches - taken:
+            untaken[context.origins[branch]].add(branch)
+    used = {label for context in contexts for label in used_ingredients(context)} if untaken else set()
+    parts = []
+    for origin, branches in sorted(untaken.items()):
+        calls = " ".join(filter(None, map(calls_in, sorted(branches))))
+        possible = possible_ingredients(contexts[0].world, contexts[0].resource, f"{{{{ {calls} }}}}") if calls else {}
+        unused = [part.digest for label, part in possible.items() if label not in used]
+        parts.append(f"{origin}={digest(*sorted(branches), *unused)};")
+    return "".join(parts)
 
 
 def possible_ingredients(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lineage_gate.model import Deferred, Definition, Diagnostic, InputError, Neighbours, Place, digest
 from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.declarations import exposure_definition, fed_by_seed, source_definition
-from lineage_gate.readers.dbt.disabled import mostly_disabled
+from lineage_gate.readers.dbt.disabled import mostly_disabled, switched_off
 from lineage_gate.readers.dbt.documents import line_of, listed
 from lineage_gate.readers.dbt.ingredients import absent_package_vars
 from lineage_gate.readers.dbt.models import attempt, mentioned_nodes, model_definition
@@ -22,7 +22,7 @@ from lineage_gate.readers.dbt.seeds import seed_definition
 from lineage_gate.readers.dbt.unseen import Code, Unseen, with_unseen
 from lineage_gate.readers.dbt.warehouse import NeedsNeighbours
 from lineage_gate.readers.dbt.world import World
-from lineage_gate.runtime import Overrun, counting, task
+from lineage_gate.runtime import Overrun, counting, in_parallel, task
 from lineage_gate.workspace import Project
 
 
@@ -51,13 +51,15 @@ class DbtReading:
         self._unseen = Unseen(_own_code(world), world.dialect, world.macros.prefixes)
         sources = (each for each in world.catalog.resources if each.kind == "source")
         self._sourced = {_table_name(each) for each in sources}
-        nodes = [self._entry(resource) for resource in counting("Reading", world.catalog.resources)]
+        resources = world.catalog.resources
+        nodes = list(counting("Reading", in_parallel(self._entry, resources, world.root.project.cache), len(resources)))
         seeds = {node.aliases[0]: node for node in nodes if isinstance(node, Definition) and node.data}
         nodes = [fed_by_seed(node, seeds) if isinstance(node, Definition) and node.aliases else node for node in nodes]
         exposures = [exposure_definition(world, entry) for entry in world.exposures]
         self.entries: list[Definition | Deferred] = [entry for entry in (*nodes, *exposures) if entry is not None]
         self.diagnostics = mostly_disabled(world, {entry.id for entry in self.entries})
         """Those of the project as a whole, which belong to no node."""
+        self.disabled = switched_off(world, {each.path for each, node in zip(resources, nodes, strict=True) if node})
 
     @cached_property
     def _parents(self) -> dict[str, list[str]]:
@@ -97,11 +99,13 @@ class DbtReading:
         return self._outcome(resource, neighbours).definition
 
     def _outcome(self, resource: Resource, neighbours: Neighbours | None) -> Outcome:
-        if resource.kind == "source":
-            # Other files may override its properties, and building it costs no more than looking it up.
+        if resource.kind == "source" and self._world.overrides_sources:
+            # Its properties may then come from a file that its key does not cover.
             return _built(resource, self._world, neighbours, digest(resource.id))
         definition, waits_for = self._remembered.outcome(resource, neighbours, partial(_built, resource))
-        return Outcome(definition and self._in_project(definition, resource), waits_for)
+        if definition and resource.kind != "source":
+            definition = self._in_project(definition, resource)
+        return Outcome(definition, waits_for)
 
     def _in_project(self, definition: Definition, resource: Resource) -> Definition:
         """With what it owes to parts of the project that its rendering never asks about."""

@@ -18,7 +18,7 @@ from lineage_gate.readers.dbt.packages import Package
 from lineage_gate.readers.dbt.relation import Relation
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.world import World
-from lineage_gate.runtime import codec_for
+from lineage_gate.runtime import codec_for, key_of
 
 Question = tuple[str | None, ...]
 """What is asked, then its arguments."""
@@ -57,7 +57,7 @@ class Remembered:
         def holds(kept: _Kept) -> bool:
             return all(self._answer(asked, neighbours) == answer for asked, answer in zip(*kept[1:], strict=True))
 
-        key, codec = digest("dbt", self._settings, self._digest(resource), str(neighbours is None)), codec_for(_Kept)
+        key, codec = key_of("dbt", self._settings, self._digest(resource), str(neighbours is None)), codec_for(_Kept)
         if isinstance(known := self._cache.find(key, codec, holds), _Kept):
             return known.outcome
         answers: dict[Question, str] = {}
@@ -79,10 +79,10 @@ class Remembered:
         """Its configs follow from its place, its properties file and the settings."""
         if (path := resource.properties_path) not in self._files:
             owners = [package for package in self._world.packages.values() if path in package.property_files]
-            self._files[path] = digest(*(package.project.read_text(path) or "" for package in owners))
+            self._files[path] = "".join(package.project.read_keyed(path)[1] for package in owners)
         text = resource.package.project.read_text(resource.path) if resource.kind == "seed" else resource.text
         place = resource.id, resource.package.name, resource.path, resource.line, resource.fqn, resource.is_latest, path
-        return digest(repr(place), self._files[path], text or "")
+        return key_of(repr(place), self._files[path], text or "")
 
     def _answer(self, question: Question, neighbours: Neighbours | None) -> str:
         if neighbours and question[0] in ("columns_of", "definition_of"):

@@ -82,8 +82,9 @@ def _columns(value: Any) -> list[str]:
     return sorted(name if re.search("""['"]""", name) else name.lower() for name in names)
 
 
-def other_settings(config: Mapping[str, Any]) -> dict[str, Any]:
-    settings = {key: plain(value) for key, value in config.items() if key not in _KNOWN and value is not None}
+def other_settings(config: Mapping[str, Any], content: Mapping[str, Any]) -> dict[str, Any]:
+    unknown = (key for key in config if key not in _KNOWN and key not in content)
+    settings = {key: plain(config[key]) for key in unknown if config[key] is not None}
     if has_contract(config):
         settings["contract"] = "enforced"
     if str(config.get("access")) in ("public", "private"):

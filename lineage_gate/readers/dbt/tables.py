@@ -28,11 +28,13 @@ _Used = list[Context]
 """Collects the renderings of a node's name and hooks."""
 
 _KEEP_CASE = ("bigquery", "clickhouse", "materialize", "mysql", "postgres", "risingwave")
-HOUSEKEEPING = re.compile(
+_CHORE = (
     r"(?:grant|revoke|analyze|vacuum|optimize(?!.* deduplicate)|comment on"
     r"|create (?:(?:non)?clustered |unique )?index|drop index"
-    r"|alter (?:table|view) \S+ (?:set (?:tbl)?properties|cluster by|execute optimize|owner to))\b[^;]*"
+    r"|alter (?:table|view) \S+ (?:set (?:tbl)?properties|cluster by|execute optimize|owner to|set tag"
+    r"|add (?:constraint|primary key|foreign key|search optimization)))\b[^;]*"
 )
+HOUSEKEEPING = re.compile(rf"{_CHORE}(?:(?:; )++{_CHORE})*+")
 
 
 def table_definition(
@@ -49,7 +51,7 @@ def table_definition(
     quoting = config.get("quoting", world.root.settings.get("quoting"))
     settings = place_settings(world, place | {"alias": (alias, resource.default_alias)}, quoting)
     settings |= content_settings(resource.kind, config, world.dialect)
-    others = other_settings(config)
+    others = other_settings(config, settings)
     scripts = {key: _hooks(world, resource, config, key, neighbours, used) for key in LATE if config.get(key)}
     scripts["statements"] = [plain_words(statement, world.dialect) for statement in statements]
     for key, script in scripts.items():

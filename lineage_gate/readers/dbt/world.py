@@ -31,6 +31,7 @@ class World:
         absent = {
             k: name for k, name in declared.items() if not {name, name.removeprefix("dbt_")} & self.packages.keys()
         }
+        self.overrides_sources = any("overrides" in entry.value for entry in finder.sections["sources"])
         self.resources = finder.resources()
         """The disabled ones too."""
         self.catalog = Catalog(self.resources, self.environment, absent)

@@ -106,7 +106,7 @@ def _configured(table: Definition, manifest: Manifest, entry: Entry, config: dic
         called = [macro["macro_sql"] for macro in manifest.macros_called_in(blocks)]
         settings[INCREMENTAL] = source_digest("\n".join([blocks, *called]), manifest.dialect)[:8]
     # dbt fills in defaults of its own, and more with each release.
-    others = {key: value for key, value in other_settings(config).items() if _is_stated(value)}
+    others = {key: value for key, value in other_settings(config, settings).items() if _is_stated(value)}
     for key in LATE:
         hooks = config.get(key) or ()
         for hook in [hooks] if isinstance(hooks, str) else hooks:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
@@ -58,12 +59,19 @@ class _Generator(CodeGenerator):
         self.branches: dict[int, str] = {}
         self.size = 0
         self._settings = set(_SETTINGS)
+        self._constants: set[str] = set()
 
     def follow_settings(self, tree: nodes.Template) -> None:
-        """A name that is set from a setting is one too."""
-        for assignment in tree.find_all(nodes.Assign) if self._is_macro else ():
-            if self._depends_on_settings([assignment.node]):
-                self._settings |= _names([assignment.target])
+        """A name that is set from a setting is one too, and one that is set once from literals is a constant."""
+        stores = Counter(name.name for name in tree.find_all(nodes.Name) if name.ctx == "store")
+        changed = _names(statement.node for statement in tree.find_all(nodes.ExprStmt))
+        for step in tree.find_all((nodes.Assign, nodes.For)):
+            assert isinstance(step, (nodes.Assign, nodes.For))
+            value, targets = step.iter if isinstance(step, nodes.For) else step.node, _names([step.target])
+            if _names([value]) <= self._constants:
+                self._constants |= {name for name in targets if stores[name] == 1} - changed
+            elif self._is_macro and isinstance(step, nodes.Assign) and self._depends_on_settings([value]):
+                self._settings |= targets
 
     def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
         self.size += 1
@@ -166,7 +174,7 @@ class _Generator(CodeGenerator):
         bare = (call.node for call in _within(tests, nodes.Call) if not (call.args or call.kwargs))
         if names & self._settings or any(type(f) is nodes.Name and f.name != "is_incremental" for f in bare):
             return True
-        return not self._is_macro and bool(names) and "loop" not in names
+        return not self._is_macro and bool(names - self._constants) and "loop" not in names
 
     def _branch(self, body: list[nodes.Node], tests: list[Any]) -> None:
         skeleton: list[str] = []

@@ -17,7 +17,7 @@ _JINJA_TOKEN = re.compile(rf"{STRING}|\w+|\S", re.DOTALL)
 _CONFIG = re.compile(r"config\s*\(")
 _RELATION = re.compile(r"(?:ref|source)\s*\([^()]*\)")
 _KEYWORDS = {"in", "not", "and", "or", "if", "elif", "else", "is", "do"}
-_OPENERS = {"=", ",", "(", "[", ":", "if", "elif", "do"}
+_OPENERS = {"=", ",", "(", "[", ":", "if", "elif", "else", "do"}
 _CONSTANTS = {"True": "true", "False": "false", "None": "none"}
 
 
@@ -58,7 +58,7 @@ def sql_words(skeleton: str, dialect: str) -> tuple[str, set[int]]:
             continue
         count = part.count(EXPRESSION) + part.count(STATEMENT)
         if index % 3 == 0:
-            words += (part if dialect == "clickhouse" else part.lower()).translate(_SPACED).split()
+            words += _spaced(part if dialect == "clickhouse" else part.lower()).split()
         elif index % 3 == 1:
             words.append(part)
         else:
@@ -69,7 +69,12 @@ def sql_words(skeleton: str, dialect: str) -> tuple[str, set[int]]:
     return " ".join(words), commented
 
 
-_SPACED = {ord(sign): f" {sign} " for sign in "!#%&()*+,-./:;<=>?[]^{|}~" + STATEMENT}
+def _spaced(code: str) -> str:
+    """Several times faster than `translate`, which looks up every character."""
+    for sign in "!#%&()*+,-./:;<=>?[]^{|}~" + STATEMENT:
+        if sign in code:
+            code = code.replace(sign, f" {sign} ")
+    return code
 
 
 @cache
@@ -103,7 +108,8 @@ def _jinja_words(code: str) -> str:
             if tokens[place - 1] == "," and not (groups and commas == 1):
                 needless.add(place - 1)
             compares = before == "=" and start > 1 and tokens[start - 2] in "=!<>"
-            if groups and not commas and place > start + 1 and before in _OPENERS and not compares and after in ",)]}":
+            encloses = groups and not commas and place > start + 1 and before in _OPENERS and after in ",)]}"
+            if (encloses and not compares) or (start, before, after) == (1, "set", "="):
                 needless |= {start, place}
     return " ".join(word for place, word in enumerate(tokens) if place not in needless)
 

@@ -40,6 +40,8 @@ class Run:
         self.steered = False
         """Whether an unknown value decided a branch or a loop."""
         self.branches: set[str] = set()
+        self.origins: dict[str, str] = {}
+        """The macro or var that each branch lies in. The template's own have none."""
         self.taken: set[str] = set()
         self._outermost: Names | None = None
         self._first_line = 1
@@ -75,10 +77,10 @@ class Run:
         self.note(missing_macro(name))
         return derive(Unknown(name, missing_macro(name)), args, sorted(kwargs.items()))
 
-    def render(self, text: str, first_line: int = 1) -> Output:
+    def render(self, text: str, first_line: int = 1, origin: str = "") -> Output:
         pieces: list[tuple[str, int, bool]] = []
         size = 0
-        for value, line, is_own in self._pieces(text, first_line):
+        for value, line, is_own in self._pieces(text, first_line, origin):
             piece = value if is_own else to_text(value)
             if (size := size + len(piece)) > MAX_SIZE:
                 raise LimitExceeded(f"renders to over {MAX_SIZE:,} characters")
@@ -88,27 +90,31 @@ class Run:
 
     def evaluate(self, text: str) -> Any:
         """As `render`, but a template that prints a single value gives that value, whatever its type."""
-        values = [piece[0] for piece in self.budget.counted(self._pieces(text, 1))]
+        values = [piece[0] for piece in self.budget.counted(self._pieces(text, 1, ""))]
         return values[0] if len(values) == 1 else SANDBOX.joined(tuple(values))
 
     def call_macro(
-        self, text: str, args: tuple[Any, ...], kwargs: Mapping[str, Any], *, is_foreign: bool = False
+        self, text: str, args: tuple[Any, ...], kwargs: Mapping[str, Any], *, origin: str = "", is_foreign: bool = False
     ) -> Any:
         """Calls the macro whose `{% macro %}` block the text is. Nobody edits a foreign one's branches."""
         macro, compiled = _macro(text, self.dialect)
-        if not is_foreign:
-            self.branches |= compiled.branches
+        if compiled.branches and not is_foreign:
+            self._enter(compiled, origin)
         self.budget.step(compiled.weight)
         return macro(*args, **kwargs)
 
-    def _pieces(self, text: str, first_line: int) -> Iterator[Piece]:
+    def _enter(self, compiled: Compiled, origin: str) -> None:
+        self.branches |= compiled.branches
+        self.origins |= dict.fromkeys(compiled.branches, origin)
+
+    def _pieces(self, text: str, first_line: int, origin: str) -> Iterator[Piece]:
         names, outermost = Names(SANDBOX, {}, None, {}), not self._rendering
         if outermost:
             self._outermost, self._first_line, self._rendering = names, first_line, True
         try:
             self.budget.step(len(text) // 1000)
             compiled = _template(text, self.dialect)
-            self.branches |= compiled.branches
+            self._enter(compiled, origin)
             yield from compiled.pieces(names)
         except TemplateSyntaxError as error:
             if outermost and error.source == text:
