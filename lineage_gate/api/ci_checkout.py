@@ -26,8 +26,7 @@ class CiCheckout:
         if (head := self._repository.commit("HEAD")) is None:
             raise InputError("the repository has no commit", remedy="Run actions/checkout before this Action.")
         self.head = head
-        self.folder = self._repository.folder_of(folder)
-        """The project's, from the repository's root."""
+        self.folder_of = self._repository.folder_of
 
     def parents(self) -> list[str]:
         """Read from the commit itself, because git hides the parents at the edge of a shallow clone."""

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
+from contextlib import suppress
 from pathlib import Path
 
-from lineage_gate.workspace import CONFIG_NAMES
+from lineage_gate.model import InputError
+from lineage_gate.workspace import CONFIG_NAMES, Project, find_repository, open_commit, open_directory
 
 PROJECT_FILES = ("dbt_project.yml", *CONFIG_NAMES)
+_SEMANTIC_KEY = re.compile(r"^[ \t]*(?:cubes|views|metrics|semantic_models?|datasets|base_table):", re.MULTILINE)
 
 
 def project_around(start: Path) -> Path | None:
@@ -17,3 +22,29 @@ def project_around(start: Path) -> Path | None:
         if (folder / ".git").exists():
             break
     return None
+
+
+def project_below(start: Path, base: str | None = None) -> Path | None:
+    """The dbt project further down a checkout, if it holds all the SQL and semantic definitions, and did at the base.
+
+    Read from above, it would lack its settings, vars, macros and seeds, and an edit to those would pass.
+    """
+    repository = find_repository(start)
+    if repository is None or project_around(start.resolve()):
+        return None
+    # Most checkouts have none, and are spared the listings.
+    if not repository.ask("ls-files", "--cached", "--others", "--exclude-standard", "--", "*/dbt_project.yml"):
+        return None
+    with suppress(InputError):
+        base = base or repository.default_base()
+    with suppress(InputError):
+        now, then = open_directory(start), open_commit(repository, base, repository.folder_of(start))
+        folder = min(map(posixpath.dirname, now.files(suffixes=("/dbt_project.yml",))), key=len, default=None)
+        if folder and not (then.config.path or _defines_beside(now, folder) or _defines_beside(then, folder)):
+            return start / folder
+    return None
+
+
+def _defines_beside(project: Project, folder: str) -> bool:
+    paths = (path for path in project.files(suffixes=(".sql", ".yml", ".yaml")) if not path.startswith(f"{folder}/"))
+    return any(path.lower().endswith(".sql") or _SEMANTIC_KEY.search(project.read_text(path) or "") for path in paths)

@@ -41,7 +41,7 @@ def accept(
     """Record the current breaking findings as intended."""
     from lineage_gate.api import accept_findings, prune_waivers
 
-    options = shared.read_options(project, dialect, variables, catalog, no_cache)
+    options = shared.read_options(project, dialect, variables, catalog, no_cache, new)
     if prune and only and reason is None:
         raise InputError("--only chooses what to accept, not what to prune", remedy="Leave it out, or add --reason.")
     if reason is not None or not prune:

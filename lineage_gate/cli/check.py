@@ -40,7 +40,7 @@ def check(
     """Compare two sides, and fail on a breaking change."""
     from lineage_gate.api import run_check
 
-    options = shared.read_options(project, dialect, variables, catalog, no_cache)
+    options = shared.read_options(project, dialect, variables, catalog, no_cache, new)
     logs, events = query_log or (), openlineage or ()
     report(
         run_check(old, new, options, staged=staged, fail_on=fail_on, query_logs=logs, openlineage=events),
@@ -66,7 +66,7 @@ def diff(
     """List the changes between two sides, with no policy."""
     from lineage_gate.api import run_diff
 
-    options = shared.read_options(project, dialect, variables, catalog, no_cache)
+    options = shared.read_options(project, dialect, variables, catalog, no_cache, new)
     result = run_diff(old, new, options, staged=staged, query_logs=query_log or (), openlineage=openlineage or ())
     report(result, format, annotate)
 

@@ -35,5 +35,6 @@ def _find(name: str) -> Rule:
     if wanted in RULES:
         return RULES[wanted]
     nearest = get_close_matches(wanted, RULES, n=1)
-    remedy = f"Did you mean `{nearest[0]}`?" if nearest else "`lineage-gate explain` lists the rules."
+    others = "`lineage-gate explain` lists the rules, and `lineage-gate doctor` explains a warning's code."
+    remedy = f"Did you mean `{nearest[0]}`?" if nearest else others
     raise InputError(f"unknown rule `{name}`", remedy=remedy)

@@ -50,7 +50,7 @@ def extract(
         raise InputError("--namespace and --event-time are for events", remedy="Add --format openlineage.")
     if staged and manifest:
         raise InputError("--staged and --manifest name two things to read", remedy="Give one of them.")
-    options = shared.read_options(project, dialect, variables, catalog, no_cache)
+    options = shared.read_options(project, dialect, variables, catalog, no_cache, directory)
     lineage = load_side(shared.one_source(directory, manifest), options, staged=staged)
 
     if check and output is not None:

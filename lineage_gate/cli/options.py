@@ -36,7 +36,7 @@ ManifestOption = Annotated[
 ]
 ProjectOption = Annotated[
     Path | None,
-    typer.Option("--project", metavar="DIR", help="The project's folder. Default: this one, or the project around it."),
+    typer.Option("--project", metavar="DIR", help="The project's folder. Default: the one here, above or below."),
 ]
 DialectOption = Annotated[
     str | None,
@@ -85,16 +85,21 @@ def read_options(
     variables: str | None = None,
     catalog: Path | None = None,
     no_cache: bool = False,
+    side: str | None = None,
 ) -> Options:
+    """`side` is the NEW or DIR that was named."""
     from lineage_gate.api import Options, parse_vars
 
-    return Options(project or _default_project(), dialect, parse_vars(variables or ""), catalog, cache=not no_cache)
+    return Options(project or _default_project(side), dialect, parse_vars(variables or ""), catalog, cache=not no_cache)
 
 
-def _default_project() -> Path:
+def _default_project(side: str | None) -> Path:
     """Read on its own, a folder such as `models/staging` would pass whatever happened beside it."""
-    from lineage_gate.api.project_files import project_around
+    from lineage_gate.api.project_files import project_around, project_below
 
+    if not (side and os.access(side, os.F_OK)) and (below := project_below(Path())):
+        note(f"Reading the dbt project in {below}.")
+        return below
     here = Path.cwd()
     folder = Path(os.path.relpath(project_around(here) or here))
     if folder != Path():

@@ -22,6 +22,18 @@ def test_a_break_is_annotated_summarised_and_counted(action, origin, github):
     assert json.loads(Path(done.outputs["sarif"]).read_text())["version"] == "2.1.0"
 
 
+def test_with_no_project_named_the_only_dbt_project_is_read_with_its_settings(action, origin):
+    done = action(*origin.pull_request({"shop/dbt_project.yml": "name: shop\nmodels: {+schema: gold}\n"}), project=".")
+    assert done.code == 1
+    assert "Project: `shop`" in done.summary
+
+
+def test_a_config_edit_starts_the_comment_even_with_no_finding(action, origin, github):
+    done = action(*origin.pull_request({"shop/lineage-gate.yml": "fail_on: none\n"}))
+    assert (done.code, done.outputs["total"]) == (0, "0")
+    assert "already apply to this change" in github.comments[0]["body"]
+
+
 def test_the_command_in_the_comment_accepts_the_change_from_a_branch_that_is_behind(action, origin):
     done = action(*origin.pull_request(BREAKING, meanwhile=SOMEONE_ELSES_BREAK))
     (command,) = [line for line in done.summary.splitlines() if line.startswith("lineage-gate accept")]

@@ -101,10 +101,24 @@ def test_a_project_in_a_folder_is_found_however_it_is_named(tmp_path):
         assert result.out.endswith("1 breaking lineage change (1 total).\n")
 
 
-def test_a_dbt_project_further_down_is_pointed_out(tmp_path):
-    Repo(tmp_path).commit(under("dbt", PROJECT))
+def test_a_dbt_project_further_down_is_read_with_its_settings(tmp_path):
+    repo = Repo(tmp_path)
+    repo.commit(under("dbt", PROJECT) | {"compose.yml": "services: {}"})
+    repo.write({"dbt/dbt_project.yml": "name: shop\nmodels: {shop: {marts: {+schema: gold}}}"})
+    result = check(repo)
+    assert findings(result) == [("settings-changed", "breaking", "model.totals", None)]
+    assert "Reading the dbt project in dbt." in result.err
+    assert run("accept", "--reason", "Agreed", cwd=tmp_path).out.count("Wrote dbt/ci/accepted/") == 1
+    assert run("check", cwd=tmp_path).code == 0
+
+
+@pytest.mark.parametrize("beside", [{"reports/daily.sql": "select 1 as a"}, {"cubes/all.yml": "cubes: []"}])
+def test_a_dbt_project_beside_other_definitions_is_pointed_out(tmp_path, beside):
+    Repo(tmp_path).commit(under("dbt", PROJECT) | beside)
     assert "there is one in dbt/" in run("check", cwd=tmp_path).err
     assert "there is one in" not in run("check", cwd=tmp_path / "dbt").err
+    Repo(tmp_path).write(dict.fromkeys(beside))
+    assert "Reading the dbt project" not in run("check", cwd=tmp_path).err
 
 
 def test_what_git_ignores_makes_no_difference(repo):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lineage_gate import api
 from lineage_gate.api.ci_checkout import CiCheckout
+from lineage_gate.api.project_files import project_below
 from lineage_gate.cli import COULD_NOT_CHECK, FAILED, PASSED
 from lineage_gate.cli.action.base import find_base
 from lineage_gate.cli.action.github_api import ApiError
@@ -60,8 +61,9 @@ def _check(job: Job, inputs: Inputs) -> int:
     emit(f"Comparing with {base}.\n")
     if base == checkout.head:
         _say("notice", "The base is the commit that is checked out, so no committed change is checked.")
-    options = api.Options(project=inputs.project, dialect=inputs.dialect)
-    old = _old_side(checkout, base, inputs)
+    below = project_below(inputs.project, base) if inputs.project == Path() else None
+    options = api.Options(project=below or inputs.project, dialect=inputs.dialect)
+    old = _old_side(checkout, base, inputs.baseline, options.project)
     result = api.run_check(old, None, options, fail_on=inputs.fail_on)
     verdict = result.verdict
     context = replace(
@@ -87,13 +89,13 @@ def _check(job: Job, inputs: Inputs) -> int:
     return FAILED if outcome == "failed" else PASSED
 
 
-def _old_side(checkout: CiCheckout, base: str, inputs: Inputs) -> str:
-    if not inputs.baseline:
+def _old_side(checkout: CiCheckout, base: str, baseline: str, project: Path) -> str:
+    if not baseline:
         return base
-    for path in (inputs.baseline, posixpath.normpath(posixpath.join(checkout.folder, inputs.baseline))):
+    for path in (baseline, posixpath.normpath(posixpath.join(checkout.folder_of(project), baseline))):
         if checkout.has_file(base, path):
             return f"{base}:{path}"
-    _say("warning", f"The base commit has no {inputs.baseline}, so its project files were compared instead.")
+    _say("warning", f"The base commit has no {baseline}, so its project files were compared instead.")
     return base
 
 
