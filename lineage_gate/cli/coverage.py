@@ -22,11 +22,11 @@ def coverage_line(lineage: Lineage) -> str:
     for noun in _COUNTED:
         states = coverage(lineage, noun)
         total = sum(states.values())
-        if noun == "model" or states["complete"] < total:
+        if states["complete"] < total or (noun == "model" and total):
             sentences.append(f"{counted(total, noun)}: {', '.join(f'{n} {state}' for state, n in states.items())}.")
         elif total:
             sentences.append(f"{counted(total, noun)}: complete.")
-    return " ".join(sentences)
+    return " ".join(sentences) or "0 models."
 
 
 def diagnostic_line(diagnostic: Diagnostic) -> str:

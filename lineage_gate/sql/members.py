@@ -5,7 +5,8 @@ A member is a formula: its SQL, and in its settings
 - `options`: whatever else decides its meaning, in canonical spelling;
 - `inputs`: further formulas by name, each with its text under `sql`;
 - `bases`: the base queries of the other cubes whose columns it names;
-- `starred` and `internal`: that a wildcard brought it, and that only the project's metrics can read it.
+- `starred` and `internal`: that a wildcard brought it, and that only the project's metrics can read it;
+- `hidden` and `cased`: that no query may ask for it, and that a query must spell its capitals.
 """
 
 from __future__ import annotations
@@ -67,7 +68,7 @@ def resolve_members(definition: Definition, catalog: Catalog, *, exact: bool) ->
     planner = _Planner(definition, Context(definition.dialect, catalog, resolve_query), exact)
     select, problems = planner.select, planner.context.problems
     if definition.sql:
-        label = exp.Table(this=exp.to_identifier(f"the query of {definition.name}"))
+        label = exp.Table(this=exp.to_identifier(_base_in_words(definition.sql.text, definition)))
         select.source = Source(planner.query(definition.sql.text), (definition.name.lower(),), node=label)
     for member in definition.members:
         reported = len(problems)
@@ -78,12 +79,18 @@ def resolve_members(definition: Definition, catalog: Catalog, *, exact: bool) ->
     return select, problems
 
 
+def _base_in_words(text: str, definition: Definition) -> str:
+    table = definition.relations.get(text.lower().removeprefix("select * from ").replace('"', ""))
+    return name_of(table) if table else f"the query of {definition.name}"
+
+
 class _Planner:
     def __init__(self, definition: Definition, context: Context, exact: bool) -> None:
         self.context = context
         self.select = Select()
         self.select.standalone = True
         self._name = definition.name
+        self._cube = definition.id if definition.kind == "cube" else None
         self._exact = exact
         self._bases: Mapping[str, str] = {}
 
@@ -102,7 +109,8 @@ class _Planner:
     def output(self, member: Member) -> Output:
         self._bases = member.settings.get("bases", {})
         value = self._formula(member.sql.text, member.settings, member.role if member.role in _MARKED else "")
-        return Output(member.name, value, value.node, starred=bool(member.settings.get("starred")))
+        spelling = member.name if member.settings.get("cased") else member.name.lower()
+        return Output(member.name, value, value.node, bool(member.settings.get("starred")), spelling)
 
     def _formula(self, text: str, settings: Settings, role: str = "") -> Value:
         """With no role and nothing but SQL it is that SQL, so that it equals the same written out in its reader."""
@@ -182,7 +190,7 @@ class _Planner:
             return Subquery(table, [], node)
         if (output := self._column(table, owner, name)) is None:
             return Unresolved(_label(reference), node=node)
-        if isinstance(table, Scan) and owner == f"cube.{self._name}" and scope.select is self.select:
+        if isinstance(table, Scan) and owner == self._cube and scope.select is self.select:
             return Sibling(table, output, self.select, node)
         return Subquery(table, [output], node)
 

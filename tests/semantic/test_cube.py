@@ -115,6 +115,17 @@ def test_a_javascript_cube_is_opaque_and_still_hears_of_its_table():
     assert reached(upstream) == {"events", "v.count"}
 
 
+def test_a_javascript_cube_changes_with_the_modules_that_it_imports():
+    files = {
+        "events.js": f"import {{ total }} from './lib/sums';{SCRIPT}",
+        "lib/sums.js": "const { rate } = require('../rates.js');\nexport const total = `sum(a) * ${rate}`;",
+        "rates.js": "exports.rate = 2;",
+        "other.js": "exports.rate = 2;",
+    }
+    assert findings(files, files | {"rates.js": "exports.rate = 2; // Doubled.", "other.js": "exports.rate = 3;"}) == ()
+    assert named(breaking(findings(files, files | {"rates.js": "exports.rate = 3;"}))) == ["model-unverified events"]
+
+
 def test_an_edit_to_another_tenants_branch_is_reported():
     text = """
         cubes:

@@ -34,7 +34,6 @@ BREAKING = {
         ("{CUBE}.home_id", "{CUBE}.work_id", "customers.join:regions", "sales.home_continent"),
         ("sql: email}", "sql: email, filters: [{sql: is_active}]}", "customers.people", "sales.buyers"),
         ("sql: email}", "sql: email, rolling_window: {trailing: 7 day} }", "customers.people", "sales.buyers"),
-        ("sql: email}", "sql: email, public: false}", "customers.people", "sales.buyers"),
         ("{name: people, alias: buyers}", "{name: id, alias: buyers}", "sales.buyers", ""),
     ],
     "dbt_standalone": [
@@ -127,6 +126,9 @@ HARMLESS = {
         ("agg: sum, expr: cost}", "expr: COST, agg: sum, description: What it cost.}"),
         ("{name: status, type: categorical}", "{name: status, type: categorical, expr: status, label: State}"),
         ("denominator: revenue", "denominator: {name: revenue}"),
+        ("Revenue, type: simple,", "Revenue,"),
+        ("name: orders\n    model:", "name: sales\n    model:"),
+        ("model: ref('orders')", "model: ref('orders')\n    primary_entity: purchase"),
         ("cumulative_type_params: {window: 7 days}", "window: 7 day"),
         ("{window: 7 days}", "{window: 7 days, period_agg: first}"),
         ("model: ref('orders')", "model: ref(\"bookshop\", \"orders\")"),
@@ -152,6 +154,7 @@ HARMLESS = {
         ("customers.EMAIL", "email"),
         ("{database: PROD, schema: SHOP, table: ORDERS}", "{table: orders, schema: shop, database: prod}"),
         ("name: bought_by", "name: buyer"),
+        ("relationship_type: many_to_one", "join_type: left_outer"),
     ],
 }  # fmt: skip
 for form in ("dbt_standalone", "dbt_embedded"):
@@ -164,6 +167,8 @@ for form in ("dbt_standalone", "dbt_embedded"):
         ("TimeDimension('metric_time', 'week')", "metric_time__week"),
         ("[revenue, order_count]", "[order_count, revenue]"),
         ("}} <> 'test'", "}} != 'test'"),
+        ("{{ Dimension('customer__tier') }} = 'gold'", "customer__tier = 'gold'"),
+        ("window: 3 days", "window: \"{{ var('days', 3) }} days\""),
         ("export_as: table", "export_as: view"),
     ]  # fmt: skip
 
@@ -181,6 +186,11 @@ DANGLING = [
     ("cube", "    joins:\n      - {name: regions, relationship: belongsTo, sql: \"{CUBE}.home_id = {regions.id}\"}\n",
      "", "column-removed customers.join:regions", "sales"),
     ("cube", "dimensions: [customers.tier]", "dimensions: [customers.rank]", "", "orders"),
+    ("cube", "{revenue} / nullif", "{Revenue} / nullif", "", "orders"),
+    ("cube", "sum, sql: worth}", "sum, sql: worth}\n      - {name: far, type: max, sql: '{named_regions}.shown'}", "",
+     "items"),
+    ("dbt_standalone", "{{ Dimension('customer__tier') }} = 'gold'", "customer__rank = 'gold'", "", "gold_revenue"),
+    ("snowflake", "SUM(net)}", "SUM(net), using_relationships: [sold_by]}", "", "orders"),
     ("dbt_standalone", "amount, cost, status", "amount, status", "column-removed orders.cost", "orders"),
     ("dbt_standalone", "{name: continent, type: categorical}", "{name: other, type: categorical, expr: 1}",
      "column-removed regions.continent", "european_revenue"),
@@ -271,16 +281,17 @@ def test_an_addition_passes(form, old, new, expected):
     ("form", "old", "new", "expected"),
     [
         ("cube", "    segments:\n      - {name: online, sql: \"{CUBE}.channel = 'web'\"}\n", "",
-         ["column-removed orders.online", "column-removed recent_orders.online"]),
-        ("cube", "= 'web'", "= 'app'", ["column-changed orders.online", "column-changed recent_orders.online"]),
-        ("cube", "trailing: 7 day", "trailing: 1 month",
-         ["column-changed orders.weekly_revenue", "column-changed recent_orders.weekly_revenue"]),
+         ["column-removed orders.online"]),
+        ("cube", "= 'web'", "= 'app'", ["column-changed orders.online"]),
+        ("cube", "trailing: 7 day", "trailing: 1 month", ["column-changed orders.weekly_revenue"]),
+        ("cube", "name: gold_revenue", "name: Gold_Revenue", ["column-renamed orders.gold_revenue"]),
         ("cube", "WHERE NOT is_gift", "", ["rows-changed items"]),
         ("cube", "prefix: true\n        includes: [continent]", "includes: [continent]",
          ["column-renamed sales.home_continent"]),
         ("cube", "sqlTable: shop.customers", "sqlTable: shop.customers\n    data_source: eu",
          ["settings-changed customers"]),
         ("cube", "{name: tier, type: string", "{name: tier, type: number", ["type-changed customers.tier"]),
+        ("cube", "sqlTable: shop.customers", "sqlTable: shop.people", ["rows-changed customers"]),
         ("osi", " WHERE NOT is_test", "", ["rows-changed customers"]),
         ("snowflake", "    filters:\n      - {name: paid, expr: \"status = 'paid'\"}\n", "",
          ["column-removed orders.paid"]),
@@ -312,7 +323,7 @@ def test_a_dimension_may_stand_for_its_own_sql(old, new):
 
 def test_a_dimension_does_not_stand_for_other_sql():
     found = findings("cube", edited("cube", "{status} = 'paid'", "state = 'paid'"))
-    assert named(breaking(found)) == ["column-changed orders.paid_revenue", "column-changed recent_orders.paid_revenue"]
+    assert named(breaking(found)) == ["column-changed orders.paid_revenue"]
 
 
 def test_no_proof_looks_past_an_edited_sibling():
@@ -324,6 +335,82 @@ def test_no_proof_looks_past_an_edited_sibling():
 
 def test_rewriting_dbt_metrics_in_the_newer_form_breaks_nothing():
     assert breaking(findings("dbt_standalone", "dbt_embedded")) == []
+
+
+@pytest.mark.parametrize(
+    ("agg", "expected"), [("sum", set()), ("max", {"costs", "profit"})], ids=["unchanged", "another aggregation"]
+)
+def test_the_rewrite_may_give_a_semantic_model_the_name_of_its_model(agg, expected):
+    old = edited("dbt_standalone", "name: orders\n    model:", "name: sales\n    model:")
+    found = breaking(findings(old, edited("dbt_embedded", "agg: sum, expr: cost", f"agg: {agg}, expr: cost")))
+    assert {name for one in found for name in reached(one, "metric.")} == expected
+    assert bool(found) == bool(expected)
+
+
+def test_a_metric_may_have_the_name_of_its_semantic_model():
+    metric = "metrics:\n  - {name: orders, type: simple, type_params: {measure: order_cost}}\n  - {name: revenue"
+    old = edited("dbt_standalone", "metrics:\n  - {name: revenue", metric)
+    assert breaking(findings(old, {path: text.replace("order_cost", "spend") for path, text in old.items()})) == []
+
+
+def test_a_renamed_semantic_model_that_loses_a_dimension_is_breaking():
+    files = edited("dbt_standalone", "name: regions\n    model:", "name: areas\n    model:")
+    old = edited(
+        "dbt_standalone", "{name: continent,", "{name: code, type: categorical, expr: 1}\n      - {name: continent,"
+    )
+    assert named(breaking(findings(old, files))) == ["column-removed areas.code"]
+
+
+@pytest.mark.parametrize(
+    ("form", "old", "new", "expected"),
+    [
+        ("cube", "sql: email}", "sql: email, public: false}", "customers.people"),
+        ("cube", "sqlTable: shop.customers", "sqlTable: shop.customers\n    public: false", "customers"),
+        ("cube", "name: sales\n", "name: sales\n    public: false\n", "sales"),
+        ("dbt_embedded", "label: Costs,", "label: Costs, hidden: true,", "costs"),
+        ("snowflake", "DISCOUNT,", "DISCOUNT, access_modifier: private_access,", "orders.net"),
+        ("snowflake", "customers.buyers}", "customers.buyers, access_modifier: private_access}", "revenue_per_buyer"),
+    ],
+)
+def test_hiding_is_breaking_and_publishing_is_not(form, old, new, expected):
+    hidden = edited(form, old, new)
+    assert named(breaking(findings(form, hidden))) == [f"settings-changed {expected}"]
+    published = findings(hidden, form)
+    assert (named(published), breaking(published)) == ([f"settings-changed {expected}"], [])
+
+
+@pytest.mark.parametrize(
+    ("form", "old", "new"),
+    [
+        ("simple", "time_grain: month", "time_grain: week"),
+        ("cube", "{label: light}", "{label: {sql: state} }"),
+        ("dbt_standalone", "window: 3 days", "window: 1 day"),
+        ("dbt_standalone", "window_choice: max", "window_choice: min"),
+        ("dbt_embedded", "percentile: 0.9", "percentile: 0.5"),
+        ("dbt_embedded", "= 'Europe'", "= 'Asia'"),
+        ("osi", "amount - discount", "amount + discount"),
+        ("snowflake", "many_to_one", "one_to_one"),
+        ("cube", "{label: light}", "{label: airy}"),
+    ],
+)
+def test_a_finding_is_at_the_edited_line(form, old, new):
+    files = edited(form, old, new)
+    [found] = findings(form, files)
+    assert new in files[found.path].splitlines()[found.line - 1]
+
+
+def test_an_inherited_edit_is_one_finding_and_an_overriding_one_is_another():
+    [found] = findings("cube", edited("cube", "= 'web'", "= 'app'"))
+    assert reached(found) == {"recent_orders.online"}
+    files = edited("cube", "sql: amount, title", "sql: amount * 2, title")
+    files["model/cubes/sales.yml"] = files["model/cubes/sales.yml"].replace("net_amount", "net_amount * 2")
+    assert named(findings("cube", files)) == ["column-changed orders.revenue", "column-changed recent_orders.revenue"]
+
+
+def test_the_order_of_two_relationships_between_the_same_tables_is_no_finding():
+    other = "      - {name: paid_by, from: orders, to: customers, from_columns: [payer_id], to_columns: [id]}\n"
+    first = edited("osi", "    relationships:\n", f"    relationships:\n{other}")
+    assert findings(first, edited("osi", "    metrics:\n", f"{other}    metrics:\n")) == ()
 
 
 def test_a_rewrite_that_changes_one_aggregation_breaks_just_its_metrics():

@@ -27,8 +27,9 @@ def read_semantic(
     files = find_files(project, dbt)
     layer = Layer(project, dialect, dbt, (entry.id for entry in tables))
     cube_files = {path: read_file(path, layer, files["python"]) for path in files["cube"]}
+    holders = {path: home.project for path, home in dbt.homes.items()} if dbt else {}
     documents = {
-        path: Entry.of(cube_files[path].document if path in cube_files else project.read_yaml(path))
+        path: Entry.of(cube_files[path].document if path in cube_files else holders.get(path, project).read_yaml(path))
         for path in sorted([*files["dbt"], *files["metrics"]])
     }
     semantics = DbtSemantics(layer, documents)
@@ -37,7 +38,8 @@ def read_semantic(
     for path, document in documents.items():
         if path in files["metrics"] and holds_foreign_metrics(document):
             continue
-        for entry in layer.named(document, "metrics", "metric", path):
+        for written in layer.named(document, "metrics", "metric", path):
+            entry = layer.settled(written, path)
             if is_dbt_metric(entry):
                 semantics.declare_metric(entry, path)
             else:

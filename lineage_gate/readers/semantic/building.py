@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from lineage_gate.model import DeclaredColumn, Definition, Member, Sql, name_of
+from lineage_gate.model import DeclaredColumn, Definition, Member, Sql, digest, name_of
 from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.readers.semantic.model import Draft, Formula, Part
 from lineage_gate.readers.semantic.tables import Tables
@@ -26,7 +27,7 @@ def build(layer: Layer, tables: Tables) -> list[Definition]:
 
 def _definition(draft: Draft, layer: Layer, tables: Tables) -> Definition:
     parts = sorted(draft.parts.values(), key=lambda part: part.name)
-    members = () if draft.opaque_digest else tuple(_member(part, draft.dialect, layer) for part in parts)
+    members = () if draft.opaque_digest else tuple(_member(part, draft, layer) for part in parts)
     bases = [base for member in members for base in member.settings.get("bases", {}).values()]
     texts = [text for part in parts for text in part.formula.texts()]
     relations = {
@@ -38,6 +39,7 @@ def _definition(draft: Draft, layer: Layer, tables: Tables) -> Definition:
     names = {name for text in {draft.base, *bases, *texts} for name in _table_names(text, draft.dialect)}
     relations |= {name: node for name in names if (node := layer.relations.get(name) or tables.node_behind(name))}
     is_twin = layer.nodes[draft.id] is not draft
+    source = draft.entry.digest if is_twin else draft.source_digest or (_own_digest(draft, members) if bases else "")
     return Definition(
         draft.kind,
         draft.name,
@@ -54,8 +56,8 @@ def _definition(draft: Draft, layer: Layer, tables: Tables) -> Definition:
         about=draft.about,
         target=draft.kind == "exposure",
         opaque=bool(draft.opaque_digest),
-        source_digest=draft.opaque_digest or (draft.entry.digest if is_twin else draft.source_digest),
-        unchecked_digest=draft.unchecked_digest,
+        source_digest=draft.opaque_digest or source,
+        unchecked_digest=digest(*sorted(draft.untaken)) if draft.untaken else "",
         ingredients=draft.ingredients,
         problems=tuple(dict.fromkeys(draft.problems)),
     )
@@ -76,7 +78,14 @@ def _tidied(text: str, dialect: str, line: int = 1) -> Sql:
     return Sql(masked.restore(sql.text), sql.marks)
 
 
-def _member(part: Part, dialect: str, layer: Layer) -> Member:
+def _own_digest(draft: Draft, members: Sequence[Member]) -> str:
+    """Less the queries of other cubes, so that an edit to one of those is not taken for an edit to this."""
+    own = [(m.name, m.role, m.sql.text, {k: v for k, v in m.settings.items() if k != "bases"}) for m in members]
+    return digest(_tidied(draft.base, draft.dialect).text, json.dumps(own, sort_keys=True))
+
+
+def _member(part: Part, draft: Draft, layer: Layer) -> Member:
+    dialect = draft.dialect
     settings = _settings(part.formula, dialect)
     owners = {found.owner for text in part.formula.texts() for found in references_in(text)}
     others = [layer.nodes[f"cube.{name_of(owner)}"] for owner in sorted(owners) if owner.startswith(BASE_OF)]
@@ -84,8 +93,11 @@ def _member(part: Part, dialect: str, layer: Layer) -> Member:
         bases={other.name: _tidied(other.base, dialect).text for other in others},
         internal=part.internal,
         starred=part.starred,
+        hidden=part.role != "join" and (part.hidden or draft.hidden),
+        cased=draft.cased and part.name != part.name.lower(),
     )
-    return Member(part.name, part.role, Sql(settings.pop("sql")), settings, part.line)
+    below = {key: line for key, line in sorted(part.key_lines.items()) if line != part.line}
+    return Member(part.name, part.role, Sql(settings.pop("sql")), settings, part.line, below)
 
 
 def _settings(formula: Formula, dialect: str) -> dict[str, Any]:

@@ -20,8 +20,9 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("fields", "dimensions", "time_dimensions", "facts", "measures", "filters"), "dimension"),
     "metrics": "measure",
 }
-_MEANING = ("default_aggregation", "non_additive_dimensions", "using_relationships")
-_JOIN_MEANING = ("join_type", "relationship_type")
+_MEANING = ("default_aggregation", "non_additive_dimensions")
+_JOIN_DEFAULTS = {"join_type": "left_outer", "relationship_type": "many_to_one"}
+"""What a semantic view does, which has neither key."""
 _ROWS = re.compile(r"\bcount\s*\(\s*[*1]\s*\)", re.IGNORECASE)
 
 
@@ -44,6 +45,7 @@ class _Reader:
         self._scope = str(model.get("name") or "semantic_model")
         self._tables: dict[str, Draft] = {}
         self._metrics: dict[str, Draft] = {}
+        self._relationships: dict[str, str] = {}
 
     def _draft(self, kind: Kind, entry: Entry, qualifier: str = "") -> Draft:
         dialect, scope = "snowflake" if self._is_snowflake else "", f"{self._scope}{qualifier}"
@@ -56,13 +58,14 @@ class _Reader:
         members: list[tuple[Draft, Part, Entry]] = []
         for table in layer.named(model, "tables" if self._is_snowflake else "datasets", "cube", self._path):
             members += self._declare_table(table)
-        for item in model.items("relationships") if self._tables else ():
+        # In order of name, as the first between two tables is the one that is called after its target.
+        for item in sorted(model.items("relationships") if self._tables else (), key=_name_of):
             with next(iter(self._tables.values())).checking("relationships", [item]):
                 self._relationship(model.as_entry("relationships", item))
         for entry in layer.named(model, "metrics", "metric", self._path):
             draft = self._draft("metric", entry)
             self._metrics.setdefault(entry.name.lower(), draft)
-            draft.add(part := Part(VALUE, "metric", draft.line))
+            draft.add(part := _part(VALUE, "metric", entry))
             members.append((draft, part, entry))
         for draft, part, entry in members:
             with draft.defining(part, entry):
@@ -85,9 +88,7 @@ class _Reader:
             draft.other_settings |= {"primary_key": sorted(name.lower() for name in names)} if names else {}
         for key, role in _ROLES.items():
             for entry in draft.named(table, key):
-                kind = entry.get("data_type") or entry.get("datatype")
-                part = Part(entry.name, role, entry.line_of("name"), type=str(kind) if kind else None)
-                part.internal = entry.get("access_modifier") == "private_access"
+                part = _part(entry.name, role, entry)
                 yield from [(draft, part, entry)] if draft.add(part) else []
 
     def _relationship(self, entry: Entry) -> None:
@@ -100,9 +101,11 @@ class _Reader:
             return
         label = entry.text("name", right.name) if right.id in left.joins else right.name
         part = left.add_join(right.id, label, entry.line)
+        self._relationships[_name_of(entry.values)] = left.reference(part.name)
         with left.defining(part, entry):
             tests = [f"{self._key(left, one)} = {self._key(right, other, left)}" for one, other in _pairs(entry)]
-            options: dict[str, Any] = {key: entry.text(key, "").lower() for key in _JOIN_MEANING}
+            words = {key: entry.text(key, default).lower() for key, default in _JOIN_DEFAULTS.items()}
+            options: dict[str, Any] = dict(words.items() - _JOIN_DEFAULTS.items())
             kinds = (own.get("type") for own in entry.children("relationship_columns"))
             options |= {"match": sorted(map(str, filter(None, kinds)))}
             part.formula = Formula(" AND ".join(tests), joins=[right.reference("")], options=options)
@@ -121,6 +124,11 @@ class _Reader:
         reached = {re.sub(f"^{re.escape(BASE_OF)}", "cube.", found.owner) for found in references_in(sql)}
         cubes = self._layer.cubes_under(Reference(node) for node in reached)
         joins = self._layer.joins_between([draft.id] if draft.kind == "cube" else cubes, cubes)
+        for name in entry.texts("using_relationships"):
+            line = entry.line_of("using_relationships")
+            joins.append(
+                f"JOINED_BY({self._relationships.get(name.lower()) or draft.dangling('relationship', name, line)})"
+            )
         if draft.kind == "metric":
             # A table's columns are read past its query, and `count(*)` names no table at all.
             tables = cubes or [table.id for table in self._tables.values() if _ROWS.search(text)]
@@ -170,6 +178,17 @@ class _Reader:
         is_plain_field = not self._is_snowflake and table is reader
         is_above = own is not None and own.role == "measure" and part.role == "dimension" and table is reader
         return None if own is None or own is part or is_plain_field or is_above else table.reference(own.name)
+
+
+def _name_of(item: Any) -> str:
+    return str(Entry.of(item).get("name") or "").lower()
+
+
+def _part(name: str, role: Role, entry: Entry) -> Part:
+    """A table's metric that is private has no node of its own, which says all that `hidden` would."""
+    kind, is_private = entry.get("data_type") or entry.get("datatype"), entry.get("access_modifier") == "private_access"
+    hidden = is_private and role != "measure"
+    return Part(name, role, entry.line_of("name"), type=str(kind) if kind else None, internal=is_private, hidden=hidden)
 
 
 def _column(table: Draft, name: str) -> str:

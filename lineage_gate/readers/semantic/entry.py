@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Collection, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from lineage_gate.model import digest
@@ -49,6 +50,8 @@ class Entry:
         self.line = mapping.line if isinstance(mapping, YamlMap) else line
         self.written = mapping
         self.values = {snake_case(key): value for key, value in mapping.items() if value is not None}
+        self.untaken: set[str] = set()
+        """The template branches that the rendering of its settings left out."""
         self._lines = {snake_case(key): own for key, own in lines.items()}
 
     @staticmethod
@@ -64,10 +67,22 @@ class Entry:
     def line_of(self, key: str) -> int:
         return self._lines.get(key, self.line)
 
+    def key_lines(self, within: str = "") -> dict[str, int]:
+        """As `Member.key_lines`."""
+        lines: dict[str, int] = {}
+        # Below the top, a `label` is the value of one of Cube's cases.
+        for key in self.values.keys() - (DOCUMENTATION - {"label"} if within else DOCUMENTATION):
+            for item in self.items(key):
+                if isinstance(item, dict):
+                    lines |= Entry(item, self.line_of(key)).key_lines(f"{within}{key}.")
+                else:
+                    lines[digest(within, key, str(item))[:6]] = self.line_of(key)
+        return lines
+
     def over(self, other: Entry) -> Entry:
         """Its own values, and the other's where it has none."""
         merged = Entry(other.values | self.values, self.line)
-        merged._lines = other._lines | self._lines
+        merged._lines, merged.untaken = other._lines | self._lines, other.untaken | self.untaken
         return merged
 
     def fault(self, key: str, cause: str) -> Malformed:
@@ -132,3 +147,8 @@ class Entry:
 
     def unknown(self, known: Collection[str]) -> dict[str, Any]:
         return self.picked(self.values.keys() - DOCUMENTATION - {*known})
+
+    def refuse_typos(self, known: Collection[str], what: str) -> None:
+        for key in self.unknown(known):
+            if nearest := get_close_matches(key, sorted(known), n=1, cutoff=0.8):
+                raise self.fault(key, f"is no key of a {what}. Did you mean `{nearest[0]}`?")

@@ -10,11 +10,13 @@ from typing import Literal
 from lineage_gate.readers.dbt import DbtReading
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.metricflow.metrics import TYPES
+from lineage_gate.runtime import codec_for, key_of
 from lineage_gate.workspace import Project
 
 Format = Literal["cube", "dbt", "metrics", "datasets", "script", "python"]
 """`metrics` is a file with `metrics:` that shows no sign of dbt's forms."""
 
+_SUFFIXES = (".yml", ".yaml", ".jinja", ".json", ".js", ".py")
 _NOT_THE_PROJECT = ("dbt_packages/", "dbt_modules/", "dbt_internal_packages/", "target/")
 _SETTINGS_FILES = ("dbt_project", "lineage-gate", "profiles", "packages", "selectors", "vars")
 _CUBE_FOLDERS = {"model", "schema", "cube", "cubes", "views"}
@@ -25,24 +27,43 @@ _FLOW_START = re.compile(r"(?:\s|#.*\n|---)*+\{\s*[\w\"']")
 
 
 def find_files(project: Project, dbt: DbtReading | None) -> Mapping[Format, list[str]]:
-    paths = project.files(suffixes=(".yml", ".yaml", ".jinja", ".json", ".js", ".py"))
+    paths = project.files(suffixes=_SUFFIXES)
     nested = (path.removesuffix("dbt_project.yml") for path in paths if dbt and path.endswith("/dbt_project.yml"))
     skipped = (*_NOT_THE_PROJECT, *nested)
     paths = [path for path in paths if not path.startswith(skipped) and path.rpartition(".")[0] not in _SETTINGS_FILES]
+    paths = sorted({*paths, *(path for own in project.config.semantic_paths for path in project.files(own, _SUFFIXES))})
     properties = set(dbt.property_files) if dbt else set()
     found: dict[Format, list[str]] = defaultdict(list)
     for path in paths:
         *folders, name = path.lower().split("/")
         if name.endswith(".js"):
-            found["script"] += [path] if _CUBE_FOLDERS.intersection(folders) else []
+            found["script"] += [path] if not folders or _CUBE_FOLDERS.intersection(folders) else []
         elif name == "globals.py" and "TemplateContext" in (project.read_text(path) or ""):
             found["python"] += [own for own in paths if own.startswith(path[: -len(name)]) and own.endswith(".py")]
         elif not name.endswith((".py", ".json")) or (name.endswith(".json") and _JSON_PATH.search(path.lower())):
-            for format in _formats(project.read_text(path) or "", name, folders, path in properties):
+            for format in _known_formats(project, path, path in properties):
                 found[format].append(path)
     # What dbt itself would not read, such as an archived copy, must not stand beside what it does.
     found["dbt"] = [path for path in found["dbt"] if path in properties] or found["dbt"]
+    for path, home in dbt.homes.items() if dbt else ():
+        if path not in properties and {"dbt", "metrics"} & {*_known_formats(home.project, path, True)}:
+            found["dbt"].append(path)
     return found
+
+
+def is_listed(project: Project, path: str) -> bool:
+    """For a file that another imports. One outside the project and its `semantic_paths` is never read."""
+    return any(path in project.files(folder) for folder in ("", *project.config.semantic_paths))
+
+
+def _known_formats(project: Project, path: str, is_property_file: bool) -> tuple[Format, ...]:
+    text, content = project.read_keyed(path)
+    key, codec = key_of("formats", path, str(is_property_file), content), codec_for(tuple[Format, ...])
+    known: tuple[Format, ...] | None = project.cache.find(key, codec)
+    if known is None:
+        *folders, name = path.lower().split("/")
+        known = project.cache.keep(key, codec, tuple(_formats(text, name, folders, is_property_file)))
+    return known
 
 
 def _formats(text: str, name: str, folders: list[str], is_property_file: bool) -> Iterator[Format]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from lineage_gate.model import Kind
 from lineage_gate.readers.dbt import DbtReading
@@ -12,10 +13,12 @@ from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.model import Draft
 from lineage_gate.readers.templates import has_jinja, source_digest
 from lineage_gate.sql.references import Reference
-from lineage_gate.workspace import Project
+from lineage_gate.workspace import Project, YamlMap
 
 _RELATION_CALL = re.compile(r"\{\{-?\s*(ref|source)\s*\(([^()]*)\)\s*-?\}\}")
 _UNVERIFIED = "templates that ask the warehouse"
+_SQL_KEYS = {"expr", "expression", "sql", "model", "filter", "filters", "where", "group_by", "order_by"}
+_UNRENDERED = {"description", "meta", "tests", "data_tests", "pre_hook", "post_hook", "pre-hook", "post-hook"}
 _QUERY = re.compile(r"(?<![\w.\"`])(?:select|from|values)(?![\w.])", re.IGNORECASE)
 
 
@@ -37,6 +40,8 @@ class Layer:
         if self._scopes.setdefault(f"{kind}.{name}", scope) != scope:
             name = f"{scope}.{name}"
         draft = Draft(kind, name, path, line, self.dialect or dialect)
+        if self.dbt and path not in self.dbt.property_files and (home := self.dbt.homes.get(path)):
+            draft.about |= {"package": home.name} | ({"installed": "true"} if home.installed else {})
         self.drafts.append(draft)
         self.nodes.setdefault(draft.id, draft)
         self._lowered.setdefault(draft.id.lower(), draft)
@@ -61,14 +66,34 @@ class Layer:
         rendered = self.dbt.render(text, draft.path, line)
         self.relations |= rendered.relations
         draft.problems += rendered.problems
+        draft.untaken |= rendered.untaken
         if any(problem.code == "needs-warehouse" for problem in rendered.problems):
             # The warehouse may steer it another way, so what it rendered to does not show every edit.
             known = draft.settings.get(_UNVERIFIED, [])
             draft.settings[_UNVERIFIED] = sorted({*known, source_digest(text, draft.dialect)[:8]})
         return rendered.text or text
 
-    def setting(self, text: str, path: str) -> str:
-        return self.dbt.render(text, path, 1).text if self.dbt and has_jinja(text) else text
+    def settled(self, entry: Entry, path: str) -> Entry:
+        """With dbt's Jinja rendered in all but its SQL, which `render` reads later: a window may come from a var."""
+        untaken: set[str] = set()
+
+        def settle(value: Any, key: str) -> Any:
+            if isinstance(value, dict) and key not in _UNRENDERED:
+                settled = YamlMap(value.line if isinstance(value, YamlMap) else entry.line)
+                settled.key_lines = value.key_lines if isinstance(value, YamlMap) else {}
+                settled.update({name: settle(item, name) for name, item in value.items()})
+                return settled
+            if isinstance(value, list):
+                return [settle(item, key) for item in value]
+            if self.dbt and isinstance(value, str) and has_jinja(value) and key not in _SQL_KEYS | _UNRENDERED:
+                rendered = self.dbt.render(value, path, 1)
+                untaken.update(rendered.untaken)
+                return rendered.text.strip() or (value if rendered.problems else None)
+            return value
+
+        result = Entry(settle(entry.written, ""), entry.line)
+        result.untaken = untaken
+        return result
 
     def has_node(self, node: str) -> bool:
         return node in self._scopes

@@ -50,6 +50,8 @@ class Part:
     """Only the project's own metrics can read it."""
     starred: bool = False
     """It is there because a wildcard took it from another cube."""
+    hidden: bool = False
+    key_lines: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(eq=False, slots=True)
@@ -78,7 +80,12 @@ class Draft:
     opaque_digest: str = ""
     """Set when code that we cannot run makes it."""
     ingredients: dict[str, Ingredient] = field(default_factory=dict)
-    unchecked_digest: str = ""
+    untaken: set[str] = field(default_factory=set)
+    """The template branches that its rendering left out."""
+    hidden: bool = False
+    """No query may ask for any of its members."""
+    cased: bool = False
+    """Queries must spell the capitals of its members' names."""
     problems: list[Diagnostic] = field(default_factory=list)
 
     @property
@@ -115,11 +122,13 @@ class Draft:
 
     def describe(self, entry: Entry) -> None:
         self.entry = entry
+        self.untaken |= entry.untaken
         config = entry.get("config")
         metas = [entry.get("meta"), config.get("meta") if isinstance(config, dict) else None]
         owners = [entry.get("owner"), *(meta.get("owner") for meta in metas if isinstance(meta, dict))]
         owner = next(filter(None, owners), None)
         facts = {"label": entry.get("label") or entry.get("title"), "url": entry.get("url")}
+        facts["group"] = config.get("group") if isinstance(config, dict) else entry.get("group")
         facts["owner"] = owner.get("name") or owner.get("email") if isinstance(owner, dict) else owner
         self.about |= {key: fact for key, fact in facts.items() if fact and isinstance(fact, str)}
 
@@ -140,6 +149,7 @@ class Draft:
     def defining(self, part: Part, entry: Entry) -> Iterator[None]:
         """As `checking`. A malformed member stays, so that its readers do not fail too."""
         part.formula = Formula(str(Reference(UNKNOWN, f"invalid #{entry.digest[:8]}")))
+        part.key_lines = entry.key_lines()
         self.source_digest = entry.digest if self.kind == "metric" else ""
         with self.checking("" if part.role == "metric" else part.name, entry.values):
             yield

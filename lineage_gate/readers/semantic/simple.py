@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import partial
 
 from lineage_gate.readers.semantic.entry import Entry
@@ -29,19 +28,13 @@ def define_metrics(metrics: Sequence[tuple[Draft, Entry]], layer: Layer) -> None
         draft.describe(entry)
         draft.add(part := Part(VALUE, "metric", entry.line_of("expression")))
         with draft.defining(part, entry):
-            _check_keys(draft, entry)
+            draft.other_settings = entry.unknown(KEYS)
+            entry.refuse_typos(KEYS, "metric")
             part.formula = Formula(_sql(entry.text("expression"), entry.line_of("expression"), draft, layer, ()))
             defined.append((draft, entry, part))
     for draft, entry, part in defined:
         with draft.checking():
             part.formula = _qualified(part.formula, entry, draft, layer)
-
-
-def _check_keys(draft: Draft, entry: Entry) -> None:
-    draft.other_settings = entry.unknown(KEYS)
-    for key in draft.other_settings:
-        if nearest := get_close_matches(key, KEYS, n=1, cutoff=0.8):
-            raise entry.fault(key, f"is no key of a metric. Did you mean `{nearest[0]}`?")
 
 
 def _qualified(formula: Formula, entry: Entry, draft: Draft, layer: Layer) -> Formula:

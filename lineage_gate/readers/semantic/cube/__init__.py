@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from lineage_gate.model import name_of
 from lineage_gate.readers.semantic.cube import members
 from lineage_gate.readers.semantic.cube.braces import Translator
 from lineage_gate.readers.semantic.cube.cubes import Cube, Written, gather
@@ -13,7 +14,7 @@ from lineage_gate.readers.semantic.cube.templates import CubeFile
 from lineage_gate.readers.semantic.cube.views import include_members
 from lineage_gate.readers.semantic.entry import Entry, Malformed
 from lineage_gate.readers.semantic.layer import Layer
-from lineage_gate.readers.semantic.model import Part, Role
+from lineage_gate.readers.semantic.model import Draft, Part, Role
 from lineage_gate.sql.references import UNKNOWN, references_in
 
 _ROLES: dict[str, Role] = {"measures": "measure", "dimensions": "dimension", "segments": "dimension"}
@@ -24,6 +25,7 @@ _KNOWN_KEYS = {
     *("pre_aggregations", "hierarchies", "folders", "cubes", "includes", "excludes", "view_group", "view_groups"),
     *("rewrite_queries", *_ROLES, *_SETTINGS),
 }
+_JOIN_KEYS = ("name", "sql", "relationship")
 _MENTIONS = ("measures", "dimensions", "segments", "time_dimension", "levels", "drill_members")
 
 
@@ -52,7 +54,7 @@ def _cubes_in(file: CubeFile, layer: Layer) -> Iterator[Cube]:
         for entry in layer.named(document, key, "cube", file.path):
             draft = layer.draft("cube", entry.name, file.path, entry.line_of("name"), "cubes")
             draft.describe(entry)
-            draft.unchecked_digest = file.unchecked_digest
+            draft.untaken |= file.untaken
             yield Cube(entry.name, draft, entry, file, is_view=key == "views")
 
 
@@ -70,7 +72,8 @@ class _Reader:
         """Names come first, since members refer to each other across cubes."""
         draft, entry = cube.draft, cube.entry
         draft.about |= {"type": "view"} if cube.is_view else {}
-        draft.settings = entry.picked(_SETTINGS) | ({"public": False} if members.is_hidden(entry) else {})
+        draft.hidden, draft.cased = members.is_hidden(entry), True
+        draft.settings = entry.picked(_SETTINGS)
         draft.settings |= entry.picked(["data_source"] if entry.get("data_source") != "default" else [])
         draft.other_settings = entry.unknown(_KNOWN_KEYS)
         declared = []
@@ -78,6 +81,8 @@ class _Reader:
             for written in cube.groups[group]:
                 name, kind = written.entry.name, written.entry.get("type")
                 part = Part(name, role, written.line_of(), type=str(kind) if kind and group == "dimensions" else None)
+                # Cube hides a primary key unless it is told otherwise.
+                part.hidden = members.is_hidden(written.entry) and not written.entry.flag("primary_key")
                 declared += [(group, written, part)] if draft.add(part) else []
                 for grain in draft.named(written.entry, "granularities"):
                     part = Part(f"{name}:{grain.name}", role, written.line or grain.line)
@@ -87,7 +92,9 @@ class _Reader:
         for written in cube.groups["joins"]:
             name = written.entry.name
             target = self.cubes[name].draft.id if name in self.cubes else f"cube.{name}"
-            declared.append(("joins", written, draft.add_join(target, name, written.line_of())))
+            declared.append(("joins", written, part := draft.add_join(target, name, written.line_of())))
+            if unknown := written.entry.unknown(_JOIN_KEYS):
+                draft.other_settings[part.name] = unknown
         return declared
 
     def base_of(self, cube: Cube) -> str:
@@ -121,6 +128,11 @@ class _Reader:
     def define(self, cube: Cube, group: str, written: Written, part: Part) -> None:
         entry, sql = written.entry, self._translator(cube, written)
         with cube.draft.defining(part, entry):
+            if written.line:
+                # The keys of a member that it inherits from another file have no lines in this one.
+                part.key_lines = {}
+            if group != "granularities":
+                entry.refuse_typos(_JOIN_KEYS if group == "joins" else members.KNOWN_KEYS, group.removesuffix("s"))
             if group == "joins":
                 part.formula = members.join(entry, cube, self.cubes.get(entry.name), sql)
                 return
@@ -131,6 +143,14 @@ class _Reader:
             starts = sql.reached if cube.is_view else [cube.draft.id]
             joins = [*formula.joins, *sql.joins, *self._layer.joins_between(starts, sql.reached)]
             part.formula = replace(formula, joins=joins)
+            if not cube.is_view and not any(other.is_opaque for other in self.cubes.values()):
+                self._check_joined(cube.draft, sql.reached, written.line_of())
+
+    def _check_joined(self, draft: Draft, others: Iterable[str], line: int) -> None:
+        """Cube compiles a member that reads a cube with no join to it, and fails only when someone asks for it."""
+        for other in sorted(others):
+            if other != draft.id and not self._layer.joins_between([draft.id], [other]):
+                draft.dangling("join to", name_of(other), line, "Add one, or point this at something else.")
 
     def check_mentions(self, cube: Cube) -> None:
         """Rollups, hierarchies and drill-downs change no value, but Cube refuses one that names a missing member."""

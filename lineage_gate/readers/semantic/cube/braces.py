@@ -114,6 +114,8 @@ class Translator:
         self.reached.add(way[0].draft.id)
         self.joins += [here.draft.reference(f"join:{there.name}") for here, there in pairwise(way)]
         draft = way[-1].draft
+        if (near := draft.part(names[0])) and near.name != names[0]:
+            return self._cube.draft.dangling("member", names[0], self._line, f"Did you mean `{near.name}`?")
         if (custom := ":".join(names)) in draft.parts or not names[1:]:
             return draft.reference(custom)
         return at_grain(draft.reference(names[0]), names[1])

@@ -84,7 +84,7 @@ def join(entry: Entry, cube: Cube, target: Cube | None, sql: Translator) -> Form
 
 def _options(entry: Entry) -> dict[str, Any]:
     flags = {key: entry.flag(key) for key in ("multi_stage", "sub_query")}
-    return entry.picked(_AS_WRITTEN) | flags | {"hidden": is_hidden(entry) and not entry.flag("primary_key")}
+    return entry.picked(_AS_WRITTEN) | flags
 
 
 def _window(window: Entry) -> dict[str, Any]:

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 
-from lineage_gate.model import digest
+from lineage_gate.model import Ingredient, digest
 from lineage_gate.readers.semantic.cube.cubes import Cube
 from lineage_gate.readers.semantic.cube.templates import CubeFile
 from lineage_gate.readers.semantic.entry import Entry
+from lineage_gate.readers.semantic.files import is_listed
 from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.workspace import Project
 
 _SCRIPT_CUBE = re.compile(r"(?<![\w.$])(?:cube|view)\s*\(\s*(?:[`'\"](\w+)[`'\"]\s*,|[^(){};]+,\s*\{|`[^`]*`\s*,)")
 _SCRIPT_MARK = re.compile(r"\b(?:sql|sql_table|sqlTable|join_path|joinPath|measures)\s*:|\bcube\(\s*`")
 _SCRIPT_TOKEN = re.compile(r"""`[^`]*`|'[^'\n]*'|"[^"\n]*"|//[^\n]*|/\*.*?\*/|\w+|\S""", re.DOTALL)
+_SCRIPT_IMPORT = re.compile(r"""\b(?:from|import|require)\s*\(?\s*['"`](\.[^'"`\n]+)""")
 _YAML_NAME = re.compile(r"""^( *)- name: *['"]?([^\n'"]+)""", re.MULTILINE)
 _TABLE = re.compile(
     r"""(?:\b(?:from|join)\s|\b(?:ref|dbt_model)\(|sql_?table['"]?\s*:)\s*[`'"]?\s*((?:"?\w+"?\.)*"?\w+)""",
@@ -25,10 +29,29 @@ def script_cubes(path: str, layer: Layer) -> Iterator[Cube]:
     text = layer.project.read_text(path) or ""
     if not _SCRIPT_MARK.search(text):
         return
-    tokens = [token for token in _SCRIPT_TOKEN.findall(text) if not token.startswith(("//", "/*"))]
     file = CubeFile(path, failure=("dynamic-sql", "it is defined in JavaScript, which only Cube can run.", 0))
     found = [(match[1], match.start()) for match in _SCRIPT_CUBE.finditer(text) if not _is_comment(text, match.start())]
-    yield from _cubes(file, text, found, digest(*tokens), layer)
+    file.ingredients = _imported(path, layer.project) if found else {}
+    yield from _cubes(file, text, found, _script_digest(text), layer)
+
+
+def _script_digest(text: str) -> str:
+    return digest(*(token for token in _SCRIPT_TOKEN.findall(text) if not token.startswith(("//", "/*"))))
+
+
+def _imported(path: str, project: Project) -> dict[str, Ingredient]:
+    """The repository's modules that a script imports, directly or not: they may hold its SQL."""
+    found: dict[str, Ingredient] = {}
+    pending = [path]
+    while pending:
+        importer = pending.pop()
+        for name in _SCRIPT_IMPORT.findall(project.read_text(importer) or ""):
+            stem = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
+            for own in (stem + ending for ending in ("", ".js", ".json", "/index.js")):
+                if f"file {own}" not in found and is_listed(project, own):
+                    found[f"file {own}"] = Ingredient(_script_digest(project.read_text(own) or ""), own, 1)
+                    pending.append(own)
+    return dict(sorted(found.items()))
 
 
 def _is_comment(text: str, offset: int) -> bool:

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from lineage_gate.model import Ingredient, InputError, digest
+from lineage_gate.readers.semantic.files import is_listed
 from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.readers.templates import (
     UNKNOWN_PREFIX,
@@ -44,7 +45,7 @@ class CubeFile:
     document: Any = None
     failure: tuple[str, str, int] | None = None
     """Why its cubes are opaque: a diagnostic's code, message and line."""
-    unchecked_digest: str = ""
+    untaken: set[str] = field(default_factory=set)
     ingredients: dict[str, Ingredient] = field(default_factory=dict)
     calls: dict[str, str] = field(default_factory=dict)
     """By its stand-in, each call that is left to dbt or that only Python could answer."""
@@ -82,8 +83,7 @@ def read_file(path: str, layer: Layer, python: Sequence[str]) -> CubeFile:
             file.ingredients |= {f"file {name}": _code(layer, name) for name in python}
             return file
     per_tenant = [" ".join(tag.body.split()) for tag in tags(text) if "COMPILE_CONTEXT" in tag.body]
-    if unchecked := [*sorted(run.branches - run.taken), *(tag for tag in per_tenant if " in " in tag or "=" in tag)]:
-        file.unchecked_digest = digest(*unchecked)
+    file.untaken = (run.branches - run.taken) | {tag for tag in per_tenant if " in " in tag or "=" in tag}
     unknowns = [(cause, line) for cause, line in run.unknowns.items() if cause.code]
     if unknowns:
         file.ingredients |= {f"file {name}": _code(layer, name) for name in python}
@@ -190,8 +190,7 @@ class _CubeRun(Run):
     def _import(self, match: re.Match[str]) -> str:
         name, folders = match[1] or match[3], self._file.path.split("/")[:-1]
         paths = [posixpath.normpath("/".join([*folders[:depth], name])) for depth in range(len(folders), -1, -1)]
-        known = set(self._project.files())
-        if (path := next((path for path in paths if path in known), None)) is None:
+        if (path := next((path for path in paths if is_listed(self._project, path)), None)) is None:
             return match[0]
         text = self._project.read_text(path) or ""
         self._file.ingredients[f"file {path}"] = Ingredient(digest(*text.split()), path, 1)

@@ -35,6 +35,7 @@ def _include(view: Cube, entry: Entry, cubes: Mapping[str, Cube], layer: Layer) 
     joins = [here.draft.reference(f"join:{there.name}") for here, there in pairwise(way)]
     if entry.flag("split"):
         draft = layer.draft("cube", f"{view.name}_{alias}", draft.path, entry.line, "cubes")
+        draft.hidden, draft.cased = view.draft.hidden, True
     if cube.is_opaque and "*" in entry.items("includes"):
         draft.reads.append(Place(cube.draft.id, None))
     for name, included, is_starred in _included(entry, cube):

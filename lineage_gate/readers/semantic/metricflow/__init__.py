@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.readers.semantic.metricflow.configs import Section, is_enabled
 from lineage_gate.readers.semantic.metricflow.filters import Semantics
 from lineage_gate.readers.semantic.metricflow.metrics import FormulaWriter, Metric, Metrics, outline
 from lineage_gate.readers.semantic.metricflow.models import (
     SemanticModel,
     add_measure,
     embedded_model,
-    is_enabled,
     standalone_model,
 )
 from lineage_gate.readers.semantic.metricflow.paths import Paths
@@ -40,28 +40,31 @@ class DbtSemantics:
         self._retired: list[tuple[Draft, Entry]] = []
         self._proxies: list[tuple[str, Entry]] = []
         for path, document in documents.items():
-            for entry in self._enabled(document, "semantic_models", path):
+            for entry in self._enabled(document, "semantic-models", path):
                 self._models.append(model := standalone_model(entry, path, layer))
                 self._proxies += [(path, m) for m in model.draft.named(entry, "measures") if m.flag("create_metric")]
             for entry in _models_in(document):
-                self._read_embedded(entry, path)
+                if "semantic_model" in entry:
+                    self._read_embedded(layer.settled(entry, path), path)
 
-    def _enabled(self, document: Entry, key: str, path: str) -> Iterator[Entry]:
-        entries = self._layer.named(document, key, "exposure" if key == "saved_queries" else "cube", path)
-        return (entry for entry in entries if is_enabled(entry, path, self._layer))
+    def _enabled(self, document: Entry, section: Section, path: str) -> Iterator[Entry]:
+        layer, key = self._layer, section.replace("-", "_")
+        written = layer.named(document, key, "exposure" if section == "saved-queries" else "cube", path)
+        entries = (layer.settled(entry, path) for entry in written)
+        return (entry for entry in entries if is_enabled(section, entry, path, layer))
 
     def _read_embedded(self, entry: Entry, path: str) -> None:
         if (model := embedded_model(entry, path, self._layer)) is None:
             return
         self._models.append(model)
         for metric in model.draft.named(entry, "metrics"):
-            is_new = metric.name.lower() not in model.measures
-            if str(metric.get("type")).lower() == "simple" and is_new and is_enabled(metric, path, self._layer):
+            is_new = metric.name.lower() not in model.measures and is_enabled("metrics", metric, path, self._layer)
+            if str(metric.get("type")).lower() == "simple" and is_new:
                 add_measure(model, metric, self._layer)
             self.declare_metric(metric, path, model)
 
     def declare_metric(self, entry: Entry, path: str, holder: SemanticModel | None = None) -> None:
-        if not is_enabled(entry, path, self._layer):
+        if not is_enabled("metrics", entry, path, self._layer):
             return
         draft = self._layer.draft("metric", entry.name, path, entry.line_of("name"))
         draft.describe(entry)
@@ -70,7 +73,9 @@ class DbtSemantics:
             self._retired.append((draft, entry))
             return
         with draft.defining(part, entry):
-            self._metrics.append(outline(draft, entry, holder))
+            self._metrics.append(metric := outline(draft, entry, holder))
+            # The second is how a manifest says it.
+            part.hidden = metric.entry.flag("hidden") or metric.entry.flag("is_private")
 
     def define(self) -> None:
         layer = self._layer
@@ -88,7 +93,7 @@ class DbtSemantics:
             with draft.defining(draft.parts[VALUE], entry):
                 draft.parts[VALUE].formula = retired_formula(draft, entry, layer)
         for path, document in self._documents.items():
-            for entry in self._enabled(document, "saved_queries", path):
+            for entry in self._enabled(document, "saved-queries", path):
                 read_saved_query(entry, path, semantics)
 
     def _find_spine(self, semantics: Semantics) -> None:

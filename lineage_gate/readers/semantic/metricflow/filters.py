@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from lineage_gate.readers.semantic.entry import Malformed
@@ -13,8 +14,9 @@ from lineage_gate.readers.semantic.metricflow.models import SemanticModel
 from lineage_gate.readers.semantic.metricflow.paths import Paths
 from lineage_gate.readers.semantic.model import Draft
 from lineage_gate.readers.semantic.spelling import GRAINS, at_grain, literal
+from lineage_gate.readers.templates import UNKNOWN_PREFIX
 from lineage_gate.readers.templates.tags import tags
-from lineage_gate.sql.references import MISSING, Masked, Reference
+from lineage_gate.sql.references import MISSING, Masked, Reference, rewrite_names
 
 _PARAMETERS = {
     "Dimension": ("name", "entity_path"),
@@ -102,7 +104,13 @@ class Resolver:
             if tag.kind == "{" and (item := parse_item(tag.body, line)):
                 text = text[: tag.start] + self._sql(item, line, start) + text[tag.end :]
         masked = Masked(text)
-        return masked.restore(self._semantics.layer.render(masked.text, self._draft, line))
+        sql = masked.restore(self._semantics.layer.render(masked.text, self._draft, line))
+        return rewrite_names(sql, self._draft.dialect, partial(self._bare_path, line, start)) if "__" in sql else sql
+
+    def _bare_path(self, line: int, start: SemanticModel | None, names: Sequence[str]) -> tuple[str, int] | None:
+        """MetricFlow's query has a column for each path, so a filter may name one with no call around it."""
+        is_path = "__" in names[0] and not names[0].startswith(UNKNOWN_PREFIX)
+        return (self._sql(Item("Dimension", {"name": names[0]}), line, start), 1) if is_path else None
 
     def _sql(self, item: Item, line: int, start: SemanticModel | None) -> str:
         if item.function == "Metric":

@@ -44,7 +44,7 @@ def outline(draft: Draft, entry: Entry, holder: SemanticModel | None) -> Metric:
     params = entry.child("type_params")
     nested = params.child("cumulative_type_params").over(params.child("conversion_type_params"))
     flat = nested.over(params).over(entry)
-    metric = Metric(draft, flat, entry.choice("type", TYPES))
+    metric = Metric(draft, flat, entry.choice("type", TYPES, "simple"))
     if metric.type == "simple" and holder and "type_params" not in entry:
         values = entry.picked(("name", "fill_nulls_with", "join_to_timespine"))
         metric.inputs["measure"] = Input(Entry(values, entry.line), True, holder)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from lineage_gate.readers.semantic.entry import Entry, Malformed
 from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.readers.semantic.metricflow.configs import is_enabled
 from lineage_gate.readers.semantic.model import Draft, Formula, Part, Role
 from lineage_gate.readers.semantic.spelling import GRAINS, aggregate, literal
 
@@ -43,24 +44,17 @@ class SemanticModel:
         return elements.get(name.lower()) or self.draft.dangling(kind, name, line)
 
 
-def is_enabled(entry: Entry, path: str, layer: Layer) -> bool:
-    config = entry.get("config")
-    value = config.get("enabled", entry.get("enabled")) if isinstance(config, dict) else entry.get("enabled")
-    return layer.setting(str(value), path).strip().lower() != "false"
-
-
 def standalone_model(entry: Entry, path: str, layer: Layer) -> SemanticModel:
     """An entry of `semantic_models:`."""
-    model = SemanticModel(draft := layer.draft("cube", entry.name, path, entry.line_of("name"), "dbt"))
-    draft.describe(entry)
+    model = SemanticModel(draft := _draft(entry, path, entry.line_of("name"), layer))
     with draft.checking():
         layer.base(f"{{{{ {entry.text('model').strip('{} ')} }}}}", draft, entry.line_of("model"))
-    with draft.checking():
-        _settings(model, entry, entry.child("defaults"))
     for dimension in draft.named(entry, "dimensions"):
         _dimension(model, dimension, layer)
     for entity in draft.named(entry, "entities"):
         _entity(model, entity, layer)
+    with draft.checking():
+        _settings(model, entry, entry.child("defaults"))
     for measure in draft.named(entry, "measures"):
         add_measure(model, measure, layer)
     return model
@@ -69,15 +63,15 @@ def standalone_model(entry: Entry, path: str, layer: Layer) -> SemanticModel:
 def embedded_model(entry: Entry, path: str, layer: Layer) -> SemanticModel | None:
     """An entry of `models:` that has `semantic_model:`. None when either is disabled."""
     switch = entry.get("semantic_model")
-    own = Entry(switch if isinstance(switch, dict) else {"enabled": switch or False}, entry.line_of("semantic_model"))
+    own = Entry(switch if isinstance(switch, dict) else {"enabled": switch}, entry.line_of("semantic_model"))
+    own.values["name"] = str(own.get("name") or entry.name)
     call = f"{{{{ ref({entry.name!r}) }}}}"
-    if not (is_enabled(own, path, layer) and is_enabled(entry, path, layer) and layer.exists(call, path)):
+    # Its `enabled: true` does not beat the project file, as a `config` would.
+    is_on = own.flag("enabled", True) and is_enabled("semantic-models", Entry(own.picked(["name"])), path, layer)
+    if not (is_on and layer.exists(call, path)):
         return None
-    model = SemanticModel(draft := layer.draft("cube", str(own.get("name") or entry.name), path, own.line, "dbt"))
-    draft.describe(own.over(entry))
+    model = SemanticModel(draft := _draft(own.over(entry), path, own.line, layer))
     layer.base(call, draft, entry.line_of("name"))
-    with draft.checking():
-        _settings(model, entry, entry)
     for key, derived, add in (("dimension", "dimensions", _dimension), ("entity", "entities", _entity)):
         for column in (Entry(item) for item in entry.items("columns") if isinstance(item, dict)):
             with draft.checking():
@@ -87,13 +81,24 @@ def embedded_model(entry: Entry, path: str, layer: Layer) -> SemanticModel | Non
         with draft.checking():
             for element in draft.named(entry.child("derived_semantics"), derived):
                 add(model, element, layer)
+    with draft.checking():
+        _settings(model, entry, entry)
     return model
+
+
+def _draft(entry: Entry, path: str, line: int, layer: Layer) -> Draft:
+    draft = layer.draft("cube", entry.name, path, line, "dbt")
+    draft.describe(entry)
+    draft.about["type"] = "semantic model"
+    return draft
 
 
 def _settings(model: SemanticModel, entry: Entry, defaults: Entry) -> None:
     model.primary_entity = entry.text("primary_entity", "").lower()
     model.default_time = defaults.text("agg_time_dimension", "")
-    model.draft.settings |= {"primary_entity": model.primary_entity} if model.primary_entity else {}
+    # It begins the path to each dimension. Where it repeats the name of a key, it says nothing new.
+    if model.primary_entity not in {"", *model.unique_entities}:
+        model.draft.settings["primary_entity"] = model.primary_entity
 
 
 def _expression(model: SemanticModel, entry: Entry, layer: Layer) -> str:
@@ -126,11 +131,13 @@ def add_measure(model: SemanticModel, entry: Entry, layer: Layer) -> None:
     """A measure, or the aggregation that a simple metric of the newer form spells out itself."""
     part = model.add(model.measures, "measure", entry, "measure")
     with model.draft.defining(part, entry):
+        if "filter" in entry and "type" not in entry:
+            raise entry.fault("filter", "is no key of a measure. Put it on the metric")
         kind, details = entry.choice("agg", _AGGREGATIONS), entry.child("agg_params").over(entry)
         options = {
             "percentile": _fraction(details) if kind == "percentile" else None,
             "discrete": details.flag("use_discrete_percentile")
-            or details.text("percentile_type", "").lower() == "discrete",
+            or details.choice("percentile_type", ("discrete", "continuous"), "") == "discrete",
             "approximate": details.flag("use_approximate_percentile"),
         }
         time = entry.text("agg_time_dimension", model.default_time)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from lineage_gate.model import Place
 from lineage_gate.readers.semantic.entry import Entry
+from lineage_gate.readers.semantic.metricflow.configs import config_of
 from lineage_gate.readers.semantic.metricflow.filters import Item, Resolver, Semantics, parse_item
 from lineage_gate.readers.semantic.model import VALUE, Draft, Formula, Part
 from lineage_gate.readers.semantic.spelling import closed
@@ -18,10 +19,10 @@ def read_saved_query(entry: Entry, path: str, semantics: Semantics) -> None:
         _query(draft, entry.child("query_params"), semantics)
     for own in draft.named(entry, "exports"):
         export = layer.draft("exposure", f"{draft.name}.{own.name}", path, own.line_of("name"), "saved_query")
-        export.about = {key: draft.about[key] for key in ("owner",) if key in draft.about} | {"type": "export"}
+        export.about |= {key: draft.about[key] for key in ("owner",) if key in draft.about} | {"type": "export"}
         export.reads.append(Place(draft.id, None))
         with export.checking(written=[own.values, entry.get("config")]):
-            config = own.child("config").over(entry.child("config"))
+            config = own.child("config").over(config_of("saved-queries", entry, path, layer))
             export.settings = config.picked(("database", "schema")) | {"alias": config.text("alias", own.name)}
 
 
