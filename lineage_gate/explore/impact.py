@@ -43,7 +43,7 @@ def _entries(view: View, node: Node, names: list[str | None], changed: list[Plac
         yield "metrics", entry
     elif node.kind == "cube":
         for column in node.columns:
-            if None in names or column.name in names:
+            if column.role != "join" and (None in names or column.name in names):
                 group = "measures" if column.role == "measure" else "dimensions"
                 yield group, entry | {"name": f"{node.name}.{column.name}"}
     elif node.kind == "exposure":

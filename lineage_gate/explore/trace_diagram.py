@@ -24,8 +24,13 @@ def _stands_alone(node: Node, places: list[Place]) -> bool:
     return node.kind == "metric" or places == [Place(node.id, None)]
 
 
+def _title(node: Node) -> str:
+    """A cube or metric often has the name of the model under it."""
+    return f"{node.kind} {node.name}" if node.kind in ("cube", "metric", "exposure") else node.name
+
+
 def _text(node: Node, place: Place, *, alone: bool) -> str:
-    return node.name if alone else place.column or "(all rows)"
+    return _title(node) if alone else place.column or "(all rows)"
 
 
 def _quoted(text: str) -> str:
@@ -49,7 +54,7 @@ def trace_dot(trace: Trace) -> str:
             f'fillcolor="{_FILLS.get(node.kind, _MODEL_FILL)}"{", penwidth=2.5" * (place in trace.subject.places)}];'
             for place in places
         ]
-        opening = [f"  subgraph cluster_{index} {{", f"    label={_quoted(node.name)};"]
+        opening = [f"  subgraph cluster_{index} {{", f"    label={_quoted(_title(node))};"]
         lines += inner if alone else [*opening, *(f"  {line}" for line in inner), "  }"]
     for edge in trace.edges:
         dashes = ", style=dashed" if edge.type in ROW_TYPES else ""
@@ -64,7 +69,7 @@ def trace_mermaid(trace: Trace) -> str:
     for index, (node, places) in enumerate(_boxes(trace)):
         alone = _stands_alone(node, places)
         inner = [f'  {ids[place]}["{mermaid_label(_text(node, place, alone=alone))}"]' for place in places]
-        opening = f'  subgraph t{index}["{mermaid_label(node.name)}"]'
+        opening = f'  subgraph t{index}["{mermaid_label(_title(node))}"]'
         lines += inner if alone else [opening, *(f"  {line}" for line in inner), "  end"]
     for edge in trace.edges:
         arrow = "-.->" if edge.type in ROW_TYPES else "-->"

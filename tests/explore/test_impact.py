@@ -3,6 +3,8 @@
 import pytest
 
 from tests.explore.samples import PROJECT, names
+from tests.semantic.support import PROJECTS
+from tests.support.cli import run
 from tests.support.git import Repo
 
 JSON = ("--format", "json")
@@ -18,6 +20,11 @@ def test_impact_is_grouped_and_names_owners(ask):
         "\nConsumers\n  board  dashboard; owner Finance; https://bi.example.com/board\n"
         "\nOwners: Finance\n"
     )
+
+
+def test_a_cubes_joins_are_not_listed_as_dimensions():
+    found = run("impact", "shop.customers.home_id", *JSON, "--project", PROJECTS / "cube", "--no-cache").json
+    assert names(found["dimensions"]) == ["sales.home_continent"]
 
 
 def test_impact_follows_columns_and_widens_at_a_filter(ask):

@@ -11,10 +11,12 @@ from openlineage.client.serde import Serde
 from playwright.sync_api import sync_playwright
 
 from lineage_gate import extract_lineage
+from lineage_gate.explore.references import full_reference
 from lineage_gate.explore.trace import trace
 from lineage_gate.explore.view import View
 from tests.explore.samples import FCT_ORDERS, HOSTILE, HOSTILE_PROJECT, PROJECT, STG_ORDERS, run_event, run_results
 from tests.explore.serving import API, real_server
+from tests.semantic.support import files_of
 from tests.support.cli import run
 from tests.support.projects import write
 from tests.support.tools import ROOT, require
@@ -180,6 +182,55 @@ def test_each_view_has_a_link_and_back_goes_back(page, show):
     spot(page, "model.dim_people.email").click()
     page.go_back()
     page.locator(f'[data-ref="{TOTAL}"][aria-pressed=true]').wait_for()
+
+
+def test_a_link_takes_the_prefixed_references(page, show, project):
+    references = View(extract_lineage(project)).references
+    show()
+    for reference in (
+        "table:warehouse/raw/orders",
+        "table:db/analytics/fct_orders",
+        "column:raw/public/orders/amount",
+        "column:db/analytics/fct_orders/order_total",
+        "entity:shop/orders",
+        "metric:shop/monthly_revenue",
+        "metric:orders/total_revenue",
+    ):
+        page.goto(f"{page.url.partition('#')[0]}#select={reference}")
+        [place] = references.resolve(reference).places
+        page.locator(f'[data-ref="{full_reference(place)}"][aria-pressed=true]').wait_for()
+        assert "is not in this lineage" not in page.locator("#panel").inner_text()
+
+
+def test_a_metrics_wire_starts_at_its_measure_even_if_the_cube_has_no_other(page, show, project):
+    cube = "cubes: [{name: one, sql_table: fct_orders, measures: [{name: total, type: sum, sql: order_total}]}]"
+    write(project, {"cubes/one.yml": cube, "metrics/one.yml": "metrics: [{name: only, expression: one.total}]"})
+    show()
+    rows = "buildScene().wires.filter((wire) => wire.to.table.data.name === 'only').map((wire) => wire.fromRow)"
+    assert page.evaluate(rows) == [0]
+
+
+def test_cubes_that_join_each_other_stand_side_by_side_on_their_own_tables(page, show, tmp_path):
+    show(folder=write(tmp_path / "cubes", files_of("cube")))
+    assert page.locator('[data-node="source.shop.regions"] .entity .name').all_inner_texts() == [
+        "named_regions",
+        "regions",
+    ]
+    lefts = [page.locator(f'[data-node="cube.{name}"]').bounding_box()["x"] for name in ("customers", "regions")]
+    assert lefts[0] == lefts[1]
+
+
+def test_a_trace_among_many_columns_is_in_view(page, show, tmp_path):
+    columns = ", ".join(f"c{number}" for number in range(14))
+    models = {f"m{number}.sql": f"select {columns} from raw.t{number}" for number in range(8)}
+    show(
+        folder=write(tmp_path / "wide", models | {"last.sql": "select m0.c1 + m7.c1 as x from m0, m7"}),
+        link="#select=last.x",
+    )
+    boxes = [row.bounding_box() for row in page.locator(".row.lit").all()]
+    assert len(boxes) == 5
+    assert all(0 < box["y"] < 900 for box in boxes)
+    assert page.locator(".card.dim").count() == 12
 
 
 def test_a_link_to_something_that_has_gone_says_so(page, show):

@@ -159,7 +159,10 @@ def svg_of(dot):
 
 def test_graphviz_renders_the_dot(ask):
     drawn = svg_of(ask("lineage", "metric", "monthly_revenue", "--format", "dot").out)
-    assert set(drawn["node"]) == {"amount", "quantity", "order_total", "total_revenue", "monthly_revenue", "board"}
+    assert set(drawn["node"]) == {
+        *("amount", "quantity", "order_total", "total_revenue"),
+        *("metric monthly_revenue", "exposure board"),
+    }
     assert sorted(drawn["edge"]) == [*["derived"] * 2, *["direct"] * 3, "measure_source", "metric_source"]
 
 

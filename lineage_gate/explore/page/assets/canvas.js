@@ -62,7 +62,7 @@ function drawCard({ table, title, head: headHeight, rows, entities, footer, x, y
   const head = spotButton(table.whole, "head", trace, tileOf(table), name, dot);
   head.style.height = `${headHeight}px`;
   const lines = rows.map((spot) => {
-    const label = make("span", "name", spot.column?.name);
+    const label = make("span", "name", rowName(spot.column));
     return spotButton(spot, "row", trace, label, statusDot(spot.column?.status, ROOT_CAUSES.has(spot)), glyphOf(spot));
   });
   for (const cube of entities) {

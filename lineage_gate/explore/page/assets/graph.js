@@ -62,6 +62,19 @@ function spotNamed(reference) {
   return nearest;
 }
 
+/** What a prefixed reference such as `column:db/raw/orders/amount` may mean, in dotted form. @param {string} reference */
+function dottedForms(reference) {
+  const [, prefix, path] = /^(table|column|entity|metric):(.+)$/.exec(reference) ?? [];
+  if (!prefix) return [];
+  const parts = path.split("/");
+  const column = prefix === "column" ? `.${parts.pop()}` : "";
+  const last = parts.at(-1);
+  if (prefix === "metric") return [`metric.${last}`, `cube.${parts.slice(-2).join(".")}`];
+  if (prefix === "entity") return [`cube.${last}`, `model.${last}`];
+  const ours = ["model", "snapshot", "seed"].map((kind) => `${kind}.${last}`);
+  return [parts.join("."), `source.${parts[0]}.${last}`, parts.slice(1).join("."), ...ours].map((name) => name + column);
+}
+
 /** @param {Table} table */
 function titleOf({ data }) {
   return data.kind === "exposure" ? (data.about.label ?? data.name) : data.name;

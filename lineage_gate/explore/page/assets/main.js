@@ -6,13 +6,14 @@ let current;
 /** Draws the state. @param {Spot | null} [pinned] What keeps its place on the screen. */
 function render(pinned = state.selected ?? (IS_SMALL ? null : anchor)) {
   const before = shownButton(pinned)?.getBoundingClientRect() ?? null;
-  const focused = focusedSpot();
+  const [focused, isFirst] = [focusedSpot(), !buttons.size];
   const scene = buildScene();
   current = { scene, layout: layOut(scene, viewport.clientWidth - 1) };
   draw(scene, current.layout);
   fitWidth(current.layout);
   const element = shownButton(pinned);
   if (element) keepInView(element, before);
+  if (isFirst || (element && !before)) centreDrawing(element);
   if (focused) focusOn(shownButton(focused) ? focused : state.selected);
   drawPanel();
   drawControls();

@@ -198,7 +198,7 @@ function overview() {
     !IS_SMALL &&
       section(
         "Start from",
-        starts.sort((a, b) => b.lane - a.lane).map((one) => spotItem(one.whole, kindOf(one.whole))),
+        starts.sort((a, b) => b.lane - a.lane || b.into.length - a.into.length).map((one) => spotItem(one.whole, kindOf(one.whole))),
       ),
     section(
       "Keys",

@@ -1,6 +1,8 @@
 // Which cards, rows and wires are drawn. A small project is drawn whole, and a large one around the selection.
 
 const IS_SMALL = TABLES.length <= 60;
+/** With more columns, those outside a trace would push it off the screen. */
+const HAS_FEW_COLUMNS = TABLES.reduce((sum, table) => sum + table.columns.length, 0) <= 120;
 const MOST_CARDS = 120;
 const MOST_ROWS = 14;
 // A cube's card must leave its lane room for the longest heading.
@@ -11,7 +13,7 @@ const SIZE = {
   pad: 5,
   title: 156,
   leastCard: 132,
-  leastCubeCard: 146,
+  leastCubeCard: 166,
   mostCard: 232,
 };
 
@@ -51,7 +53,8 @@ function makeCard(table, drawn, trace) {
   const noun = table.data.kind === "cube" ? "member" : "column";
   const more = counted(hidden, rows.length ? `more ${noun}` : noun);
   const footer = hidden ? more : state.columns && expanded.has(table) ? "Show fewer" : "";
-  const readers = new Set(table.out.map((link) => link.target.table));
+  // A cube that merely joins to a table does not stand on it.
+  const readers = new Set(table.whole.out.filter((link) => !link.target.column).map((link) => link.target.table));
   const isEntity = (/** @type {Table} */ reader) => reader.data.kind === "cube" && drawn.has(reader);
   const entities = table.data.kind === "cube" ? [] : [...readers].filter(isEntity);
   const lines = rows.length + entities.length + (footer ? 1 : 0);
@@ -62,7 +65,7 @@ function makeCard(table, drawn, trace) {
   const widest = Math.max(
     ...title.map((line) => widthOfText(line, "600 13px") + 58 + dot),
     widthOfText(detailOf(table), "11px") + 58 + dot,
-    ...rows.map(({ column }) => widthOfText(column?.name ?? "", "550 12.5px") + 40 + (column?.status ? 16 : 0)),
+    ...rows.map(({ column }) => widthOfText(rowName(column), "550 12.5px") + 40 + (column?.status ? 16 : 0)),
     ...entities.map((cube) => widthOfText(cube.data.name, "12.5px") + 82),
   );
   const width = Math.ceil(clamp(widest, table.lane === 2 ? SIZE.leastCubeCard : SIZE.leastCard, SIZE.mostCard));
@@ -84,10 +87,15 @@ function titleLines(name) {
   return lines;
 }
 
+/** @param {Spot["column"]} column */
+function rowName(column) {
+  return column?.name === "*" ? "* other columns" : (column?.name ?? "");
+}
+
 /** @param {Table} table @param {Trace | null} trace */
 function rowsOf(table, trace) {
   if (expanded.has(table)) return table.columns;
-  const room = drawsAll() || table === anchor?.table ? MOST_ROWS : 0;
+  const room = (drawsAll() && (HAS_FEW_COLUMNS || !trace)) || table === anchor?.table ? MOST_ROWS : 0;
   const stands = (/** @type {Spot} */ { column }) =>
     (column?.change && column.change !== "affected") || column?.status === "fail" || column?.status === "warn";
   const needed = [
@@ -107,7 +115,11 @@ function makeWires(cards, trace) {
   for (const to of cards.values()) {
     /** @type {Map<Table, Link[]>} */
     const bySource = new Map();
-    for (const link of to.table.into) ensure(bySource, link.source.table, () => []).push(link);
+    // Cubes join each other in long chains, which would stretch the drawing where nobody asked about them.
+    const shown = to.table.into.filter(
+      (link) => link.target.column?.role !== "join" || link.change || trace?.links.has(link),
+    );
+    for (const link of shown) ensure(bySource, link.source.table, () => []).push(link);
     for (const [table, links] of bySource) {
       const from = cards.get(table);
       if (from) wires.push(...(from === to ? wiresWithin(to, links, trace) : wiresBetween(from, to, links, trace)));
@@ -141,6 +153,7 @@ function wiresBetween(from, to, links, trace) {
     link.change || (isLit(link) && [link.source, link.target].some((end) => trace?.spots.has(end)));
   const entity = from.entities.indexOf(to.table);
   const readsAll =
+    to.table.data.kind !== "metric" &&
     new Set(links.filter((link) => !link.target.column).map((link) => link.source)).size > from.table.columns.length;
   // Filters and rows are drawn only where they tell something: in a trace, in a diff, or as all that joins two tables.
   const values = links.filter((link) => !ROW_TYPES.includes(link.type));

@@ -18,11 +18,11 @@ let state = stateOfAddress();
 function stateOfAddress() {
   const query = new URLSearchParams(location.hash.slice(1));
   const [select, direction, depth] = ["select", "direction", "depth"].map((key) => query.get(key));
-  const selected = select ? spotNamed(select) : null;
-  const isFound = selected && select && referenceOf(selected).toLowerCase().endsWith(select.toLowerCase());
+  const meanings = (select ? [select, ...dottedForms(select)] : []).map((name) => ({ name, spot: spotNamed(name) }));
+  const found = meanings.find(({ name, spot }) => spot && referenceOf(spot).toLowerCase().endsWith(name.toLowerCase()));
   return {
-    selected,
-    missing: isFound ? null : select,
+    selected: (found ?? meanings.find(({ spot }) => spot))?.spot ?? null,
+    missing: found ? null : select,
     direction: direction === "upstream" || direction === "downstream" ? direction : DEFAULTS.direction,
     depth: depth === "all" ? Infinity : (DEPTHS.find((one) => depth && one >= Number(depth)) ?? DEFAULTS.depth),
     columns: query.get("columns") !== "off",

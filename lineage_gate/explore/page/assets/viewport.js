@@ -1,6 +1,7 @@
 // Zooming and panning. The viewport scrolls natively, so wheels, touch and focus all work as usual.
 
 const ZOOM = { least: 0.2, readable: 0.6, scrolling: 0.85, most: 2, step: 1.2 };
+const MARGIN = 60;
 const viewport = byId("viewport", HTMLElement);
 const world = byId("world", HTMLElement);
 let zoom = 1;
@@ -53,6 +54,20 @@ function keepInView(element, before) {
       (box.top + box.bottom - frame.top - frame.bottom) / 2,
     );
   }
+}
+
+/** Shows as much of the lit cards, or of all, as leaves this element in view. @param {HTMLElement} [element] */
+function centreDrawing(element) {
+  const boxes = [...world.querySelectorAll(".card:not(.dim)")].map((card) => card.getBoundingClientRect());
+  if (!boxes.length) return;
+  const [frame, own] = [viewport.getBoundingClientRect(), (element?.closest(".card") ?? null)?.getBoundingClientRect()];
+  /** @param {"left" | "top"} start @param {"right" | "bottom"} end */
+  const shift = (start, end) => {
+    const middle = (Math.min(...boxes.map((box) => box[start])) + Math.max(...boxes.map((box) => box[end]))) / 2;
+    const wanted = middle - (frame[start] + frame[end]) / 2;
+    return own ? clamp(wanted, own[end] - frame[end] + MARGIN, own[start] - frame[start] - MARGIN) : wanted;
+  };
+  viewport.scrollBy(own ? shift("left", "right") : 0, shift("top", "bottom"));
 }
 
 function listenToPointer() {
