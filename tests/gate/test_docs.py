@@ -1,6 +1,7 @@
 """The examples and tables in the docs hold."""
 
 import re
+import tomllib
 
 import pytest
 import typer
@@ -40,3 +41,9 @@ def test_every_option_is_documented(command):
     text = "".join((DOCS / page).read_text() for page in ("cli.md", "waivers.md", "dbt-artifacts.md"))
     flags = [flag for parameter in typer.main.get_command(app).commands[command].params for flag in parameter.opts]
     assert [flag for flag in flags if flag.startswith("-") and f"`{flag}" not in text] == []
+
+
+def test_the_install_without_a_compiler_names_every_other_dependency():
+    declared = tomllib.loads((EXAMPLES.parent / "pyproject.toml").read_text())["project"]["dependencies"]
+    named = blocks("cli.md", "sh")[-1].partition("requirements.lock")[2].split()
+    assert {*named, "sqlglotc"} == {re.match(r"\w+", requirement)[0] for requirement in declared}
