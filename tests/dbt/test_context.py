@@ -243,3 +243,9 @@ def test_an_error_that_only_a_guess_leads_to_does_not_stop_the_rendering():
 def test_a_macro_that_writes_a_query_ends_the_comment_before_it():
     found = lineage(STAGED | {"models/m.sql": "-- all of them\n{{- dbt_utils.union_relations([ref('stg')]) }}"})
     assert columns(found) == ["_dbt_source_relation", "id", "amount", "status"]
+
+
+def test_a_filtered_loop_over_a_query_leaves_its_columns_open():
+    loop = "{% for name in run_query('select 1').rows if name in ['paid'] %}, 1 as {{ name }}{% endfor %}"
+    files = {"models/wide.sql": f"select 1 as a {loop}", "models/m.sql": "select paid from {{ ref('wide') }}"}
+    assert "unknown-column" not in codes(lineage(files))

@@ -230,9 +230,9 @@ class Sandbox(SandboxedEnvironment):
 
     def compare(self, operator: str, left: Any, right: Any) -> Any:
         nested = isinstance(left, (list, tuple, dict))
-        if operator in ("in", "notin") and isinstance(left, Unknown) and isinstance(right, (str, dict)):
-            steer(left)
-            return operator == "notin"
+        if operator in ("in", "notin") and isinstance(left, Unknown) and isinstance(right, (str, dict, list, tuple)):
+            # A guess passes either test, so that a filtered loop over it still shows what it writes.
+            return steer(left) or operator == "notin"
         return _COMPARISONS[operator](self.weighed(left), self.weighed(right, nested))
 
     def took(self, branch: str) -> None:

@@ -104,9 +104,9 @@ def derive(value: Unknown, *operation: Any) -> Unknown:
     return value._derive(*operation)
 
 
-def steer(value: Unknown) -> None:
-    """For code that had to decide something by the value."""
-    value._decide(True)
+def steer(value: Unknown) -> bool:
+    """For code that had to decide something by the value. Whether that was a guess, as it is for all but a symbol."""
+    return value._decide(not value._symbol)
 
 
 def first_unknown(*values: Any) -> Unknown | None:
