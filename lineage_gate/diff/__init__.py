@@ -8,7 +8,7 @@ from lineage_gate.analysis import Memo
 from lineage_gate.diff.alignment import align
 from lineage_gate.diff.blame import blame_ingredients, blame_parent_cubes, blame_shared_edits
 from lineage_gate.diff.cause import Cause
-from lineage_gate.diff.declarations import package_changes
+from lineage_gate.diff.declarations import disabled_edits, package_changes
 from lineage_gate.diff.ledger import Ledger
 from lineage_gate.diff.side import Side
 from lineage_gate.diff.walk import Walk
@@ -24,7 +24,7 @@ def diff_lineages(old: Lineage, new: Lineage, *, memo: Memo | None = None, used:
     """`used` are further places that count as consumed, such as those in a query log."""
     aligned = align(old, new, memo or Memo())
     ledger = Ledger(Side(aligned[0]), Side(aligned[1]))
-    causes = [*Walk(ledger, (old, new)).causes(), *package_changes(old, new)]
+    causes = [*Walk(ledger, (old, new)).causes(), *package_changes(old, new), *disabled_edits(old, new)]
     weigher = Weigher(ledger, causes, used)
     findings = blame_ingredients(blame_shared_edits((cause, weigher.finding(cause)) for cause in causes), *aligned)
     findings = blame_parent_cubes(findings, new)

@@ -78,7 +78,9 @@ def _seed_data(old: Definition, new: Definition, place: tuple[str, int]) -> Iter
     counts = before.partition(":")[0], after.partition(":")[0]
     both = digest(before, after)
     if counts[0] != counts[1]:
-        message = f"changed rows of seed {new.name}: {counts[0]} rows => {counts[1]} rows"
+        # A manifest's checksum comes with no count.
+        is_counted = ":" in before and ":" in after
+        message = f"changed rows of seed {new.name}" + (f": {counts[0]} => {counts[1]} rows" if is_counted else "")
         yield Cause("seed-data-changed", new.id, None, message, place, "if-consumed", both)
         return
     for name, values in old.data.items():
@@ -121,3 +123,11 @@ def package_changes(old: Lineage, new: Lineage) -> Iterator[Cause]:
             message = f"package {package}: {before} => {version}; what that changes was not checked"
             place, both = ("packages.yml", 1), digest(before, version)
             yield Cause("packages-changed", f"package.{package}", None, message, place, "never", both, before, version)
+
+
+def disabled_edits(old: Lineage, new: Lineage) -> Iterator[Cause]:
+    for path, after in new.disabled.items():
+        if (before := old.disabled.get(path, after)) != after:
+            name = path.rpartition("/")[2].partition(".")[0]
+            message = f"{name} was edited and not checked: this target, vars and env disable it"
+            yield Cause("branch-unchecked", f"model.{name}", None, message, (path, 1), "never", digest(before, after))

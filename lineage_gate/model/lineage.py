@@ -98,6 +98,8 @@ class Lineage:
     """The version of each dbt package that the project asks for."""
     prove: bool = True
     """Whether the diff may use lookups and proof across models."""
+    disabled: Mapping[str, str] = field(default_factory=dict)
+    """The source digests, by path, of the models that this target, vars and env switch off."""
 
 
 def name_of(node: str, column: str | None = None) -> str:
