@@ -143,6 +143,9 @@ class _Planner:
         except Unanalysable as error:
             return self._unparsed(masked, scope, error)
         self._spell(parsed)
+        for literal in node.find_all(exp.Literal) if masked.references else ():
+            # A stand-in between quotes is not resolved, and one is as good as another.
+            literal.set("this", masked.restore(literal.name))
         own = _own_qualifiers(node, masked)
         for qualifier in own:
             qualifier.set("this", self._name.lower())

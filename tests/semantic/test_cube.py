@@ -64,6 +64,52 @@ def test_loops_and_imported_macros_are_rendered_and_keep_their_lines():
     assert named(found) == ["column-changed orders.open_total", "column-changed orders.paid_total"]
 
 
+@pytest.mark.parametrize(
+    ("head", "sql", "shared", "rule"),
+    [
+        ("{% import 'a.jinja' as a %}", "{{ a.rate }}", "{% set rate = 2 %}", "column-changed c.m"),
+        ("{% from 'a.jinja' import rate %}", "{{ rate }}", "{% set rate %}2{% endset %}", "column-changed c.m"),
+        ("{% import 'a.jinja' as a %}", "{{ a.f() }}", "{% set r = 2 %}{% macro f() %}{{ r }}{% endmacro %}",
+         "column-changed c.m"),
+        ("{% import 'outer.jinja' as o %}", "{{ o.g() }}", "{% macro f() %}2{% endmacro %}", "column-changed c.m"),
+        ("", "{% include 'a.jinja' %}", "2", "model-unverified c"),
+    ],
+)  # fmt: skip
+def test_an_edit_to_an_imported_template_is_breaking(head, sql, shared, rule):
+    files = {
+        "model/c.yml": head
+        + cube(f"measures:\n      - name: m\n        type: sum\n        sql: x * {sql}")["model/c.yml"],
+        "model/outer.jinja": "{% import 'a.jinja' as a %}{% macro g() %}{{ a.f() }}{% endmacro %}",
+        "model/a.jinja": "{% import 'outer.jinja' as cycle %}" + shared,
+    }
+    files["model/c.yml"] = files["model/c.yml"].replace("%}cubes", "%}\ncubes")
+    [found] = findings(files, files | {"model/a.jinja": files["model/a.jinja"].replace("2", "3")})
+    assert named(breaking([found])) == [rule]
+    assert rule.startswith("model") or (found.before, found.after) == ("SUM(x * 2)", "SUM(x * 3)")
+
+
+@pytest.mark.parametrize(
+    ("pasted", "old", "new", "is_breaking"),
+    [
+        ("x + y", "({a}) * 2", "{a} * 2", True),
+        ("x + y", "{a} * 2", "(x + y) * 2", True),
+        ("x + y", "2 - ({a})", "2 - {a}", True),
+        ("x + y", "({alias}) * 2", "{alias} * 2", True),
+        ("x OR y", "({a}) AND z", "{a} AND z", True),
+        ("x", "'{a}'", "'{b}'", True),
+        ("x + y", "({a}) - 2", "{a} - 2", False),
+        ("x + y", "2 + ({a})", "2 + {a}", False),
+        ("x * y", "({a}) + 2", "{a} + 2", False),
+        ("(x + y)", "({a}) * 2", "{a} * 2", False),
+        ("x AND y", "{a} AND z", "z AND {a}", False),
+    ],
+)
+def test_cube_pastes_a_members_sql_as_text(pasted, old, new, is_breaking):
+    members = 'dimensions: [{name: a, sql: %s}, {name: b}, {name: alias, sql: "{a}"}, {name: m, sql: "%s"}]'
+    found = findings(cube(members % (pasted, old)), cube(members % (pasted, new)))
+    assert named(found) == ["column-changed c.m"] * is_breaking
+
+
 def test_a_member_that_python_writes_reads_every_column_and_changes_with_the_python():
     files = {"model/people.yml": MASKED, "model/globals.py": PYTHON}
     lineage = lineage_of(files)

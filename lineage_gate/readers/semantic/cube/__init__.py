@@ -15,7 +15,8 @@ from lineage_gate.readers.semantic.cube.views import include_members
 from lineage_gate.readers.semantic.entry import Entry, Malformed
 from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.readers.semantic.model import Draft, Part, Role
-from lineage_gate.sql.references import UNKNOWN, references_in
+from lineage_gate.sql.pasting import regrouped
+from lineage_gate.sql.references import UNKNOWN, Reference, references_in
 
 _ROLES: dict[str, Role] = {"measures": "measure", "dimensions": "dimension", "segments": "dimension"}
 _FORMULAS = {"measures": members.measure, "dimensions": members.dimension, "segments": members.segment}
@@ -43,6 +44,8 @@ def read_cubes(layer: Layer, files: Iterable[CubeFile], scripts: Sequence[str]) 
         for group, written, part in own:
             reader.define(cube, group, written, part)
         reader.check_mentions(cube)
+    for cube in readable:
+        reader.note_missing_brackets(cube.draft)
 
 
 def _cubes_in(file: CubeFile, layer: Layer) -> Iterator[Cube]:
@@ -151,6 +154,23 @@ class _Reader:
         for other in sorted(others):
             if other != draft.id and not self._layer.joins_between([draft.id], [other]):
                 draft.dangling("join to", name_of(other), line, "Add one, or point this at something else.")
+
+    def note_missing_brackets(self, draft: Draft) -> None:
+        """So that brackets around a reference count where they change Cube's SQL, and nowhere else."""
+        for part in draft.parts.values():
+            texts = (part.formula.sql, *part.formula.filters)
+            if names := sorted(own.name for text in texts for own in regrouped(text, self._sql_of, draft.dialect)):
+                part.formula = replace(part.formula, options={**part.formula.options, "unbracketed": names})
+
+    def _sql_of(self, reference: Reference) -> str:
+        """Through members that are only another's name, as a view's are."""
+        sql, seen = str(reference), set()
+        while [str(found) for found in references_in(sql)] == [sql] and sql not in seen:
+            seen.add(sql)
+            owner, name = references_in(sql)[0]
+            if owner in self._layer.nodes and (part := self._layer.nodes[owner].parts.get(name)):
+                sql = part.formula.sql
+        return sql
 
     def check_mentions(self, cube: Cube) -> None:
         """Rollups, hierarchies and drill-downs change no value, but Cube refuses one that names a missing member."""

@@ -27,13 +27,15 @@ from lineage_gate.readers.templates import (
 )
 from lineage_gate.readers.templates.tags import tags
 from lineage_gate.sql.references import UNKNOWN, Reference
-from lineage_gate.workspace import YamlMap, load_yaml
+from lineage_gate.workspace import Project, YamlMap, load_yaml
 
 _SQL_KEYS = {"sql", "sql_table", "sqlTable", "expression", "filter", "filters", "description"}
 _IMPORT = re.compile(
     r"""\{%-?\s*(?:import\s+['"](.+?)['"]\s+as\s+(\w+)|from\s+['"](.+?)['"]\s+import\s+([\w\s,]+?))"""
     r"""(?:\s+with(?:out)?\s+context)?\s*-?%\}"""
 )
+_TEMPLATE_NAME = re.compile(r"""\{%-?\s*(?:import|from|include|extends)\s+['"](.+?)['"]""")
+_SET = re.compile(r"\{%-?\s*set\s+(\w+)")
 _STAND_IN = re.compile(r"jinja__\w+")
 _VARIABLE = re.compile(r"""add_variable\(\s*['"](\w+)""")
 _PER_TENANT = Cause("", "COMPILE_CONTEXT", "")
@@ -70,7 +72,7 @@ def read_file(path: str, layer: Layer, python: Sequence[str]) -> CubeFile:
     text = layer.project.read_text(path) or ""
     if not has_jinja(text) or (layer.dbt and not python and _is_for_dbt(text, path, layer)):
         return CubeFile(path, layer.project.read_yaml(path))
-    file = CubeFile(path)
+    file = CubeFile(path, ingredients=_templates_under(path, layer.project))
     with _CubeRun(layer, file, python) as run:
         try:
             output = run.render(run.with_imports(text))
@@ -96,6 +98,25 @@ def read_file(path: str, layer: Layer, python: Sequence[str]) -> CubeFile:
         cause, line = next(iter(unknowns or run.unknowns.items()))
         file.failure = ("unknown-macro", f"its definition depends on `{cause.subject}`, which only Cube can run.", line)
     return file
+
+
+def _template_path(name: str, start: str, project: Project) -> str | None:
+    """Cube looks in its model folder, which is one of those around the file."""
+    folders = start.split("/")[:-1]
+    paths = (posixpath.normpath("/".join([*folders[:depth], name])) for depth in range(len(folders), -1, -1))
+    return next((path for path in paths if is_listed(project, path)), None)
+
+
+def _templates_under(start: str, project: Project) -> dict[str, Ingredient]:
+    """All that a file imports or includes, directly or not. Where it cannot be rendered, these alone show an edit."""
+    found: dict[str, Ingredient] = {}
+    pending = [project.read_text(start) or ""]
+    while pending:
+        for name in _TEMPLATE_NAME.findall(pending.pop()):
+            if (path := _template_path(name, start, project)) and f"file {path}" not in found:
+                pending.append(text := project.read_text(path) or "")
+                found[f"file {path}"] = Ingredient(digest(*text.split()), path, 1)
+    return found
 
 
 def _code(layer: Layer, path: str) -> Ingredient:
@@ -161,12 +182,12 @@ def _mappings(value: Any) -> Iterator[YamlMap]:
         yield from _mappings(item)
 
 
-class _Macros(Exposed):
-    def __init__(self, macros: Mapping[str, Any]) -> None:
-        self._macros = macros
+class _Module(Exposed):
+    def __init__(self, exports: Mapping[str, Any]) -> None:
+        self._exports = exports
 
     def __getitem__(self, name: str) -> Any:
-        return self._macros[name]
+        return self._exports[name]
 
 
 class _CubeRun(Run):
@@ -182,23 +203,34 @@ class _CubeRun(Run):
             self._names[name] = Unknown(name, Cause("unknown-macro", name, ""))
         super().__init__(self._names.get, layer.dialect)
         self._project, self._file = layer.project, file
+        self._modules: dict[str, dict[str, Any]] = {}
 
     def with_imports(self, text: str) -> str:
         """The sandbox reads no files, so the macros that a file imports are handed in by name."""
         return _IMPORT.sub(self._import, text)
 
     def _import(self, match: re.Match[str]) -> str:
-        name, folders = match[1] or match[3], self._file.path.split("/")[:-1]
-        paths = [posixpath.normpath("/".join([*folders[:depth], name])) for depth in range(len(folders), -1, -1)]
-        if (path := next((path for path in paths if is_listed(self._project, path)), None)) is None:
+        if (path := _template_path(match[1] or match[3], self._file.path, self._project)) is None:
             return match[0]
-        text = self._project.read_text(path) or ""
-        self._file.ingredients[f"file {path}"] = Ingredient(digest(*text.split()), path, 1)
-        macros = {block.name: partial(self._call, block.text) for block in blocks(text)}
-        self._names |= macros | ({match[2]: _Macros(macros)} if match[2] else {})
+        exports = self._exports(path)
+        self._names |= {match[2]: _Module(exports)} if match[2] else {}
         for words in (item.split() for item in (match[4] or "").split(",")):
-            self._names |= {words[-1]: macros[words[0]]} if words and words[0] in macros else {}
+            self._names |= {words[-1]: exports[words[0]]} if words and words[0] in exports else {}
         return "{#" + "\n" * match[0].count("\n") + "#}"
+
+    def _exports(self, path: str) -> Mapping[str, Any]:
+        """A file's macros and the values that it sets. Its macros see them by their bare names."""
+        if path not in self._modules:
+            exports = self._modules[path] = {}
+            text = self.with_imports(self._project.read_text(path) or "")
+            for block in blocks(text):
+                exports[block.name] = self._names[block.name] = partial(self._call, block.text)
+                text = text.replace(block.text, "")
+            if names := _SET.findall(text):
+                self._names["keep_values"] = lambda *values: exports.update(zip(names, values, strict=True))
+                self.render(f"{text}{{{{ keep_values({', '.join(names)}) }}}}")
+            self._names |= exports
+        return self._modules[path]
 
     def _call(self, text: str, *args: Any, **kwargs: Any) -> Any:
         return self.call_macro(text, args, kwargs)
