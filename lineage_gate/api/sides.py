@@ -87,6 +87,9 @@ def open_side(spec: Spec, project: Path) -> Side:
     if isinstance(spec, str) and not path.is_absolute():
         _refuse_ambiguous(text, project)
     if not path.is_dir():
+        if text.lower().endswith(".sql"):
+            remedy = "Name the folder that holds it."
+            raise InputError("is one SQL file, and a side is a whole project", path=text, remedy=remedy)
         return Side(text, document=read_file(path, text))
     return Side(text, open_project(path), directory=path)
 

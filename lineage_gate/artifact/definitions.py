@@ -69,6 +69,7 @@ def _load_members(members: Any, places: Any) -> tuple[Member, ...]:
             _load_sql(member["sql"], place.get("sql")),
             expect(dict, member.get("settings", {})),
             expect(int, place.get("line", 0)),
+            mapping_of(int, place.get("keys", {})),
         )
         for member, place in _with_places(members, places, {})
     )
@@ -105,7 +106,7 @@ _CODECS = {
     "members": _Codec(
         _load_members,
         lambda members: [_member(member) for member in members],
-        lambda members: [present(line=member.line, sql=_marks(member.sql)) for member in members],
+        lambda members: [present(line=m.line, sql=_marks(m.sql), keys=in_order(m.key_lines)) for m in members],
     ),
     "relations": _TEXT_MAP,
     "aliases": _TEXTS,

@@ -25,6 +25,7 @@ from lineage_gate.model import (
     Sql,
 )
 from lineage_gate.schemas import load_schema
+from tests.support.cli import run
 
 PROBLEM = Diagnostic("unknown-column", "model.é", "no `x`", "models/é.sql", 3, "x", broken=True)
 FULL = Definition(
@@ -35,7 +36,10 @@ FULL = Definition(
     dialect="duckdb",
     sql=Sql("select '##[error]\u2028\x9b\udce9' as a from t", (Mark(0, 2), Mark(7, 9, "macros/m.sql"))),
     incremental_sql=Sql("select 2", (Mark(0, 5),)),
-    members=(Member("m", "measure", Sql("sum(a)", (Mark(0, 4),)), {"type": "sum"}, 4), Member("d", "metric", Sql(""))),
+    members=(
+        Member("m", "measure", Sql("sum(a)", (Mark(0, 4),)), {"type": "sum"}, 4, {"sql": 6}),
+        Member("d", "metric", Sql("")),
+    ),
     relations={"t": "source.t"},
     aliases=("main.é",),
     reads=(Place("source.t", None), Place("source.t", "a")),
@@ -197,3 +201,9 @@ def test_reading_by_lines_gives_what_the_whole_document_does_or_nothing():
             read += 1
             assert repr(lineage) == repr(load_lineage(json.loads("".join(own)), "a.json"))
     assert read > 50
+
+
+def test_a_sql_file_is_not_taken_for_a_damaged_artifact(tmp_path):
+    (tmp_path / "old.SQL").write_text("select 1")
+    result = run("check", "old.SQL", "old.SQL", cwd=tmp_path)
+    assert (result.code, "is one SQL file" in result.err, "extract -o" in result.err) == (2, True, False)
