@@ -207,6 +207,12 @@ def test_an_osi_document_may_be_json():
     assert named(findings("osi", {"osi/shop.json": json.dumps(document, indent="\t")})) == []
 
 
+def test_json_is_looked_for_in_dbts_osi_paths():
+    document = json.dumps(yaml.safe_load(files_of("osi")["osi/shop.yml"]))
+    files = BASE | {"dbt_project.yml": "name: shop\nosi-paths: [./interchange]", "interchange/shop.json": document}
+    assert "metric.revenue" in lineage_of(files).nodes
+
+
 def slots(value):
     for key in list(value) if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
         yield value, key

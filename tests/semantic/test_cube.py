@@ -110,6 +110,14 @@ def test_cube_pastes_a_members_sql_as_text(pasted, old, new, is_breaking):
     assert named(found) == ["column-changed c.m"] * is_breaking
 
 
+@pytest.mark.parametrize(
+    "head", ["{% set kinds = [\n    'a',\n] %}", "{% macro m() %}\n    name: x\n{% endmacro %}", "{#\n  A note.\n#}"]
+)
+def test_a_file_may_begin_with_indented_jinja(head):
+    files = {path: f"{head}\n{text}" for path, text in cube("measures: [{name: n, type: count}]").items()}
+    assert "cube.c" in lineage_of(files).nodes
+
+
 def test_a_member_that_python_writes_reads_every_column_and_changes_with_the_python():
     files = {"model/people.yml": MASKED, "model/globals.py": PYTHON}
     lineage = lineage_of(files)

@@ -108,6 +108,22 @@ def test_a_side_that_has_not_installed_a_package_has_not_removed_its_metrics():
     assert findings(installed, files) == ()
 
 
+def test_a_project_that_is_read_from_the_folder_above_keeps_its_metrics():
+    sides = (files_of("dbt_standalone"), edited("dbt_standalone", "window: 3 days", "window: 1 day"))
+    found = findings(*({f"dbt/{path}": text for path, text in files.items()} for files in sides))
+    assert named(breaking(found)) == ["column-changed visit_to_order"]
+
+
+def test_with_no_project_file_metrics_may_have_a_file_of_their_own():
+    files = files_of("dbt_standalone")
+    del files["dbt_project.yml"]
+    files["models/semantic.yml"], _, metrics = files["models/semantic.yml"].partition("\nmetrics:")
+    old, new = (
+        files | {"models/kpis.yml": f"metrics:{text}"} for text in (metrics, metrics.replace("3 days", "1 day"))
+    )
+    assert named(breaking(findings(old, new))) == ["column-changed visit_to_order"]
+
+
 def test_semantic_paths_reach_a_cube_project_beside_the_dbt_one(tmp_path):
     cube = '{% import "sums.jinja" as sums %}\ncubes:\n  - name: sales\n    sql_table: analytics.orders\n'
     cube += "    measures:\n      - name: total\n        type: number\n        sql: {{ sums.total() }}\n"

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from lineage_gate.readers.dbt import DbtReading
+from lineage_gate.readers.dbt.documents import listed, mapping
+from lineage_gate.readers.dbt.packages import project_file
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.metricflow.metrics import TYPES
 from lineage_gate.runtime import codec_for, key_of
@@ -18,7 +21,7 @@ Format = Literal["cube", "dbt", "metrics", "datasets", "script", "python"]
 
 _SUFFIXES = (".yml", ".yaml", ".jinja", ".json", ".js", ".py")
 _NOT_THE_PROJECT = ("dbt_packages/", "dbt_modules/", "dbt_internal_packages/", "target/")
-_SETTINGS_FILES = ("dbt_project", "lineage-gate", "profiles", "packages", "selectors", "vars")
+_SETTINGS_FILE = re.compile(r"(?:^(?:lineage-gate|profiles|packages|selectors|vars)|(?:^|/)dbt_project)\.\w+$")
 _CUBE_FOLDERS = {"model", "schema", "cube", "cubes", "views"}
 _JSON_PATH = re.compile(r"(?<![a-z])(?:osi|ossie|semantic)(?![a-z])")
 _HINTS = ("cubes", "views", "metrics", "semantic_model", "saved_queries", "time_spine", "datasets", "base_table")
@@ -28,9 +31,14 @@ _FLOW_START = re.compile(r"(?:\s|#.*\n|---)*+\{\s*[\w\"']")
 
 def find_files(project: Project, dbt: DbtReading | None) -> Mapping[Format, list[str]]:
     paths = project.files(suffixes=_SUFFIXES)
-    nested = (path.removesuffix("dbt_project.yml") for path in paths if dbt and path.endswith("/dbt_project.yml"))
-    skipped = (*_NOT_THE_PROJECT, *nested)
-    paths = [path for path in paths if not path.startswith(skipped) and path.rpartition(".")[0] not in _SETTINGS_FILES]
+    settings = project_file(project, "")
+    is_root = settings is not None
+    osi_paths = listed(mapping(project.read_yaml(settings)).get("osi-paths")) if settings else []
+    osi_folders = tuple(f"{posixpath.normpath(str(folder))}/" for folder in osi_paths)
+    # With no project file of its own, the folder is read as one project, the SQL of those below it included.
+    nested = (path.removesuffix("dbt_project.yml") for path in paths if path.endswith("/dbt_project.yml"))
+    skipped = (*_NOT_THE_PROJECT, *(nested if is_root else ()))
+    paths = [path for path in paths if not path.startswith(skipped) and not _SETTINGS_FILE.search(path)]
     paths = sorted({*paths, *(path for own in project.config.semantic_paths for path in project.files(own, _SUFFIXES))})
     properties = set(dbt.property_files) if dbt else set()
     found: dict[Format, list[str]] = defaultdict(list)
@@ -40,11 +48,13 @@ def find_files(project: Project, dbt: DbtReading | None) -> Mapping[Format, list
             found["script"] += [path] if not folders or _CUBE_FOLDERS.intersection(folders) else []
         elif name == "globals.py" and "TemplateContext" in (project.read_text(path) or ""):
             found["python"] += [own for own in paths if own.startswith(path[: -len(name)]) and own.endswith(".py")]
-        elif not name.endswith((".py", ".json")) or (name.endswith(".json") and _JSON_PATH.search(path.lower())):
+        elif name.endswith(".json") and not (_JSON_PATH.search(path.lower()) or path.startswith(osi_folders)):
+            continue
+        elif not name.endswith(".py"):
             for format in _known_formats(project, path, path in properties):
                 found[format].append(path)
     # What dbt itself would not read, such as an archived copy, must not stand beside what it does.
-    found["dbt"] = [path for path in found["dbt"] if path in properties] or found["dbt"]
+    found["dbt"] = [path for path in found["dbt"] if is_root and path in properties] or found["dbt"]
     for path, home in dbt.homes.items() if dbt else ():
         if path not in properties and {"dbt", "metrics"} & {*_known_formats(home.project, path, True)}:
             found["dbt"].append(path)
@@ -70,7 +80,8 @@ def _formats(text: str, name: str, folders: list[str], is_property_file: bool) -
     if not any(hint in text for hint in _HINTS):
         return
     first = _FIRST_KEY.search(text)
-    top = r"[{,]\s*" if _FLOW_START.match(text) else rf"^{first[1] if first else ''}"
+    # What looks like the first key may be the inside of a Jinja tag, so the margin always counts too.
+    top = r"[{,]\s*" if _FLOW_START.match(text) else rf"^(?:{first[1] if first else ''})?"
 
     def has(keys: str, where: str = r"(?<![\w.-])", then: str = "") -> bool:
         # A search for each bare key comes first: it is many times faster, and most files have none.
