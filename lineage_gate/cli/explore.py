@@ -117,9 +117,9 @@ def html(
     inputs: Inputs,
     old: Annotated[
         str | None,
-        typer.Argument(metavar="[OLD]", help="Colour the changes since this artifact, directory or git revision."),
+        typer.Argument(metavar="OLD", help="Colour the changes since this artifact, directory or git revision."),
     ] = None,
-    new: Annotated[str | None, typer.Argument(metavar="[NEW]", help="The same. Default: the working tree.")] = None,
+    new: Annotated[str | None, typer.Argument(metavar="NEW", help="The same. Default: the working tree.")] = None,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="Where to write; - is stdout.")] = Path(
         "lineage.html"
     ),

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def _read_inputs(
+    side: str | None,
     project: shared.ProjectOption = None,
     artifact: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Read an artifact or dbt manifest, not the project's files.")
@@ -38,17 +39,18 @@ def _read_inputs(
 ) -> Inputs:
     from lineage_gate.explore.inputs import Inputs
 
-    options = shared.read_options(project, dialect, variables, catalog, no_cache)
+    options = shared.read_options(project, dialect, variables, catalog, no_cache, side)
     return Inputs(options, note, artifact, query_log or (), run_results or (), openlineage or ())
 
 
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     """Replaces a command's first parameter, an `Inputs`, with the options that make one."""
-    common = _parameters(_read_inputs)
+    common = _parameters(_read_inputs)[1:]
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        command(_read_inputs(**{parameter.name: arguments.pop(parameter.name) for parameter in common}), **arguments)
+        options = {parameter.name: arguments.pop(parameter.name) for parameter in common}
+        command(_read_inputs(arguments.get("new"), **options), **arguments)
 
     parameters = [*_parameters(command)[1:], *common]
     # typer has no groups of options: it reads each command's from its signature and annotations.
