@@ -125,7 +125,8 @@ _CATALOGUE = (
         "was edited and cannot be checked",
         "Something that cannot be analysed was edited",
         "The SQL does not parse or render, or depends on an answer from the warehouse, so the edit's effect is "
-        "unknown. While nobody edits the model or the macros that it uses, it is only a diagnostic.",
+        "unknown. While nobody edits the model or the macros that it uses, it is only a diagnostic. Code that shapes a "
+        "table from outside its SQL, such as a custom materialization, cannot be analysed either.",
         "Run `lineage-gate doctor` for the cause. If it cannot be removed, review the edit and accept it.",
     ),
     Rule(
@@ -134,7 +135,7 @@ _CATALOGUE = (
         "was edited in a branch that was not taken",
         "An edit lies in a Jinja branch that was not taken",
         "The configured `target`, `vars` and `env` do not reach the edited branch, so the SQL that was compared is the "
-        "same on both sides.",
+        "same on both sides. An edit to a model that they disable counts the same.",
         "If production takes that branch, set `target`, `vars` or `env` in `lineage-gate.yml` to match.",
     ),
     Rule(
