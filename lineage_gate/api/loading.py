@@ -68,7 +68,7 @@ class Loader:
         reading = read_project(project, self._options.dialect)
         config = project.config
         lineage = self._analyse(reading.entries, config.targets, reading.packages, config.prove)
-        return replace(lineage, diagnostics=(*reading.diagnostics, *lineage.diagnostics))
+        return replace(lineage, diagnostics=(*reading.diagnostics, *lineage.diagnostics), disabled=reading.disabled)
 
     def _configured(self, project: Project) -> Project:
         options, config = self._options, project.config

@@ -21,6 +21,8 @@ def dump_lineage(lineage: Lineage) -> str:
         sections["prove"] = compact(False)
     if lineage.packages:
         sections["packages"] = _entries(sorted(lineage.packages.items()))
+    if lineage.disabled:
+        sections["disabled"] = _entries(sorted(lineage.disabled.items()))
     sections |= {
         "nodes": _lines(_node(lineage.nodes[node]) for node in ids),
         "edges": _lines(compact(edge._asdict()) for edge in sorted(lineage.edges, key=Edge.sort_key)),

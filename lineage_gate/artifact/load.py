@@ -88,6 +88,7 @@ def put_together(document: dict[str, Any], parts: Iterable[Parts], edges: Sequen
         definitions=definitions,
         locations=locations,
         packages=mapping_of(str, document.get("packages", {})),
+        disabled=mapping_of(str, document.get("disabled", {})),
         prove=expect(bool, document.get("prove", True)),
     )
 

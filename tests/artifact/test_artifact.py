@@ -69,6 +69,7 @@ LINEAGE = Lineage(
     locations={"model.é": Location("models/é.sql", 2, {"a": 3}), "source.t": Location("sources.yml", 4, {})},
     packages={"dbt_utils": "1.3.0"},
     prove=False,
+    disabled={"models/off.sql": "abc"},
 )
 TEXT = lineage_json(LINEAGE)
 
