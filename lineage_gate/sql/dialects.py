@@ -85,6 +85,11 @@ def is_date_part(word: str) -> bool:
     return upper in Dialect.DATE_PART_MAPPING or upper in _DATE_PARTS
 
 
+def is_built_in(function: str, dialect: str) -> bool:
+    parser = load_dialect(dialect).parser_class
+    return function.upper() in parser.FUNCTIONS or function.upper() in parser.FUNCTION_PARSERS
+
+
 def default_schema(dialect: str) -> str:
     """The schema that a bare table name is in, unless a script says otherwise."""
     return "dbo" if dialect in TSQL else _DEFAULT_SCHEMAS.get(dialect, "public")

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel, ParseError, SqlglotError, TokenError
+from sqlglot.generator import Generator
 from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_gate.sql.dialects import GENERIC, load_dialect
@@ -129,6 +132,13 @@ def _parse_error(cause: str, dialect: str, offset: int) -> Unanalysable:
 def offset_of(node: exp.Expr | None) -> int | None:
     """Where a node starts. sqlglot places only names, literals and calls, so others borrow from within or around."""
     while node is not None:
+        # Most select items are a bare name.
+        if (
+            type(node) is exp.Column
+            and not node.args.get("table")
+            and (start := node.this.meta_get("start")) is not None
+        ):
+            return int(start)
         starts = []
         for inner in node.dfs():
             if (start := inner.meta_get("start")) is not None:
@@ -141,10 +151,22 @@ def offset_of(node: exp.Expr | None) -> int | None:
     return None
 
 
-def print_sql(node: exp.Expr, dialect: str, *, may_alter: bool = False) -> str:
-    """A node as SQL. Generating can alter the tree, so it works on a copy unless the tree is no longer needed."""
+def print_sql(node: exp.Expr, dialect: str) -> str:
+    """A node as SQL. Generating can alter the tree, so it works on a copy."""
+    return _printed(_generator(dialect), node, copy=True)
+
+
+def printer(dialect: str) -> Callable[[exp.Expr], str]:
+    """For the many nodes of one tree that is no longer needed. Making a generator costs as much as using it."""
+    return partial(_printed, _generator(dialect), copy=False)
+
+
+def _generator(dialect: str) -> Generator:
+    return load_dialect(dialect).generator(comments=False, unsupported_level=ErrorLevel.IGNORE)
+
+
+def _printed(generator: Generator, node: exp.Expr, *, copy: bool) -> str:
     try:
-        generator = load_dialect(dialect).generator(comments=False, unsupported_level=ErrorLevel.IGNORE)
-        return generator.generate(node, copy=not may_alter)
+        return generator.generate(node, copy=copy)
     except (SqlglotError, ValueError, RecursionError):
         return "…"

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from lineage_gate.model import VALUE_TYPES, Definition, Edge, Shape, name_of
+from lineage_gate.runtime import from_columns
 from lineage_gate.sql.edges import Tracer, edges_of
-from lineage_gate.sql.parsing import Unanalysable, offset_of, print_sql
+from lineage_gate.sql.parsing import Unanalysable, offset_of, printer
 from lineage_gate.sql.plan import Catalog, Output, Problem, Recurring, Ref, Stacked, Stored
 from lineage_gate.sql.planner import Plan, plan_definition
 
@@ -98,6 +99,7 @@ def _columns(plan: Plan) -> tuple[PlannedColumn, ...]:
     computing = [computing_output(output) for output in outputs]
     offsets = [offset_of(output.node) for output in computing]
     printed: dict[int, str] = {}
+    print_sql = printer(plan.definition.dialect)
 
     def expression(output: Output) -> str | None:
         value, node = output.value, output.node
@@ -108,7 +110,7 @@ def _columns(plan: Plan) -> tuple[PlannedColumn, ...]:
         if node is not None and id(node) not in printed:
             bare = node.unalias() if isinstance(node, exp.Alias) else node
             bare.parent = None
-            printed[id(node)] = print_sql(bare, plan.definition.dialect, may_alter=True)
+            printed[id(node)] = print_sql(bare)
         return printed.get(id(node))
 
-    return tuple(map(PlannedColumn, [output.name for output in outputs], map(expression, computing), offsets))
+    return from_columns(PlannedColumn, ([output.name for output in outputs], list(map(expression, computing)), offsets))

@@ -12,6 +12,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_gate.model import Mark, Sql, digest
 from lineage_gate.sql.dialects import load_dialect
+from lineage_gate.sql.plain_text import is_plain, tidy_plain
 
 Origin = Callable[[int], int]
 """Maps an offset in the given text to a line of its source file."""
@@ -36,6 +37,8 @@ def tidy(
         origin, breaks = _own_lines(text, first_line), (match.end() for match in re.finditer("\n", text))
     if is_too_long(text):
         return Sql(text, (Mark(0, origin(0)),))
+    if breaks is not None and is_plain(text):
+        return tidy_plain(text, origin, breaks)
     try:
         tokens = load_dialect(dialect).tokenize(text)
     except TokenError:

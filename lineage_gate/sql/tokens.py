@@ -20,12 +20,16 @@ _BEFORE_ARGUMENT = frozenset({TokenType.L_PAREN, TokenType.COMMA})
 _AFTER_ARGUMENT = frozenset({TokenType.R_PAREN, TokenType.COMMA})
 _HAS_NO_LAMBDAS = {"materialize", "mysql", "postgres", "redshift", "risingwave", "singlestore", "sqlite"}
 _ARROW_MEANS_EITHER = {GENERIC, "doris", "duckdb", "starrocks"}
+_WEIGHS_PERCENTILES = {"databricks", "spark", "spark2"}
 _TAKES_LAMBDA = re.compile(r"transform|filter|reduce|apply|columns|aggregate|exists|forall|match|^array_|^map_|zip_")
-_TAKES_DATE_PART = re.compile(r"date_?(trunc|part|diff)|date_add")
-_NAME_AS_FIRST_ARGUMENT = re.compile(rf"(?:{_TAKES_DATE_PART.pattern}) ?\(\w+,")
+_TAKES_DATE_PART = re.compile(r"date(?:_?trunc|_?part|_?diff|_add)")
+_NAME_AS_FIRST_ARGUMENT = re.compile(rf"{_TAKES_DATE_PART.pattern} ?\(\w+,")
 
 _NO_TRAILING_COMMA = {*TSQL, "athena", "hive", "mysql", "oracle", "postgres", "presto", "redshift", "sqlite", "trino"}
-_MAY_LACK_SOMETHING = re.compile(r"(?:[,(]|select) ?,|, ?(?:\)|from\b)|from from|(?:by|on|as)(?: ?(?:\)|;|$)| where)")
+# How gaps look in SQL without its layout. Searching the text is far quicker than going through its tokens.
+_GAPS = (",,", "(,", "select,", "from from", " by)", " on)", " as)", " on where", ", where")
+_GAPS_AT_THE_END = (",", " by", " on", " as")
+_TRAILING_COMMAS = (",)", ", from")
 _NEEDS_OPERAND = frozenset({TokenType.ON, TokenType.GROUP_BY, TokenType.ALIAS})
 _ENDS_CLAUSE = frozenset({TokenType.R_PAREN, TokenType.SEMICOLON, TokenType.WHERE})
 
@@ -51,6 +55,8 @@ def guarded(tokens: list[Token], lowered: str, grammar: str) -> list[Token]:
         changes |= {index: [_masked(tokens[index])] for index in _subscripted(tokens)}
     if "json_object" in lowered:
         changes |= {index: [_masked(tokens[index])] for index in _called_value(tokens)}
+    if "percentile(" in lowered and grammar in _WEIGHS_PERCENTILES:
+        changes |= {index: [_quoted(tokens[index])] for index in _weighted_percentiles(tokens)}
     if "->" in lowered and (grammar in _HAS_NO_LAMBDAS or grammar in _ARROW_MEANS_EITHER):
         for index in _before_json_arrow(tokens, grammar):
             own = tokens[index]
@@ -74,6 +80,10 @@ def _beside(token: Token, kind: TokenType, text: str) -> Token:
     return Token(kind, text, token.line, token.col, token.start, token.end)
 
 
+def _quoted(token: Token) -> Token:
+    return _beside(token, TokenType.IDENTIFIER, token.text.lower() + _MASK)
+
+
 def _masked(token: Token) -> Token:
     return _beside(token, TokenType.VAR, token.text + _MASK)
 
@@ -93,6 +103,20 @@ def _called_value(tokens: list[Token]) -> Iterator[int]:
         is_value = token.token_type is TokenType.VAR and token.text.lower() == "value"
         if is_value and tokens[index - 1].text == ":" and tokens[index + 1].token_type in _AFTER_ARGUMENT:
             yield index
+
+
+def _weighted_percentiles(tokens: list[Token]) -> Iterator[int]:
+    """It drops the third argument of `percentile(value, share, frequency)`."""
+    calls: list[list[int]] = []
+    for index, token in enumerate(tokens):
+        if token.token_type is TokenType.L_PAREN:
+            calls.append([index - 1])
+        elif token.token_type is TokenType.COMMA and calls:
+            calls[-1].append(index)
+        elif token.token_type is TokenType.R_PAREN and calls:
+            name, *commas = calls.pop()
+            if commas[1:] and tokens[name].text.lower() == "percentile":
+                yield name
 
 
 def _before_json_arrow(tokens: list[Token], grammar: str) -> Iterator[int]:
@@ -127,7 +151,10 @@ def _in_place_of_date_part(tokens: list[Token]) -> Iterator[int]:
 
 def before_a_gap(tokens: list[Token], lowered: str, grammar: str) -> Token | None:
     """The first token that lacks what must follow it, as in `SELECT a, , b`. The parser lets these through."""
-    if not _MAY_LACK_SOMETHING.search(lowered):
+    if lowered.count("(") > lowered.count(")") and (opening := _never_closed(tokens)):
+        return opening
+    gaps = (*_GAPS, *_TRAILING_COMMAS) if grammar in _NO_TRAILING_COMMA else _GAPS
+    if not (lowered.endswith(_GAPS_AT_THE_END) or any(map(lowered.__contains__, gaps))):
         return None
     for token, following in pairwise([*tokens, _beside(tokens[-1], TokenType.SEMICOLON, ";")]):
         kind, after = token.token_type, following.token_type
@@ -139,7 +166,23 @@ def before_a_gap(tokens: list[Token], lowered: str, grammar: str) -> Token | Non
                 and grammar in _NO_TRAILING_COMMA
             )
             or (kind is after is TokenType.FROM)
+            or (
+                kind is TokenType.COMMA
+                and after in _ENDS_CLAUSE - {TokenType.R_PAREN}
+                and grammar in _NO_TRAILING_COMMA
+            )
             or (kind in _NEEDS_OPERAND and after in _ENDS_CLAUSE)
         ):
             return token
     return None
+
+
+def _never_closed(tokens: list[Token]) -> Token | None:
+    """The parser does without the closing bracket of CAST and some other functions."""
+    opened: list[Token] = []
+    for token in tokens:
+        if token.token_type is TokenType.L_PAREN:
+            opened.append(token)
+        elif token.token_type is TokenType.R_PAREN:
+            del opened[-1:]
+    return opened[-1] if opened else None

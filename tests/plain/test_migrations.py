@@ -30,8 +30,19 @@ def test_undo_migrations_are_left_out():
         "1_a.up": "create table t (a int);\n-- migrate:down\ndrop table t;",
         "1_a.down": "drop table t",
         "U1__a": "drop table t",
+        "2_b_up": "create index i on t (a)",
+        "2_b_down": "drop table t",
+        "revert/3_c": "drop table t",
     }
     assert list(read(files).nodes) == ["source.t"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("migrations/3_scale_down", ""), ("V3__rollback", ""), ("3_a", "-- migrate:down\nselect 1;\n-- migrate:up\n")],
+)
+def test_a_migration_that_only_looks_like_an_undo_runs(name, text):
+    assert "column-removed orders.amount" in breaking(BASE, {name: f"{text}alter table orders drop column amount"})
 
 
 @pytest.mark.parametrize(
@@ -69,6 +80,15 @@ def test_alter_table_in_each_spelling(dialect, statement, expected):
         ("update orders set amount = amount * 100", "orders.amount"),
         ("delete from orders where amount < 0", "rows-changed orders"),
         ("truncate orders", "orders"),
+        ("alter table orders alter amount type numeric(9, 2) using amount * 100", "column-changed orders.amount"),
+        ("alter table orders drop amount; alter table orders add amount numeric(9, 2)", "column-changed orders.amount"),
+        ("alter table orders drop amount; alter table orders rename note to amount", "column-changed orders.amount"),
+        ("alter table orders alter amount set expression as (id * 2)", "column-changed orders.amount"),
+        ("drop table orders; create table orders (id int, amount numeric(9, 2))", "settings-changed orders"),
+        ("drop schema public cascade", "node-removed totals"),
+        ("alter table orders modify column amount set masking policy hide", "settings-changed orders"),
+        ("alter table orders set location '/elsewhere'", "settings-changed orders"),
+        ("restore table orders to version as of 1", "orders"),
     ],
 )
 def test_a_new_migration_that_breaks(statement, expected):
@@ -82,6 +102,8 @@ def test_a_new_migration_that_breaks(statement, expected):
         "alter table orders add column paid boolean not null default false",
         "alter table orders add column cents int; update orders set cents = amount * 100",
         "alter table orders alter column amount set not null; create index i on orders (note)",
+        "alter table orders drop column note; alter table orders add column note int",
+        "alter table orders add column card text masking policy hide",
         "create table more (a int); insert into more values (1)",
         "drop view totals; create view totals as select id, amount, note from orders",
     ],

@@ -38,6 +38,8 @@ def test_files_of_one_name_take_their_folders():
 
 def test_a_file_called_query_takes_its_folders_name():
     assert "model.daily" in read({"sales/daily/query": "select 1 as n"}).nodes
+    files = {"sales/daily/query": "select 1 as n", "mart/daily/view": "select n from `p.sales.daily`"}
+    assert feeds(read(files, "bigquery")) == {"sales.daily.n > mart.daily.n"}
 
 
 def test_a_bare_name_means_the_only_table_of_that_name():

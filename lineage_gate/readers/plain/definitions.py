@@ -74,7 +74,7 @@ class Builder:
 
     def _kind(self, table: Table) -> Kind:
         """A table is a model when a query makes it, or a statement fills it from another. Else it is a source."""
-        if table.is_ad_hoc:
+        if table.is_ad_hoc and table.steps[0].unit.routine.kind == "script":
             return "exposure"
         for step in self._steps[table]:
             action, linked = step.action, self._links.of(step)
@@ -97,7 +97,7 @@ class Builder:
         path = first.unit.file.path
         is_loaded = any(isinstance(step.action, Write | Unknown) for step in table.steps)
         aliases = [table.name.lower(), *([table.parts[-1]] if self._last_parts[table.parts[-1]] == 1 else [])]
-        has_logic = self._has_logic(table)
+        has_logic, keys = self._has_logic(table), tuple(sorted(set(schema.keys.values())))
         definition = Definition(
             self._kinds[table],
             table.name,
@@ -109,8 +109,8 @@ class Builder:
             else tuple(dict.fromkeys(aliases[: 2 if table.creator else 1])),
             columns=tuple(DeclaredColumn(c.name, c.type, c.line) for c in schema.columns),
             closed=schema.is_closed,
-            keys=tuple(sorted(set(schema.keys.values()))),
-            settings=settings_of(table, self._history, self._gatherer, has_script=has_logic),
+            keys=keys,
+            settings=settings_of(table, self._history, self._gatherer, keys, has_script=has_logic),
             other_settings={} if has_logic else self._defaults(table),
             stateful=is_loaded,
             loaded=is_loaded,
@@ -134,15 +134,21 @@ class Builder:
     def _has_logic(self, table: Table) -> bool:
         """DDL and loads from files need no plan: the declared columns say all."""
         schema = self._schemas.of(table)
+        gone: set[str] = set()
         for step in table.steps:
             action = step.action
             if isinstance(action, Read | Unknown) or (isinstance(action, Create) and action.query):
                 return True
             if isinstance(action, Write) and action.how == "dml":
                 return True
-            ops = {change.op for change in action.changes} if isinstance(action, Alter) else set()
-            if not schema.is_closed and ops & {"drop", "rename"}:
-                return True
+            for change in action.changes if isinstance(action, Alter) else ():
+                # A name that comes back holds other values.
+                if change.using or (change.op in {"add", "rename"} and change.column.name.lower() in gone):
+                    return True
+                if change.op in {"drop", "rename"} and change.name.lower() != change.column.name.lower():
+                    gone.add(change.name.lower())
+        if gone and not schema.is_closed:
+            return True
         return any(column.computed for column in schema.columns)
 
     def _defaults(self, table: Table) -> dict[str, Any]:

@@ -13,8 +13,13 @@ from lineage_gate.workspace import Project
 
 SUFFIXES = (".sql", ".ddl", ".dml", ".hql", ".psql", ".pgsql", ".tsql", ".bqsql", ".prc", ".pks", ".pkb", ".vw")
 _FLYWAY = re.compile(r"[VB](\d[\d._]*?)__", re.IGNORECASE)
-_UNDO = re.compile(r"U\d[\d._]*__.*|(.*[._-])?(down|undo|rollback)", re.IGNORECASE)
-_DOWN_SECTION = re.compile(r"^--\s*(\+goose down|\+migrate down|migrate:down|//@undo|!downs).*", re.I | re.M | re.S)
+_UNDO = re.compile(r"U\d[\d._]*__.*|(.*\.)?down", re.IGNORECASE)
+_MAY_BE_UNDO = re.compile(r"(.*[._-])?(?:down|undo|rollback)", re.IGNORECASE)
+_UNDO_FOLDERS = {"down", "revert", "rollback", "undo"}
+_DOWN_SECTION = re.compile(
+    r"^--\s*(?:\+goose down|\+migrate down|migrate:down|//@undo|!downs).*?(?=^--\s*(?:\+\w+ |migrate:|!)ups?\b|\Z)",
+    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
 _MIGRATION_FOLDERS = {"migrations", "migration", "migrate"}
 _NAMED_BY_FOLDER = {"query", "view", "select"}
 
@@ -31,16 +36,37 @@ class SqlFile(NamedTuple):
     @property
     def stem(self) -> str:
         """The name of the model that a bare SELECT in it defines."""
-        folder, name = posixpath.split(posixpath.splitext(self.path)[0])
-        return posixpath.basename(folder) if folder and name.lower() in _NAMED_BY_FOLDER else name
+        return posixpath.basename(self._named_path)
+
+    @property
+    def folder(self) -> str:
+        """What tells apart two models of one name."""
+        return posixpath.basename(posixpath.dirname(self._named_path))
+
+    @property
+    def _named_path(self) -> str:
+        folder, name = posixpath.split(path := posixpath.splitext(self.path)[0])
+        return folder if folder and name.lower() in _NAMED_BY_FOLDER else path
 
 
 def read_files(project: Project) -> Iterator[SqlFile]:
-    for path in sorted(project.files(suffixes=SUFFIXES), key=_place):
-        stem, is_migration = _stem(path), _place(path)[0] < 3
-        if _UNDO.fullmatch(stem) and (_is_in_migrations(path) or re.match(r"U\d.*__|.*\.down$|down$", stem, re.I)):
-            continue
-        yield SqlFile(path, _DOWN_SECTION.sub("", project.read_text(path) or ""), is_migration)
+    paths = sorted(project.files(suffixes=SUFFIXES), key=_place)
+    known = {posixpath.splitext(path)[0].lower() for path in paths}
+    for path in paths:
+        if not _is_undo(path, known):
+            text = _DOWN_SECTION.sub(lambda down: "\n" * down[0].count("\n"), project.read_text(path) or "")
+            yield SqlFile(path, text, _place(path)[0] < 3)
+
+
+def _is_undo(path: str, known: set[str]) -> bool:
+    """`7_scale_down` is a migration like any other, unless `7_scale` or `7_scale_up` stands beside it."""
+    folder, stem = posixpath.dirname(path).lower(), _stem(path).lower()
+    if _UNDO.fullmatch(stem) or posixpath.basename(folder) in _UNDO_FOLDERS:
+        return True
+    match = _MAY_BE_UNDO.fullmatch(stem) if _place(path)[0] in {1, 2} else None
+    start = match and (match[1] or "")
+    forward = () if start is None else (start[:-1], f"{start}up", f"{start}do", f"{start}migration")
+    return any(posixpath.join(folder, name) in known for name in forward)
 
 
 def _stem(path: str) -> str:
@@ -74,7 +100,9 @@ def _filled_in(words: list[Word], values: Mapping[str, Any], dialect: str) -> li
         parts = [word]
         if is_template:
             name = re.sub(r"^(hivevar|hiveconf|var):", "", word.text.strip("${}() \n"))
-            text = str(values[name]) if name in values else placeholder(name)
+            # The placeholder drops signs, and those of an expression matter.
+            signs = "".join(re.findall(r"[^\w\s.:]", name)).encode().hex() if word.text[0] == "{" else ""
+            text = str(values[name]) if name in values else placeholder(f"{name} {signs}")
             parts = [part._replace(line=word.line) for part in read_words(text, dialect)]
             parts[:1] = [part._replace(spaced=word.spaced) for part in parts[:1]]
         # As in `orders_${env}`, a value can be part of a name.

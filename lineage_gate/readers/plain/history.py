@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from lineage_gate.model import Definition
 from lineage_gate.readers.plain.steps import Namespace, Step, Unit
 from lineage_gate.readers.plain.tables import Directory, Table
-from lineage_gate.sql.scripts.actions import Alter, Assign, Create, Drop, Write
+from lineage_gate.sql.scripts.actions import Action, Alter, Assign, Create, Drop, Write
 from lineage_gate.sql.scripts.names import Name, read_name
 from lineage_gate.sql.scripts.words import find
 
@@ -79,6 +79,8 @@ class History:
                         temporary.pop(name, None)
                         cleared.add(cleared.new(name, step.namespace))
                         self._drop(step, name, table, known)
+                elif not table and any(known.find(other, step.namespace) for other in _swapped_with(action)):
+                    self._attach(step, name, self._undeclared(name, step, known), known)
                 elif table:
                     self._attach(step, name, table, known)
                     if table.fate == "temporary":
@@ -104,6 +106,10 @@ class History:
         table = Table(name, ".".join(name), fate="temporary") if action.temporary else known.new(name, namespace)
         table.steps.append(step)
         table.is_rebuilt = action.replaces or bool(cleared.find(name, namespace))
+        before = earlier or self.removed.find(name, namespace)
+        table.discards_rows = bool(
+            before and before.steps and before.steps[0].unit is not step.unit and table.is_rebuilt
+        )
         self.tables.append(table)
         if action.temporary:
             temporary[name] = table
@@ -118,7 +124,7 @@ class History:
     def _drop(self, step: Step, name: Name, table: Table | None, known: Directory) -> None:
         assert isinstance(step.action, Drop)
         if name[-1] == "*":
-            doomed = [table for table in known if table.parts[-2:-1] == name[-2:-1]]
+            doomed = [table for table in known if known.schema_of(table) == name[-2]]
         else:
             doomed = [table] if table else []
             if table is None:
@@ -177,7 +183,7 @@ class History:
         models = [unit for unit, own in queries.items() if len(own) == 1 and _is_last(own[0])]
         counts = Counter(unit.name.lower() for unit in models)
         for unit, own in queries.items():
-            folder = unit.file.path.rpartition("/")[0].rpartition("/")[2]
+            folder = unit.file.folder
             name = f"{folder}.{unit.name}" if counts[unit.name.lower()] > 1 and folder else unit.name
             for number, step in enumerate(own, 1):
                 self.tables.append(table := Table(tuple(name.lower().split(".")), name, steps=[step]))
@@ -218,13 +224,17 @@ class History:
         return tables[0] if len(tables) == 1 and not step.namespace.schemas else None
 
 
+def _swapped_with(action: Action) -> list[Name]:
+    return [change.parts for change in action.changes if change.op == "swap"] if isinstance(action, Alter) else []
+
+
 def _makes_index(step: Step, drop: Alter) -> bool:
     return isinstance(step.action, Alter) and step.action.changes[0].name == drop.changes[0].name
 
 
 def _queries(unit: Unit) -> list[Step]:
     """One with no table, beside other statements, only prints something or calls a function."""
-    queries = unit.queries if unit.routine.kind != "function" else []
+    queries = unit.queries if unit.routine.kind != "function" or unit.routine.result is not None else []
     others = [step for step in unit.steps if not isinstance(step.action, Assign)]
     is_alone = len(others) == 1 and unit.routine.kind == "script"
     return [step for step in queries if is_alone or any(word.key == "FROM" for word in step.words)]

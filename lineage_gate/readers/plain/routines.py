@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from lineage_gate.model import digest
 from lineage_gate.readers.plain.steps import Step, Unit
-from lineage_gate.sql.scripts.actions import Drop, Invoke
+from lineage_gate.sql.scripts.actions import Drop, Include, Invoke
 from lineage_gate.sql.scripts.words import Words, digest_of, key_at, unquoted
 
 
@@ -36,12 +37,16 @@ class Routines:
         self._dialect = dialect
         self._by_name: dict[str, list[Unit]] = defaultdict(list)
         self._places: dict[str, list[Step]] = defaultdict(list)
+        self._includes: dict[str, list[Step]] = defaultdict(list)
+        self.packages = [unit for unit in units if unit.routine.kind == "package"]
         for unit in units:
             if unit.routine.name:
                 self._by_name[unit.routine.name[-1]].append(unit)
             for step in unit.steps:
                 if isinstance(step.action, Invoke):
                     self._places[step.action.name[-1]].append(step)
+                elif isinstance(step.action, Include):
+                    self._includes[_path_parts(step.action.path)[-1]].append(step)
 
     def is_unknown_call(self, step: Step) -> bool:
         return isinstance(step.action, Invoke) and step.action.name[-1] not in self._by_name
@@ -49,10 +54,12 @@ class Routines:
     def functions_in(self, words: Words, unit: Unit) -> dict[str, list[Unit]]:
         """The repository's functions that these words call. A file's own hide those of other files."""
         found: dict[str, list[Unit]] = {}
+        is_executed = key_at(words, 0) in {"EXEC", "EXECUTE"}
+        kinds = {"function", "procedure"} if is_executed else {"function"}
         for index, word in enumerate(words) if self._by_name else ():
-            if word.kind in {"word", "quoted"} and key_at(words, index + 1) == "(":
+            if word.kind in {"word", "quoted"} and (key_at(words, index + 1) == "(" or is_executed):
                 name = unquoted(word).lower().rpartition(".")[2]
-                known = [own for own in self._by_name.get(name, []) if own.routine.kind == "function"]
+                known = [own for own in self._by_name.get(name, []) if own.routine.kind in kinds]
                 if known and key_at(words, index - 1) not in {"INTO", "TABLE", "VIEW"}:
                     found[name] = [own for own in known if own.file is unit.file] or known
         return found
@@ -68,13 +75,19 @@ class Routines:
         return digest(*sorted(digest_of(unit.routine.meaning, self._dialect) for unit in self.with_callees(functions)))
 
     def calls_of(self, unit: Unit) -> list[Step]:
-        return self._places.get(unit.routine.name[-1], []) if unit.routine.name else []
+        """The statements that call a routine, or that include a file."""
+        if unit.routine.name:
+            return self._places.get(unit.routine.name[-1], [])
+        own = _path_parts(unit.file.path)
+        return [step for step in self._includes.get(own[-1], []) if _is_same_file(step, own)]
 
-    def arguments_of(self, unit: Unit) -> list[str]:
-        """A digest for each set of arguments, and each condition, that the scripts call a procedure with."""
-        calls = [
-            [word for part in (*step.guards, step.action.arguments) for word in part]
-            for step in self.calls_of(unit)
-            if isinstance(step.action, Invoke)
-        ]
-        return sorted({digest_of(words, self._dialect) for words in calls if words})
+
+def _path_parts(path: str) -> list[str]:
+    return [part for part in posixpath.splitext(path.lower())[0].split("/") if part not in {"", ".", ".."}] or [""]
+
+
+def _is_same_file(include: Step, path: list[str]) -> bool:
+    """The folder that the client runs in is unknown, so the ends of the paths must do."""
+    assert isinstance(include.action, Include)
+    pairs = zip(reversed(_path_parts(include.action.path)), reversed(path), strict=False)
+    return all(named == own or not named[0].isalnum() for named, own in pairs)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lineage_gate.readers.plain.links import Links
 from lineage_gate.readers.plain.tables import Table
 from lineage_gate.sql.scripts.actions import Alter, ColumnSpec, Create
+from lineage_gate.sql.scripts.ddl import read_column
 from lineage_gate.sql.scripts.layout import changed_columns, changed_keys
 
 
@@ -45,7 +46,7 @@ class Schemas:
             declared = table.declared.columns if table.declared else ()
             return Schema([ColumnSpec(column.name, column.type) for column in declared], {}, bool(table.declared))
         if not isinstance(step.action, Create):
-            return Schema([], {}, False)
+            return Schema([read_column(words) for words in step.unit.routine.result or ()], {}, False)
         action, linked = step.action, self._links.of(step)
         if action.query:
             return Schema([column for column in action.columns if column.type], dict(action.keys), False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -24,25 +25,26 @@ class Gatherer:
     def steps_for(self, own: Sequence[Step]) -> list[Step]:
         found = dict.fromkeys(own)
         pending = list(own)
+        # Each list is gone through once, or a script of many statements would cost their square.
+        taken: dict[object, int] = {}
         while pending:
-            step = pending.pop()
-            needed = [*self._assignments(step)]
-            for table in self.links.of(step).values():
-                if table.fate != "live" and not isinstance(step.action, Drop):
-                    needed += [s for s in table.steps if s.unit is not step.unit or s.index < step.index]
-            for other in needed:
-                if other not in found:
-                    found[other] = None
-                    pending.append(other)
+            for key, steps, count in self._needed_by(pending.pop()):
+                new = [step for step in steps[taken.get(key, 0) : count] if step not in found]
+                taken[key] = max(count, taken.get(key, 0))
+                found.update(dict.fromkeys(new))
+                pending += new
         return list(found)
 
-    def _assignments(self, step: Step) -> Iterator[Step]:
-        is_ddl = isinstance(step.action, Alter | Drop) or (isinstance(step.action, Create) and not step.action.query)
-        for earlier in step.unit.assignments if not is_ddl else ():
-            assert isinstance(earlier.action, Assign)
-            names = [name.removesuffix(".type") for name in earlier.action.names]
-            if earlier.index < step.index and any(n in step.mentions or n.startswith(SESSION) for n in names):
-                yield earlier
+    def _needed_by(self, step: Step) -> Iterator[tuple[object, Sequence[Step], int]]:
+        """Lists of steps, each with a key and with how many of them come before this one."""
+        unit, action = step.unit, step.action
+        if not (isinstance(action, Alter | Drop) or (isinstance(action, Create) and not action.query)):
+            for owner in (unit, *self.routines.packages):
+                for name in sorted(owner.assignments.keys() & {SESSION, *step.mentions}):
+                    yield (owner, name), owner.assignments[name], _before(step, owner.assignments[name])
+        for table in self.links.of(step).values() if not isinstance(action, Drop) else ():
+            for owner, steps in table.steps_by_unit.items() if table.fate != "live" else ():
+                yield (owner, table), steps, _before(step, steps)
 
     def ordered(self, table: Table) -> list[Step]:
         """Among scripts of unknown order: the one that creates the table, those that alter it, then the rest."""
@@ -102,6 +104,11 @@ class Gatherer:
             # Its text can hold credentials, or a great many rows.
             return directives.load(action.names[0], digest_of(step.words, self.dialect), first)
         return action.query if isinstance(action, Read) else step.words
+
+
+def _before(step: Step, others: Sequence[Step]) -> int:
+    """How many of one unit's steps may have run by then."""
+    return bisect_left(others, step.index, key=lambda own: own.index) if others[0].unit is step.unit else len(others)
 
 
 def _writes(step: Step) -> bool:

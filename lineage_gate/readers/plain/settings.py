@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from lineage_gate.readers.plain.history import History
 from lineage_gate.readers.plain.links import is_view
 from lineage_gate.readers.plain.scripts import Gatherer
+from lineage_gate.readers.plain.steps import Step, Unit
 from lineage_gate.readers.plain.tables import Table
-from lineage_gate.sql.scripts.actions import Alter, Create, Write
-from lineage_gate.sql.scripts.words import digest_of
+from lineage_gate.sql.scripts.actions import Alter, Assign, Create, Invoke, Write
+from lineage_gate.sql.scripts.variables import SESSION
+from lineage_gate.sql.scripts.words import digest_of, made
+
+Keys = Sequence[Sequence[str]]
 
 
-def settings_of(table: Table, history: History, gatherer: Gatherer, *, has_script: bool) -> dict[str, Any]:
+def settings_of(table: Table, history: History, gatherer: Gatherer, keys: Keys, *, has_script: bool) -> dict[str, Any]:
     routines, creator = gatherer.routines, table.creator
     action = creator.action if creator and isinstance(creator.action, Create) else None
     units = dict.fromkeys(step.unit for step in table.steps)
@@ -23,11 +29,55 @@ def settings_of(table: Table, history: History, gatherer: Gatherer, *, has_scrip
         "built only once": bool(is_kept),
         "dropped by another script": table in history.dropped_elsewhere,
         "loads": [] if has_script else list(_loads(table, gatherer.dialect)),
-        "procedure arguments": [digest for unit in units for digest in routines.arguments_of(unit)],
+        "procedure arguments": [digest for unit in units for digest in sorted(set(_arguments(unit, gatherer)))],
+        "order of calls": sorted(_orders_of_calls(table, gatherer)),
+        "keys that decide conflicts": [",".join(key).lower() for key in keys]
+        if any(map(_upserts, table.steps))
+        else [],
+        "emptied by a migration": table.discards_rows and not has_script,
         "reads before a later write": sorted(set(_early_reads(table, gatherer))),
         "triggers": sorted(routines.digest_of([unit]) for unit in history.triggers.get(table, [])),
     }
     return {name: value for name, value in settings.items() if value}
+
+
+def _upserts(step: Step) -> bool:
+    """Whether any of the table's keys can keep a new row out, or make it replace an old one."""
+    if not isinstance(step.action, Write):
+        return False
+    keys = [word.key for word in step.words]
+    pairs = {("ON", "DUPLICATE"), ("CONFLICT", "DO")}
+    return not ({"REPLACE", "IGNORE"}.isdisjoint(keys[:3]) and pairs.isdisjoint(pairwise(keys)))
+
+
+def _arguments(unit: Unit, gatherer: Gatherer) -> Iterator[str]:
+    """For each call of a procedure or inclusion of a file: a digest of its conditions and of what it hands on."""
+    for call in gatherer.routines.calls_of(unit):
+        if isinstance(call.action, Invoke):
+            given = list(call.action.arguments)
+            earlier = [step for step in gatherer.steps_for([call])[1:] if isinstance(step.action, Assign)]
+        else:
+            has_bare_names = any(len(name) == 1 for step in unit.steps for name in (*step.reads, *step.targets))
+            given = made(" ".join(call.namespace.schemas), call.words[0]) if has_bare_names else []
+            used = {SESSION}.union(*(step.mentions for step in unit.steps)) & call.unit.assignments.keys()
+            earlier = [step for name in used for step in call.unit.assignments[name] if step.index < call.index]
+        actions = (step.action for step in sorted(earlier, key=lambda step: step.order))
+        values = [action.value for action in actions if isinstance(action, Assign)]
+        if words := [word for part in (*call.guards, given, *values) for word in part]:
+            yield digest_of(words, gatherer.dialect)
+
+
+def _orders_of_calls(table: Table, gatherer: Gatherer) -> Iterator[str]:
+    """Where a script writes a table more than once, and does so through other files or procedures."""
+    fills = [step for step in table.steps if _fills(step.action)]
+    places: dict[Unit, dict[int, str]] = defaultdict(dict)
+    for unit in dict.fromkeys(step.unit for step in fills):
+        for call in gatherer.routines.calls_of(unit):
+            places[call.unit][call.index] = unit.name.lower()
+    for step in fills:
+        if step.unit in places:
+            places[step.unit][step.index] = "its own statement"
+    yield from (", then ".join(own[index] for index in sorted(own)) for own in places.values() if len(own) > 1)
 
 
 def _loads(table: Table, dialect: str) -> Iterator[str]:

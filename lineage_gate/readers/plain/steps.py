@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,8 +14,9 @@ from lineage_gate.runtime import Overrun, task
 from lineage_gate.sql.scripts.actions import Action, Alter, Assign, Create, Drop, Read, Unknown, UnknownCode, Use, Write
 from lineage_gate.sql.scripts.names import Name, tables_read
 from lineage_gate.sql.scripts.splitting import Guards, Routine, Statement, split
-from lineage_gate.sql.scripts.statements import read_statement
-from lineage_gate.sql.scripts.words import Word, Words, mentions
+from lineage_gate.sql.scripts.statements import read_call, read_statement
+from lineage_gate.sql.scripts.variables import SESSION
+from lineage_gate.sql.scripts.words import Word, Words, made, mentions
 
 _CATALOG_WORDS = {"object_id", "sys", "sysobjects", "information_schema", "to_regclass", "pg_class", "pg_tables"}
 
@@ -41,8 +43,13 @@ class Unit:
         return self.file.is_migration and self.routine.kind == "script"
 
     @cached_property
-    def assignments(self) -> list[Step]:
-        return [step for step in self.steps if isinstance(step.action, Assign)]
+    def assignments(self) -> dict[str, list[Step]]:
+        """By variable, in order. The session's settings are all under `SESSION`."""
+        found = defaultdict(list)
+        for step in self.steps:
+            for name in step.action.names if isinstance(step.action, Assign) else ():
+                found[SESSION if name.startswith(SESSION) else name.removesuffix(".type")].append(step)
+        return dict(found)
 
     @cached_property
     def queries(self) -> list[Step]:
@@ -79,7 +86,7 @@ class Step:
             parts, names = [action.value if isinstance(action, Assign) else action.query], []
         else:
             is_dml = isinstance(action, Unknown) or (isinstance(action, Write) and action.how == "dml")
-            parts, names = [self.words] if is_dml else [], []
+            parts, names = [self.words] if is_dml else [], list(action.moved_from) if isinstance(action, Write) else []
         return list(dict.fromkeys([*names, *(name for words in (*parts, *self.guards) for name in tables_read(words))]))
 
     @cached_property
@@ -122,7 +129,7 @@ def _units(file: SqlFile, routine: Routine, namespace: Namespace, dialect: str) 
         if isinstance(item, Routine):
             units += _units(file, item, namespace, dialect)
             continue
-        for action in read_statement(item.words, dialect, variables):
+        for action in _actions(item.words, routine, variables, dialect):
             if isinstance(action, Use):
                 namespace = _chosen(namespace, action)
                 continue
@@ -136,6 +143,30 @@ def _units(file: SqlFile, routine: Routine, namespace: Namespace, dialect: str) 
             is_used = any(action.name in later.reads for later in unit.steps[step.index + 1 :])
             step.action = replace(action, temporary=is_used)
     return units
+
+
+def _actions(words: Words, routine: Routine, variables: set[str], dialect: str) -> list[Action]:
+    actions = read_statement(words, dialect, variables)
+    if words[0].key == "OPEN" and any(own.words[0].key == "FETCH" for own in routine.statements):
+        return actions[:1]
+    if actions != [Read(words)]:
+        return actions
+    if routine.result:
+        names = [word for column in routine.result for word in (*made(",", words[0]), column[0])][1:]
+        return [
+            Read(
+                [
+                    *made("SELECT * FROM (", words[0]),
+                    *words,
+                    *made(") AS result (", words[0]),
+                    *names,
+                    *made(")", words[0]),
+                ]
+            )
+        ]
+    has_company = routine.kind != "function" and bool(routine.name or routine.statements[1:])
+    call = read_call(words, dialect) if has_company and words[0].key == "SELECT" else None
+    return actions if call is None else call
 
 
 def _chosen(namespace: Namespace, use: Use) -> Namespace:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from lineage_gate.model import Definition
-from lineage_gate.readers.plain.steps import Namespace, Step
+from lineage_gate.readers.plain.steps import Namespace, Step, Unit
 from lineage_gate.sql.dialects import TSQL, default_schema
 from lineage_gate.sql.scripts.actions import Alter, Create, Read
 from lineage_gate.sql.scripts.names import Name
@@ -27,6 +28,8 @@ class Table:
     declared: Definition | None = None
     is_rebuilt: bool = False
     """Its script drops or replaces it before it creates it."""
+    discards_rows: bool = False
+    """It takes the place of a table that an earlier migration created."""
     is_twin: bool = False
     """Another file defines the same name."""
     is_ad_hoc: bool = False
@@ -35,6 +38,14 @@ class Table:
     @property
     def creator(self) -> Step | None:
         return next((step for step in self.steps if isinstance(step.action, Create | Read)), None)
+
+    @cached_property
+    def steps_by_unit(self) -> dict[Unit, list[Step]]:
+        """Each in order. Ask only once all the scripts have been played."""
+        found = defaultdict(list)
+        for step in sorted(self.steps, key=lambda step: step.order):
+            found[step.unit].append(step)
+        return dict(found)
 
     @property
     def home(self) -> Step:
@@ -75,6 +86,9 @@ class Directory:
     def namesakes(self, name: Name) -> list[Table]:
         return self._by_last.get(name[-1], [])
 
+    def schema_of(self, table: Table) -> str:
+        return table.parts[-2] if table.parts[1:] else self._default
+
     def qualified(self, name: Name, namespace: Namespace) -> Name:
         """T-SQL scripts say USE as a matter of course, so there the database is no part of a node's name."""
         if len(name) == 1 and namespace.schemas[:1] not in {(), (self._default,)} and name[0][:1] not in "#@":
@@ -92,7 +106,7 @@ class Directory:
         path = namespace.schemas[: 1 if creating else None] or (self._default,)
         # A table whose DDL names no schema lands in whichever its readers' scripts choose.
         for schema in name[-2:-1] or (*path, *(() if creating else (self._default,))):
-            found = [table for table in self.namesakes(name) if (table.parts[-2:-1] or (self._default,))[0] == schema]
+            found = [table for table in self.namesakes(name) if self.schema_of(table) == schema]
             exact = [table for table in found if table.database == database]
             loose = [table for table in found if not (table.database and database)]
             if exact or len(loose) == 1:

@@ -102,6 +102,8 @@ def _parts(node: exp.Expr, scope: Scope) -> tuple[str, list[Value]]:
 def _anonymous(node: exp.Anonymous, scope: Scope) -> Value:
     name, context = node.name.lower(), scope.context
     first = node.expressions[0] if node.expressions else None
+    if isinstance(node.this, exp.Identifier) and scope.name_of(node.this) == name and context.dialect != "bigquery":
+        node.set("this", node.name)
     mark_date_parts(node, scope)
     if name == "getvariable" and first and (variable := context.variable(first.name.lower())):
         return variable

@@ -19,7 +19,7 @@ _AGGREGATES = {
     *("product", "quantile_cont", "quantile_disc", "st_centroid_agg", "st_union_agg", "stdev", "stdevp"),
     *("avg", "count", "max", "min", "sum", "string_agg", "var", "varp", "xmlagg"),
     *("collect", "count_min_sketch", "histogram_numeric", "hll", "hll_accumulate", "hll_combine", "minhash", "std"),
-    *("combine_aggr", "decimal_average", "lttb", "sum_no_overflow", "variant_group_object"),
+    *("combine_aggr", "decimal_average", "lttb", "percentile", "sum_no_overflow", "variant_group_object"),
     *("logical_and", "logical_or", "map_union_sum", "numeric_histogram", "try_avg", "try_sum"),
 }
 _AGGREGATE_FAMILIES = re.compile(

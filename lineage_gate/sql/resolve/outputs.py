@@ -37,7 +37,7 @@ def resolve_list(node: exp.Expr, scope: Scope) -> None:
     outputs = []
     for item in node.expressions:
         if type(item) is exp.Column and type(item.this) is exp.Identifier:
-            outputs.append(output_of(item))
+            outputs.append(_column_output(item, scope))
         elif is_star(item):
             outputs += expand_star(item, scope)
         elif names := _names_of_several(item):
@@ -115,6 +115,15 @@ def _output(item: exp.Expr, scope: Scope) -> Output:
     if not isinstance(item, exp.Alias) and isinstance(value, Ref) and value.output.name.lower() == name.lower():
         name = value.output.name
     return Output(name, value, item, stored_name=stored)
+
+
+def _column_output(item: exp.Column, scope: Scope) -> Output:
+    """What `_output` gives for a plain column, which most select items are, with less asking."""
+    value, name = resolve(item, scope), item.this.name
+    stored = stored_name(scope.context.dialect, name, quoted=bool(item.this.args.get("quoted")))
+    if isinstance(value, Ref) and value.output.name.lower() == name.lower():
+        name = value.output.name
+    return Output(name, value, item, False, stored)
 
 
 def _made_up_name(item: exp.Expr, value: Value, dialect: str) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 from sqlglot import exp
 
 from lineage_gate.model import REMAINDER, Shape
-from lineage_gate.sql.parsing import Unanalysable, offset_of
+from lineage_gate.sql.parsing import Unanalysable, offset_of, print_sql
 from lineage_gate.sql.plan import Call, Output, Query, Recursion, Scan, Select, SetOperation, Stacked, project
 from lineage_gate.sql.resolve.context import Context, Environment
 from lineage_gate.sql.resolve.expressions import resolve
@@ -68,7 +68,8 @@ def with_ctes(node: exp.Expr, environment: Environment) -> Environment:
     ctes = dict(environment.ctes)
     environment = replace(environment, ctes=ctes)
     for function in clause.args.get("udfs") or []:
-        environment.context.variables[f"function.{function.this.this.name.lower()}"] = Call(f"body:{function.sql()}")
+        body = Call(f"body:{print_sql(function, 'trino')}")
+        environment.context.variables[f"function.{function.this.this.name.lower()}"] = body
     may_recurse = clause.args.get("recursive") or environment.context.dialect in _RECURSES_WITHOUT_KEYWORD
     for cte in _parents_first(clause.expressions) if clause.args.get("recursive") else clause.expressions:
         name, body = cte.alias.lower(), cte.this

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from sqlglot import exp
+
 from lineage_gate.sql.plan import Call, Output, Query, Value, project
 from lineage_gate.sql.resolve.context import Environment
 from lineage_gate.sql.resolve.session import Session
@@ -100,12 +102,19 @@ def _alter_column(change: Change, target: Target) -> None:
     select = state.reshaped()
     outputs = select.outputs
     position = next((index for index, output in enumerate(outputs) if output.name.lower() == name), None)
+    # Where a name comes back, an expression shows that it holds other values.
+    is_reused = new.name.lower() in state.gone
     if change.op == "add":
         value: Value = Call(f"added:{name}", [session.value(new.default)] if new.default else [])
-        place(outputs, state.names, Output(new.name, target.stored(new.name, value)), change.after)
+        place(
+            outputs,
+            state.names,
+            Output(new.name, target.stored(new.name, value), exp.Null() if is_reused else None),
+            change.after,
+        )
     elif change.op == "retype" and position is not None:
-        if new.computed:
-            value = session.value(new.computed, scope_over(select, Environment(session.context)))
+        if change.using:
+            value = session.value(change.using, scope_over(select, Environment(session.context)))
             outputs[position] = Output(outputs[position].name, value, value.node)
         outputs[position].value = target.stored(name, outputs[position].value)
         if change.after is not None:
@@ -115,5 +124,8 @@ def _alter_column(change: Change, target: Target) -> None:
         select.open_stars = [(source, hidden | {name}) for source, hidden in select.open_stars]
         if position is not None:
             renamed = [replace(outputs[position], name=new.name, stored_name=None)] if change.op == "rename" else []
+            for output in renamed if is_reused else ():
+                output.node, output.starred = output.node or exp.column(name), False
             outputs[position : position + 1] = renamed
+            state.gone |= {name} - {new.name.lower()}
             state.written |= {new.name.lower()} if name in state.written else set()

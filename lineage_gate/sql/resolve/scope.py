@@ -17,6 +17,7 @@ from lineage_gate.sql.plan import (
     Input,
     Output,
     Ref,
+    Scan,
     Select,
     Source,
     Unresolved,
@@ -39,7 +40,17 @@ _BARE_WORDS = {
     *("current_catalog", "current_date", "current_role", "current_schema", "current_time", "current_timestamp"),
     *("current_user", "localtime", "localtimestamp", "session_user", "sysdate", "system_user", "systimestamp"),
     *("_file_name", "_partitiondate", "_partitiontime", "_table_suffix", "0x", "current_datetime", "utc_timestamp"),
-    *("utc_date", "current_path", "current_user_id", "connect_by_isleaf", "connect_by_iscycle", "metadata$action"),
+    *(
+        "utc_date",
+        "utc_time",
+        "$identity",
+        "$action",
+        "current_path",
+        "current_user_id",
+        "connect_by_isleaf",
+        "connect_by_iscycle",
+        "metadata$action",
+    ),
     *("metadata$isupdate", "$path"),
 }
 _BARE_WORDS_IN = {
@@ -52,6 +63,7 @@ _BARE_WORDS_IN = {
 }
 # Words that a warehouse supplies only where no column has the name.
 _LAST_RESORTS = {"user", "level", "default"}
+_USER_IS_RESERVED = {*TSQL, "postgres", "redshift"}
 _VARIABLES_NEED_A_SIGN = {"snowflake", "duckdb", "tsql", "fabric", "clickhouse"}
 
 
@@ -224,13 +236,9 @@ class Scope:
             return context.variable(name)
         is_level = name == "level" and self.select.node and self.select.node.args.get("connect")
         is_money = name[:1] == "$" and name[1:].isdecimal() and context.dialect in TSQL
-        if (
-            is_placeholder
-            or is_level
-            or is_money
-            or name in _BARE_WORDS
-            or name in _BARE_WORDS_IN.get(context.dialect, ())
-        ):
+        is_user = name == "user" and context.dialect in _USER_IS_RESERVED and node.sql().lower() == name
+        is_word = name in _BARE_WORDS or name in _BARE_WORDS_IN.get(context.dialect, ())
+        if is_placeholder or is_level or is_money or is_user or is_word:
             order = [Condition(Input(self.select, "order"))] if name == "rownum" else []
             return Call(name, order, "volatile" if name in {"rownum", "level"} else "scalar", node)
         return None
@@ -266,7 +274,8 @@ class Scope:
         """An open table called `status` more likely has such a column; an alias of its own shows the intent."""
         if self.context.dialect not in {"bigquery", "duckdb", "postgres"}:
             return False
-        return not source.query.open_tables() or bool(source.node and source.node.alias)
+        is_bigquery_cte = self.context.dialect == "bigquery" and not isinstance(source.query, Scan)
+        return is_bigquery_cte or not source.query.open_tables() or bool(source.node and source.node.alias)
 
     def _listed(self, sources: Sequence[Source], name: str, node: exp.Expr | None) -> Value | None:
         found = [Ref(source, output, node) for source in sources for output in source.query.listed(name)]

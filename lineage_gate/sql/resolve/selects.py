@@ -111,6 +111,10 @@ def _inside(node: exp.Expr, key: str) -> exp.Expr | None:
 def _group(clause: exp.Group, scope: Scope) -> None:
     select = scope.select
     keys: list[Value] = []
+    # The field in `SELECT site.city` names its column as an alias would.
+    for output in select.outputs:
+        if isinstance(output.value, Call) and output.value.op.startswith("field:"):
+            scope.aliases.setdefault(output.name.lower(), output.value)
     rule = scope.alias_rule
     if scope.context.dialect in _GROUPS_BY_ALIAS_FIRST:
         scope.alias_rule = "first"

@@ -143,6 +143,8 @@ def _holds_tables(node: exp.Subquery) -> bool:
 
 def _resolve_relation(node: exp.Expr, scope: Scope) -> tuple[Query, tuple[str, ...]]:
     context = scope.context
+    if isinstance(node, exp.TableFromRows) and node.this.is_string:
+        node = exp.Table(this=exp.DynamicIdentifier(this=node.this), sample=node.args.get("sample"))
     if isinstance(node, exp.Table) and _is_named(node.this):
         names = table_name(node)
         if context.dialect in _NAVIGATES_IN_FROM and len(names) > 1 and _is_path(names, scope):

@@ -81,6 +81,8 @@ class TableState:
         self._added: list[Query] = []
         self.specs = {spec.name.lower(): spec for spec in specs}
         self.written: set[str] = set()
+        self.gone: set[str] = set()
+        """The names of the columns that were dropped or renamed."""
         self.is_positional = False
         """Whether an INSERT with no column list gave an open table its names."""
         self.scripts: set[int] = set()

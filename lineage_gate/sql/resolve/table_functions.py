@@ -104,6 +104,8 @@ def _called(call: exp.Expr, table: str, names: list[str], scope: Scope) -> Funct
         else:
             context.report("table-function", message, call, spelled)
         return function
+    if isinstance(call.this, exp.Kwarg) and call.this.this.name.lower() == "input":
+        call.set("this", call.this.expression)
     value = resolve(call, scope)
     function = Function("rows", [value], call)
     if name.startswith("inline") and not names and isinstance(value, Call) and (fields := fields_of(value.args[0])):

@@ -72,7 +72,15 @@ def _window_clauses(node: exp.Window, scope: Scope) -> dict[str, Any]:
     for _ in range(len(scope.windows) + 1):
         if window is not None:
             clauses = {key: held for key, held in window.args.items() if held} | clauses
-            window = scope.windows.get(window.alias.lower())
+            # The parser keeps the DENSE_RANK of a KEEP clause as if it were a name.
+            name = window.alias.lower()
+            if (
+                (window := scope.windows.get(name)) is None
+                and name not in {"", "dense_rank"}
+                and not scope.environment.outer
+            ):
+                message = f"unknown window `{name}`: the query has no WINDOW clause of that name."
+                scope.context.report("unknown-column", message, node, name, broken=True)
     return clauses
 
 

@@ -31,6 +31,8 @@ class Change(NamedTuple):
     """A key's columns, or a table's new name."""
     after: str | None = None
     """The column that it is placed after; empty for the first place."""
+    using: Words = ()
+    """What converts the values to a new type."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,8 @@ class Write:
 
     how: Literal["dml", "truncate", "load"]
     names: Sequence[Name]
+    moved_from: Sequence[Name] = ()
+    """A table that hands over its rows, as in an exchange of partitions."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +101,13 @@ class Invoke:
 
 
 @dataclass(frozen=True, slots=True)
+class Include:
+    """A client runs another file here."""
+
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
 class Unknown:
     """A statement that may write data, and that we do not understand."""
 
@@ -105,4 +116,4 @@ class Unknown:
     """The tables that it is seen to write."""
 
 
-Action = Create | Alter | Drop | Write | Read | Assign | Use | Invoke | Unknown
+Action = Create | Alter | Drop | Write | Read | Assign | Use | Invoke | Include | Unknown

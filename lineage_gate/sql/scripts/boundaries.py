@@ -64,7 +64,9 @@ def _belongs(words: Words, index: int, verb: str, awaited: set[str]) -> bool:
         return True
     if key == "WITH":
         return not starts_cte(words, index + 1)
-    if key in {"DELETE", "UPDATE"} and before == "ON":
+    if (key in {"DELETE", "INSERT", "UPDATE"} and before in {"AFTER", "BEFORE"}) or (
+        key in {"DELETE", "UPDATE"} and before == "ON"
+    ):
         return verb in {"ALTER", "CREATE"}
     if key == "SET":
         return before in {"UPDATE", "DELETE"} or (

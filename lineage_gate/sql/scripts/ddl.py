@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from lineage_gate.sql.scripts.actions import Action, Alter, Change, ColumnSpec, Create, Unknown
+from lineage_gate.sql.scripts.actions import Action, Alter, Change, ColumnSpec, Create, Unknown, Write
 from lineage_gate.sql.scripts.names import Name, read_name
 from lineage_gate.sql.scripts.words import (
     Words,
@@ -34,6 +36,14 @@ _OBJECTS_WITHOUT_COLUMNS = {"PARTITION", "INDEX", "KEY", "FOREIGN", "CHECK", "PR
 _OBJECTS_WITHOUT_COLUMNS |= {"SEARCH", "ROW", "DEFAULT", "SUPPLEMENTAL"}
 # Clauses of ALTER TABLE that move or remove rows.
 _CHANGES_ROWS = {"DELETE", "UPDATE", "SWITCH", "EXCHANGE", "APPEND", "TRUNCATE", "ATTACH", "DETACH", "REPLACE"}
+_CHANGES_ROWS |= {"CLEAR", "INHERIT"}
+# Pairs of words that hide or change what a reader of a table or view gets, or say where its rows come from.
+_DECIDES_CONTENT = {
+    *(("ACCESS", "POLICY"), ("MASKING", "POLICY"), ("ROW", "FILTER"), ("SET", "MASK"), ("DROP", "MASK")),
+    *(("SET", "LOCATION"), ("MODIFY", "QUERY"), ("MODIFY", "TTL"), ("DROP", "PARTITION"), ("DROP", "ROW")),
+}
+_MOVES_ROWS = {"APPEND": "FROM", "ATTACH": "FROM", "REPLACE": "FROM", "EXCHANGE": "WITH", "SWITCH": "TO"}
+_ENGINES_THAT_ONLY_STORE = re.compile(r"(REPLICATED|SHARED)?MERGETREE|(TINY|STRIPE)?LOG|MEMORY")
 
 
 def skip(words: Words, index: int, *keys: str) -> int:
@@ -72,7 +82,7 @@ def read_create(words: Words, keyword: int, dialect: str) -> Action:
             like.append(read_name(options, skip(options, index + 1, "("))[0])
         elif word.key == "PARTITIONED" and key_at(options, index + 2) == "(":
             listed = comma_separated(options[index + 3 : closing(options, index + 2)], angles=True)
-            columns += [_column(item) for item in listed if len(item) > 1 and item[1].kind == "word"]
+            columns += [read_column(item) for item in listed if len(item) > 1 and item[1].kind == "word"]
     if is_view and not query:
         return Unknown("parse-error", [name])
     is_empty = not is_view and ending is not None and key_at(query, ending + 1) == "NO"
@@ -92,7 +102,7 @@ def read_create(words: Words, keyword: int, dialect: str) -> Action:
         like=[table for table in like if table],
         query=query,
         is_empty=is_empty,
-        settings=_settings(options, modifiers, dialect),
+        settings=_settings(options, items, modifiers, dialect),
     )
 
 
@@ -106,14 +116,31 @@ def _query_start(words: Words, start: int) -> int:
     return min(find(words, "AS", start=start) + 1, len(words)) if is_view else len(words)
 
 
-def _settings(options: Words, modifiers: set[str], dialect: str) -> dict[str, str]:
+def _decides_content(words: Words) -> bool:
+    return not _DECIDES_CONTENT.isdisjoint(pairwise(word.key for word in words))
+
+
+def _settings(options: Words, items: list[Words], modifiers: set[str], dialect: str) -> dict[str, str]:
     """The options that decide what a table holds. The others only tune it."""
     keys = {word.key for word in options}
-    merges_rows = any(key.endswith("MERGETREE") and key not in {"MERGETREE", "REPLICATEDMERGETREE"} for key in keys)
+    engine = key_at(options, skip(options, find(options, "ENGINE") + 1, "=")) if dialect == "clickhouse" else ""
+    has_logic = engine and ("TTL" in keys or not _ENGINES_THAT_ONLY_STORE.fullmatch(engine))
     is_elsewhere = modifiers & {"EXTERNAL", "FOREIGN"} or keys & {"LOCATION", "EXTERNAL_LOCATION"}
-    if merges_rows or is_elsewhere or (dialect == "clickhouse" and "TTL" in keys):
-        return {"table options": digest_of(options, dialect)}
-    return {}
+    has_data_source = {"USING", "OPTIONS"} <= keys
+    deciding = [word for item in items if _decides_content(item) for word in item]
+    if has_logic or is_elsewhere or has_data_source or "PARTITION_EXPIRATION_DAYS" in keys or _decides_content(options):
+        deciding += _without_comments(options)
+    return {"table options": digest_of(deciding, dialect)} if deciding else {}
+
+
+def _without_comments(words: Words) -> Words:
+    """Less each `COMMENT 'text'` and `description = 'text'`."""
+    idle: set[int] = set()
+    for index, word in enumerate(words):
+        text = skip(words, index + 1, "=")
+        if word.key in {"COMMENT", "DESCRIPTION"} and text < len(words) and words[text].kind == "string":
+            idle.update(range(index, text + 1))
+    return [word for index, word in enumerate(words) if index not in idle]
 
 
 def _is_constraint(item: Words) -> bool:
@@ -130,7 +157,7 @@ def _elements(items: list[Words]) -> tuple[list[ColumnSpec], dict[str, tuple[str
     columns, keys = [], {}
     for item in items:
         is_constraint = _is_constraint(item)
-        columns += [] if is_constraint else [_column(item)]
+        columns += [] if is_constraint else [read_column(item)]
         at = find(item, "PRIMARY", "UNIQUE")
         if at == len(item):
             continue
@@ -159,7 +186,7 @@ def _clause(item: Words, start: int) -> Words:
     return item[start:]
 
 
-def _column(item: Words) -> ColumnSpec:
+def read_column(item: Words) -> ColumnSpec:
     default, computed = find(item, "DEFAULT", start=1), find(item, "AS", "MATERIALIZED", "ALIAS", start=1)
     is_identity = key_at(item, computed + 1) in {"IDENTITY", "ROW"}
     value = item[computed + 1 : find(item, "PERSISTED", "STORED", "VIRTUAL", "COMMENT", "CODEC", start=computed + 1)]
@@ -180,14 +207,23 @@ def read_alter(words: Words, keyword: int, dialect: str) -> Action | None:
     if not name:
         return Unknown("parse-error")
     at += 3 * (key_at(words, at) == "ON" and key_at(words, at + 1) == "CLUSTER")
+    if moved := moved_rows(words):
+        source, target = (read_name(table, 0)[0] for table in moved)
+        return Write("dml", [target], [source])
+    if dialect == "clickhouse" and key_at(words, at) in {"UPDATE", "DELETE"}:
+        return Write("dml", [name])
     if words[keyword].key == "VIEW" and key_at(words, at) not in {"SET", "ALTER"} and words[_query_start(words, at) :]:
         return read_create(words, keyword, dialect)
     at += 2 * (key_at(words, at) == "WITH")
     changes: list[Change] = []
     verb = ""
     for clause in comma_separated(words[at:], angles=True):
-        if clause[0].key in _CHANGES_ROWS or (clause[0].key == "DROP" and key_at(clause, 1) == "PARTITION"):
-            return Alter(name, [Change("rows", digest_of(words[at:], dialect))])
+        if (
+            clause[0].key in _CHANGES_ROWS
+            or (_decides_content(clause) and clause[0].key != "ADD")
+            or _adds_rule(clause)
+        ):
+            return Alter(name, [*changes, Change("rows", digest_of(words[at:], dialect))])
         # `ADD a INT, b INT` and `DROP COLUMN a, b` do not repeat their verb.
         is_verb = clause[0].key in {"ADD", "DROP", "RENAME", "ALTER", "MODIFY", "CHANGE", "SWAP", "SET", "OWNER"}
         is_option = key_at(clause, 1) == "=" or clause[0].key in {"ENABLE", "DISABLE", "VALIDATE"}
@@ -196,6 +232,21 @@ def read_alter(words: Words, keyword: int, dialect: str) -> Action | None:
     if any(change.op in {"rename-table", "swap"} and not change.parts for change in changes):
         return Unknown("parse-error", [name])
     return Alter(name, changes) if changes else None
+
+
+def moved_rows(words: Words) -> tuple[Words, Words] | None:
+    """The names of the table that an ALTER TABLE takes rows from and of the one that it gives them to, if it does."""
+    start = skip(words, 2, "IF", "EXISTS", "ONLY")
+    end = read_name(words, start)[1]
+    preposition = _MOVES_ROWS.get(key_at(words, end))
+    at = skip(words, find(words, preposition, start=end) + 1, "TABLE") if preposition else len(words)
+    own, other = words[start:end], words[at : read_name(words, at)[1]]
+    return None if not (own and other) else (own, other) if preposition == "TO" else (other, own)
+
+
+def _adds_rule(clause: Words) -> bool:
+    """As opposed to a new column with a policy of its own."""
+    return key_at(clause, 1) in {"ROW", "CONSTRAINT"} and _decides_content(clause)
 
 
 def _changes(verb: str, rest: Words, table: Name) -> Iterator[Change]:
@@ -226,7 +277,7 @@ def _changes(verb: str, rest: Words, table: Name) -> Iterator[Change]:
     elif verb == "SWAP":
         yield Change("swap", parts=read_name(rest, 1)[0])
     elif verb == "CHANGE" and rest[1:]:
-        column = _column(rest[1:])
+        column = read_column(rest[1:])
         yield Change("rename", unquoted(rest[0]), column)
         yield Change("retype", column.name, column, after=_place(rest))
     elif verb in {"ALTER", "MODIFY"} and not is_other and first not in {"CONSTRAINT", "ORDER", "TTL", "SETTING"}:
@@ -244,10 +295,12 @@ def _altered_column(item: Words) -> Iterator[Change]:
     verbs = {word.key for word in item[1:at]}
     if key_at(item, at) == "DEFAULT":
         yield Change("default", name, ColumnSpec(name, default=item[at + 1 :]))
+    elif key_at(item, at) == "EXPRESSION" and "SET" in verbs:
+        yield Change("retype", name, ColumnSpec(name, computed=item[skip(item, at + 1, "AS") :]))
     elif "TYPE" in verbs or not (verbs or key_at(item, at) in {"ADD", "RESTART", "UNSET", "RESET"}):
-        column = _column([item[0], *item[at:]])
+        column = read_column([item[0], *item[at:]])
         if column.type:
-            yield Change("retype", name, column._replace(computed=item[find(item, "USING") + 1 :]), after=_place(item))
+            yield Change("retype", name, column, after=_place(item), using=item[find(item, "USING") + 1 :])
 
 
 def _place(words: Words) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Set
 
-from lineage_gate.sql.dialects import TSQL
+from lineage_gate.sql.dialects import GENERIC, TSQL
 from lineage_gate.sql.scripts import variables
 from lineage_gate.sql.scripts.actions import (
     Action,
@@ -14,7 +14,7 @@ from lineage_gate.sql.scripts.actions import (
     Unknown,
     Write,
 )
-from lineage_gate.sql.scripts.ddl import skip
+from lineage_gate.sql.scripts.ddl import moved_rows, skip
 from lineage_gate.sql.scripts.names import Name, read_name
 from lineage_gate.sql.scripts.words import (
     Words,
@@ -28,11 +28,25 @@ from lineage_gate.sql.scripts.words import (
 )
 
 DML = ("INSERT", "UPDATE", "DELETE", "MERGE")
-_BEFORE_TARGET = ("INTO", "FROM", "OVERWRITE", "TABLE", "ONLY", "IGNORE", "OR", "REPLACE", "LOW_PRIORITY", "PERCENT")
+_BEFORE_TARGET: tuple[str, ...] = (
+    "INTO",
+    "FROM",
+    "OVERWRITE",
+    "TABLE",
+    "ONLY",
+    "IGNORE",
+    "OR",
+    "REPLACE",
+    "LOW_PRIORITY",
+    "PERCENT",
+)
+_BEFORE_TARGET += ("WITH", "SCHEMA", "EVOLUTION", "ABORT", "DELAYED", "FAIL", "HIGH_PRIORITY", "QUICK", "ROLLBACK")
 _MOST_LITERAL_WORDS = 5000
 
 
 def read_query_or_dml(words: Words, dialect: str, known_variables: Set[str]) -> list[Action]:
+    if words[0].key == "INSERT" and key_at(words, skip(words, 1, "OVERWRITE", "LOCAL")) == "DIRECTORY":
+        return [Read(query)] if (query := words[find(words, "SELECT", "WITH") :]) else [Unknown("parse-error")]
     verbs = [index for index, word in enumerate(words) if word.key in {*DML, "REPLACE"} and _is_verb(words, index)]
     if not verbs:
         return [_query(words, dialect, known_variables)]
@@ -138,6 +152,10 @@ def _end_of_idle_clause(words: Words, index: int) -> int | None:
         return index + 3
     if key == "WITH" and key_at(words, index + 1) == "(" and key_at(words, index + 2).endswith(("LOCK", "LOCKX")):
         return closing(words, index + 1) + 1
+    if key == "WITH" and key_at(words, index + 2) == "EVOLUTION":
+        return index + 3
+    if key == "LOG" and key_at(words, index + 1) == "ERRORS":
+        return len(words)
     if key != "OUTPUT":
         return None
     end = find(words, "SELECT", "VALUES", "FROM", "WHERE", "OPTION", start=index)
@@ -153,6 +171,18 @@ def standard_spelling(words: Words) -> Words:
     if words[0].key == "CREATE":
         table = words[find(words, "TO") + 1 : read_name(words, find(words, "TO") + 1)[1]]
         return [*made("INSERT INTO", words[0]), *table, *made("BY NAME", words[0]), *words[find(words, "AS") + 1 :]]
+    if words[0].key == "ALTER" and (moved := moved_rows(words)):
+        source, target = ([table[0]._replace(spaced=True), *table[1:]] for table in moved)
+        which = made(f"WHERE '{digest_of(words, GENERIC)}'", words[-1])
+        opening = "BY NAME SELECT * FROM" if find(words, "APPEND") < len(words) else "SELECT * FROM"
+        return [*made("INSERT INTO", words[0]), *target, *made(opening, words[0]), *source, *which]
+    if words[0].key == "ALTER":
+        table, verb = words[2 : read_name(words, 2)[1]], find(words, "UPDATE", "DELETE")
+        if words[verb].key == "DELETE":
+            return [*made("DELETE FROM", words[0]), *table, *words[verb + 1 :]]
+        return [*made("UPDATE", words[0]), *table, *made("SET", words[0]), *words[verb + 1 :]]
+    if [word.key for word in words[-2:]] == ["REMOVE", "DUPLICATES"]:
+        return [*words[:-2], *made("WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT ROW", words[-1])]
     if words[0].key in {"UPDATE", "DELETE"} and key_at(words, 1) == "TOP":
         end = closing(words, 2) + 1
         return standard_spelling([words[0], *words[end:], *made("LIMIT", words[0]), *words[2:end]])

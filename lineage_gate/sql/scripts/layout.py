@@ -22,7 +22,8 @@ def changed_spec(spec: ColumnSpec, change: Change) -> ColumnSpec:
     if change.op == "rename":
         return spec._replace(name=new.name, line=new.line)
     if change.op == "retype":
-        return spec._replace(type=new.type, line=new.line, default=new.default or spec.default)
+        default, computed = new.default or spec.default, new.computed or spec.computed
+        return spec._replace(type=new.type or spec.type, line=new.line, default=default, computed=computed)
     return spec._replace(default=new.default)
 
 

@@ -18,7 +18,11 @@ _FROM_IS_AN_ARGUMENT = {"EXTRACT", "SUBSTRING", "SUBSTR", "TRIM", "OVERLAY", "PO
 
 def read_name(words: Words, start: int) -> tuple[Name, int]:
     """The name that starts here, if any, and the position after it."""
-    if key_at(words, start) == "IDENTIFIER" and key_at(words, start + 3) == ")" and words[start + 2].kind == "string":
+    if (
+        key_at(words, start) in {"IDENTIFIER", "TABLE"}
+        and key_at(words, start + 3) == ")"
+        and words[start + 2].kind == "string"
+    ):
         return tuple(unquoted(words[start + 2]).lower().replace('"', "").split(".")), start + 4
     parts: list[str] = []
     index = start
@@ -33,7 +37,7 @@ def read_name(words: Words, start: int) -> tuple[Name, int]:
         parts += part.split(".") if word.text.startswith("`") else [part]
         if key_at(words, index) != ".":
             break
-        index += 2 if key_at(words, index + 1) == "." else 1
+        index += 1
     return local_name(tuple(parts)), index
 
 
@@ -74,7 +78,11 @@ def tables_read(words: Words) -> list[Name]:
             levels[-1][1], expects_table = "", False
         elif (expects_table and not _stands_before_table(words, index)) or _is_table_query(words, index):
             name, end = read_name(words, index)
-            if name and key not in _NO_TABLE and key_at(words, end) != "(":
+            if (
+                name
+                and (key not in _NO_TABLE or (key == "TABLE" and name != ("table",)))
+                and (key_at(words, end) != "(" or key_at(words, end + 1) == "NOLOCK")
+            ):
                 found[name] = None
             expects_table = False
         if previous in {"WITH", "RECURSIVE", ","} and starts_cte(words, index):

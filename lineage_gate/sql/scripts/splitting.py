@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -43,15 +44,20 @@ class Routine:
     """The words after its name, with those of a body in quotes spelled out."""
     parameters: int = 0
     is_sql: bool = False
+    result: Sequence[Words] | None = None
+    """For a function that returns rows: the columns that it declares, if any."""
     statements: list[Statement | Routine] = field(default_factory=list)
 
 
 _ROUTINES = {"PROC", "PROCEDURE", "FUNCTION", "MACRO", "TASK", "EVENT", "TRIGGER", "PACKAGE"}
 _OTHER_OBJECTS = {"TABLE", "VIEW", "INDEX", "SCHEMA", "TYPE", "AS", "(", "ROLE", "USER", "SEQUENCE", "DATABASE"}
+_OTHER_OBJECTS |= {"PARTITION"}
 _TRANSACTION = {"TRAN", "TRANSACTION", "WORK", "ISOLATION", "DISTRIBUTED", "READ", "IMMEDIATE", "DEFERRED", ";"}
 _ENDS_BLOCK = {"END", "ELSE", "ELSEIF", "ELSIF", "WHEN", "EXCEPTION", "UNTIL"}
 _EXITS = {"RETURN", "BREAK", "CONTINUE", "LEAVE", "ITERATE", "EXIT", "GOTO"}
 _SQL = {"INSERT", "UPDATE", "DELETE", "MERGE", "CREATE", "WITH", "TRUNCATE", "DROP", "SELECT"}
+_TUNING = {"COST", "IMMUTABLE", "LEAKPROOF", "PARALLEL", "STABLE", "VOLATILE"}
+_QUERY = {"SELECT", "WITH", "("}
 _ONLY_PRINTS = {"PRINT", "RAISE"}
 _DECLARES_ONE = {*TSQL, "bigquery", "mysql", "databricks", "spark", "singlestore"}
 
@@ -69,6 +75,8 @@ class _Splitter:
         self._tsql = dialect in TSQL
         self._routine = routine
         self._exits: Guards = ()
+        self._client_tests: list[list[Word]] = []
+        """For each of psql's `\\if` that is open, its commands so far."""
         self._at = 0
 
     def _key(self, ahead: int = 0) -> str:
@@ -94,7 +102,30 @@ class _Splitter:
         return self._take(self._at + len(rest))
 
     def _add(self, words: Words, guards: Guards) -> None:
-        self._routine.statements.append(Statement(words, (*self._exits, *guards)))
+        tests = (made(f"'{digest_of(test, self._dialect)}'", test[0]) for test in self._client_tests)
+        self._routine.statements.append(Statement(words, (*self._exits, *tests, *guards)))
+
+    def _client_command(self, word: Word, guards: Guards) -> None:
+        command, *rest = word.text.split()
+        if command == "\\if":
+            self._client_tests.append([])
+        if command == "\\endif":
+            del self._client_tests[-1:]
+        elif command in {"\\if", "\\elif", "\\else"} and self._client_tests:
+            self._client_tests[-1] += read_words(" ".join([command[1:], *rest]), self._dialect, word.line)
+        else:
+            self._add([word], guards)
+
+    def _roll_back(self, words: Words) -> None:
+        """A ROLLBACK that always runs undoes the statements of its transaction."""
+        statements = self._routine.statements
+        for index in reversed(range(len(statements))):
+            if isinstance(own := statements[index], Statement):
+                if own.words[0].key in {"BEGIN", "COMMIT", "ROLLBACK", "START"}:
+                    break
+                if own.words[0].key in {"SAVE", "SAVEPOINT"} and own.words[-1].key == words[-1].key:
+                    break
+                statements[index] = Statement(own.words, (*own.guards, made("'rolled_back'", words[0])))
 
     def everything(self, guards: Guards) -> None:
         while self._at < len(self._words):
@@ -115,7 +146,7 @@ class _Splitter:
         if key == ";":
             self._at += 1
         elif self._words[self._at].kind == "client":
-            self._add(self._take(self._at + 1), guards)
+            self._client_command(self._take(self._at + 1)[0], guards)
         elif key and self._key(1) == ":" and key not in {"SELECT", "SET", "IF", "RETURN", "CALL"}:
             self._at += 2
         elif key == self._key(1) == "<":
@@ -145,6 +176,15 @@ class _Splitter:
         bodies = [word for word in words if word.kind == "string"] if keys[0] in {"DO", "EXECUTE"} else []
         if bodies and (keys[0] == "DO" or (keys[1:] == ["IMMEDIATE"] and bodies[0].text[0] == "$" and not words[3:])):
             self._inside(bodies[0], guards)
+            return
+        if keys[0] == "ROLLBACK" and not (guards or self._exits):
+            self._roll_back(words)
+        if (
+            keys[0] == "RETURN"
+            and self._routine.result is not None
+            and key_at(words, 1 + (keys[1:] == ["QUERY"])) in _QUERY
+        ):
+            self._add(words[1 + (keys[1] == "QUERY") :], guards)
             return
         self._add(words, guards)
         if keys[0] in _EXITS and (guards or keys[0] != "RETURN" or self._routine.kind != "function"):
@@ -254,14 +294,29 @@ class _Splitter:
         routine = self._routine = Routine(kind, name)
         self._exits = ()
         self._parameters()
-        self._body(end_of_statement(words, keyword, tsql=False))
+        end = end_of_statement(words, keyword, tsql=False)
+        if kind == "function" and self._key() == "RETURNS" and self._key(1).startswith("@"):
+            self._body_that_fills_a_variable(end)
+        else:
+            routine.result = _result_of(words[keyword - 1 : end]) if kind == "function" else None
+            self._body(end)
         routine.words = words[start : self._at]
-        routine.meaning = [part for word in words[named : self._at] if word.key != ";" for part in self._opened(word)]
+        rest = _without_tuning(words[named : self._at])
+        parts = (self._opened(word, key_at(rest, index - 1)) for index, word in enumerate(rest))
+        routine.meaning = [word for part in parts for word in part if word.key != ";"]
         self._routine, self._exits = outer, exits
         outer.statements.append(routine)
 
-    def _opened(self, word: Word) -> Words:
-        is_body = word.kind == "string" and word.text.startswith("$") and self._routine.is_sql
+    def _body_that_fills_a_variable(self, end: int) -> None:
+        """T-SQL's `RETURNS @rows TABLE (...)`."""
+        variable = self._words[self._at + 1]
+        self._add([*made("DECLARE", variable), *self._words[self._at + 1 : closing(self._words, self._at + 3) + 1]], ())
+        self._routine.result = ()
+        self._body(end)
+        self._routine.statements.append(Statement([*made("SELECT * FROM", variable), variable]))
+
+    def _opened(self, word: Word, before: str) -> Words:
+        is_body = word.kind == "string" and before == "AS" and self._routine.is_sql
         return read_words(unquoted(word), self._dialect, word.line) if is_body else [word]
 
     def _parameters(self) -> None:
@@ -300,12 +355,34 @@ class _Splitter:
         elif self._at < end and self._words[self._at].kind == "string":
             self._inside(self._words[self._at], ())
             self._at = end
+        elif self._routine.result is not None and self._key() in _QUERY:
+            self._add(self._take(end), ())
         elif self._routine.kind == "function" and self._dialect != "oracle" and self._key() != "BEGIN":
             self._at = end
         else:
             if self._key() == "DECLARE" or (self._dialect == "oracle" and self._key() != "BEGIN"):
                 self._declarations(())
-            self._close() if self._key() == "END" else self._statement(())
+            condition = header[find(header[:opening], "WHEN") + 1 : opening] if self._routine.kind == "task" else ()
+            self._close() if self._key() == "END" else self._statement((condition,) if condition else ())
+
+
+def _result_of(header: Words) -> Sequence[Words] | None:
+    """`header` starts one word before FUNCTION."""
+    at = find(header, "RETURNS") + 1
+    if key_at(header, at) == "TABLE" and key_at(header, at + 1) == "(":
+        return comma_separated(header[at + 2 : closing(header, at + 1)], angles=True)
+    return () if key_at(header, at) in {"TABLE", "SETOF"} or header[0].key == "TABLE" else None
+
+
+def _without_tuning(words: Words) -> Words:
+    """A routine less the clauses that do not change what it gives."""
+    idle: set[int] = set()
+    for index, word in top_level(words):
+        if word.key in {"BEGIN", "RETURN", "SELECT"}:
+            break
+        if word.key in _TUNING or (word.key == "LANGUAGE" and key_at(words, index + 1) in {"SQL", "PLPGSQL"}):
+            idle |= {index} if word.key in _TUNING - {"COST", "PARALLEL"} else {index, index + 1}
+    return [word for index, word in enumerate(words) if index not in idle]
 
 
 def _is_rights(header: Words, index: int) -> bool:

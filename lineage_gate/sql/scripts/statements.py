@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Set
+from itertools import pairwise
 
-from lineage_gate.sql.dialects import TSQL
+from lineage_gate.sql.dialects import TSQL, is_built_in
 from lineage_gate.sql.scripts import variables
 from lineage_gate.sql.scripts.actions import (
     Action,
@@ -27,6 +28,7 @@ from lineage_gate.sql.scripts.words import (
     comma_separated,
     find,
     key_at,
+    made,
     read_words,
     unquoted,
 )
@@ -34,11 +36,11 @@ from lineage_gate.sql.scripts.words import (
 _HARMLESS = {
     *("ABORT", "ANALYZE", "ASSERT", "ATTACH", "BACKUP", "BEGIN", "BREAK", "CHECKPOINT", "CLOSE", "CLUSTER", "COLLECT"),
     *("COMMENT", "COMMIT", "CONNECT", "CONTINUE", "DBCC", "DEALLOCATE", "DENY", "DESC", "DESCRIBE", "DETACH"),
-    *("DISCARD", "END", "EXIT", "EXPLAIN", "FLUSH", "GET", "GOTO", "GRANT", "INSTALL", "INVALIDATE", "ITERATE"),
-    *("LEAVE", "LIST", "LISTEN", "LOCK", "LS", "MSCK", "NOTIFY", "NULL", "OPEN", "OPTIMIZE", "PRAGMA", "PRINT", "PUT"),
+    *("DISCARD", "END", "EXIT", "FLUSH", "GET", "GOTO", "GRANT", "INSTALL", "INVALIDATE", "ITERATE"),
+    *("LEAVE", "LIST", "LISTEN", "LOCK", "LS", "MSCK", "NOTIFY", "NULL", "PRINT", "PUT"),
     *("QUIT", "RAISE", "RAISERROR", "REASSIGN", "RECONFIGURE", "REFRESH", "REINDEX", "RELEASE", "RESET", "RESIGNAL"),
-    *("REVERT", "REVOKE", "ROLLBACK", "SAVE", "SAVEPOINT", "SECURITY", "SHOW", "SIGNAL", "SOURCE", "START"),
-    *("RETURN", "SUMMARIZE", "THROW", "UNCACHE", "UNLOCK", "UNSET", "VACUUM", "WAITFOR", "ADD", "COMPUTE", "PERFORM"),
+    *("REVERT", "REVOKE", "ROLLBACK", "SAVE", "SAVEPOINT", "SECURITY", "SHOW", "SIGNAL", "START"),
+    *("RETURN", "SUMMARIZE", "THROW", "UNCACHE", "UNLOCK", "UNSET", "VACUUM", "WAITFOR", "ADD", "COMPUTE"),
 }
 # Objects that can write rows or change what a name or a query gives.
 _ACTIVE_OBJECTS = {"RULE", "PIPE", "STREAM", "SYNONYM", "POLICY", "AGGREGATE", "OPERATOR", "DICTIONARY"}
@@ -48,21 +50,13 @@ _PASSIVE_OBJECTS = {
     *("PUBLICATION", "ROLE", "SCHEMA", "SECRET", "SEQUENCE", "SERVER", "SHARE", "STAGE", "STATISTICS", "SYSTEM"),
     *("TABLESPACE", "TAG", "TEXT", "TYPE", "USER", "VOLUME", "WAREHOUSE", "AUTHORIZATION"),
 }
+_DATABASE_IS_SCHEMA = {"clickhouse", "databricks", "hive", "mysql", "spark"}
 _ROUTINES = {"PROC", "PROCEDURE", "FUNCTION", "MACRO", "TASK", "TRIGGER", "EVENT", "PACKAGE"}
-_HARMLESS_CALLS: tuple[str, ...] = (
-    "sp_addextendedproperty",
-    "sp_updateextendedproperty",
-    "sp_dropextendedproperty",
-    "sp_addrole",
-)
-_HARMLESS_CALLS += (
-    "sp_refresh",
-    "sp_help",
-    "sp_updatestats",
-    "sp_configure",
-    "sp_recompile",
-    "dbms_output",
-    "dbms_stats",
+# How the names of built-in procedures and functions that write no rows begin.
+_HARMLESS_CALLS = (
+    *("sp_addextendedproperty", "sp_updateextendedproperty", "sp_dropextendedproperty", "sp_addrole", "sp_addtype"),
+    *("sp_refresh", "sp_help", "sp_updatestats", "sp_configure", "sp_recompile", "sp_dboption", "dbms_output"),
+    *("dbms_stats", "raise_application_error", "pg_", "setval", "set_config"),
 )
 
 
@@ -77,6 +71,10 @@ def read_statement(words: Words, dialect: str, known_variables: Set[str] = froze
             if is_copy
             else variables.read_client_command(first, dialect)
         )
+    if (first.key, key_at(words, 1)) == ("UPDATE", "STATISTICS"):
+        return []
+    if (first.key, key_at(words, 1)) in {("REPLACE", "VIEW"), ("REPLACE", "TABLE")}:
+        return [read_create(words, 1, dialect)]
     if first.key in {"SELECT", "WITH", "(", "VALUES", "TABLE", "FROM", "PIVOT", "UNPIVOT", *DML, "SEL", "REPLACE"}:
         return read_query_or_dml(words, dialect, known_variables)
     if words[-1].kind == "unclosed" and first.key != "CREATE":
@@ -90,9 +88,22 @@ def read_statement(words: Words, dialect: str, known_variables: Set[str] = froze
         return [Assign([name[0]], words[after + 1 :])]
     if name and (after == len(words) or (key_at(words, after) == "(" and closing(words, after) == len(words) - 1)):
         return _invoke(name, words[after:])
-    return [
-        Unknown("parse-error" if first.kind != "word" or find(words, "FROM") < len(words) else "unsupported-statement")
-    ]
+    is_garbled = first.kind != "word" or find(words, "FROM") < len(words)
+    return [Unknown("parse-error" if is_garbled else "unsupported-statement", _table_after_verb(words))]
+
+
+def _table_after_verb(words: Words) -> list[Name]:
+    return [name] if key_at(words, 1) == "TABLE" and (name := read_name(words, 2)[0]) else []
+
+
+def read_call(query: Words, dialect: str) -> list[Action] | None:
+    """What a query does that only calls a function, as PostgreSQL's scripts do for its effects. None for others."""
+    name, after = read_name(query, 1)
+    if not name or key_at(query, after) != "(" or closing(query, after) != len(query) - 1:
+        return None
+    if name[-1] == "set_config" and query[after + 4 :] and unquoted(query[after + 1]) == "search_path":
+        return variables.read_set([*made("SET search_path", query[0]), query[after + 3]], dialect)
+    return [] if is_built_in(name[-1], dialect) else _invoke(name, query[after:])
 
 
 def _object_keyword(words: Words) -> int:
@@ -126,7 +137,12 @@ def _alter(words: Words, dialect: str) -> list[Action]:
     if kind in {"TABLE", "VIEW"}:
         return [action] if (action := read_alter(words, at, dialect)) else []
     moves_tables = kind in {"SCHEMA", "DATABASE"} and find(words, "RENAME", "SWAP", "TRANSFER") < len(words)
-    return [Unknown("unsupported-statement")] if moves_tables else []
+    is_redefined = kind in _ACTIVE_OBJECTS or (kind in {"TASK", "EVENT"} and find(words, "AS", "DO") < len(words))
+    return (
+        [Unknown("unsupported-statement")]
+        if moves_tables or (is_redefined and find(words, "OWNER") == len(words))
+        else []
+    )
 
 
 def _listed(words: Words, start: int) -> list[Name]:
@@ -143,7 +159,8 @@ def _drop(words: Words, dialect: str) -> list[Action]:
     names = [trigger_name(name, words, dialect) for name in names] if kind == "TRIGGER" else names
     if kind in {"TABLE", "VIEW", *_ROUTINES}:
         return [Drop(names, kind in _ROUTINES, words[-1].key == "CASCADE")]
-    return [Drop([(*name, "*") for name in names])] if kind == "SCHEMA" else []
+    is_schema = kind == "SCHEMA" or (kind == "DATABASE" and dialect in _DATABASE_IS_SCHEMA)
+    return [Drop([(*name, "*") for name in names])] if is_schema else []
 
 
 def _rename(words: Words, dialect: str) -> list[Action]:
@@ -154,12 +171,48 @@ def _rename(words: Words, dialect: str) -> list[Action]:
     ]
 
 
+def _exchange(words: Words, dialect: str) -> list[Action]:
+    one, other = read_name(words, 2)[0], read_name(words, find(words, "AND") + 1)[0]
+    return [Alter(one, [Change("swap", parts=other)]) if one and other else Unknown("parse-error")]
+
+
 def _copy(words: Words, dialect: str) -> list[Action]:
     if key_at(words, 1) == "(":
         return [Read(words[2 : closing(words, 1)])]
     name, after = read_name(words, skip(words, 1, "INTO"))
-    is_export = not name or name[0].startswith("@") or key_at(words, find(words, "FROM", "TO", start=after)) == "TO"
-    return [] if is_export else [Write("load", [name])]
+    side = find(words, "FROM", "TO", start=after)
+    if name and not name[0].startswith("@") and key_at(words, side) != "TO":
+        return [Write("load", [name])]
+    return [Read(words[side + 2 : closing(words, side + 1)])] if key_at(words, side + 1) == "(" else []
+
+
+def _unload(words: Words, dialect: str) -> list[Action]:
+    inner = words[2 : closing(words, 1)]
+    is_quoted = len(inner) == 1 and inner[0].kind == "string"
+    query = read_words(unquoted(inner[0]), dialect, inner[0].line) if is_quoted else inner
+    return [Read(query) if query else Unknown("parse-error")]
+
+
+def _explain(words: Words, dialect: str) -> list[Action]:
+    """With ANALYZE, the statement runs."""
+    at = find(words, *DML)
+    if at == len(words) or all(word.key != "ANALYZE" for word in words[:at]):
+        return []
+    writes = (action for action in read_query_or_dml(words[at:], dialect, set()) if isinstance(action, Write))
+    return [Unknown("unsupported-statement", write.names) for write in writes]
+
+
+def _optimize(words: Words, dialect: str) -> list[Action]:
+    removes_rows = find(words, "DEDUPLICATE") < len(words)
+    return [Unknown("unsupported-statement", _table_after_verb(words))] if removes_rows else []
+
+
+def _open(words: Words, dialect: str) -> list[Action]:
+    """A cursor with a query of its own. A procedure hands back its result this way."""
+    query = words[find(words, "FOR") + 1 :]
+    if key_at(query, 0) in {"SELECT", "WITH", "("}:
+        return [Assign([variables.variable_name(words[1])], query), Read(query)]
+    return [Unknown("dynamic-sql")] if query else []
 
 
 def _load(words: Words, dialect: str) -> list[Action]:
@@ -177,11 +230,13 @@ def _execute(words: Words, dialect: str) -> list[Action]:
         return [Unknown("dynamic-sql")]
     if name[-1] == "sp_rename":
         return _sp_rename([unquoted(word) for word in words[after:] if word.kind == "string"], words, dialect)
-    return _invoke(name, words[after:])
+    outputs = [word for word, mark in pairwise(words) if mark.key in {"OUT", "OUTPUT"}] + list(words[1 : at - 1])
+    returned = [Assign([variables.variable_name(word) for word in outputs], words)] if outputs else []
+    return [*_invoke(name, words[after:]), *returned]
 
 
 def _invoke(name: Name, arguments: Words) -> list[Action]:
-    is_harmless = name == ("raise_application_error",) or any(part.startswith(_HARMLESS_CALLS) for part in name)
+    is_harmless = any(part.startswith(_HARMLESS_CALLS) for part in name)
     return [] if is_harmless else [Invoke(name, [word for word in arguments if word.key not in {"(", ")"}])]
 
 
@@ -224,9 +279,16 @@ _READERS: dict[str, Callable[[Words, str], list[Action]]] = {
     "ALTER": _alter,
     "DROP": _drop,
     "RENAME": _rename,
+    "EXCHANGE": _exchange,
     "TRUNCATE": lambda words, _: [Write("truncate", _listed(words, 1))],
     "CACHE": _cache,
     "COPY": _copy,
+    "UNLOAD": _unload,
+    "EXPLAIN": _explain,
+    "OPTIMIZE": _optimize,
+    "OPEN": _open,
+    "PERFORM": lambda words, dialect: read_call(words, dialect) or [],
+    "PRAGMA": variables.read_set,
     "BULK": _load,
     "LOAD": _load,
     "EXPORT": lambda words, _: [Read(query)] if (query := words[find(words, "AS") + 1 :]) else [],

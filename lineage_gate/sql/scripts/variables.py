@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from lineage_gate.sql.scripts.actions import Action, Assign, Use
+from lineage_gate.sql.scripts.actions import Action, Assign, Include, Use
 from lineage_gate.sql.scripts.ddl import read_create, skip
 from lineage_gate.sql.scripts.names import read_name
 from lineage_gate.sql.scripts.words import (
@@ -25,8 +25,13 @@ SESSION = "session."
 _DECIDES_RESULTS = re.compile(
     r"time_?zone|^time$|datefirst|dateformat|datestyle|^language$|week_|^rowcount$|concat_null|nls_(date|sort|comp)"
     r"|_(input|output)_format|timestamp_type|group_concat_max_len|ansi.enabled|join_use_nulls|partitionoverwritemode"
+    r"|default_(null_)?order|collation$|integer_division"
 )
 _CLIENT_VARIABLE = re.compile(r"\s*(\\set|:setvar|!define|define)\s+(\w+)[\s=]*(.*)", re.IGNORECASE)
+_INCLUDE = re.compile(
+    r"""\s*(?:(?:\\ir?|\\include(?:_relative)?|\\\.|:r|!?source|!load|\.read)\s+|@@?)['"]?([^'";]+?)['";\s]*$""",
+    re.IGNORECASE,
+)
 _TEMPLATE_SCOPES = {"HIVEVAR", "HIVECONF", "VAR"}
 
 
@@ -40,6 +45,8 @@ def placeholder(name: str) -> str:
 
 
 def read_client_command(word: Word, dialect: str) -> list[Action]:
+    if included := _INCLUDE.match(word.text):
+        return [Include(included[1].replace("\\", "/"))]
     match = _CLIENT_VARIABLE.match(word.text)
     if not match:
         return []
@@ -63,7 +70,7 @@ def read_set(words: Words, dialect: str) -> list[Action]:
     words = words[skip(words, 1, "SESSION", "LOCAL", "SET", "VAR", "VARIABLE", "GLOBAL") :]
     if not words:
         return []
-    if words[0].key in {"SEARCH_PATH", "SCHEMA", "CURRENT_SCHEMA"}:
+    if words[0].key in {"SEARCH_PATH", "SCHEMA", "CURRENT_SCHEMA", "@@DATASET_ID"}:
         listed = ",".join(unquoted(word) for word in words[skip(words, 1, "=", "TO") :]).lower()
         return [Use(schemas=[name for name in re.findall(r"[^,\s\"]+", listed) if name not in {"$user", "default"}])]
     if words[0].key in _TEMPLATE_SCOPES and key_at(words, 1) == ":" and words[2:]:
@@ -72,10 +79,15 @@ def read_set(words: Words, dialect: str) -> list[Action]:
     for part in comma_separated(words) if dialect in {"mysql", "snowflake"} else [words]:
         sign = find(part, "=", ":=", "TO")
         setting = "".join(word.text for word in part[: sign if sign < len(part) else 1]).lower().lstrip("@")
-        if _DECIDES_RESULTS.search(setting) and not re.match(r"@\w", part[0].text):
+        # Scripts turn ANSI_NULLS on as a matter of course, and that is the default.
+        is_unusual = (setting, part[-1].key) == ("ansi_nulls", "OFF") or "PIPES_AS_CONCAT" in part[-1].text.upper()
+        if (is_unusual or _DECIDES_RESULTS.search(setting)) and not re.match(r"@\w", part[0].text):
             actions.append(Assign([SESSION + re.sub(r"\W", "_", setting)], part[sign + 1 :] or part[1:]))
         elif sign < len(part) and key_at(part, 1) != ".":
             actions += read_assignment(part)
+        elif sign < len(part) and dialect == "postgres":
+            # An application's own setting, which `current_setting` reads.
+            actions += read_assignment(part[sign - 1 :])
     return actions
 
 
@@ -119,8 +131,22 @@ def _only_assigns(items: Words) -> bool:
     return all(key_at(item, 1) == ":=" and find(item, "AS") == len(item) for item in comma_separated(items))
 
 
+def _spelled_out(words: Words) -> Words:
+    """`@a += x` as `@a = @a + x`. With no brackets it may group differently, but it has the same parts."""
+    found = list(words)
+    for index, word in reversed(list(top_level(words[: find(words, "FROM")]))):
+        if (
+            word.key.startswith("@")
+            and key_at(words, index + 1) in {"+", "-", "*", "/"}
+            and key_at(words, index + 2) == "="
+        ):
+            found[index + 1 : index + 3] = [words[index + 2], word, words[index + 1]]
+    return found
+
+
 def read_selected_variables(words: Words, dialect: str) -> Assign | None:
     """T-SQL's `SELECT @a = x, @b = y FROM ...`, as a query with no assignments in it."""
+    words = _spelled_out(words)
     starts = [
         index
         for index, word in top_level(words[: find(words, "FROM")])

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lineage_gate.model import Mark, Sql, digest
-from lineage_gate.sql.dialects import GENERIC, TSQL, load_dialect
+from lineage_gate.sql.dialects import GENERIC, TSQL, default_schema, load_dialect, stored_name
 
 
 class Word(NamedTuple):
@@ -30,6 +30,7 @@ _SQLPLUS = (
     r"|SET\s+(?:DEFINE|ECHO|FEEDBACK|HEADING|LINESIZE|PAGESIZE|SERVEROUTPUT|SQLBLANKLINES|TERMOUT|TIMING|VERIFY)"
     r"\s+\w[^\n]*"
 )
+_KEYWORDS_IN_CLICKHOUSE = {"AND", "AS", "BY", "ENGINE", "FROM", "ORDER", "PARTITION", "SELECT", "SETTINGS", "WHERE"}
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 _END_OF_DATA = re.compile(r"^\\\.[ \t]*$|\Z", re.MULTILINE)
 
@@ -42,6 +43,7 @@ def _quoted(quote: str, *, backslash: bool) -> str:
 def _pattern(dialect: str, delimiter: str, *, at_start: bool = True) -> re.Pattern[str]:
     tokenizer = load_dialect(dialect).tokenizer_class
     backslash = "\\" in tokenizer.STRING_ESCAPES
+    quotes = [quote for quote in "'\"" if quote in tokenizer.QUOTES and quote not in tokenizer.IDENTIFIERS]
     strings = [rf"[eE]{_quoted(chr(39), backslash=True)}"]
     if dialect == "bigquery":
         strings += [r"'''(?:[^\\]|\\.)*?'''", r'"""(?:[^\\]|\\.)*?"""']
@@ -50,12 +52,13 @@ def _pattern(dialect: str, delimiter: str, *, at_start: bool = True) -> re.Patte
     if "$" not in delimiter and dialect not in TSQL:
         strings.append(r"(?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?P=tag)")
     strings += [r"[rR](?:'[^']*'|\"[^\"]*\")"] if dialect in {"spark", "databricks"} else []
-    strings += [f"[nN]?{_quoted(quote, backslash=backslash)}" for quote in "'\"" if quote in tokenizer.QUOTES]
+    strings += [f"[nN]?{_quoted(quote, backslash=backslash)}" for quote in quotes]
     names = [_quoted(quote, backslash=False) for quote in '"`']
     names += [r"\[(?:[^\]]|\]\])*+\]"] if ("[", "]") in tokenizer.IDENTIFIERS else []
     comments = ["--", *(re.escape(mark) for mark in ("#", "//") if mark in tokenizer.COMMENTS)]
     batches = [r"GO(?:[ \t]+\d+)?;?"] if dialect in {*TSQL, GENERIC} else ["/"] if dialect == "oracle" else []
     clients = [r"DELIMITER[ \t]+\S+(?=[ \t]*$)", r":(?:setvar|r|on|connect)[ \t][^\n]*"]
+    clients += [r"SOURCE[ \t][^\n;]*"] if dialect in {"hive", "mysql"} else []
     clients += [_SQLPLUS] if dialect == "oracle" else []
     clients += [r"![a-z]+[^\n]*"] if dialect == "snowflake" else []
     clients += [r"\.[a-z]+(?:[ \t][^\n,]*)?$"] if dialect in {"duckdb", "sqlite", "teradata"} else []
@@ -101,6 +104,10 @@ def read_words(text: str, dialect: str, line: int = 1) -> list[Word]:
             pattern = _pattern(dialect, delimiter)
         else:
             key = piece.upper() if kind == "word" or kind == "symbol" else ""
+            if key == "." and words and words[-1].key == "." and dialect in {*TSQL, "snowflake"}:
+                # `database..table` is in the default schema.
+                schema = default_schema(dialect)
+                words.append(Word("word", schema, schema.upper(), line, position, spaced=False))
             if key == ";" and [word.key for word in words[-2:]] == ["FROM", "STDIN"]:
                 end = next(_END_OF_DATA.finditer(text, end)).end()
                 words.append(Word("string", f"'{digest(text[position:end])}'", "", line, position))
@@ -152,8 +159,16 @@ def text_of(words: Words) -> str:
 
 
 def digest_of(words: Iterable[Word], dialect: str) -> str:
-    """Equal for words that differ only in comments, layout and the case of what is not quoted."""
-    return digest(*(word.text if dialect == "clickhouse" else word.key or word.text for word in words))
+    """Equal for words that differ only in comments, layout, and case and quotes that the warehouse ignores."""
+    return digest(*(_plainly(word, dialect) for word in words))
+
+
+def _plainly(word: Word, dialect: str) -> str:
+    if word.kind not in {"word", "quoted"}:
+        return word.text
+    if word.key in _KEYWORDS_IN_CLICKHOUSE and dialect == "clickhouse":
+        return word.key
+    return stored_name(dialect, unquoted(word), quoted=word.kind == "quoted")
 
 
 def top_level(words: Words, start: int = 0) -> Iterator[tuple[int, Word]]:

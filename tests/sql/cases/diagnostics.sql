@@ -102,3 +102,12 @@ SELECT a FROM s GROUP BY
 -- case: empty-on | postgres | s(a) u(a)
 SELECT s.a FROM s JOIN u ON
 --> diagnostic: parse-error
+-- case: cast-never-closed | snowflake | s(a)
+SELECT CAST(a AS INT FROM s
+--> diagnostic: parse-error
+-- case: comma-at-the-end | postgres | s(a)
+SELECT a FROM s,
+--> diagnostic: parse-error
+-- case: unknown-window | postgres | s(a, b)
+SELECT sum(a) OVER w AS x FROM s
+--> diagnostic: unknown-column

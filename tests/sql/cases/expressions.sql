@@ -82,3 +82,6 @@ SELECT date_trunc(grain, d) AS u, date_part(grain, d) AS w FROM s
 -- case: sketch-aggregate | bigquery
 SELECT HLL_COUNT.MERGE(sketch) AS n FROM s
 --> n: s.sketch =aggregated
+-- case: user-is-no-column | postgres
+SELECT user AS u, current_schema AS c, localtimestamp AS l, true AS t, session_user AS su FROM s
+--> u: | c: | l: | t: | su:

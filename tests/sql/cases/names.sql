@@ -64,3 +64,9 @@ SELECT s.k AS renamed, r.v FROM s LEFT JOIN r ON renamed = r.j
 -- case: quoted-lower-beside-upper | snowflake | s(a, b)
 SELECT q."x" AS l, q.x AS u FROM (SELECT a AS "x", b AS X FROM s) q
 --> l: s.a | u: s.b
+-- case: default-schema-left-out | tsql | db.dbo.s(a) db.dbo.u(b)
+SELECT db.dbo.s.a, u.b FROM db.dbo.s, db..u
+--> a: db.dbo.s.a | b: db.dbo.u.b
+-- case: table-literal | snowflake | s(a)
+SELECT a FROM TABLE('s')
+--> a: s.a

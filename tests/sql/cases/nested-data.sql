@@ -85,3 +85,6 @@ SELECT unnest(p) FROM (SELECT struct_pack(x := a, y := b) AS p FROM s)
 -- case: mysql-arrow-in-an-argument | mysql | s(doc)
 SELECT JSON_UNQUOTE(doc -> '$.a') AS a, CONCAT(doc->'$.b', 'x') AS b FROM s
 --> a: s.doc | b: s.doc
+-- case: group-by-a-fields-name | bigquery | s(site, a)
+SELECT site.city, SUM(a) AS t FROM s GROUP BY city
+--> city: s.site | t: s.a | rows: s.site

@@ -178,3 +178,35 @@ SELECT @n := @n + a AS run FROM s
 -- case: global-temporary-view | spark | s(a)
 CREATE GLOBAL TEMPORARY VIEW w AS SELECT a FROM s; CREATE TABLE t AS SELECT a FROM global_temp.w;
 --> t.a: s.a
+-- case: tsql-double-quoted-names | tsql
+CREATE TABLE "Lines" ("No" int, qty int)
+GO
+CREATE VIEW "Big" AS SELECT "No" FROM "Lines" (NOLOCK) WHERE qty > 9
+--> big.no: lines.no | rows: lines.qty
+-- case: inline-table-function | tsql | s(k, a)
+CREATE FUNCTION dbo.f (@k INT) RETURNS TABLE AS RETURN (SELECT a FROM s WHERE k = @k)
+--> dbo.f.a: s.a | rows: s.k
+-- case: table-function-with-a-variable | tsql | s(k, a)
+CREATE FUNCTION f () RETURNS @rows TABLE (x INT) AS BEGIN INSERT @rows SELECT a FROM s; RETURN END
+--> f.x: s.a
+-- case: function-names-its-columns | postgres | s(a, b)
+CREATE FUNCTION f () RETURNS TABLE (x int, y int) LANGUAGE plpgsql AS $$ BEGIN RETURN QUERY SELECT b, a FROM s; END $$
+--> f.x: s.b | y: s.a
+-- case: appending-to-a-variable | tsql | s(a, b)
+DECLARE @list TEXT SELECT @list += a FROM s INSERT t (x) VALUES (@list) UPDATE STATISTICS t
+--> t.x: s.a
+-- case: swap-into-an-undeclared-table | snowflake | s(a, b)
+CREATE TABLE t_new AS SELECT a FROM s; ALTER TABLE t SWAP WITH t_new; DROP TABLE t_new;
+--> t.a: s.a
+-- case: append-from | redshift | s(a)
+CREATE TABLE w AS SELECT a FROM s; ALTER TABLE t APPEND FROM w; DROP TABLE w
+--> t.a: s.a
+-- case: exchange-partition | oracle | s(a)
+CREATE TABLE w AS SELECT a FROM s; ALTER TABLE t EXCHANGE PARTITION p1 WITH TABLE w; DROP TABLE w
+--> t.a: s.a
+-- case: switch-to | tsql | s(a)
+SELECT a INTO w FROM s; ALTER TABLE w SWITCH TO t PARTITION 2; DROP TABLE w
+--> t.a: s.a
+-- case: exchange-tables | clickhouse | s(a)
+CREATE TABLE w ENGINE = Memory AS SELECT a FROM s; EXCHANGE TABLES t AND w; DROP TABLE w
+--> t.a: s.a

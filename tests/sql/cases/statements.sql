@@ -204,3 +204,15 @@ CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY) AS SELECT a, b FROM s
 -- case: insert-table | spark | s(a, b) t(x, y)
 INSERT INTO t TABLE s
 --> t.x: s.a | y: s.b
+-- case: merge-remove-duplicates | redshift | s(k, a) t(k, a)
+MERGE INTO t USING s ON t.k = s.k REMOVE DUPLICATES
+--> t.k: s.k | a: s.a
+-- case: alter-table-update | clickhouse | s(k, a)
+ALTER TABLE t UPDATE x = (SELECT max(a) FROM s) WHERE k IN (SELECT k FROM s)
+--> t.x: s.a | rows: s.k
+-- case: replace-table | databricks | s(a, b)
+REPLACE TABLE t AS SELECT a FROM s
+--> t.a: s.a
+-- case: merge-with-schema-evolution | databricks | s(k, a) t(k, x)
+MERGE WITH SCHEMA EVOLUTION INTO t USING s ON t.k = s.k WHEN NOT MATCHED THEN INSERT (k, x) VALUES (k, a) WHEN NOT MATCHED BY SOURCE THEN DELETE
+--> t.k: s.k | x: s.a
