@@ -191,3 +191,20 @@ def test_a_branch_that_only_literals_decide_is_not_unchecked():
 def test_starting_to_call_a_macro_is_no_edit_to_its_branches():
     files = {MODEL: QUERY, MACROS: macro("f()", "{% if target.name == 'live' %}1{% else %}2{% endif %}")}
     assert findings(*edit(files, "amount from", "amount, {{ f() }} as b from")) == [("column-added", False)]
+
+
+@pytest.mark.parametrize(
+    ("switch", "setting", "rules"),
+    [
+        ("{{ config(enabled=target.name == 'live') }}", "", ["branch-unchecked"]),
+        ("", """models: {shop: {m: {+enabled: "{{ var('on', false) }}"}}}""", ["branch-unchecked"]),
+        ("{{ config(enabled=false) }}", "", []),
+        ("", "models: {shop: {m: {+enabled: false}}}", []),
+    ],
+)
+def test_an_edit_to_a_model_that_other_settings_would_enable_is_reported(switch, setting, rules, tmp_path):
+    before, edits = edit({MODEL: f"{switch}{QUERY} limit 11"} | project_with(setting))
+    folder = write(tmp_path / "shop", BASE | before)
+    run("extract", "-o", "../old.json", cwd=folder)
+    result = run("check", "../old.json", "--format", "json", cwd=write(folder, edits))
+    assert (result.code, [each["rule"] for each in result.json["findings"]]) == (0, rules)

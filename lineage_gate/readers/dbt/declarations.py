@@ -9,7 +9,7 @@ from dataclasses import replace
 from lineage_gate.model import Definition, Mark, Place, Sql
 from lineage_gate.readers.dbt.configuration import merged
 from lineage_gate.readers.dbt.context import Context
-from lineage_gate.readers.dbt.documents import is_off, listed, mapping
+from lineage_gate.readers.dbt.documents import is_off, listed, mapping, owner_of
 from lineage_gate.readers.dbt.environment import TARGET_DATABASE
 from lineage_gate.readers.dbt.keys import declared_columns, declared_keys
 from lineage_gate.readers.dbt.models import attempt
@@ -72,9 +72,8 @@ def exposure_definition(world: World, entry: Entry) -> Definition | None:
             f"exposure.{name}", entry.path
         )
         nodes.update(context.relations.values())
-    owner = mapping(value.get("owner"))
     facts = {key: value.get(key) for key in ("label", "url", "type")}
-    facts["owner"] = owner.get("name") or owner.get("email") if owner else value.get("owner")
+    facts["owner"] = owner_of(value)
     return Definition(
         "exposure",
         name,

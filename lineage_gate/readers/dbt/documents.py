@@ -25,6 +25,13 @@ def named(value: Any) -> list[YamlMap]:
     return [item for item in entries(value) if item.get("name") is not None]
 
 
+def owner_of(*holders: Any) -> str:
+    """The first `owner`, which is text or has a name or an email."""
+    owner = next(filter(None, (mapping(holder).get("owner") for holder in holders)), None)
+    names = owner.get("name") or owner.get("email") if isinstance(owner, dict) else owner
+    return ", ".join(map(str, listed(names)))
+
+
 def line_of(document: Any, key: str) -> int:
     return document.line_of(key) if isinstance(document, YamlMap) else 1
 

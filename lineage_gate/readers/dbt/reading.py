@@ -25,6 +25,8 @@ from lineage_gate.readers.dbt.world import World
 from lineage_gate.runtime import Overrun, counting, in_parallel, task
 from lineage_gate.workspace import Project
 
+MAX_FILE = 8_000_000
+
 
 class Rendered(NamedTuple):
     text: str
@@ -41,6 +43,7 @@ class DbtReading:
     def __init__(self, world: World) -> None:
         self._world = world
         self.configs = world.configs
+        self.group_owners = world.group_owners
         self.homes = {path: package for package in world.packages.values() for path in package.property_files}
         """The package of each properties file, the root project's and all others'."""
         self.packages = world.versions
@@ -113,6 +116,8 @@ class DbtReading:
         usual = "view" if resource.kind == "model" else resource.kind
         definition = self._unseen.added_to(definition, str(materialized or usual), resource.text)
         definition = with_unseen(definition, absent_package_vars(self._world, definition.ingredients))
+        if owner := self.group_owners.get(definition.about.get("group", "")):
+            definition = replace(definition, about={"owner": owner, **definition.about})
         # Linking the source to it instead would close a cycle wherever a project reads its own last run this way.
         is_a_source = resource.kind != "seed" and not self._sourced.isdisjoint(definition.aliases)
         return replace(definition, target=True) if is_a_source else definition
@@ -135,6 +140,9 @@ def _own_code(world: World) -> Iterator[Code]:
 def _built(resource: Resource, world: World, neighbours: Neighbours | None, key: str) -> Outcome:
     try:
         with task(resource.path, key):
+            # Even the digests of a template that is too long to render take seconds at this size.
+            if len(resource.text) > MAX_FILE:
+                raise Overrun(f"would take over {MAX_FILE:,} characters")
             if resource.kind == "source":
                 return Outcome(source_definition(world, resource))
             if resource.kind == "seed":

@@ -18,7 +18,7 @@ from lineage_gate.readers.templates import blocks, literal_arguments
 from lineage_gate.workspace import YamlMap
 
 _SUFFIX = re.compile(r"\.(?:sql(?:\.j2|\.jinja2?)?|py|csv)$", re.IGNORECASE)
-_SECTIONS = ("models", "seeds", "snapshots", "sources", "exposures")
+_SECTIONS = ("models", "seeds", "snapshots", "sources", "exposures", "groups")
 
 
 @dataclass(eq=False)

@@ -11,7 +11,7 @@ from typing import Any
 from lineage_gate.model import Definition, Neighbours, Place, digest
 from lineage_gate.readers.dbt.configuration import LATE
 from lineage_gate.readers.dbt.context import Context
-from lineage_gate.readers.dbt.documents import is_on, listed, mapping
+from lineage_gate.readers.dbt.documents import is_on, listed, mapping, owner_of
 from lineage_gate.readers.dbt.environment import TARGET_DATABASE, TARGET_SCHEMA
 from lineage_gate.readers.dbt.helpers import Return
 from lineage_gate.readers.dbt.ingredients import possible_ingredients, unchecked_digest, used_ingredients
@@ -100,6 +100,8 @@ def about(world: World, resource: Resource, config: Mapping[str, Any], place: tu
     found = {"relation": ".".join(parts)}
     if isinstance(config.get("group"), str):
         found["group"] = config["group"]
+    if owner := owner_of(config.get("meta"), resource.properties.get("meta")):
+        found["owner"] = owner
     if resource.package is not world.root:
         found["package"] = resource.package.name
     if resource.package.installed:

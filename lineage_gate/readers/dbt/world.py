@@ -7,6 +7,7 @@ from typing import Any
 
 from lineage_gate.readers.dbt.catalog import Catalog
 from lineage_gate.readers.dbt.configuration import ProjectConfigs
+from lineage_gate.readers.dbt.documents import owner_of
 from lineage_gate.readers.dbt.environment import Environment
 from lineage_gate.readers.dbt.macros import Macros
 from lineage_gate.readers.dbt.packages import find_packages, package_versions
@@ -27,6 +28,7 @@ class World:
         """The parts of dbt's `graph` that templates have asked for so far."""
         finder = Finder(self.packages, self.environment, self.configs)
         self.exposures = finder.sections["exposures"]
+        self.group_owners = {str(group.value["name"]): owner_of(group.value) for group in finder.sections["groups"]}
         declared = {origin: re.sub(r"\W", "_", origin.rpartition("/")[2]) for origin in self.versions}
         absent = {
             k: name for k, name in declared.items() if not {name, name.removeprefix("dbt_")} & self.packages.keys()

@@ -9,6 +9,7 @@ from typing import Any
 
 from lineage_gate.model import REMAINDER, DeclaredColumn, Definition, Diagnostic, Ingredient, Place, digest
 from lineage_gate.readers.dbt.configuration import LATE
+from lineage_gate.readers.dbt.documents import owner_of
 from lineage_gate.readers.dbt.settings import (
     content_settings,
     external_settings,
@@ -50,6 +51,7 @@ def _table(manifest: Manifest, key: str, entry: Entry) -> Definition:
     name = text(entry.get("identifier") if kind == "source" else entry.get("alias")) or text(entry["name"])
     place = [part for part in (text(entry.get("database")), text(entry.get("schema")), name) if part]
     about = {"relation": ".".join(place), "group": text(config.get("group"))}
+    about["owner"] = owner_of(config.get("meta"), entry.get("meta"))
     about["package"] = "" if entry["package_name"] == manifest.project else text(entry["package_name"])
     table = Definition(
         kind,
@@ -164,10 +166,7 @@ def _name_in_sql(entry: Entry) -> str:
 
 
 def _exposure(manifest: Manifest, entry: Entry) -> Definition:
-    owner = entry.get("owner") or {}
-    facts = {key: entry.get(key) for key in ("label", "url", "type")} | {
-        "owner": owner.get("name") or owner.get("email")
-    }
+    facts = {key: entry.get(key) for key in ("label", "url", "type")} | {"owner": owner_of(entry)}
     ids = manifest.ids | {key: f"metric.{metric['name']}" for key, metric in manifest.section("metrics").items()}
     reads = {Place(ids[key], None) for key in depends_on(entry, "nodes") if key in ids}
     return Definition(
@@ -176,5 +175,5 @@ def _exposure(manifest: Manifest, entry: Entry) -> Definition:
         manifest.path_of(entry),
         dialect=manifest.dialect,
         reads=tuple(sorted(reads)),
-        about={key: ", ".join(fact) if isinstance(fact, list) else text(fact) for key, fact in facts.items() if fact},
+        about={key: text(fact) for key, fact in facts.items() if fact},
     )
