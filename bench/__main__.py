@@ -46,13 +46,13 @@ def cold_check(folder: Path) -> Cost:
 def ratios(scratch: Path, models: int, rounds: int) -> Iterator[Row]:
     folder = repository(scratch, models)
     run = partial(gate, folder=folder)
-    for side in ("old", "new"):
-        run("extract", f"../{side}", "-o", f"{side}.json", "--no-cache", expected=0)
+    run("extract", "../old", "-o", "old.json", expected=0)
+    [cache] = folder.glob(".cache/*")
+    with_base = cache.read_bytes()
+    run("extract", "../new", "-o", "new.json", expected=0)
 
     def after_base() -> Cost:
-        for file in folder.glob(".cache/*"):
-            file.unlink()
-        run("check", "HEAD~1", "HEAD~1", expected=0)
+        cache.write_bytes(with_base)
         return run("check", "HEAD~1", "HEAD", expected=1)
 
     works: dict[str, tuple[Callable[[], Cost], int | None]] = {

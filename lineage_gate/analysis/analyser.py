@@ -32,12 +32,12 @@ class Analyser:
         self._under_way: set[str] = set()
         self._repeated: list[Definition | Deferred] = []
         for entry in entries:
-            if entry.id in self.definitions or entry.id in self._waiting:
+            if (node := entry.id) in self.definitions or node in self._waiting:
                 self._repeated.append(entry)
             elif isinstance(entry, Deferred):
-                self._waiting[entry.id] = entry
+                self._waiting[node] = entry
             else:
-                self.definitions[entry.id] = entry
+                self.definitions[node] = entry
         self._names = Names(self.definitions.values())
 
     def run(self) -> None:
@@ -96,16 +96,19 @@ class Analyser:
         while stack:
             node = stack[-1]
             definition = self.definitions[node]
-            if node not in self._under_way and node not in self._shapes:
+            if not self._is_begun(node):
                 self._under_way.add(node)
                 if not definition.has_members:
                     parents = sorted(set(definition.relations.values()), reverse=True)
-                    stack += [p for p in parents if p not in self._under_way and self.definition_of(p)]
+                    stack += [p for p in parents if not self._is_begun(p) and self.definition_of(p)]
                 continue
             if node not in self._shapes:
                 self._shapes[node] = self._shape(definition)
                 self._under_way.discard(node)
             stack.pop()
+
+    def _is_begun(self, node: str) -> bool:
+        return node in self._shapes or node in self._under_way
 
     def _shape(self, definition: Definition) -> Shape:
         # Cubes may refer to each other's members, so their shapes must not wait for their plans.

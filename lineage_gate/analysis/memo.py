@@ -87,16 +87,14 @@ class Memo:
 def _digest(definition: Definition) -> str:
     """Of all that planning may read of a definition."""
     members = [(member.name, member.role, member.sql.text, member.settings) for member in definition.members]
-    columns = [column.name for column in definition.columns]
-    types = [column.type or "" for column in definition.columns]
-    flags = (definition.sql is None, definition.closed, definition.loaded, definition.stateful, len(columns))
+    columns = "\n".join([f"{column.name}\0{column.type}" for column in definition.columns])
+    flags = (definition.sql is None, definition.closed, definition.loaded, definition.stateful)
     names = (definition.extra_columns, definition.relations, definition.aliases)
     rest = repr((members, flags, names, definition.settings))
-    return key_of(
-        "sql", definition.id, definition.dialect, rest, *columns, *types, *(q.text for q in definition.queries)
-    )
+    return key_of("sql", definition.id, definition.dialect, rest, columns, *(q.text for q in definition.queries))
 
 
 def _table_digest(table: Table) -> str:
     shape = table.shape
-    return key_of(repr((table.id, table.missing, shape.open_tables, shape.remainder, shape.hidden)), *shape.columns)
+    facts = table.id, table.missing, shape.open_tables, shape.remainder, shape.hidden, len(shape.columns)
+    return key_of(repr(facts), "\0".join(shape.columns))

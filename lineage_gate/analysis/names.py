@@ -19,8 +19,9 @@ class Names:
     def __init__(self, definitions: Iterable[Definition]) -> None:
         self._nodes: dict[str, str | None] = {}
         for definition in definitions:
+            node = definition.id
             for alias in definition.aliases:
-                self._nodes[alias] = definition.id if self._nodes.get(alias, definition.id) == definition.id else None
+                self._nodes[alias] = node if self._nodes.get(alias, node) == node else None
 
     def node_for(self, name: str) -> str:
         """A name that means nothing in the project is a source of that name."""

@@ -22,7 +22,8 @@ _SPARE_BYTES = 16 * 2**20
 
 def key_of(*parts: str) -> str:
     """Unlike `digest`, it is in no artifact, so it may use the hash that processors compute fastest."""
-    return sha256(f"{list(map(len, parts))}{''.join(parts)}".encode("utf-8", "surrogatepass")).hexdigest()[:24]
+    # No text in UTF-8 holds the byte between the parts.
+    return sha256(b"\xff".join([part.encode("utf-8", "surrogatepass") for part in parts])).hexdigest()[:24]
 
 
 @dataclass(slots=True)

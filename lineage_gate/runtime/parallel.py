@@ -26,7 +26,7 @@ _T = TypeVar("_T")
 _R = TypeVar("_R")
 
 MOST_JOBS = 8
-SECONDS_PER_JOB = 1.0
+SECONDS_PER_JOB = 2.5
 """With less work than this for each, forking and handing over take much of what they save."""
 
 _FREE, _OURS, _THEIRS = range(3)
@@ -38,7 +38,7 @@ def in_parallel(work: Callable[[_T], _R], items: Sequence[_T], cache: Cache) -> 
     try:
         for place, item in enumerate(items):
             # What the cache has already is no guide to what other cores could save.
-            if team is None and place and spent > SECONDS_PER_JOB / 4:
+            if team is None and place and spent > SECONDS_PER_JOB / 8:
                 left = spent / place * (len(items) - place)
                 if (wanted := min(jobs, int(left / SECONDS_PER_JOB))) > 1:
                     team = _Team(work, items, cache)
