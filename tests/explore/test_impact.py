@@ -1,11 +1,14 @@
 """`impact`."""
 
+from textwrap import dedent
+
 import pytest
 
 from tests.explore.samples import PROJECT, names
 from tests.semantic.support import PROJECTS
 from tests.support.cli import run
 from tests.support.git import Repo
+from tests.support.projects import write
 
 JSON = ("--format", "json")
 
@@ -25,6 +28,22 @@ def test_impact_is_grouped_and_names_owners(ask):
 def test_a_cubes_joins_are_not_listed_as_dimensions():
     found = run("impact", "shop.customers.home_id", *JSON, "--project", PROJECTS / "cube", "--no-cache").json
     assert names(found["dimensions"]) == ["sales.home_continent"]
+
+
+def test_owners_come_from_meta_and_from_groups(tmp_path):
+    properties = """
+        groups: [{name: finance, owner: {email: finance@example.com}}]
+        models:
+          - {name: a, config: {group: finance}}
+          - {name: b, config: {group: finance, meta: {owner: Growth}}}
+        semantic_models: [{name: s, model: ref('a'), measures: [{name: x, agg: sum}]}]
+        metrics: [{name: m, type: simple, type_params: {measure: x}, config: {group: finance}}]
+    """
+    models = {"models/a.sql": "select x from raw.t", "models/b.sql": "select x from {{ ref('a') }}"}
+    write(tmp_path, models | {"dbt_project.yml": "name: shop", "models/a.yml": dedent(properties)})
+    found = run("impact", "raw.t.x", *JSON, cwd=tmp_path).json
+    owners = {entry["name"]: entry["owner"] for entry in found["models"] + found["metrics"]}
+    assert owners == {"a": "finance@example.com", "b": "Growth", "m": "finance@example.com"}
 
 
 def test_impact_follows_columns_and_widens_at_a_filter(ask):

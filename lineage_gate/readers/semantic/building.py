@@ -38,6 +38,7 @@ def _definition(draft: Draft, layer: Layer, tables: Tables) -> Definition:
     }
     names = {name for text in {draft.base, *bases, *texts} for name in _table_names(text, draft.dialect)}
     relations |= {name: node for name in names if (node := layer.relations.get(name) or tables.node_behind(name))}
+    owner = layer.dbt and layer.dbt.group_owners.get(draft.about.get("group", ""))
     is_twin = layer.nodes[draft.id] is not draft
     source = draft.entry.digest if is_twin else draft.source_digest or (_own_digest(draft, members) if bases else "")
     return Definition(
@@ -53,7 +54,7 @@ def _definition(draft: Draft, layer: Layer, tables: Tables) -> Definition:
         columns=tuple(DeclaredColumn(p.name, p.type, p.line) for p in parts if p.type or draft.opaque_digest),
         settings=draft.settings,
         other_settings=draft.other_settings,
-        about=draft.about,
+        about=({"owner": owner} if owner else {}) | draft.about,
         target=draft.kind == "exposure",
         opaque=bool(draft.opaque_digest),
         source_digest=draft.opaque_digest or source,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from lineage_gate.model import Diagnostic, Ingredient, Kind, Place
+from lineage_gate.readers.dbt.documents import mapping, owner_of
 from lineage_gate.readers.semantic.entry import Entry, Malformed, digest_of
 from lineage_gate.sql.references import MISSING, UNKNOWN, Reference, references_in
 
@@ -123,13 +124,10 @@ class Draft:
     def describe(self, entry: Entry) -> None:
         self.entry = entry
         self.untaken |= entry.untaken
-        config = entry.get("config")
-        metas = [entry.get("meta"), config.get("meta") if isinstance(config, dict) else None]
-        owners = [entry.get("owner"), *(meta.get("owner") for meta in metas if isinstance(meta, dict))]
-        owner = next(filter(None, owners), None)
+        config = mapping(entry.get("config"))
         facts = {"label": entry.get("label") or entry.get("title"), "url": entry.get("url")}
-        facts["group"] = config.get("group") if isinstance(config, dict) else entry.get("group")
-        facts["owner"] = owner.get("name") or owner.get("email") if isinstance(owner, dict) else owner
+        facts["group"] = config.get("group") or entry.get("group")
+        facts["owner"] = owner_of(entry.values, entry.get("meta"), config.get("meta"))
         self.about |= {key: fact for key, fact in facts.items() if fact and isinstance(fact, str)}
 
     @contextmanager
