@@ -110,6 +110,8 @@ def test_a_dbt_project_further_down_is_read_with_its_settings(tmp_path):
     assert "Reading the dbt project in dbt." in result.err
     assert run("accept", "--reason", "Agreed", cwd=tmp_path).out.count("Wrote dbt/ci/accepted/") == 1
     assert run("check", cwd=tmp_path).code == 0
+    run("extract", "-o", "new.json", cwd=tmp_path)
+    assert "1 accepted" in run("check", "HEAD", "new.json", cwd=tmp_path).out
 
 
 @pytest.mark.parametrize("beside", [{"reports/daily.sql": "select 1 as a"}, {"cubes/all.yml": "cubes: []"}])
