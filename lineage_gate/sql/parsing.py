@@ -54,9 +54,13 @@ def parse(text: str, dialect: str, start: int = 0, *, is_strict: bool = False) -
     return _parse(text, dialect, dialect, start, is_strict=is_strict)
 
 
-def _parse(text: str, grammar: str, dialect: str, start: int, *, is_strict: bool) -> Parsed:
+def check_length(text: str, start: int = 0) -> None:
     if is_too_long(text):
         raise Unanalysable("limit-exceeded", f"the SQL has over {MAX_TOKENS:,} tokens. Split it up.", start)
+
+
+def _parse(text: str, grammar: str, dialect: str, start: int, *, is_strict: bool) -> Parsed:
+    check_length(text, start)
     engine = load_dialect(grammar)
     tokenizer = engine.tokenizer()
     try:

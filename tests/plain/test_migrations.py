@@ -78,6 +78,7 @@ def test_alter_table_in_each_spelling(dialect, statement, expected):
             "column-changed totals.amount",
         ),
         ("update orders set amount = amount * 100", "orders.amount"),
+        ("update orders set amount = r.rate from rates r where r.id = orders.id", "column-changed orders.amount"),
         ("delete from orders where amount < 0", "rows-changed orders"),
         ("truncate orders", "orders"),
         ("alter table orders alter amount type numeric(9, 2) using amount * 100", "column-changed orders.amount"),
@@ -103,6 +104,7 @@ def test_a_new_migration_that_breaks(statement, expected):
         "alter table orders add column cents int; update orders set cents = amount * 100",
         "alter table orders alter column amount set not null; create index i on orders (note)",
         "alter table orders drop column note; alter table orders add column note int",
+        "alter table orders add rate int; update orders set rate = r.rate from rates r where r.id = orders.id",
         "alter table orders add column card text masking policy hide",
         "create table more (a int); insert into more values (1)",
         "drop view totals; create view totals as select id, amount, note from orders",
@@ -129,6 +131,18 @@ def test_a_dropped_column_is_reported_in_the_new_migration():
 def test_a_view_over_a_dropped_column_is_reported_at_its_line():
     lineage = read(BASE | {"db/V3__next": "alter table orders drop column amount"})
     assert problems(lineage) == ["unknown-column db/V2__view.sql:1"]
+
+
+def test_an_edit_to_the_condition_of_a_backfill_changes_its_column():
+    backfill = "update orders set amount = 0 where id < {}"
+    assert breaking(BASE | {"V3__a": backfill.format(1)}, {"V3__a": backfill.format(2)}) == [
+        "column-changed orders.amount"
+    ]
+
+
+def test_cascade_drops_materialized_views_too():
+    files = BASE | {"V3__a": "create materialized view m as select id from totals", "V4__b": "drop view totals cascade"}
+    assert list(read(files).nodes) == ["source.orders"]
 
 
 def test_a_table_rebuilt_under_its_own_name_keeps_its_id():

@@ -10,15 +10,26 @@ from lineage_gate.readers.plain.files import SUFFIXES, read_files
 from lineage_gate.readers.plain.history import History
 from lineage_gate.readers.plain.routines import in_force
 from lineage_gate.readers.plain.steps import read_units
+from lineage_gate.runtime import codec_for, key_of
 from lineage_gate.workspace import Project
 
 __all__ = ["SUFFIXES", "read_plain"]
+
+_NOT_STORED = ("internal-error", "limit-exceeded")
 
 
 def read_plain(project: Project, dialect: str, declared: Sequence[Definition]) -> list[Definition]:
     """The definitions in the project's SQL files, with the `declared` tables that none of them defines."""
     values = {**project.config.env, **project.config.vars}
-    units = in_force([unit for file in read_files(project) for unit in read_units(file, values, dialect)])
+    files = list(read_files(project))
+    # Any file may bear on any table, so the result holds only for just the same files.
+    contents = (part for file in files for part in (file.path, file.text))
+    key, codec = key_of("plain", repr((dialect, values, declared)), *contents), codec_for(tuple[Definition, ...])
+    if (known := project.cache.find(key, codec)) is not None:
+        return list(known)
+    units = in_force([unit for file in files for unit in read_units(file, values, dialect)])
     for rank, unit in enumerate(units):
         unit.rank = rank
-    return Builder(units, History(units, declared, dialect), dialect).definitions()
+    definitions = Builder(units, History(units, declared, dialect), dialect).definitions()
+    may_do_better = any(found.code in _NOT_STORED for own in definitions for found in own.problems)
+    return list(project.cache.keep(key, None if may_do_better else codec, tuple(definitions)))

@@ -20,7 +20,7 @@ from lineage_gate.readers.plain.tables import Table
 from lineage_gate.sql.scripts.actions import Alter, Create, Read, Unknown, Write
 from lineage_gate.sql.scripts.directives import DYNAMIC_SQL
 from lineage_gate.sql.scripts.names import Name, tables_read
-from lineage_gate.sql.scripts.words import digest_of, render, text_of
+from lineage_gate.sql.scripts.words import digest_of, find, key_at, render, text_of
 
 
 class Builder:
@@ -82,7 +82,9 @@ class Builder:
                 return "model"
             outside = [name for name in step.reads if name not in linked or linked[name].fate == "live"]
             is_copy = isinstance(action, Create) and not action.query
-            if not is_copy and any(linked.get(name) is not table for name in outside):
+            # A migration that fills a new column leaves the table what it was.
+            is_backfill = step.unit.is_migration and _is_update(step) and not _creates(step.unit, table)
+            if not (is_copy or is_backfill) and any(linked.get(name) is not table for name in outside):
                 return "model"
         return "source"
 
@@ -222,6 +224,14 @@ class Builder:
             source_digest=digest_of(words, self._dialect),
             problems=tuple(_problem(step) for step in own),
         )
+
+
+def _creates(unit: Unit, table: Table) -> bool:
+    return table.creator is not None and table.creator.unit is unit
+
+
+def _is_update(step: Step) -> bool:
+    return key_at(step.words, find(step.words, "INSERT", "UPDATE", "DELETE", "MERGE")) == "UPDATE"
 
 
 def _problem(step: Step) -> Diagnostic:

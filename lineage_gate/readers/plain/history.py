@@ -145,7 +145,8 @@ class History:
 
     def _is_view_on(self, view: Table, table: Table) -> bool:
         step = view.steps[0]
-        return isinstance(step.action, Create) and step.action.is_view and table in self.bound[step].values()
+        is_view = isinstance(step.action, Create) and (step.action.is_view or step.action.is_materialized)
+        return is_view and table in self.bound[step].values()
 
     def _attach(self, step: Step, name: Name, table: Table, directory: Directory) -> None:
         self.bound[step][name] = table

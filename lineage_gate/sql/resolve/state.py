@@ -20,6 +20,7 @@ from lineage_gate.sql.plan import (
     Source,
     Stacked,
     Stored,
+    Subquery,
     Value,
     project,
 )
@@ -144,6 +145,16 @@ class TableState:
             if own := new.get(output.name):
                 parts = [Ref(source, one.outputs[0]), Ref(source, own), output.value]
                 select.outputs[position] = Output(output.name, Call("updated", parts, "carry", own.node), own.node)
+        self.written |= {name.lower() for name in values}
+
+    def backfill(self, changes: Select, values: Mapping[str, Value]) -> None:
+        """An update whose conditions belong to the columns that it sets, and leave the table with no edge."""
+        changes.outputs = [Output(name, value, value.node) for name, value in values.items()]
+        select = self.reshaped()
+        for position, output in enumerate(select.outputs):
+            if own := next(iter(changes.listed(output.name)), None):
+                parts = [Subquery(changes, [own], own.node), output.value]
+                select.outputs[position] = Output(output.name, Call("backfilled", parts, "carry", own.node), own.node)
         self.written |= {name.lower() for name in values}
 
     def delete(self, doomed: Select, node: exp.Expr) -> None:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from lineage_gate.model import Definition
-from lineage_gate.sql.parsing import Unanalysable, parse
+from lineage_gate.sql.parsing import Unanalysable, check_length, parse
 from lineage_gate.sql.plan import Call, Condition, Problem, Query, Subquery, project
 from lineage_gate.sql.resolve.context import Context, Environment
 from lineage_gate.sql.resolve.inserts import insert, insert_into_several
@@ -37,6 +37,7 @@ _QUERY = re.compile(r"\s*(\(|(select|with)\b)", re.IGNORECASE)
 def resolve_definition(text: str, definition: Definition, context: Context, *, exact: bool) -> Query:
     context.has_unknown_names = definition.unverifiable or bool("jinja__" in text and _ALIAS_FROM_TEMPLATE.search(text))
     context.may_choose_columns = "columns" in text.lower()
+    check_length(text)
     if ";" not in text and _QUERY.match(text):
         parsed = parse(text, context.dialect, is_strict=not definition.unverifiable)
         if isinstance(query := parsed.statements[0], exp.Query) and not _writes(query):

@@ -72,7 +72,11 @@ class Target:
 
     def set(self, changes: Select, values: dict[str, Value], node: exp.Expr) -> None:
         changes.where += self.session.guards
-        self.state.update(changes, values, node)
+        if self.session.definition.kind == "source" and self.session.script:
+            # Before this later script it may have had no plan. Then edges decide, and a row edge breaks all of it.
+            self.state.backfill(changes, values)
+        else:
+            self.state.update(changes, values, node)
 
 
 def _assigned(assignment: exp.Expr, scope: Scope) -> Iterator[tuple[str, Value]]:

@@ -40,6 +40,8 @@ class Create:
     name: Name
     temporary: bool = False
     is_view: bool = False
+    is_materialized: bool = False
+    """Such a view holds rows like a table, and depends on its tables like a view."""
     replaces: bool = False
     if_missing: bool = False
     columns: Sequence[ColumnSpec] = ()

@@ -95,6 +95,7 @@ def read_create(words: Words, keyword: int, dialect: str) -> Action:
         name,
         temporary=bool(modifiers & {"TEMP", "TEMPORARY", "VOLATILE", "CACHE"}) or name[-1].startswith(("#", "@")),
         is_view=is_view and "MATERIALIZED" not in modifiers,
+        is_materialized="MATERIALIZED" in modifiers,
         replaces=bool(modifiers & {"REPLACE", "ALTER", "REFRESH"}),
         if_missing=at > keyword + 1,
         columns=columns,

@@ -61,6 +61,9 @@ def tables_read(words: Words) -> list[Name]:
     levels = [["", ""]]
     expects_table = False
     previous = ""
+    if key_at(words, 0) == "UPDATE" and find(words, "JOIN", ",") < find(words, "SET"):
+        # MySQL lists the tables that it reads before SET.
+        words = [words[0]._replace(key="FROM"), *words[1:]]
     for index, word in enumerate(words):
         key = word.key
         if key == "(":

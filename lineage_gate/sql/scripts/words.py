@@ -8,7 +8,10 @@ from functools import cache
 from typing import NamedTuple
 
 from lineage_gate.model import Mark, Sql, digest
+from lineage_gate.runtime import Overrun
 from lineage_gate.sql.dialects import GENERIC, TSQL, default_schema, load_dialect, stored_name
+
+MAX_WORDS = 1_000_000
 
 
 class Word(NamedTuple):
@@ -67,6 +70,8 @@ def _pattern(dialect: str, delimiter: str, *, at_start: bool = True) -> re.Patte
     # A delimiter such as `$$` may follow a word directly.
     inner = r"[\w#]" if "$" in delimiter else r"[\w$#]" if dialect in {*TSQL, "oracle"} else r"(?:\w|\$(?![${(]))"
     kinds = {
+        # Most of any script, with the spaces before it. At the start of a line, it might be a client's command.
+        "usual": r"(?!)" if delimiter else r"(?!^)[ \t]*+(?:[a-z_]\w*+(?!['\"$#])|[,()])",
         "batch": "|".join([*(rf"^[ \t]*{batch}[ \t]*(?=--|$)" for batch in batches), re.escape(delimiter) or "(?!)"]),
         "client": rf"^[ \t]*(?:{'|'.join(clients)})|\\[a-z!.][^\n]*",
         "space": r"[^\S\n]*\n|[^\S\n]+|\ufeff",
@@ -88,6 +93,14 @@ def read_words(text: str, dialect: str, line: int = 1) -> list[Word]:
     delimiter, position, spaced, in_code_comment = "", 0, True, False
     pattern = _pattern(dialect, delimiter)
     while match := pattern.match(text, position):
+        if len(words) > MAX_WORDS:
+            raise Overrun(f"has over {MAX_WORDS:,} tokens")
+        if match.lastgroup == "usual":
+            piece, end = match[0].lstrip(), match.end()
+            kind, start = "symbol" if piece in ",()" else "word", end - len(piece)
+            words.append(tuple.__new__(Word, (kind, piece, piece.upper(), line, start, spaced or start > position)))
+            position, spaced = end, False
+            continue
         if match.lastgroup == "client" and words and words[-1].key != ";" and words[-1].kind not in {"batch", "client"}:
             match = _pattern(dialect, delimiter, at_start=False).match(text, position) or match
         kind, end = match.lastgroup or "", match.end()
