@@ -15,7 +15,7 @@ from lineage_gate.readers.dbt.ingredients import possible_ingredients, unchecked
 from lineage_gate.readers.dbt.placeholders import has_unknown_name, renumbered, to_sql
 from lineage_gate.readers.dbt.relation import node_of
 from lineage_gate.readers.dbt.resources import Resource
-from lineage_gate.readers.dbt.tables import table_definition
+from lineage_gate.readers.dbt.tables import WRITTEN_SETTINGS, table_definition
 from lineage_gate.readers.dbt.warehouse import NeedsNeighbours
 from lineage_gate.readers.dbt.world import World
 from lineage_gate.readers.templates import Failure, Output, failure_of, literal_arguments, source_digest
@@ -81,7 +81,7 @@ def model_definition(world: World, resource: Resource, neighbours: Neighbours | 
         attempts.append(attempt(Context(world, resource, neighbours, incremental=True), resource.text, resource.line))
     contexts = [each.context for each in attempts]
     statements = dict.fromkeys(sql for context in contexts for sql in context.warehouse.statements)
-    table = table_definition(world, resource, config, neighbours, statements)
+    table = table_definition(world, resource, config, neighbours, statements, first.context.packages)
 
     outputs = [each.output for each in attempts if each.output is not None]
     steered = any(context.steered for context in contexts) or any(map(has_unknown_name, outputs))
@@ -99,6 +99,7 @@ def model_definition(world: World, resource: Resource, neighbours: Neighbours | 
     ingredients = {label: value for context in contexts for label, value in used_ingredients(context).items()}
     if opaque or steered:
         ingredients = possible_ingredients(world, resource, resource.text, config) | ingredients
+        ingredients |= {k: v for k, v in table.ingredients.items() if k == WRITTEN_SETTINGS or k.startswith("package ")}
     else:
         # Only for blame. An edit to a hook's macro is judged by the settings, and must not make a node unverified.
         ingredients = {**table.ingredients, **ingredients}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from functools import partial
 from typing import Any
 
-from lineage_gate.model import Definition, Neighbours, Place, digest
+from lineage_gate.model import Definition, Ingredient, Neighbours, Place, digest
 from lineage_gate.readers.dbt.configuration import LATE
 from lineage_gate.readers.dbt.context import Context
 from lineage_gate.readers.dbt.documents import is_on, listed, mapping, owner_of
@@ -16,17 +16,21 @@ from lineage_gate.readers.dbt.environment import TARGET_DATABASE, TARGET_SCHEMA
 from lineage_gate.readers.dbt.helpers import Return
 from lineage_gate.readers.dbt.ingredients import possible_ingredients, unchecked_digest, used_ingredients
 from lineage_gate.readers.dbt.keys import declared_columns, declared_keys
+from lineage_gate.readers.dbt.macros import words_in_tags
 from lineage_gate.readers.dbt.nodes import node_data
 from lineage_gate.readers.dbt.resources import Resource
 from lineage_gate.readers.dbt.settings import content_settings, has_contract, other_settings, snapshot_columns
 from lineage_gate.readers.dbt.warehouse import NeedsNeighbours, mentions
 from lineage_gate.readers.dbt.world import World
-from lineage_gate.readers.templates import source_digest
+from lineage_gate.readers.templates import UNKNOWN_PREFIX, has_jinja, source_digest
 from lineage_gate.readers.templates.fingerprint import plain_words
+from lineage_gate.readers.templates.tags import tags
 
 _Used = list[Context]
 """Collects the renderings of a node's name and hooks."""
 
+WRITTEN_SETTINGS = "its settings"
+"""An ingredient by which the diff knows settings for the same when only one side has the package that they call."""
 _KEEP_CASE = ("bigquery", "clickhouse", "materialize", "mysql", "postgres", "risingwave")
 _CHORE = (
     r"(?:grant|revoke|analyze|vacuum|optimize(?!.* deduplicate)|comment on"
@@ -43,8 +47,12 @@ def table_definition(
     config: Mapping[str, Any],
     neighbours: Neighbours | None,
     statements: Iterable[str] = (),
+    packages: Set[str] = frozenset(),
 ) -> Definition:
-    """All of the node's definition but what its SQL or its rows give. `statements` are those that rendering ran."""
+    """All of the node's definition but what its SQL or its rows give.
+
+    `statements` are those that its rendering ran, and `packages` those that it used.
+    """
     used: _Used = []
     database, schema, alias = _place(world, resource, config, used)
     place = {"database": (database, TARGET_DATABASE), "schema": (schema, TARGET_SCHEMA)}
@@ -60,6 +68,9 @@ def table_definition(
     writes = " ".join(statement for key in LATE for statement in settings.get(key, ()))
     read = {node for context in used for name, node in context.relations.items() if mentions(writes, name)}
     keeps_state = settings.get("materialized", "ephemeral") != "ephemeral" or any(key in settings for key in scripts)
+    ingredients = {label: part for context in used for label, part in used_ingredients(context).items()}
+    if written := _settings_from_packages(resource, config, used, packages):
+        ingredients[WRITTEN_SETTINGS] = Ingredient(_code_digest(world, resource, written))
     return Definition(
         resource.kind,
         resource.node_name,
@@ -75,10 +86,21 @@ def table_definition(
         about=about(world, resource, config, (database, schema, alias)),
         target=str(config.get("access")) == "public" or has_contract(config),
         reads=tuple(Place(node, None) for node in sorted(read - {resource.id})),
-        ingredients=dict(sorted({k: v for context in used for k, v in used_ingredients(context).items()}.items())),
+        ingredients=dict(sorted(ingredients.items())),
         unchecked_digest=unchecked_digest(used),
         stateful=keeps_state or resource.kind == "snapshot",
     )
+
+
+def _settings_from_packages(resource: Resource, config: Mapping[str, Any], used: _Used, packages: Set[str]) -> str:
+    """The hooks and `config()` calls as written, if any of them names a package."""
+    names = set(packages).union(*(context.packages for context in used)) - {"dbt", resource.package.name}
+    if not names:
+        return ""
+    calls = [resource.text[tag.start : tag.end] for tag in tags(resource.text) if tag.body.startswith("config")]
+    hooks = [_hook_text(hook) for key in LATE for hook in listed(config.get(key))]
+    written = "\n".join([*calls, *(hook for hook in hooks if has_jinja(hook) and UNKNOWN_PREFIX not in hook)])
+    return "" if names.isdisjoint(words_in_tags(written)) else written
 
 
 def place_settings(world: World, place: Mapping[str, tuple[str, str]], quoting: Any) -> dict[str, Any]:
