@@ -34,22 +34,33 @@ class _Recorder:
 class Memo:
     def __init__(self, cache: Cache | None = None) -> None:
         self.cache = cache or Cache()
-        self._keys: dict[str, tuple[Definition, str]] = {}
+        self._latest: dict[str, tuple[Definition, dict[str, Table], Analysed]] = {}
         self._tables: dict[str, tuple[Table, str]] = {}
         self._described: dict[str, tuple[Definition, Summary, Description]] = {}
 
     def analyse(self, definition: Definition, catalog: Catalog) -> Analysed:
+        """The second side of a check mostly has the very definitions of the first, and needs no digests."""
+        latest = self._latest.get(node := definition.id)
+        if latest and latest[0] is definition and list(map(catalog.table, latest[1])) == list(latest[1].values()):
+            return latest[2]
+        recorder = _Recorder(catalog)
+        analysed = self._found_or_made(definition, recorder)
+        self._latest[node] = definition, {name: recorder.table(name) for name in analysed.tables}, analysed
+        return analysed
+
+    def _found_or_made(self, definition: Definition, asked: _Recorder) -> Analysed:
         def holds(analysed: Analysed) -> bool:
-            return all(self._answer(catalog.table(name)) == answer for name, answer in analysed.tables.items())
+            return all(self._answer(asked.table(name)) == answer for name, answer in analysed.tables.items())
 
         def kept(summary: Summary, codec: Codec | None) -> Analysed:
             tables = {name: self._answer(table) for name, table in recorder.tables.items()}
             parents = tuple(sorted({edge.source for edge in summary.edges}))
             return self.cache.keep(key, codec, Analysed(summary, tables, parents))
 
-        key, codec, recorder = self._key(definition), codec_for(Analysed), _Recorder(catalog)
+        key, codec = _digest(definition), codec_for(Analysed)
         if isinstance(known := self.cache.find(key, codec, holds), Analysed):
             return known
+        recorder = _Recorder(asked)
         try:
             with task(definition.path or definition.name, key):
                 summary = summarise(definition, recorder)
@@ -68,12 +79,6 @@ class Memo:
         known = self._tables.get(table.id)
         if not (known and known[0] == table):
             known = self._tables[table.id] = table, _table_digest(table)
-        return known[1]
-
-    def _key(self, definition: Definition) -> str:
-        known = self._keys.get(definition.id)
-        if not (known and known[0] is definition):
-            known = self._keys[definition.id] = definition, _digest(definition)
         return known[1]
 
     def describe(self, definition: Definition, summary: Summary) -> Description:

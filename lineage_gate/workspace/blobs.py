@@ -7,6 +7,7 @@ import re
 import subprocess
 import threading
 import weakref
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from lineage_gate.workspace.git import Repository
 
 _LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\n")
 _SMALL_BYTES = 2**20
+# Their ids must fit in the smallest pipe, or both processes would wait to write.
+_MOST_AT_ONCE = 48
 
 
 class _Contents(dict[str, bytes]):
@@ -30,28 +33,40 @@ class Blobs:
         # By process id, because a forked worker must not share its parent's pipes.
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
         self._small = _SHARED.setdefault(repository.top, _Contents())
+        self._large: set[str] = set()
 
-    def read(self, oid: str) -> bytes | None:
-        """None when the object is absent, as in a partial clone with no network."""
-        data = self._small.get(oid) or self._fetch(oid)
-        if data and len(data) <= _SMALL_BYTES:
-            self._small[oid] = data
+    def read(self, oid: str, likely_next: Callable[[], Iterable[str]] = tuple) -> bytes | None:
+        """None when the object is absent, as in a partial clone with no network.
+
+        Waiting for git costs more than reading a model does, so it is asked for the objects `likely_next` as well.
+        """
+        if (data := self._small.get(oid)) is None:
+            unread = (each for each in likely_next() if each not in self._small and each not in self._large)
+            wanted = dict.fromkeys([oid, *unread])
+            with self._lock:
+                data = self._fetch(list(wanted)[:_MOST_AT_ONCE])
         return data and self._large_file(data)
 
-    def _fetch(self, oid: str) -> bytes | None:
-        with self._lock:
-            reader = self._reader()
-            assert reader.stdin and reader.stdout
-            try:
-                reader.stdin.write(f"{oid}\n".encode())
-                reader.stdin.flush()
-            except BrokenPipeError:
-                return None
-            header = reader.stdout.readline().split()
-            if len(header) != 3:
-                return None
-            data = reader.stdout.read(int(header[2]) + 1)
-        return data[:-1] if len(data) > int(header[2]) else None
+    def _fetch(self, oids: list[str]) -> bytes | None:
+        """The first of them. All the small ones are kept."""
+        reader, first = self._reader(), None
+        assert reader.stdin and reader.stdout
+        try:
+            reader.stdin.write("".join(f"{oid}\n" for oid in oids).encode())
+            reader.stdin.flush()
+        except BrokenPipeError:
+            return None
+        for oid in oids:
+            if len(header := reader.stdout.readline().split()) != 3:
+                continue
+            data = reader.stdout.read(size := int(header[2]))
+            if size > _SMALL_BYTES:
+                self._large.add(oid)
+            elif len(data) == size:
+                self._small[oid] = data
+            reader.stdout.read(1)
+            first = data if oid == oids[0] and len(data) == size else first
+        return first
 
     def _reader(self) -> subprocess.Popen[bytes]:
         if (pid := os.getpid()) not in self._readers:

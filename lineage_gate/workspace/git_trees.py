@@ -9,8 +9,9 @@ import os
 import posixpath
 import stat
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from lineage_gate.model import InputError
@@ -101,10 +102,20 @@ class GitTree(ABC):
         return os.fsdecode(self._content(path, entry))
 
     def _content(self, path: str, entry: _Entry) -> bytes:
-        if (data := self._blobs.read(entry.oid)) is None:
+        if (data := self._blobs.read(entry.oid, partial(self._models_after, path))) is None:
             remedy = "Fetch it with `git fetch --refetch --no-filter`."
             raise InputError("its content is missing from this clone", path=path, remedy=remedy)
         return data
+
+    @cached_property
+    def _stored_sql(self) -> list[str]:
+        return sorted(path for path, entry in self._entries.items() if entry.oid and path.endswith(".sql"))
+
+    def _models_after(self, path: str) -> list[str]:
+        """The object ids of the SQL files that follow one in its folder. Readers go through them in order."""
+        start, folder = bisect_right(self._stored_sql, path), posixpath.dirname(path)
+        following = self._stored_sql[start : start + 50] if path.endswith(".sql") else []
+        return [self._entries[each].oid for each in following if each.rpartition("/")[0] == folder]
 
     def _submodule_holding(self, path: str) -> tuple[GitTree | None, str]:
         top = path
