@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from lineage_gate.model import Deferred, Definition, Diagnostic
@@ -20,12 +20,23 @@ class Reading:
     """The source digests, by path, of the models that the settings switch off."""
 
 
+def _read_plain(project: Project, dialect: str, declared: Sequence[Definition]) -> list[Definition]:
+    from lineage_gate.readers.plain import read_plain
+
+    return read_plain(project, dialect, declared)
+
+
+def _has_sql_files(project: Project) -> bool:
+    from lineage_gate.readers.plain import SUFFIXES
+
+    return bool(project.files(suffixes=SUFFIXES))
+
+
 def read_project(project: Project, dialect: str | None = None) -> Reading:
     """The dialect is the given one, else the config's, else that of a dbt profile, else the generic one."""
     # Imported here, so that the readers of logs and events do not pay for sqlglot and Jinja.
     from lineage_gate.readers.dbt import is_dbt_project, profile_dialect, read_dbt
     from lineage_gate.readers.declared import declared_tables, with_declared
-    from lineage_gate.readers.plain import SUFFIXES, read_plain
     from lineage_gate.readers.semantic import read_semantic
     from lineage_gate.sql import GENERIC, check_dialect
 
@@ -40,10 +51,10 @@ def read_project(project: Project, dialect: str | None = None) -> Reading:
 
     declared = declared_tables(config, dialect)
     dbt = read_dbt(project, dialect) if is_dbt else None
-    tables = with_declared(dbt.entries, declared) if dbt else read_plain(project, dialect, declared)
+    tables = with_declared(dbt.entries, declared) if dbt else _read_plain(project, dialect, declared)
     entries = [*tables, *read_semantic(project, dialect, dbt, tables)]
     has_logic = any(not entry.id.startswith(("source.", "exposure.")) for entry in entries)
-    if not has_logic and not project.files(suffixes=SUFFIXES):
+    if not has_logic and not _has_sql_files(project):
         raise NothingToRead("holds no SQL", path=project.folder or ".", remedy="Name the project's folder instead.")
     if dbt is None:
         return Reading(entries, dialect)

@@ -42,9 +42,11 @@ def absent_package_vars(world: World, ingredients: Mapping[str, Ingredient]) -> 
     """Those that a missing package is likely to read: the vars under its name, and those that start with it."""
     settings = world.environment.vars_of(world.root)
     absent = [label.removeprefix("package ") for label, part in ingredients.items() if part.digest == "absent"]
+    if not absent:
+        return {}
     stems = {stem for name in absent for stem in (name, name.removeprefix("dbt_"), f"dbt_{name}")}
     starts = tuple(stem + separator for stem in stems for separator in "_:")
-    chosen = [name for name in settings if name in stems or str(name).startswith(starts)] if stems else []
+    chosen = [name for name in settings if name in stems or str(name).startswith(starts)]
     return _ingredients(world.dialect, (), {name: settings[name] for name in chosen})
 
 

@@ -55,7 +55,10 @@ class Remembered:
         """`render` is given the world and the neighbours that it must use, and a digest of the node."""
 
         def holds(kept: _Kept) -> bool:
-            return all(self._answer(asked, neighbours) == answer for asked, answer in zip(*kept[1:], strict=True))
+            for asked, answer in zip(kept.questions, kept.answers, strict=True):
+                if self._answers.get(asked) != answer and self._answer(asked, neighbours) != answer:
+                    return False
+            return True
 
         key, codec = key_of("dbt", self._settings, self._digest(resource), str(neighbours is None)), codec_for(_Kept)
         if isinstance(known := self._cache.find(key, codec, holds), _Kept):
@@ -89,7 +92,7 @@ class Remembered:
             return digest(repr(getattr(neighbours, str(question[0]))(question[1])))
         if question not in self._answers:
             found = self._found(*question)
-            self._answers[question] = "" if found is None else digest(repr(found))
+            self._answers[question] = "" if found is None else key_of(repr(found))
         return self._answers[question]
 
     def _found(self, asked: Any, *arguments: Any) -> Any:

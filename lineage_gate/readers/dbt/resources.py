@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -105,7 +104,8 @@ class Finder:
     def _files(self, package: Package) -> Iterator[Resource]:
         read, name = package.project.read_text, package.name
         for path, folders in package.files("model", (*package.sql_suffixes, ".py")).items():
-            yield Resource("model", _stem(path), package, path, (name, *folders, _stem(path)), text=read(path) or "")
+            stem = _stem(path)
+            yield Resource("model", stem, package, path, (name, *folders, stem), text=read(path) or "")
         for path, folders in package.files("seed", (".csv",)).items():
             yield Resource("seed", _stem(path), package, path, (name, *folders, _stem(path)))
         for path, folders in package.files("snapshot", package.sql_suffixes).items():
@@ -190,7 +190,7 @@ class Finder:
 
 
 def _stem(path: str) -> str:
-    return _SUFFIX.sub("", posixpath.basename(path))
+    return _SUFFIX.sub("", path.rpartition("/")[2])
 
 
 def _version_order(version: str) -> tuple[float, str]:

@@ -48,10 +48,14 @@ class Unseen:
                 self._functions.setdefault(function.name, []).append(function)
 
     def added_to(self, definition: Definition, materialized: str, source: str) -> Definition:
-        found = {**self._builders(definition, materialized), **self._versions(definition)}
+        found = self._builders(definition, materialized)
+        if definition.problems or not self._dialect:
+            found |= self._versions(definition)
         if self._functions:
-            text = " ".join(sql.text for sql in definition.queries) or source
-            called = self._functions.keys() & _CALL.findall(text.lower())
+            text = (" ".join(sql.text for sql in definition.queries) or source).lower()
+            # Finding every call is slow, and few nodes so much as mention one of the functions.
+            named = {name for name in self._functions if name in text}
+            called = named and named.intersection(_CALL.findall(text))
             found |= {f"function {name}": self._functions[name] for name in called}
         return with_unseen(definition, {label: self._ingredient(code) for label, code in found.items() if code})
 
