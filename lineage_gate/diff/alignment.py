@@ -12,7 +12,7 @@ from dataclasses import replace
 from lineage_gate.analysis import Memo, analyse, generator
 from lineage_gate.diff.members import under_new_names
 from lineage_gate.diff.sameness import ABSENT, same_source
-from lineage_gate.model import Definition, Lineage, Node
+from lineage_gate.model import Definition, Lineage, Node, Settings
 
 
 def align(old: Lineage, new: Lineage, memo: Memo) -> tuple[Lineage, Lineage]:
@@ -49,8 +49,18 @@ def _as_read_today(before: Definition, after: Definition, *, other_generator: bo
     sources = _less_documented(before), _less_documented(after)
     if renders_otherwise and before.source_digest and same_source(*_less_installed(*sources)):
         declared = {name: getattr(before, name) for name in ("columns", "keys", "settings", "other_settings", "data")}
+        if all("its settings" in side.ingredients for side in sources) and _less_installed(*sources) != sources:
+            for name in ("settings", "other_settings"):
+                declared[name] = _as_rendered(declared[name], getattr(after, name))
         return replace(after, **declared)
     return replace(before, dialect=after.dialect) if before.dialect != after.dialect and before.queries else before
+
+
+def _as_rendered(before: Settings, after: Settings) -> Settings:
+    """For settings that are written alike, and render otherwise only for want of the package that they call."""
+    unknown = {key for side in (before, after) for key, value in side.items() if "jinja__" in str(value).lower()}
+    keys = {"pre_hook", "post_hook", "sql_header", *unknown}
+    return {k: v for k, v in before.items() if k not in keys} | {k: v for k, v in after.items() if k in keys}
 
 
 def _less_documented(definition: Definition) -> Definition:

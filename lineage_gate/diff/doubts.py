@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 
 from lineage_gate.diff.cause import Cause
-from lineage_gate.diff.sameness import full_digest, logic_digest, same_source
+from lineage_gate.diff.ledger import Ledger
+from lineage_gate.diff.sameness import full_digest, logic_digest, same_logic, same_source
 from lineage_gate.diff.side import Side
-from lineage_gate.model import UNSEEN, Diagnostic, digest
+from lineage_gate.model import UNSEEN, Diagnostic, digest, name_of
+from lineage_gate.sql import Plan
 
 _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 _MOST_NOTES = 5
@@ -24,6 +26,21 @@ def newly_broken(node: str, old: Side, new: Side) -> Cause | None:
     both = digest(full_digest(definition), *sorted(found.subject.lower() for found in fresh))
     place = fresh[0].path, fresh[0].line
     return Cause("broken-reference", node, None, message, place, "always", both, notes=tuple(others[:_MOST_NOTES]))
+
+
+def lost_name(plans: tuple[Plan, Plan], ledger: Ledger) -> Cause | None:
+    """A bare name whose column is gone. Taking it for an unknown column of an open table nearby would hide that."""
+    before, after = (plan.definition for plan in plans)
+    if not (same_logic(before, after) and plans[1].sql):
+        return None
+    for table, name in sorted(plans[1].unlisted - plans[0].unlisted):
+        owners = [parent for parent in ledger.old.graph.parents(after.id) if name in ledger.removed[parent]]
+        if name and owners and ledger.old.shape(table) == ledger.new.shape(table):
+            cause = f"`{name}` is no longer in {name_of(owners[0])}, and {name_of(table)} is not known to have it"
+            use = re.search(rf"(?<![\w.]){re.escape(name)}\b", plans[1].sql.text, re.IGNORECASE)
+            place, both = plans[1].place(use.start() if use else None), digest(full_digest(after), name)
+            return Cause("broken-reference", after.id, None, f"{after.name} is broken: {cause}", place, "always", both)
+    return None
 
 
 def is_opaque(node: str, old: Side, new: Side) -> bool:

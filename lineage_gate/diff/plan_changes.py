@@ -33,13 +33,17 @@ class PlanChanges:
         self._node = plans[1].definition.id
         self._is_edited = not same_source(*self._definitions)
         self._local = local = prover.by_itself(plans)
-        self._across = across = prover.across_models(plans) if inherited or local.distance != (False, 0) else None
+        parents = ledger.new.graph.parents(self._node)
+        same_parents = ledger.old.graph.parents(self._node) == parents
+        # A model that is only restyled passes a change on as an unedited one does, with no costly proof.
+        same_inputs = same_parents and all(ledger.old.shape(node) == ledger.new.shape(node) for node in parents)
+        needs_proof = local.distance != (False, 0) or (inherited and not same_inputs)
+        self._across = across = prover.across_models(plans) if needs_proof else None
         views = [local, across] if across else [local]
         self.same_rows = any(view.same_rows for view in views)
         self.same_order = any(view.old.order == view.new.order for view in views)
         self._changed = [name for name in local.changed if all(name in view.changed for view in views)]
         self._assumed = sorted({key for view in views if view.same_rows for key in view.assumed})
-        same_parents = ledger.old.graph.parents(self._node) == ledger.new.graph.parents(self._node)
         is_clearer = across and (
             across.distance < local.distance or (across.distance == local.distance and not same_parents)
         )

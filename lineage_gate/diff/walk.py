@@ -8,7 +8,7 @@ from dataclasses import replace
 from lineage_gate.analysis import has_sql, parents_first
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.declarations import declared_changes, documented_columns, type_changes
-from lineage_gate.diff.doubts import is_opaque, newly_broken, uncompared, unseen_edit, unverified
+from lineage_gate.diff.doubts import is_opaque, lost_name, newly_broken, uncompared, unseen_edit, unverified
 from lineage_gate.diff.edge_changes import changes_by_edges
 from lineage_gate.diff.ledger import Changed, Ledger
 from lineage_gate.diff.plan_changes import PlanChanges
@@ -152,7 +152,8 @@ class Walk:
         ledger = self._ledger
         old_plans, new_plans = self._old.plans(node), self._new.plans(node)
         full = PlanChanges((old_plans[0], new_plans[0]), ledger, self._prover, inherited)
-        if broken := full.broken():
+        lost = (lost_name(plans, ledger) for plans in zip(old_plans, new_plans, strict=False))
+        if broken := full.broken() or next(filter(None, lost), None):
             ledger.sealed.add(node)
             return [broken], {None}
         causes = [*full.value_causes(), *full.column_causes()]

@@ -216,6 +216,9 @@ class Query:
         """The unlisted names that a star excluded."""
         return frozenset()
 
+    def shown(self) -> list[str]:
+        return list(self._unlisted)
+
     def has_shown(self, name: str) -> bool:
         """Whether the SQL so far has named this unlisted column, which shows that it exists."""
         return name in self._unlisted

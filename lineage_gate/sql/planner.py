@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from lineage_gate.model import Definition, Sql
+from lineage_gate.model import Definition, Place, Sql
 from lineage_gate.sql.members import resolve_members
 from lineage_gate.sql.plan import Call, Catalog, Output, Problem, Query, project
 from lineage_gate.sql.resolve.context import Context
@@ -22,6 +22,8 @@ class Plan:
     sql: Sql | None
     query: Query
     problems: tuple[Problem, ...]
+    unlisted: frozenset[Place] = frozenset()
+    """What it names in open tables beyond their known columns, also where that gives no edge."""
 
     def place(self, offset: int | None) -> tuple[str, int]:
         return place_in(self.definition, self.sql, offset)
@@ -46,7 +48,8 @@ def plan_definition(definition: Definition, catalog: Catalog, *, exact: bool = F
         context = Context(definition.dialect, catalog, resolve_query)
         context.tables[definition.id] = _previous_run(plans[0].query) if plans else unknown_rows("itself")
         query = _as_table(resolve_definition(sql.text, definition, context, exact=exact), definition, context)
-        plans.append(Plan(definition, sql, query, tuple(dict.fromkeys(context.problems))))
+        unlisted = frozenset(Place(node, name.lower()) for node, own in context.tables.items() for name in own.shown())
+        plans.append(Plan(definition, sql, query, tuple(dict.fromkeys(context.problems)), unlisted))
     return plans
 
 

@@ -104,3 +104,18 @@ def test_open_table(tmp_path, before, after, expected):
 def test_impact_follows_an_inferred_column(tmp_path):
     result = diff(tmp_path, THROUGH_STAR, {"stg": "select * replace (weight * 2 as weight) from raw.events"})
     assert reached(result.findings[0]) == ["mart.total"]
+
+
+@pytest.mark.parametrize("table", ["raw.events", "@events"])
+@pytest.mark.parametrize("selected", ["id", "id, method"])
+def test_a_name_that_loses_its_column_does_not_fall_to_an_open_table(tmp_path, table, selected):
+    before = {
+        "events": "select * from raw.events",
+        "paid": "select order_id, method from raw.payments",
+        "mart": f"with j as (\nselect e.id,\nmethod from {table} as e join @paid as p on p.order_id = e.id)\n"
+        f"select {selected} from j",
+    }
+    findings = diff(tmp_path, before, {"paid": "select order_id from raw.payments"}).findings
+    [broken] = [finding for finding in findings if finding.rule == "broken-reference"]
+    assert (broken.node, broken.line, broken.severity) == ("model.mart", 3, "breaking")
+    assert "`method` is no longer in paid" in broken.message
