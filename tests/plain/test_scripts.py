@@ -175,6 +175,7 @@ def test_an_edit_that_can_change_a_result_breaks(dialect, script, old, new):
             "order by",
             "ORDER BY",
         ),
+        ("mysql", "select concat(a, _utf8 ' ') as v from s", "_utf8", "_UTF8"),
         ("mysql", "select a from s", "select", "select sql_no_cache"),
         ("duckdb", "select a + interval 7 day as v from s", "7 day", "'7 days'"),
         ("postgres", "select lower(a) as v, count(*) as n from elsewhere group by v", "by v", "by 1"),

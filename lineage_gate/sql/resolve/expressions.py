@@ -71,7 +71,7 @@ def _uninterpreted(node: exp.Expr, scope: Scope) -> Value:
 def _ignores_case(node: exp.Expr, scope: Scope) -> bool:
     """In BigQuery, the name of a dataset's function does not."""
     is_in_dataset = scope.context.dialect == "bigquery" and isinstance(node.parent, exp.Dot)
-    return isinstance(node, exp.Func) and not (
+    return isinstance(node, exp.Func | exp.Introducer | exp.Placeholder) and not (
         is_in_dataset and node.parent and node.parent.this.name.lower() != "safe"
     )
 
@@ -214,7 +214,8 @@ def _dotted(node: exp.Expr) -> list[exp.Expr]:
 def _identifier(node: exp.Identifier, scope: Scope) -> Value:
     if node.name.lower() in scope.parameters and node.arg_key != "alias" and not _names_a_field(node):
         return scope.parameters[node.name.lower()]
-    return Call(f"word:{node.name if node.quoted or _names_a_field(node) else node.name.lower()}", node=node)
+    keeps_case = node.quoted or (_names_a_field(node) and not isinstance(node.parent, exp.Kwarg))
+    return Call(f"word:{node.name if keeps_case else node.name.lower()}", node=node)
 
 
 def _names_a_field(node: exp.Expr) -> bool:

@@ -89,7 +89,9 @@ def fill(select: Select, names: Sequence[str], fixed: Mapping[str, Value], targe
         message = f"the statement gives {len(outputs)} values for {len(names)} columns of `{'.'.join(target.name)}`."
         context.report("column-count", message, node, name_of(target.key), broken=True)
     given = {name: (output.value, output.node) for name, output in zip(names, outputs, strict=False)}
-    given |= {name: (value, value.node) for name, value in fixed.items()}
+    partition = {name: (value, value.node) for name, value in fixed.items()}
+    # An undeclared table gets its columns as they are named, and PARTITION comes before a column list.
+    given = given | partition if is_guess else partition | given
     select.open_stars = select.open_stars if select.remainder else []
     select.outputs = []
     for name, (value, item) in given.items():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 
 from sqlglot import exp
 
@@ -96,6 +97,10 @@ def _of_call(call: Call, depth: int) -> Fields | None:
         }
     if call.op.startswith("array expressions"):
         return _by_position([fields_of(arg, depth + 10) for arg in args], lambda parts: Call("array", parts))
+    if call.op == "case":
+        tests, results = args[:-1:2], [*args[1::2], args[-1]]
+        each = [fields_of(result, depth + 10) for result in results]
+        return _by_position(each, lambda parts: Call("case", [*chain(*zip(tests, parts, strict=False)), parts[-1]]))
     if call.op == "assigned" or (len(args) == 1 and (call.kind == "carry" or call.op == "yield:element")):
         position = 0
     elif isinstance(node, _HANDS_ON) and args and call.op.startswith((node.key, "over")):

@@ -88,3 +88,6 @@ SELECT JSON_UNQUOTE(doc -> '$.a') AS a, CONCAT(doc->'$.b', 'x') AS b FROM s
 -- case: group-by-a-fields-name | bigquery | s(site, a)
 SELECT site.city, SUM(a) AS t FROM s GROUP BY city
 --> city: s.site | t: s.a | rows: s.site
+-- case: star-over-a-choice-of-rows | bigquery | s(k, a) u(k, b)
+SELECT IF(s.k IS NOT NULL, s, u).* FROM s FULL JOIN u USING (k)
+--> k: s.k u.k | a: s.k s.a u.b
