@@ -208,3 +208,14 @@ def test_an_edit_to_a_model_that_other_settings_would_enable_is_reported(switch,
     run("extract", "-o", "../old.json", cwd=folder)
     result = run("check", "../old.json", "--format", "json", cwd=write(folder, edits))
     assert (result.code, [each["rule"] for each in result.json["findings"]]) == (0, rules)
+
+
+@pytest.mark.parametrize("setting", ["post_hook='{{ kit.tidy(11) }}'", "sql_header=kit.tidy(11)"])
+@pytest.mark.parametrize(("argument", "rules"), [("11", []), ("22", ["settings-changed"])])
+def test_a_setting_is_the_same_with_or_without_the_package_that_it_calls(setting, argument, rules):
+    files = STAGED | KIT | {MODEL: configured(setting)}
+    installed = {
+        "dbt_packages/kit/dbt_project.yml": "name: kit",
+        "dbt_packages/kit/macros/m.sql": macro("tidy(days)", "delete from t where age > {{ days }}"),
+    }
+    assert breaks(files, installed | {MODEL: files[MODEL].replace("11", argument)}) == rules
