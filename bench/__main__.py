@@ -29,6 +29,8 @@ def repository(folder: Path, models: int) -> Path:
     """Two commits, one edit apart."""
     write_pair(folder / "old", folder / "new", models)
     git = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "commit.gpgsign=false"]
+    # A large commit would start packing in the background, under our own.
+    git += ["-c", "gc.auto=0"]
     subprocess.run([*git, "init", "--quiet", "repository"], cwd=folder, check=True)
     for side in ("old", "new"):
         for step in (["add", "--all"], ["commit", "--quiet", "--no-verify", "--message", side]):

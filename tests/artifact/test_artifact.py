@@ -2,6 +2,7 @@
 
 import json
 import random
+import sys
 from dataclasses import asdict, fields, replace
 
 import pytest
@@ -144,7 +145,7 @@ def test_the_optional_parts_may_be_absent(absent):
         (TEXT.replace('"edges"', '"edge"'), "'edges' is a required property"),
         (TEXT.replace('{"source":"source.t"', '{"source":"source.u"'), "names source.u, which is not among the nodes"),
         (TEXT[:-3] + ",\n}\n", "is not valid JSON"),
-        ("[" * 100_000, "nests too deeply"),
+        ("[" * 100_000, "is cut off" if sys.version_info >= (3, 14) else "nests too deeply"),
     ],
     ids=range(13),
 )
