@@ -35,9 +35,10 @@ class PlanChanges:
         self._local = local = prover.by_itself(plans)
         parents = ledger.new.graph.parents(self._node)
         same_parents = ledger.old.graph.parents(self._node) == parents
-        # A model that is only restyled passes a change on as an unedited one does, with no costly proof.
-        same_inputs = same_parents and all(ledger.old.shape(node) == ledger.new.shape(node) for node in parents)
-        needs_proof = local.distance != (False, 0) or (inherited and not same_inputs)
+        # A model that is the same by itself passes a change on, unless all that reaches it may be new names.
+        new_names = not same_parents or any(ledger.old.shape(node) != ledger.new.shape(node) for node in parents)
+        other_rows = not self._is_edited and any(ledger.differs(node, None) for node in parents)
+        needs_proof = local.distance != (False, 0) or (inherited and new_names and not other_rows)
         self._across = across = prover.across_models(plans) if needs_proof else None
         views = [local, across] if across else [local]
         self.same_rows = any(view.same_rows for view in views)

@@ -14,6 +14,8 @@ from lineage_gate.sql.plan import Call, Output, Query, Ref, Scan, Select, SetOpe
 # Other operators, such as division, depend on the type that the union gives to the column.
 _OPERATORS = {"and", "or", "not", "eq", "neq", "gt", "gte", "lt", "lte", "nullsafeeq", "nullsafeneq", "in", "is"}
 _CONSTANTS = {"null", TRUE, FALSE}
+# Each filter looks for itself, so a long chain of CTEs would cost its square.
+_MOST_STEPS = 8
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,9 +47,11 @@ class Pushed:
 
     def reaches_union(self, query: Query, view: View) -> bool:
         test = self
-        while (below := test.below(query, view)) and not isinstance(query, SetOperation):
+        for _ in range(_MOST_STEPS):
+            if not (below := test.below(query, view)) or isinstance(query, SetOperation):
+                return bool(below)
             query, test = below[0]
-        return bool(below)
+        return False
 
 
 def pushable(select: Select, view: View) -> list[Pushed]:
