@@ -31,14 +31,18 @@ def newly_broken(node: str, old: Side, new: Side) -> Cause | None:
 def lost_name(plans: tuple[Plan, Plan], ledger: Ledger) -> Cause | None:
     """A bare name whose column is gone. Taking it for an unknown column of an open table nearby would hide that."""
     before, after = (plan.definition for plan in plans)
-    if not (same_logic(before, after) and plans[1].sql):
-        return None
-    for table, name in sorted(plans[1].unlisted - plans[0].unlisted):
-        owners = [parent for parent in ledger.old.graph.parents(after.id) if name in ledger.removed[parent]]
-        if name and owners and ledger.old.shape(table) == ledger.new.shape(table):
+    old, new, guesses = ledger.old, ledger.new, plans[1].unlisted - plans[0].unlisted
+    if guesses and not same_logic(before, after):
+        # An edit may mean to read it there. Where that gives an edge, the comparison judges it.
+        guesses -= {(edge.source, (edge.source_column or "").lower()) for edge in new.graph.edges_into(after.id)}
+    for table, name in sorted(guesses):
+        parents = set(old.graph.parents(after.id)).intersection(new.graph.parents(after.id))
+        owners = sorted(parent for parent in parents if name in ledger.removed[parent])
+        if not (name and owners and plans[1].sql and old.shape(table) == new.shape(table)):
+            continue
+        if use := re.search(rf"(?<![\w.]){re.escape(name)}\b", plans[1].sql.text, re.IGNORECASE):
             cause = f"`{name}` is no longer in {name_of(owners[0])}, and {name_of(table)} is not known to have it"
-            use = re.search(rf"(?<![\w.]){re.escape(name)}\b", plans[1].sql.text, re.IGNORECASE)
-            place, both = plans[1].place(use.start() if use else None), digest(full_digest(after), name)
+            place, both = plans[1].place(use.start()), digest(full_digest(after), name)
             return Cause("broken-reference", after.id, None, f"{after.name} is broken: {cause}", place, "always", both)
     return None
 

@@ -119,3 +119,11 @@ def test_a_name_that_loses_its_column_does_not_fall_to_an_open_table(tmp_path, t
     [broken] = [finding for finding in findings if finding.rule == "broken-reference"]
     assert (broken.node, broken.line, broken.severity) == ("model.mart", 3, "breaking")
     assert "`method` is no longer in paid" in broken.message
+
+
+@pytest.mark.parametrize(("name", "is_broken"), [("method", True), ("e.method", False)])
+def test_an_edited_reader_is_broken_only_while_that_name_is_bare(tmp_path, name, is_broken):
+    mart = "with j as (select e.id, {} from raw.events as e join @paid as p on p.order_id = e.id) select id{} from j"
+    before = {"paid": "select order_id, method from raw.payments", "mart": mart.format("method", "")}
+    after = {"paid": "select order_id from raw.payments", "mart": mart.format(name, ", 1 as one")}
+    assert ("!broken-reference mart" in verdicts(diff(tmp_path, before, after))) == is_broken
