@@ -45,9 +45,9 @@ def in_parallel(work: Callable[[_T], _R], items: Sequence[_T], cache: Cache) -> 
                     team.start(place, wanted - 1)
             if team:
                 team.take(place)
-            made, start = cache.made, time.process_time()
+            made, start = cache.made, time.monotonic()
             result = work(item)
-            spent += time.process_time() - start if cache.made > made else 0
+            spent += time.monotonic() - start if cache.made > made else 0
             yield result
     finally:
         if team:
