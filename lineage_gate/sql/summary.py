@@ -42,6 +42,8 @@ def summarise(definition: Definition, catalog: Catalog) -> Summary:
         problems += [(0, problem) for problem in _unexpanded_stars(plans[0])]
         shape, columns = plans[0].query.shape, _columns(plans[0])
     except Unanalysable as error:
+        if definition.sql and (marker := definition.sql.text.find("<<<<<<< ")) >= 0:
+            return unanalysed("parse-error", "the SQL has merge-conflict markers. Resolve the conflict.", marker)
         return unanalysed(error.code, error.message, error.offset)
     except RecursionError:
         return unanalysed("limit-exceeded", "the SQL nests too deeply. Split it into several models.")

@@ -243,6 +243,8 @@ def _problem(step: Step) -> Diagnostic:
         message = "the file is too large or nests too deeply. Split it up, or list it under `exclude`."
     elif code == "internal-error":
         message = "lineage-gate failed on this file. Please report this as a bug."
+    elif code == "parse-error" and "\0" in step.unit.file.text:
+        message = "the file is binary, not SQL. Remove it, or list it under `exclude`."
     elif code == "parse-error":
         message = f"cannot parse the statement `{opening} …`. Fix it, or check the dialect."
     elif isinstance(step.action, Unknown):
