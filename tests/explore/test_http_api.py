@@ -106,7 +106,7 @@ def test_bad_posts_change_nothing(client, project):
         ("openlineage", b"plain", packed, 422),
         ("openlineage", json.dumps(EVENT) + " " * EVENT_LIMIT, {}, 413),
         ("openlineage", iter([b" " * EVENT_LIMIT, b"{}"]), {}, 413),
-        ("openlineage", gzip.compress(b" " * (EVENT_LIMIT + 1)), packed, 413),
+        ("openlineage", gzip.compress(b" " * (EVENT_LIMIT + 1), mtime=0), packed, 413),
         ("dbt", b"{}", {"content-length": str(MANIFEST_LIMIT + 1)}, 413),
     ]
     statuses = [

@@ -41,7 +41,7 @@ LOGS = {
     "byte-order mark": SNOWFLAKE.encode("utf-8-sig"),
     "utf-16": SNOWFLAKE.encode("utf-16"),
     "windows-1252": SNOWFLAKE.encode("cp1252"),
-    "gzip": gzip.compress(SNOWFLAKE.encode()),
+    "gzip": gzip.compress(SNOWFLAKE.encode(), mtime=0),
     "semicolons": table(HEADER, query(SQL), delimiter=";").encode(),
     "tabs": table(HEADER, query(SQL), delimiter="\t").encode(),
     "titles": table(["Query history"], [], ["Query Text", "User Name", "Start Time"], [], query(SQL)).encode(),
