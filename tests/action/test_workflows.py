@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,8 @@ def test_the_docs_list_every_input_and_output():
 
 
 def test_the_committed_artifact_is_current():
+    if f"sqlglot=={version('sqlglot')}" not in (ROOT / "requirements.lock").read_text().split():
+        pytest.skip("the artifact names the locked sqlglot, and another is installed")
     done = cli("extract", "examples/shop", "-o", "ci/lineage.json", "--check", "--no-cache", cwd=ROOT)
     assert done.code == 0, f"{done.err}Run `lineage-gate extract examples/shop -o ci/lineage.json`."
 

@@ -41,7 +41,7 @@ LOGS = {
     "byte-order mark": SNOWFLAKE.encode("utf-8-sig"),
     "utf-16": SNOWFLAKE.encode("utf-16"),
     "windows-1252": SNOWFLAKE.encode("cp1252"),
-    "gzip": gzip.compress(SNOWFLAKE.encode(), mtime=0),
+    "gzip": gzip.compress(SNOWFLAKE.encode()),
     "semicolons": table(HEADER, query(SQL), delimiter=";").encode(),
     "tabs": table(HEADER, query(SQL), delimiter="\t").encode(),
     "titles": table(["Query history"], [], ["Query Text", "User Name", "Start Time"], [], query(SQL)).encode(),
@@ -126,7 +126,8 @@ def test_last_used_is_that_of_the_columns_asked_about(ask):
         (b"name,age\nx,1\n", "no column holds a query"),
         (b'{"name": "x"}\n', "no record holds a query"),
         (b'query,user\nselect 1,a\n"select 2,b\nselect 3,c\n', "log:3: a quoted value never ends"),
-        (LOGS["gzip"][:30], "log: cannot be read"),
+        # Its bytes hold the time, and each worker must collect the same ids.
+        pytest.param(LOGS["gzip"][:30], "log: cannot be read", id="cut-off gzip"),
     ],
 )
 def test_a_bad_log_is_an_error(ask, log, message):
