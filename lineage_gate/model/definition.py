@@ -216,6 +216,8 @@ class Definition:
     """The name of the cube whose members this cube inherits."""
     is_semantic_model: bool = field(default=False, compare=False)
     """Whether the cube is one of dbt's semantic models, which no query can name."""
+    bi_tool: str = ""
+    """The BI tool in whose files the cube or exposure is defined, such as `Looker`."""
     target: bool = False
     """Declared a target, for a reason that the graph does not show."""
     stateful: bool = False

@@ -26,9 +26,10 @@ def read_project(project: Project, dialect: str | None = None) -> Reading:
     entries, accounts = [*tables.entries, *semantic.entries], [*tables.accounts, *semantic.accounts]
     has_logic = any(not entry.id.startswith(("source.", "exposure.")) for entry in entries)
     foreign = foreign_diagnostics(project)
-    if not (has_logic or foreign or _has_sql_files(project)):
+    diagnostics = [*tables.diagnostics, *semantic.diagnostics, *foreign]
+    if not (has_logic or semantic.diagnostics or foreign or _has_sql_files(project)):
         raise NothingToRead("holds no SQL", path=project.folder or ".", remedy="Name the project's folder instead.")
-    return Reading(entries, tables.packages, [*tables.diagnostics, *foreign], tables.disabled, accounts, tables.loads)
+    return Reading(entries, tables.packages, diagnostics, tables.disabled, accounts, tables.loads)
 
 
 def _dialect(project: Project, reader: ProjectReader, given: str | None) -> str:

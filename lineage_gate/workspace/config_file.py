@@ -28,7 +28,7 @@ def parse_config(data: bytes, path: str) -> Config:
         if rule not in RULES:
             line = values["rules"].line_of(rule)
             raise InputError(f"unknown rule `{rule}`", path=path, line=line, remedy=suggest(rule, RULES))
-    for key in ("targets", "protect", "exclude", "releases", "openlineage", "consumers", "semantic_paths"):
+    for key in ("targets", "protect", "exclude", "releases", "openlineage", "consumers", "semantic_paths", "bi_paths"):
         if key in values:
             values[key] = _one_or_many(values[key])
     for key in ("targets", "protect", "exclude", "openlineage"):

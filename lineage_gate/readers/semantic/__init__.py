@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from lineage_gate.model import Deferred, Definition
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.readers.protocol import Reading
 from lineage_gate.readers.semantic.building import build
@@ -30,4 +31,5 @@ def read_semantic(project: Project, dialect: str, tables: Reading) -> Reading:
         reader.link()
     nodes = {entry.id for entry in tables.entries} | layer.nodes.keys()
     cubes = build(layer, TableNames(tables.entries))
-    return Reading([*cubes, *read_consumers(project.config, dialect, nodes)], accounts=[partial(semantic_parts, layer)])
+    entries: list[Definition | Deferred] = [*cubes, *read_consumers(project.config, dialect, nodes)]
+    return Reading(entries, diagnostics=layer.diagnostics, accounts=[partial(semantic_parts, layer), *layer.accounts])

@@ -7,9 +7,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
-from lineage_gate.model import Kind, reachable
+from lineage_gate.model import Diagnostic, Kind, reachable
 from lineage_gate.readers.dbt.reading import DbtReading
-from lineage_gate.readers.protocol import Reading
+from lineage_gate.readers.protocol import Account, Reading
 from lineage_gate.readers.semantic.drafts import Draft
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.files import files_by_format
@@ -51,6 +51,10 @@ class Layer:
         """The drafts by id. Of several with one id, the first."""
         self.relations: dict[str, str] = {}
         """Node ids by the table names that `ref` and `source` rendered to."""
+        self.diagnostics: list[Diagnostic] = []
+        """Problems that belong to no node, such as a file that cannot be read."""
+        self.accounts: list[Account] = []
+        """What becomes of an edit to the files of the readers that find their own."""
         self._scopes = {entry.id: "" for entry in tables.entries}
         self._lowered: dict[str, Draft] = {}
 

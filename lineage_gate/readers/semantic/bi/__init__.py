@@ -1,0 +1,1 @@
+"""The files of BI tools. Views, datasets and tables are cubes, and charts and dashboards are exposures."""
