@@ -101,6 +101,7 @@ def _member(part: Part, draft: Draft, layer: Layer) -> Member:
         bases={other.name: _tidied(other.base, dialect).text for other in others},
         internal=part.internal,
         starred=part.starred,
+        listed=part.listed,
         hidden=part.role != "join" and (part.hidden or draft.hidden),
         cased=draft.cased and part.name != part.name.lower(),
     )

@@ -53,6 +53,8 @@ class Part:
     """Whether a wildcard took it from another cube."""
     hidden: bool = False
     key_lines: Mapping[str, int] = field(default_factory=dict)
+    listed: bool = False
+    """Whether it is there only for charts to use, as a plain column of a dataset is. It is no consumer by itself."""
 
 
 @dataclass(eq=False, slots=True)
