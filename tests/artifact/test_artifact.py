@@ -46,6 +46,7 @@ FULL = Definition(
     variants=(Variant({"q": True}), Variant({"q": False}, Sql("select 3", (Mark(0, 6),)), "abc", fails=True)),
     symbols={"q": "query('select 1')"},
     hidden_keys=("id",),
+    bi_tool="Looker",
     members=(
         Member("m", "measure", Sql("sum(a)", (Mark(0, 4),)), {"type": "sum"}, 4, {"sql": 6}),
         Member("d", "metric", Sql("")),

@@ -355,10 +355,11 @@ def test_a_long_list_is_graded_within_the_budget(tmp_path):
     assert grades(diff(tmp_path, {"m": old}, {"m": new})) == ["fewer-rows"]
 
 
-def test_a_fault_in_grading_leaves_the_findings(tmp_path, monkeypatch):
+def test_a_fault_in_grading_is_told_and_gives_the_strictest_grade(tmp_path, monkeypatch):
     monkeypatch.setattr("lineage_gate.diff.grades.logic.row_subset", lambda _: 1 / 0)
-    result = diff(tmp_path, {"m": "select id, status from raw.orders"}, {"m": f"{IDS} where id > 1"})
-    assert grades(result) == ["structure", "values"]
+    [finding] = diff(tmp_path, {"m": IDS}, {"m": f"{IDS} where id > 1"}).findings
+    assert finding.grade == "structure"
+    assert "Grading it failed (ZeroDivisionError)" in finding.notes[0]
 
 
 def test_a_macros_finding_quotes_the_change_that_gives_its_grade(tmp_path):

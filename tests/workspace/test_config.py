@@ -86,7 +86,7 @@ def test_either_suffix_will_do_but_not_both(tmp_path):
     [
         ("target: a\ndialetc: duckdb", "2: unknown key `dialetc`. Did you mean `dialect`?"),
         ("fail-on: any", "1: unknown key `fail-on`. Did you mean `fail_on`?"),
-        ("zzz: 1", "1: unknown key `zzz`. Use one of: consumers, dialect,"),
+        ("zzz: 1", "1: unknown key `zzz`. Use one of: bi_paths, consumers,"),
         ("fail_on: breakng", "1: `fail_on` cannot be `breakng`. Did you mean `breaking`?"),
         ("fail_on: no", "1: `fail_on` cannot be `false`. Use one of: any, breaking, none."),
         ("rules:\n  colum-added: breaking", "2: unknown rule `colum-added`. Did you mean `column-added`?"),

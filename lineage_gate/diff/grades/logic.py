@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -28,15 +27,17 @@ def graded(causes: Iterable[Cause], comparisons: Sequence[Comparison], ledger: L
     grader, causes = _LogicGrader(comparisons, ledger), list(causes)
     keeps_columns = not any(cause.column for cause in causes)
     for cause in causes:
-        found = cause
-        # Whatever stops the grading must not cost the node its findings.
-        with suppress(Exception):
+        try:
             if declared := graded_by_members(cause, ledger):
                 found = declared
             elif cause.column:
                 found = grader.column(cause, cause.column.lower())
             else:
                 found = grader.rows(cause, keeps_columns=keeps_columns)
+        except Exception as error:
+            # The node keeps its findings, and a change of type that went unseen still blocks under every policy.
+            note = f"Grading it failed ({type(error).__name__}), so it has the strictest grade. Please report this."
+            found = replace(cause, grade="structure", notes=(*cause.notes, note))
         yield found
 
 
