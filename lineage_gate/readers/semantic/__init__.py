@@ -8,6 +8,7 @@ from functools import partial
 from lineage_gate.model import Deferred, Definition
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.readers.protocol import Reading
+from lineage_gate.readers.semantic.bi.lookml import LookmlReader
 from lineage_gate.readers.semantic.building import build
 from lineage_gate.readers.semantic.consumers import read_consumers
 from lineage_gate.readers.semantic.cube import CubeReader
@@ -17,7 +18,12 @@ from lineage_gate.readers.semantic.ledger import semantic_parts
 from lineage_gate.readers.semantic.metricflow import MetricFlowReader
 from lineage_gate.workspace import Project
 
-SEMANTIC_READERS: tuple[Callable[[Layer], SemanticReader], ...] = (MetricFlowReader, CubeReader, DatasetReader)
+SEMANTIC_READERS: tuple[Callable[[Layer], SemanticReader], ...] = (
+    MetricFlowReader,
+    CubeReader,
+    DatasetReader,
+    LookmlReader,
+)
 """Where two formats use one name, the earlier keeps it and the later gets a prefix, so add new ones at the end."""
 
 

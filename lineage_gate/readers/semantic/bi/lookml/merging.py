@@ -1,0 +1,141 @@
+"""Views and explores with their refinements and `extends` merged in, parameter by parameter.
+
+Later ones win, in this order: what the object extends, what its refinements extend, the object, its refinements.
+https://cloud.google.com/looker/docs/lookml-refinements
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
+from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
+
+FIELD_KEYS = ("dimension", "dimension_group", "measure", "filter", "parameter")
+_ADDITIVE = {"extends", "filters", "link", "action", "allowed_value", "bind_filters", "sql_step", "access_filter"}
+_NAMED = {*FIELD_KEYS, "set", "join", "query", "aggregate_table", "column", "derived_column", "explore_source"}
+_RIVALS = {"sql_table_name": "derived_table", "derived_table": "sql_table_name"}
+_DEEPEST = 50
+
+
+@dataclass(eq=False, slots=True)
+class Merged:
+    """A view or an explore."""
+
+    name: str
+    layers: list[Parameter]
+    """Its own block, then its refinements in order. It has only those if it comes from a project that is not here."""
+    block: Parameter
+    """All its parameters, the inherited ones too. Each has the path and line at which it is written."""
+    parents: list[Merged] = field(default_factory=list)
+    missing: list[Parameter] = field(default_factory=list)
+    """The items of `extends` that name nothing, or that lead back to it."""
+
+    @property
+    def is_abstract(self) -> bool:
+        return any(own.value("extension") == "required" for own in self.layers)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it refines or extends something that we do not see, and so may have further parameters."""
+        return self.layers[0].text.startswith("+") or bool(self.missing) or any(p.is_partial for p in self.parents)
+
+
+class MergedObjects:
+    """All the views, or all the explores: `key` is `view` or `explore`."""
+
+    def __init__(self, files: LookmlFiles, key: str) -> None:
+        self._files = files
+        written: dict[str, list[Parameter]] = defaultdict(list)
+        for document in files.documents.values():
+            for block in document.all(key):
+                written[block.text.removeprefix("+")].append(block)
+        self._by_name = {name: self._refined(name, blocks) for name, blocks in sorted(written.items())}
+        self.all = [own for same in self._by_name.values() for own in same]
+        """In order of name. Of several with one name, those that a model includes come first."""
+        self._extended: dict[Merged, bool] = {}
+        for own in self.all:
+            self._extend(own, 0)
+
+    def find(self, name: str, path: str) -> Merged | None:
+        """What a name means in a file. Of several, the one that the file, else a model of the file, includes."""
+        same = self._by_name.get(name, [])
+        return (
+            min(same, key=lambda own: self._distance(path, own.layers[0].path)) if same[1:] else next(iter(same), None)
+        )
+
+    def _distance(self, path: str, other: str) -> tuple[bool, ...]:
+        files = self._files
+        apart = {*files.models_of(path)}.isdisjoint(files.models_of(other))
+        return (
+            other != path,
+            other not in files.included(path),
+            apart,
+            files.project_of(path) != files.project_of(other),
+        )
+
+    def _refined(self, name: str, blocks: list[Parameter]) -> list[Merged]:
+        originals = [block for block in blocks if not block.text.startswith("+")]
+        originals.sort(key=lambda block: not self._files.models_of(block.path))
+        layers = [[block] for block in originals] or [[]]
+        for block in sorted((block for block in blocks if block.text.startswith("+")), key=self._rank):
+            distances = [self._distance(block.path, own.path) for own in originals] or [()]
+            for own, distance in zip(layers, distances, strict=True):
+                own += [block] if distance == min(distances) else []
+        return [Merged(name, own, replace(_overlaid(own), text=name)) for own in layers]
+
+    def _rank(self, refinement: Parameter) -> tuple[int, int, int]:
+        """Where it comes in the include order of its first model. One that no model includes comes first."""
+        files, path = self._files, refinement.path
+        if models := files.models_of(path):
+            return -len(models), files.included(models[0]).index(path), refinement.line
+        return -len(files.documents) - 1, len(files.included(path)), refinement.line
+
+    def _extend(self, own: Merged, depth: int) -> bool:
+        """Merges in what it extends. Returns False while that is under way, so that a cycle shows."""
+        if own not in self._extended and depth < _DEEPEST:
+            self._extended[own] = False
+            for item in (item for extends in own.block.all("extends") for item in extends.inner or [extends]):
+                if (parent := self.find(item.text, item.path)) and self._extend(parent, depth + 1):
+                    own.parents.append(parent)
+                elif item.text:
+                    own.missing.append(item)
+            if own.parents:
+                inherited = _overlaid([parent.block for parent in own.parents])
+                inner = tuple(each for each in inherited.inner if each.key not in ("extension", "extends", "final"))
+                own.block = _over(replace(own.block, inner=inner), own.block)
+            self._extended[own] = True
+        return self._extended.get(own, False)
+
+
+def _overlaid(blocks: list[Parameter]) -> Parameter:
+    merged = blocks[0]
+    for block in blocks[1:]:
+        merged = _over(merged, block)
+    return merged
+
+
+def _over(under: Parameter, upper: Parameter) -> Parameter:
+    """The lower block with the upper one's parameters in place of its own."""
+    inner = list(under.inner)
+    places = {_identity(own): place for place, own in enumerate(inner)}
+    for own in upper.inner:
+        place = places.pop(_identity(own), None)
+        if place is None or (own.key in _ADDITIVE and under.key not in ("always_filter", "conditionally_filter")):
+            inner += [] if place is not None and own is inner[place] else [own]
+        elif own.key in _NAMED or own.key == "derived_table":
+            inner[place] = replace(_over(inner[place], own), key=own.key, text=own.text)
+        else:
+            inner[place] = own
+    written = {own.key for own in upper.inner}
+    gone = {rival for key, rival in _RIVALS.items() if key in written} - written
+    if under.key == "derived_table" and written & (
+        sources := {"sql", "explore_source", "create_process", "sql_create"}
+    ):
+        gone = sources - written
+    return replace(under, inner=tuple(own for own in inner if own.key not in gone))
+
+
+def _identity(own: Parameter) -> tuple[str, str]:
+    return own.key, own.text if own.key in _NAMED - {"explore_source"} else ""

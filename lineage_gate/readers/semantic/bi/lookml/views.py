@@ -1,0 +1,126 @@
+"""Views as cubes, and the names of their fields."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lineage_gate.readers.semantic.bi.drafts import draft_table
+from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
+from lineage_gate.readers.semantic.bi.lookml.merging import FIELD_KEYS, Merged, MergedObjects
+from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
+from lineage_gate.readers.semantic.drafts import Draft
+from lineage_gate.readers.semantic.layer import Layer
+
+TOOL = "Looker"
+_TIMEFRAMES = (
+    *("raw", "time", "time_of_day", "hour", "hour_of_day", "minute", "date", "week", "day_of_week"),
+    *("day_of_week_index", "month", "month_num", "month_name", "day_of_month", "quarter", "quarter_of_year", "year"),
+    *("day_of_year", "week_of_year"),
+)
+_INTERVALS = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
+
+
+class ViewField(NamedTuple):
+    name: str
+    block: Parameter
+    """Its merged block, whose key is `dimension`, `dimension_group`, `measure`, `filter` or `parameter`."""
+    variant: str = ""
+    """Its timeframe or interval, if a dimension group makes it."""
+
+
+@dataclass(eq=False, slots=True)
+class LookmlView:
+    name: str
+    merged: Merged
+    draft: Draft
+    """Its cube. That of a view with `extension: required` is not in the layer."""
+    fields: dict[str, ViewField] = field(default_factory=dict)
+    """By name, which is also the name of its member."""
+    _other_names: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def block(self) -> Parameter:
+        return self.merged.block
+
+    def field_named(self, name: str) -> ViewField | None:
+        """The field with this name or `alias`."""
+        return self.fields.get(name) or self.fields.get(self._other_names.get(name.lower(), ""))
+
+    def reference(self, name: str) -> str | None:
+        """The SQL that stands for a field, or None if the view has no such field."""
+        found = self.field_named(name)
+        return self.draft.reference(found.name) if found else None
+
+    def expand(self, names: Iterable[str], _seen: frozenset[str] = frozenset()) -> list[str]:
+        """The names with the view's sets, such as `detail*`, spelled out, less those after a `-`."""
+        sets = {own.text: own.listed("fields") for own in self.block.all("set")} | {"ALL_FIELDS": [*self.fields]}
+        found: dict[str, None] = {}
+        for name in sorted(names, key=lambda name: name.startswith("-")):
+            own = name.removeprefix("-").removeprefix(f"{self.name}.")
+            is_set = own.endswith("*") and own[:-1] in sets and own not in _seen
+            for each in self.expand(sets[own[:-1]], _seen | {own}) if is_set else [own]:
+                if name.startswith("-"):
+                    found.pop(each, None)
+                else:
+                    found[each] = None
+        return [*found]
+
+    @property
+    def primary_key(self) -> list[str]:
+        """References to the dimensions that tell its rows apart."""
+        keys = (own.text for own in self.block.all("dimension") if own.value("primary_key") == "yes")
+        return [self.draft.reference(name) for name in sorted(keys)]
+
+    def declare_fields(self) -> None:
+        for block in self.block.inner:
+            for own in _fields_of(block) if block.key in FIELD_KEYS else ():
+                self.fields.setdefault(own.name, own)
+                self._other_names.setdefault(own.name.lower(), own.name)
+                for alias in block.listed("alias"):
+                    self._other_names.setdefault(own.name.replace(block.text, alias, 1).lower(), own.name)
+
+
+def _fields_of(block: Parameter) -> Iterator[ViewField]:
+    name, kind = block.text, block.value("type")
+    if block.key == "dimension_group" and kind == "duration":
+        yield from (ViewField(f"{own}s_{name}", block, own) for own in block.listed("intervals") or _INTERVALS)
+    elif block.key == "dimension_group" or (block.key == "dimension" and kind == "time"):
+        for own in block.listed("timeframes") or _TIMEFRAMES:
+            yield ViewField(name if own == "yesno" else f"{name}_{own}", block, own)
+    else:
+        yield ViewField(name, block)
+
+
+class LookmlViews:
+    def __init__(self, layer: Layer, files: LookmlFiles) -> None:
+        self._merged = MergedObjects(files, "view")
+        self._views: dict[Merged, LookmlView] = {}
+        taken: set[str] = set()
+        for own in self._merged.all:
+            path, line = own.block.path, own.block.line
+            if own.is_abstract:
+                draft = Draft("cube", own.name, path, line, layer.dialect)
+            else:
+                taken.add(name := next(name for name in _names(own.name, path, line) if name not in taken))
+                draft = draft_table(layer, TOOL, name, path, line)
+            self._views[own] = view = LookmlView(own.name, own, draft)
+            view.declare_fields()
+        self.all = [view for view in self._views.values() if not view.merged.is_abstract]
+        """The views that can be queried."""
+
+    def find(self, name: str, path: str) -> LookmlView | None:
+        """The view that a name means in a file."""
+        found = self._merged.find(name, path)
+        return self._views[found] if found else None
+
+
+def _names(name: str, path: str, line: int) -> Iterator[str]:
+    """A view's name, and then names that tell it from others of that name."""
+    folder, file = posixpath.split(path)
+    yield name
+    yield f"{posixpath.basename(folder) or file.partition('.')[0]}.{name}"
+    yield f"{path.removesuffix('.lkml').removesuffix('.view').lstrip('./').replace('/', '.')}.{name}"
+    yield f"{path}:{line}.{name}"
