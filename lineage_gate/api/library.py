@@ -46,15 +46,17 @@ def extract_lineage(
     vars: Mapping[str, Any] | None = None,
     catalog: Spec | None = None,
     cache: bool = True,
+    bi: Spec | Sequence[Spec] = (),
 ) -> Lineage:
     """The lineage of a project's folder, of a dbt manifest, or of `{model name: SQL}`.
 
-    `tables` gives all the columns of tables defined elsewhere. It and `vars` add to the project's config.
+    `tables` gives all the columns of tables defined elsewhere. It, `vars` and `bi` add to the project's config.
     """
     for name, columns in (tables or {}).items():
         if isinstance(columns, str):
             raise InputError(f"the columns of `{name}` are one string", remedy="Give a list of names.")
     options = Options(Path(), dialect, vars or {}, None if catalog is None else Path(catalog), cache, tables or {})
+    options = replace(options, bi=_folders(bi))
     if not isinstance(source, Mapping):
         return load_side(Path(source), options)
     files = {
@@ -63,6 +65,10 @@ def extract_lineage(
     if declared := _sources_named_in(source.values()):
         files["sources.yml"] = compact({"sources": declared}).encode()
     return Loader(options).from_project(Project(MemoryTree(files), "", Config()))
+
+
+def _folders(given: Spec | Sequence[Spec]) -> tuple[Path, ...]:
+    return (Path(given),) if isinstance(given, str | os.PathLike) else tuple(map(Path, given))
 
 
 def _sources_named_in(models: Iterable[str]) -> list[dict[str, Any]]:
@@ -89,14 +95,14 @@ def lineage_from_json(source: Spec | bytes) -> Lineage:
     return load_side(Path(source))
 
 
-def lineage_diff(old: Lineage | Spec, new: Lineage | Spec) -> LineageDiff:
+def lineage_diff(old: Lineage | Spec, new: Lineage | Spec, *, bi: Spec | Sequence[Spec] = ()) -> LineageDiff:
     """The findings between two sides. Each is a lineage or its JSON, or names an artifact, directory or revision."""
-    return _pair(old, new).diff()
+    return _pair(old, new, bi).diff()
 
 
-def _pair(old: Lineage | Spec, new: Lineage | Spec) -> SidePair:
+def _pair(old: Lineage | Spec, new: Lineage | Spec, bi: Spec | Sequence[Spec]) -> SidePair:
     # Two lineages in memory belong to no folder, and so have no cache.
-    options = Options(cache=not (isinstance(old, Lineage) and isinstance(new, Lineage)))
+    options = Options(cache=not (isinstance(old, Lineage) and isinstance(new, Lineage)), bi=_folders(bi))
     return SidePair(_side(old), _side(new), options)
 
 
@@ -119,6 +125,7 @@ def lineage_check(
     *,
     project: Spec | None = None,
     policy: Policy | None = None,
+    bi: Spec | Sequence[Spec] = (),
 ) -> LineageDiff:
     """The findings of `lineage_diff`. Raises `LineageCheckFailure` if they fail the gate.
 
@@ -126,7 +133,7 @@ def lineage_check(
     waivers, `rules`, `policy` and `protect` apply, and annotations get paths from its repository's root.
     """
     opened = Project(MemoryTree({}), "", Config()) if project is None else open_project(Path(project))
-    sides = _pair(old, new)
+    sides = _pair(old, new, bi)
     waivers = [] if project is None else unspent(sides, waivers_in(Path(project)), Path(project))
     verdict = judge(
         sides.diff(), replace(opened.config, fail_on=fail_on, policy=policy or opened.config.policy), waivers

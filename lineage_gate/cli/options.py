@@ -49,6 +49,10 @@ CatalogOption = Annotated[
     Path | None,
     typer.Option("--catalog", metavar="FILE", help="Source columns, from catalog.json or an information_schema CSV."),
 ]
+BiOption = Annotated[
+    list[Path] | None,
+    typer.Option("--bi", metavar="DIR", help="A folder of LookML, Lightdash or Superset files. Repeatable."),
+]
 NoCacheOption = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")]
 StagedOption = Annotated[bool, typer.Option("--staged", help="Take the index as NEW, and by default HEAD as OLD.")]
 MergeBaseOption = Annotated[
@@ -92,11 +96,13 @@ def read_options(
     catalog: Path | None = None,
     no_cache: bool = False,
     side: str | None = None,
+    bi: list[Path] | None = None,
 ) -> Options:
     """The library's options from the command line's. `side` is the NEW or DIR argument, if one was given."""
     from lineage_gate.api import Options, parse_vars
 
-    return Options(project or _default_project(side), dialect, parse_vars(variables or ""), catalog, cache=not no_cache)
+    folder = project or _default_project(side)
+    return Options(folder, dialect, parse_vars(variables or ""), catalog, cache=not no_cache, bi=tuple(bi or ()))
 
 
 def _default_project(side: str | None) -> Path:

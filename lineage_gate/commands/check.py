@@ -55,6 +55,7 @@ def run_check(
         ("--dialect", options.dialect),
         ("--vars", compact(dict(options.vars)) if options.vars else None),
         ("--catalog", options.catalog),
+        *(("--bi", path) for path in options.bi),
         ("--fail-on", "any" if fail_on == "any" else None),
         *(("--query-log", path) for path in query_logs),
         *(("--openlineage", path) for path in openlineage),

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lineage_gate.artifact import REMEDY, ArtifactReader, dump_lineage, load_lineage, parse_json
 from lineage_gate.model import Deferred, Definition, FilePart, InputError, Lineage
+from lineage_gate.project.bi.folders import BiFolders
 from lineage_gate.project.dbt_files import dbt_file_kind, load_catalog
 from lineage_gate.project.options import DEFAULTS, Options
 from lineage_gate.project.sides import OpenedSide, Spec, errors_in, index_side, open_project, open_side
@@ -159,15 +160,28 @@ class Loader:
         return LoadedSide(read_manifest(manifest), manifest)
 
 
-def load_side(spec: Spec | None = None, options: Options = DEFAULTS, *, staged: bool = False) -> Lineage:
-    """The lineage of an artifact, manifest, directory or revision; by default, of the project's working tree."""
+def load_side(
+    spec: Spec | None = None,
+    options: Options = DEFAULTS,
+    *,
+    staged: bool = False,
+    without_checkout: Callable[[str], None] | None = None,
+) -> Lineage:
+    """The lineage of an artifact, manifest, directory or revision; by default, of the project's working tree.
+
+    A folder of `bi_paths` that is not checked out is an error, unless `without_checkout` takes a notice of it.
+    """
     if staged:
         side = replace(index_side(options.project if spec is None else Path(spec)), may_be_empty=False)
     elif spec is None:
         side = OpenedSide("the working tree", open_project(options.project), directory=options.project)
     else:
         side = open_side(spec, options.project)
-    loader = Loader(options)
+    folders = BiFolders([side], options.bi, may_lack=without_checkout is not None)
+    side, loader = folders.applied_to(side), Loader(options)
+    if without_checkout:
+        for notice in folders.notices:
+            without_checkout(notice)
     try:
         return loader.read(side)
     except NothingToRead:

@@ -21,6 +21,8 @@ class Options:
     """dbt's `catalog.json` or an `information_schema.columns` CSV, which gives sources all their columns."""
     cache: bool = True
     tables: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    bi: Sequence[Path] = ()
+    """Folders of BI files, besides the config's `bi_paths`."""
 
 
 DEFAULTS = Options()

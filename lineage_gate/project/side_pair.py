@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from lineage_gate.model import FilePart, InputError, Lineage, LineageDiff, Node
+from lineage_gate.project.bi.folders import BiFolders
 from lineage_gate.project.loading import LoadedSide, Loader
 from lineage_gate.project.moves import moved_from
 from lineage_gate.project.options import Options
@@ -71,6 +72,9 @@ class SidePair:
         if merge_base:
             old = branch_base(folder, old, self.notices)
         self.old = self._read_like_new(base_side(folder, staged=staged) if old is None else open_side(old, folder))
+        self._bi = BiFolders([self.new, self.old], options.bi, may_lack=staged)
+        self.new, self.old = self._bi.applied_to(self.new), self._bi.applied_to(self.old)
+        self.notices += self._bi.notices
         self.home = self.new.directory or folder
         """The folder that waivers are written to."""
         self.staged = staged

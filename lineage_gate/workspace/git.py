@@ -69,6 +69,11 @@ class Repository:
     def ignores(self, folder: str) -> bool:
         return bool(folder) and self.ask("check-ignore", "--quiet", "--", f"./{folder}") is not None
 
+    def tracked(self, folder: Path) -> set[Path]:
+        """The index's files in the topmost folder on the way to this one. A link or submodule counts as a file."""
+        first = folder.relative_to(self.top).parts[:1] or (".",)
+        return {self.top / path for path in self.git("ls-files", "-z", "--", f":(literal){first[0]}").split("\0")[:-1]}
+
     def commit(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
 

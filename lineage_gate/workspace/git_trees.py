@@ -30,7 +30,7 @@ class _TreeEntry(NamedTuple):
 
 class GitTree(ABC):
     def __init__(self, repository: Repository) -> None:
-        self._repository = repository
+        self.repository = repository
         self._blobs = Blobs(repository)
         self._submodules: dict[str, GitTree | None] = {}
         self.consulted: set[str] = set()
@@ -143,7 +143,7 @@ class GitTree(ABC):
         return self._submodules[path]
 
     def _checkout_of(self, submodule: str) -> Repository | None:
-        folder = self._repository.top / submodule
+        folder = self.repository.top / submodule
         found = find_repository(folder)
         return found if found and found.top == folder else None
 
@@ -155,7 +155,7 @@ class GitTree(ABC):
         return CommitTree(checkout, pinned)
 
     def _records(self, *arguments: str) -> list[str]:
-        return self._repository.git(*arguments).split("\0")[:-1]
+        return self.repository.git(*arguments).split("\0")[:-1]
 
 
 class CommitTree(GitTree):
@@ -189,9 +189,9 @@ class CheckoutTree(GitTree):
     """What a commit would hold after `git add --all`. An entry with no object id is read from the disk."""
 
     def _list(self) -> Iterator[tuple[str, _TreeEntry]]:
-        top = os.fspath(self._repository.top)
+        top = os.fspath(self.repository.top)
         # Where git may not make links, it writes each as a file that holds the link's target.
-        plain_links = self._repository.ask("config", "--type=bool", "core.symlinks") == "false"
+        plain_links = self.repository.ask("config", "--type=bool", "core.symlinks") == "false"
         for record in self._records("ls-files", "-z", "-t", "--stage"):
             details, _, path = record.partition("\t")
             status, mode, oid, _ = details.split()
@@ -206,10 +206,10 @@ class CheckoutTree(GitTree):
                 yield path, _TreeEntry(on_disk, "")
 
     def _link_target(self, path: str, entry: _TreeEntry) -> str:
-        return super()._link_target(path, entry) if entry.oid else (self._repository.top / path).readlink().as_posix()
+        return super()._link_target(path, entry) if entry.oid else (self.repository.top / path).readlink().as_posix()
 
     def _content(self, path: str, entry: _TreeEntry) -> bytes:
-        return super()._content(path, entry) if entry.oid else read_file(self._repository.top / path, path)
+        return super()._content(path, entry) if entry.oid else read_file(self.repository.top / path, path)
 
     def _open_submodule(self, checkout: Repository, path: str) -> GitTree:
         return CheckoutTree(checkout)

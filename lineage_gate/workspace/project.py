@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from pathspec import GitIgnoreSpec
 
 from lineage_gate.model import InputError
 from lineage_gate.runtime import Cache, key_of
+from lineage_gate.workspace.bi_files import BiMount
 from lineage_gate.workspace.config import Config
 from lineage_gate.workspace.config_file import CONFIG_NAMES, parse_config
 from lineage_gate.workspace.text import decode
-from lineage_gate.workspace.tree import FileTree, without_skipped
+from lineage_gate.workspace.tree import DirectoryTree, FileTree, without_skipped
 from lineage_gate.workspace.yaml_text import YAML_CODEC, load_yaml
 
 WAIVER_FOLDER = "ci/accepted"
@@ -36,6 +39,7 @@ class Project:
         working_tree: FileTree | None = None,
         is_ignored: Callable[[str], bool] | None = None,
         cache: Cache | None = None,
+        mounts: Sequence[BiMount] = (),
     ) -> None:
         self.tree = tree
         self.folder = folder
@@ -44,6 +48,8 @@ class Project:
         """In a git repository: the untracked files on the disk, such as an ignored `dbt_packages/`."""
         self.cache = cache or Cache()
         """Readers' results by file content, shared by both sides of a check."""
+        self.mounts = mounts
+        """The BI folders that come from elsewhere than the tree."""
         self._is_ignored = is_ignored
         self._excluded = GitIgnoreSpec.from_lines(config.exclude)
         self._listings: dict[tuple[str, bool], list[str]] = {}
@@ -52,10 +58,22 @@ class Project:
         self._has_arrows: dict[str, bool] = {}
 
     def with_config(self, config: Config) -> Project:
-        return Project(self.tree, self.folder, config, self.working_tree, self._is_ignored, self.cache)
+        return Project(self.tree, self.folder, config, self.working_tree, self._is_ignored, self.cache, self.mounts)
 
     def with_cache(self, cache: Cache) -> Project:
-        return Project(self.tree, self.folder, self.config, self.working_tree, self._is_ignored, cache)
+        return Project(self.tree, self.folder, self.config, self.working_tree, self._is_ignored, cache, self.mounts)
+
+    def with_bi(self, folders: Sequence[str], mounts: Sequence[BiMount]) -> Project:
+        """The project with these in place of its `bi_paths`. The mounts give the files of some."""
+        mounts = [*self.mounts, *mounts]
+        paths = dict.fromkeys([*(mount.folder for mount in mounts), *(own for own in folders if own != ".")])
+        config = replace(self.config, bi_paths=tuple(paths))
+        return Project(self.tree, self.folder, config, self.working_tree, self._is_ignored, self.cache, mounts)
+
+    @property
+    def top(self) -> Path | None:
+        """Where the tree's top is on the disk, or would be if it were checked out."""
+        return next((own.top for own in (self.working_tree, self.tree) if isinstance(own, DirectoryTree)), None)
 
     def at(self, folder: str) -> Project:
         """The project in another folder of the same tree, with the config that is there."""
@@ -77,11 +95,30 @@ class Project:
     def files(self, folder: str = "", suffixes: tuple[str, ...] = ("",), *, hidden: bool = False) -> list[str]:
         """The files below a folder that end in one of the lower-case suffixes, in any case, less `exclude`."""
         if (folder, hidden) not in self._listings:
-            top, shown = self._in_tree(folder), posixpath.normpath(folder)
-            skip, prefix = len(top) + 1 if top else 0, "" if shown == "." else f"{shown}/"
-            paths = [prefix + path[skip:] for path in self.tree.files(top, hidden=hidden)]
+            paths = self._with_mounted(folder, hidden) if self.mounts else self._tree_files(folder, hidden)
             self._listings[folder, hidden] = [path for path in paths if not self._excluded.match_file(path)]
         return [path for path in self._listings[folder, hidden] if path.lower().endswith(suffixes)]
+
+    def _tree_files(self, folder: str, hidden: bool) -> list[str]:
+        top, shown = self._in_tree(folder), posixpath.normpath(folder)
+        skip, prefix = len(top) + 1 if top else 0, "" if shown == "." else f"{shown}/"
+        return [prefix + path[skip:] for path in self.tree.files(top, hidden=hidden)]
+
+    def _with_mounted(self, folder: str, hidden: bool) -> list[str]:
+        listings = [paths for mount in self.mounts if (paths := mount.files(folder)) is not None]
+        mounted = {path for paths in listings for path in paths}
+        if any(mount.is_shared and mount.covers(folder) for mount in self.mounts) and (
+            listings or self._is_outside(folder)
+        ):
+            return sorted(mounted)
+        own = (path for path in self._tree_files(folder, hidden) if not any(m.replaces(path) for m in self.mounts))
+        return sorted({*mounted, *own})
+
+    def comes_back(self, path: str) -> bool:
+        """Whether a path that starts by going up comes back into the project's folder, as `../dbt/a.yml` may."""
+        return (
+            path.startswith("../") and not self._is_outside(path) and self._in_tree(path).startswith(f"{self.folder}/")
+        )
 
     def waiver_paths(self) -> list[str]:
         # A project may well exclude `ci/` from what is analysed.
@@ -90,6 +127,17 @@ class Project:
 
     def read_bytes(self, path: str) -> bytes | None:
         """None for a missing file. A git-ignored one, such as `profiles.yml`, comes from the disk for every side."""
+        if not (mounts := [mount for mount in self.mounts if mount.covers(path)]):
+            return self._read_own(path)
+        # A mount that is laid over the project's folder may have SQL at the path of a model.
+        is_own_first = path.lower().endswith(".sql") and not any(mount.is_shared for mount in mounts)
+        if is_own_first and (data := self._read_own(path)) is not None:
+            return data
+        data = next((found for mount in mounts if (found := mount.read(path)) is not None), None)
+        is_settled = data is not None or is_own_first or self._is_outside(path)
+        return data if is_settled else self._read_own(path)
+
+    def _read_own(self, path: str) -> bytes | None:
         full = self._in_tree(path)
         if (data := self.tree.read(full)) is not None or self.working_tree is None:
             return data
@@ -132,6 +180,13 @@ class Project:
 
     def _in_tree(self, path: str) -> str:
         full = posixpath.normpath(posixpath.join(self.folder, path))
-        if full == ".." or full.startswith(("../", "/")):
+        if _leaves(full):
             raise InputError("lies outside the repository", path=path, remedy="Use a path inside it.")
         return "" if full == "." else full
+
+    def _is_outside(self, path: str) -> bool:
+        return _leaves(posixpath.normpath(posixpath.join(self.folder, path)))
+
+
+def _leaves(path_in_tree: str) -> bool:
+    return path_in_tree == ".." or path_in_tree.startswith(("../", "/"))

@@ -38,12 +38,13 @@ def accept(
     catalog: shared.CatalogOption = None,
     query_log: shared.QueryLogOption = None,
     openlineage: shared.OpenLineageOption = None,
+    bi: shared.BiOption = None,
     no_cache: shared.NoCacheOption = False,
 ) -> None:
     """Record the findings that fail the check as intended."""
     from lineage_gate.api import accept_findings, prune_waivers, renew_waivers, stage_waivers
 
-    options = shared.read_options(project, dialect, variables, catalog, no_cache, new)
+    options = shared.read_options(project, dialect, variables, catalog, no_cache, new, bi=bi)
     logs, events = query_log or (), openlineage or ()
     if (prune or renew) and only and reason is None:
         cause = f"--only chooses what to accept, not what to {'prune' if prune else 'renew'}"

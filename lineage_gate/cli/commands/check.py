@@ -35,6 +35,7 @@ def check(
     catalog: shared.CatalogOption = None,
     query_log: shared.QueryLogOption = None,
     openlineage: shared.OpenLineageOption = None,
+    bi: shared.BiOption = None,
     no_cache: shared.NoCacheOption = False,
     verbose: _VerboseOption = False,
     policy: shared.PolicyOption = None,
@@ -43,7 +44,7 @@ def check(
     """Compare two sides, and fail on a breaking change."""
     from lineage_gate.api import run_check
 
-    options = shared.read_options(project, dialect, variables, catalog, no_cache, new)
+    options = shared.read_options(project, dialect, variables, catalog, no_cache, new, bi=bi)
     logs, events = query_log or (), openlineage or ()
     result = run_check(
         old,
@@ -72,13 +73,14 @@ def diff(
     catalog: shared.CatalogOption = None,
     query_log: shared.QueryLogOption = None,
     openlineage: shared.OpenLineageOption = None,
+    bi: shared.BiOption = None,
     no_cache: shared.NoCacheOption = False,
     verbose: _VerboseOption = False,
 ) -> None:
     """List the changes between two sides, with no policy."""
     from lineage_gate.api import run_diff
 
-    options = shared.read_options(project, dialect, variables, catalog, no_cache, new)
+    options = shared.read_options(project, dialect, variables, catalog, no_cache, new, bi=bi)
     result = run_diff(
         old, new, options, staged=staged, query_logs=query_log or (), openlineage=openlineage or (), verbose=verbose
     )

@@ -31,6 +31,7 @@ def doctor(
     dialect: shared.DialectOption = None,
     variables: shared.VarsOption = None,
     catalog: shared.CatalogOption = None,
+    bi: shared.BiOption = None,
     no_cache: shared.NoCacheOption = False,
 ) -> None:
     """Say why models are not fully analysed, and what to do."""
@@ -38,7 +39,7 @@ def doctor(
     from lineage_gate.commands.doctor import examine
     from lineage_gate.project.sides import open_project, open_side
 
-    options = shared.read_options(project, dialect, variables, catalog, no_cache)
+    options = shared.read_options(project, dialect, variables, catalog, no_cache, bi=bi)
     source = shared.one_source(directory, manifest)
     lineage = load_side(source, options)
     files = open_project(options.project) if source is None else open_side(source, options.project).files

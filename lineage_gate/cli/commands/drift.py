@@ -25,10 +25,11 @@ def drift(
     ] = None,
     dialect: shared.DialectOption = None,
     variables: shared.VarsOption = None,
+    bi: shared.BiOption = None,
     no_cache: shared.NoCacheOption = False,
 ) -> None:
     """Classify changes in the warehouse, and show what they reach."""
     from lineage_gate.commands.drift import run_drift
 
-    options = shared.read_options(project, dialect, variables, None, no_cache)
+    options = shared.read_options(project, dialect, variables, None, no_cache, bi=bi)
     report(run_drift(old, new, options, artifact=artifact, fail_on=fail_on), format, annotate)

@@ -52,11 +52,12 @@ def _read_inputs(
     dialect: shared.DialectOption = None,
     variables: shared.VarsOption = None,
     catalog: shared.CatalogOption = None,
+    bi: shared.BiOption = None,
     no_cache: shared.NoCacheOption = False,
 ) -> ExploreInputs:
     from lineage_gate.explore.inputs import ExploreInputs
 
-    options = shared.read_options(project, dialect, variables, catalog, no_cache, side)
+    options = shared.read_options(project, dialect, variables, catalog, no_cache, side, bi=bi)
     return ExploreInputs(options, note, artifact, query_log or (), run_results or (), openlineage or ())
 
 

@@ -35,6 +35,7 @@ def extract(
     dialect: shared.DialectOption = None,
     variables: shared.VarsOption = None,
     catalog: shared.CatalogOption = None,
+    bi: shared.BiOption = None,
     no_cache: shared.NoCacheOption = False,
 ) -> None:
     """Write the project's lineage as JSON."""
@@ -46,8 +47,10 @@ def extract(
         raise InputError("--namespace and --event-time are for events", remedy="Add --format openlineage.")
     if staged and manifest:
         raise InputError("--staged and --manifest name two things to read", remedy="Give one of them.")
-    options = shared.read_options(project, dialect, variables, catalog, no_cache, directory)
-    lineage = load_side(shared.one_source(directory, manifest), options, staged=staged)
+    options = shared.read_options(project, dialect, variables, catalog, no_cache, directory, bi=bi)
+    # A check reads another repository's BI files afresh, so a committed artifact does not depend on having them.
+    lacking = note if staged or check else None
+    lineage = load_side(shared.one_source(directory, manifest), options, staged=staged, without_checkout=lacking)
 
     if check and output is not None:
         if not holds_lineage(output, lineage):

@@ -31,12 +31,13 @@ def replay(
     dialect: shared.DialectOption = None,
     variables: shared.VarsOption = None,
     catalog: shared.CatalogOption = None,
+    bi: shared.BiOption = None,
     no_cache: shared.NoCacheOption = False,
 ) -> None:
     """Show which of the last commits each policy would have blocked."""
     from lineage_gate.commands.replay import run_replay
 
-    result = run_replay(count, branch, shared.read_options(project, dialect, variables, catalog, no_cache))
+    result = run_replay(count, branch, shared.read_options(project, dialect, variables, catalog, no_cache, bi=bi))
     for notice in result.notices:
         note(notice)
     if format == "json":

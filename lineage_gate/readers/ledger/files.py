@@ -34,6 +34,7 @@ _CODED_MIGRATION = re.compile(r"(?:^|/)migrat(?:e|ions?)/V?\d[^/]*(?<!_test)\.(?
 # Why an edit to a key of our own config is harmless. Empty for those with which the files are read.
 _CONFIG_KEYS = {
     **dict.fromkeys(("dialect", "exclude", "vars", "env", "target", "tables", "consumers", "semantic_paths"), ""),
+    "bi_paths": "both sides read the folders that either names",
     **dict.fromkeys(("fail_on", "rules"), "it applies once it is merged"),
     **dict.fromkeys(("targets", "openlineage"), "it says what is consumed, and the old side's still counts"),
     "releases": "only `impact` reads it",

@@ -1,0 +1,143 @@
+"""Telling BI files from others, and showing a project those that lie outside its own tree."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lineage_gate.model import InputError
+from lineage_gate.workspace.tree import DirectoryTree, FileTree, without_skipped
+
+_LOOKML, _YAML = (".lkml", ".lookml"), (".yml", ".yaml")
+_INCLUDED = (".sql", ".sql.j2", ".jinja")
+_SIGNS = {
+    "Superset": rb"slice_name|dashboard_title|dataset_uuid|database_uuid|main_dttm_col|sqlalchemy_uri|table_name",
+    "Lightdash": rb"metricQuery|chartSlug|spaceSlug|contentType|sql_from",
+}
+_KEYS = {tool: re.compile(rb"""(?<![\w.-])(?:%b)["']?[ \t]*:""" % keys) for tool, keys in _SIGNS.items()}
+_EXPORTED = re.compile(rb"(?:datasets|charts|dashboards)/[^\0\n]{1,300}?\.yaml")
+
+
+def bi_tool_of(tree: FileTree, path: str) -> str | None:
+    """The tool that a file seems to be of. It errs towards yes: the readers have the last word."""
+    lower = path.lower()
+    if lower.endswith(_LOOKML):
+        return "Looker"
+    if posixpath.basename(lower).startswith("lightdash.config.") and lower.endswith(_YAML):
+        return "Lightdash"
+    with suppress(InputError):
+        if lower.endswith(".zip"):
+            return "Superset" if _EXPORTED.search(tree.read(path) or b"") else None
+        if lower.endswith(_YAML):
+            data = (tree.read(path) or b"").replace(b"\0", b"")
+            # Other YAML has a `table_name` too, but no `uuid` beside it.
+            data = data if b"uuid" in data else data.replace(b"table_name", b"")
+            return next((tool for tool, keys in _KEYS.items() if keys.search(data)), None)
+    return None
+
+
+def bi_files_in(tree: FileTree, folder: str) -> Iterator[tuple[str, str]]:
+    """The BI files below a folder, each with its tool."""
+    return ((path, tool) for path in tree.files(folder) if (tool := bi_tool_of(tree, path)))
+
+
+def path_below(folder: str, path: str) -> str | None:
+    """The path from the folder on, or None if it does not lie in it. Both are relative to one place.
+
+    >>> path_below("../looker", "../looker/views/a.lkml"), path_below(".", "a.lkml"), path_below(".", "../a.lkml")
+    ('views/a.lkml', 'a.lkml', None)
+    """
+    folder, path = posixpath.normpath(folder), posixpath.normpath(path)
+    if path == folder:
+        return ""
+    prefix = "" if folder == "." else f"{folder}/"
+    rest = path[len(prefix) :]
+    return rest if path.startswith(prefix) and rest.partition("/")[0] not in ("..", "") else None
+
+
+class ForeignTree(DirectoryTree):
+    """Another repository's checkout. A link in it must not make a secret look like a BI file."""
+
+    def read(self, path: str) -> bytes | None:
+        real = Path(os.path.realpath(self.top / path))
+        is_disguised = real.suffix.lower() != Path(path).suffix.lower() and not real.name.lower().endswith(_LOOKML)
+        if is_disguised or not (
+            real.is_relative_to(self.top) and _is_plain(real.relative_to(self.top).as_posix(), path)
+        ):
+            remedy = "Put the file itself there, or list the link under `exclude` in lineage-gate.yml."
+            raise InputError("is a link to a file that is no BI file of its folder", path=path, remedy=remedy)
+        return super().read(path)
+
+
+def _is_plain(real: str, named: str) -> bool:
+    """Whether a link, if there is one, leads into no hidden folder."""
+    return real == named or bool(without_skipped([real]))
+
+
+@dataclass(frozen=True, slots=True)
+class BiMount:
+    """A folder of another tree, as a project sees it. It gives BI files and the SQL that they include, and no more."""
+
+    tree: FileTree
+    root: str
+    """The path from the project by which the tree's top goes."""
+    inner: str = ""
+    """The folder's path in the tree."""
+    is_shared: bool = True
+    """Whether it is read from the disk for both sides. If not, it is a revision of the repository under review."""
+    place: str | None = None
+    """Where the folder lies from the project, if the project's own tree could list its files as well."""
+    project: str | None = None
+    """Where the project lies in the tree, if it does."""
+    _tools: dict[str, str | None] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def folder(self) -> str:
+        """The folder's path from the project."""
+        return posixpath.normpath(posixpath.join(self.root, self.inner))
+
+    def files(self, folder: str) -> list[str] | None:
+        """The paths from the project of its files below a folder. None if that folder is none of its own."""
+        # Laid over the project's folder, it must add nothing to the folders of models and macros.
+        is_own = folder == "." if self.folder == "." else path_below(self.folder, folder) is not None
+        if not is_own:
+            return None
+        paths = filter(self._gives, self.tree.files(path_below(self.root, folder) or ""))
+        return [posixpath.normpath(f"{self.root}/{path}") for path in paths]
+
+    def covers(self, path: str) -> bool:
+        return path_below(self.root, path) is not None
+
+    def read(self, path: str) -> bytes | None:
+        inner = path_below(self.root, path)
+        if not inner or not without_skipped([path_below(self.inner, inner) or inner]):
+            return None
+        try:
+            return self.tree.read(inner) if self._gives(inner) else None
+        except InputError as error:
+            error.path = path
+            raise
+
+    def replaces(self, path: str) -> bool:
+        """Whether a file of the project's own tree is one of this folder's BI files, in whatever revision."""
+        rest = None if self.place is None else path_below(self.place, path)
+        return bool(rest) and self._tool(posixpath.join(self.inner, rest or "")) is not None
+
+    def bi_files(self) -> Iterator[str]:
+        """Their paths in the tree."""
+        return (path for path in self.tree.files(self.inner) if self._gives(path) and self._tool(path))
+
+    def _gives(self, path: str) -> bool:
+        if self.project is not None and path_below(self.project, path) is not None:
+            return False
+        return path.lower().endswith(_INCLUDED) or self._tool(path) is not None
+
+    def _tool(self, path: str) -> str | None:
+        if path not in self._tools:
+            self._tools[path] = bi_tool_of(self.tree, path)
+        return self._tools[path]
