@@ -148,11 +148,11 @@ class Assembly:
         for found in definition.problems:
             yield replace(found, node=definition.id, path=found.path or definition.path)
         summary = self._summaries.get(definition.id)
-        member_lines = {member.name: member.line for member in definition.members}
+
         for index, problem in summary.problems if summary else ():
             path, line = place_in(definition, definition.queries[index] if definition.sql else None, problem.offset)
             if problem.member:
-                path, line = definition.path, member_lines.get(problem.member) or definition.line
+                path, line = definition.place_of(problem.member)
             yield Diagnostic(problem.code, definition.id, problem.message, path, line, problem.subject, problem.broken)
         for parent in {place.node for place in definition.reads}.difference(self._definitions):
             subject = name_of(parent)

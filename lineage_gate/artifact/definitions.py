@@ -45,11 +45,17 @@ def _member(member: Member) -> dict[str, Any]:
     return stored | present(settings=in_order(member.settings))
 
 
+def _member_place(member: Member) -> dict[str, Any]:
+    lines = present(line=member.line, sql=_marks(member.sql), keys=in_order(member.key_lines))
+    return lines | present(path=member.path, key_paths=in_order(member.key_paths))
+
+
 def _join_members(members: Any, places: Any) -> list[Any]:
     return [
         member
         | {"sql": _join_sql(member["sql"], place.get("sql"))}
         | {"line": place.get("line", 0), "key_lines": place.get("keys", {})}
+        | {"path": place.get("path", ""), "key_paths": place.get("key_paths", {})}
         for member, place in zip(convert(members, list), places or [{}] * len(members), strict=True)
     ]
 
@@ -96,7 +102,7 @@ _FORMS = {
     "members": _StoredForm(
         _join_members,
         lambda members: [_member(member) for member in members],
-        lambda members: [present(line=m.line, sql=_marks(m.sql), keys=in_order(m.key_lines)) for m in members],
+        lambda members: [_member_place(member) for member in members],
     ),
     "reads": _StoredForm(
         lambda stored, _: [(read["node"], read.get("column")) for read in stored],

@@ -121,12 +121,17 @@ def _documented_columns(old: Node, new: Node, side: DiffSide) -> Iterator[Cause]
                 yield Cause(rule, new.id, name, message, place, is_harmless=True)
 
 
-def edited_line(old: Definition, new: Definition, name: str) -> int:
-    """The line of the member's first key that is new or has another value, else the member's own line."""
+def edited_place(old: Definition, new: Definition, name: str) -> tuple[str, int]:
+    """The file and line of the member's first key that is new or has another value, else the member's own."""
     before, after = ([member for member in side.members if member.name.lower() == name.lower()] for side in (old, new))
     known = {key for member in before for key in member.key_lines}
-    lines = [line for member in after for key, line in member.key_lines.items() if key not in known]
-    return min(lines or [member.line for member in after], default=0) or new.line
+    places = [
+        (member.key_paths.get(key) or member.path or new.path, line)
+        for member in after
+        for key, line in member.key_lines.items()
+        if key not in known
+    ]
+    return min(places or [new.place_of(member.name) for member in after], default=(new.path, new.line))
 
 
 def _visibility_changes(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cause]:
@@ -136,9 +141,9 @@ def _visibility_changes(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cau
     turned = [name for name, is_hidden in now_hidden.items() if was_hidden.get(name) == (not is_hidden)]
     for is_hidden, word in ((True, "no longer"), (False, "now")):
         if names := [name for name in turned if now_hidden[name] == is_hidden]:
-            column, line = (None, after.line) if names[1:] else (names[0], edited_line(before, after, names[0]))
+            column = None if names[1:] else names[0]
             message = f"changed settings of {after.name}: {', '.join(names)} can {word} be queried"
-            place = after.path, line
+            place = edited_place(before, after, column) if column else (after.path, after.line)
             yield Cause("settings-changed", node, column, message, place, is_harmless=not is_hidden, grade="structure")
 
 
@@ -165,7 +170,7 @@ def _rerouting_joins(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cause]
             if starts[start] + 1 + ends[end] <= min(ways, default=0):
                 pair = f"{name_of(start)} and {name_of(end)}"
                 message = f"added {name_of(node, join.name)}, which changes how a query joins {pair}"
-                place = new.definition(node).path, join.line
+                place = new.definition(node).place_of(join.name)
                 yield Cause(
                     "settings-changed", node, None, message, place, content=(join.sql.text, pair), grade="grain"
                 )

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from lineage_gate.diff.cause import Cause
-from lineage_gate.diff.declarations import edited_line
+from lineage_gate.diff.declarations import edited_place
 from lineage_gate.diff.edge_changes import (
     column_added,
     column_headline,
@@ -161,8 +161,8 @@ class PlanChanges:
         shown = self._local.old.outputs[name].name
         difference = self._describer.column(name)
         if self._definitions[1].has_members:
-            old, new = self._definitions
-            difference = replace(difference, path=new.path, line=edited_line(old, new, name))
+            path, line = edited_place(*self._definitions, name)
+            difference = replace(difference, path=path, line=line)
         headline = column_headline(self._ledger.old, self._ledger.new, self._node, shown)
         return replace(self._cause("column-changed", shown, headline, difference), edit=difference.text)
 

@@ -76,7 +76,9 @@ class DiffSide:
 
     def place(self, node: str, column: str | None = None) -> tuple[str, int]:
         """The file and line of a node or column."""
-        location = self._lineage.locations[node]
+        location, definition = self._lineage.locations[node], self._lineage.definitions[node]
+        if any(member.path and member.name == column for member in definition.members):
+            return definition.place_of(column or "")
         return location.path, location.columns.get(column or "", location.line)
 
     def has_ingredient(self, name: str) -> bool:

@@ -90,6 +90,10 @@ class Member:
     line: int = field(default=0, compare=False)
     key_lines: Mapping[str, int] = field(default_factory=dict, compare=False)
     """The line of each key, by a digest of the key and its value. It places a finding, and never decides one."""
+    path: str = field(default="", compare=False)
+    """The file that `line` is in. Empty for its definition's own."""
+    key_paths: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The files of the keys that are in another than `path`, as when a LookML refinement sets them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -284,6 +288,11 @@ class Definition:
     def is_sample(self) -> bool:
         """Whether the template may also give SQL that is not among its queries."""
         return self.unverifiable and not self.variants
+
+    def place_of(self, name: str) -> tuple[str, int]:
+        """The file and line of a member, or else its own."""
+        member = next((own for own in self.members if own.name == name and own.line), None)
+        return (member.path or self.path, member.line) if member else (self.path, self.line)
 
     def with_queries(self, change: Callable[[Sql], Sql]) -> Definition:
         """The definition with the change made to each of its queries."""

@@ -37,7 +37,7 @@ def _definition(draft: Draft, layer: Layer, tables: TableNames) -> Definition:
         draft.path,
         draft.line,
         draft.dialect,
-        sql=_tidied(draft.base, draft.dialect, draft.base_line) if draft.base and not draft.opaque_digest else None,
+        sql=_base(draft) if draft.base and not draft.opaque_digest else None,
         members=members,
         hidden_keys=tuple(sorted(draft.hidden_keys)),
         relations=_relations(draft, bases, layer, tables),
@@ -58,6 +58,13 @@ def _definition(draft: Draft, layer: Layer, tables: TableNames) -> Definition:
         ingredients=draft.ingredients,
         problems=tuple(dict.fromkeys(draft.problems)),
     )
+
+
+def _base(draft: Draft) -> Sql:
+    sql = _tidied(draft.base, draft.dialect, draft.base_line)
+    if draft.base_path in ("", draft.path):
+        return sql
+    return Sql(sql.text, tuple(mark._replace(path=draft.base_path) for mark in sql.marks))
 
 
 def _relations(draft: Draft, bases: Sequence[str], layer: Layer, tables: TableNames) -> dict[str, str]:
@@ -105,8 +112,9 @@ def _member(part: Part, draft: Draft, layer: Layer) -> Member:
         hidden=part.role != "join" and (part.hidden or draft.hidden),
         cased=draft.cased and part.name != part.name.lower(),
     )
-    below = {key: line for key, line in sorted(part.key_lines.items()) if line != part.line}
-    return Member(part.name, part.role, Sql(settings.pop("sql")), settings, part.line, below)
+    below = {key: line for key, line in sorted(part.key_lines.items()) if line != part.line or key in part.key_paths}
+    path = "" if part.path == draft.path else part.path
+    return Member(part.name, part.role, Sql(settings.pop("sql")), settings, part.line, below, path, part.key_paths)
 
 
 def _settings(formula: Formula, dialect: str) -> dict[str, Any]:

@@ -52,7 +52,10 @@ class Part:
     starred: bool = False
     """Whether a wildcard took it from another cube."""
     hidden: bool = False
-    key_lines: Mapping[str, int] = field(default_factory=dict)
+    key_lines: dict[str, int] = field(default_factory=dict)
+    path: str = ""
+    """The file that `line` is in, where that may be another than its draft's."""
+    key_paths: dict[str, str] = field(default_factory=dict)
     listed: bool = False
     """Whether it is there only for charts to use, as a plain column of a dataset is. It is no consumer by itself."""
 
@@ -71,6 +74,8 @@ class Draft:
     base: str = ""
     """The query that its members select from."""
     base_line: int = 0
+    base_path: str = ""
+    """The file that `base_line` is in, where that may be another than its own."""
     parts: dict[str, Part] = field(default_factory=dict)
     joins: dict[str, list[str]] = field(default_factory=dict)
     """The names of its join members, by the id of the cube that they lead to."""

@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from lineage_gate.readers.semantic.bi.files import bi_files
+from lineage_gate.readers.semantic.bi.lookml.cubes import define_views
+from lineage_gate.readers.semantic.bi.lookml.cubes.aliases import ViewAliases
+from lineage_gate.readers.semantic.bi.lookml.cubes.ledger import lookml_parts
+from lineage_gate.readers.semantic.bi.lookml.cubes.tables import ViewTables
 from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
+from lineage_gate.readers.semantic.bi.lookml.merging import MergedObjects
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlViews
 from lineage_gate.readers.semantic.layer import Layer, SemanticReader
 
@@ -15,4 +22,7 @@ class LookmlReader(SemanticReader):
     def read(self) -> None:
         layer = self._layer
         files = LookmlFiles(layer, bi_files(layer.project, (".lkml",)))
-        LookmlViews(layer, files)
+        views, explores = LookmlViews(layer, files), MergedObjects(files, "explore")
+        tables = ViewTables(files, ViewAliases(views, explores))
+        define_views(views, tables, files)
+        layer.accounts.append(partial(lookml_parts, files, views.all))

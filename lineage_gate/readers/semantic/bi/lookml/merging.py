@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
+from lineage_gate.model import reachable
 from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 
@@ -28,6 +29,10 @@ class Merged:
     """Its own block, then its refinements in order. It has only those if it comes from a project that is not here."""
     block: Parameter
     """All its parameters, the inherited ones too. Each has the path and line at which it is written."""
+    home: str
+    """The file from which to look up the names in it: its own, or a model's if models refine it differently."""
+    models: list[str]
+    """The model files that see it as it is here."""
     parents: list[Merged] = field(default_factory=list)
     missing: list[Parameter] = field(default_factory=list)
     """The items of `extends` that name nothing, or that lead back to it."""
@@ -36,10 +41,14 @@ class Merged:
     def is_abstract(self) -> bool:
         return any(own.value("extension") == "required" for own in self.layers)
 
+    def descends_from(self, other: Merged) -> bool:
+        return other in reachable([self], lambda own: own.parents)
+
     @property
     def is_partial(self) -> bool:
         """Whether it refines or extends something that we do not see, and so may have further parameters."""
-        return self.layers[0].text.startswith("+") or bool(self.missing) or any(p.is_partial for p in self.parents)
+        family = reachable([self], lambda own: own.parents)
+        return any(own.missing or own.layers[0].text.startswith("+") for own in family)
 
 
 class MergedObjects:
@@ -59,45 +68,55 @@ class MergedObjects:
             self._extend(own, 0)
 
     def find(self, name: str, path: str) -> Merged | None:
-        """What a name means in a file. Of several, the one that the file, else a model of the file, includes."""
+        """What a name means in a file. Of several, the one that the file's models see, and then the nearest."""
         same = self._by_name.get(name, [])
-        return (
-            min(same, key=lambda own: self._distance(path, own.layers[0].path)) if same[1:] else next(iter(same), None)
-        )
+        if not same[1:]:
+            return next(iter(same), None)
+        models = {path} if path in self._files.models else {*self._files.models_of(path)}
+        return min(same, key=lambda own: (models.isdisjoint(own.models), self._distance(path, own.block.path)))
 
     def _distance(self, path: str, other: str) -> tuple[bool, ...]:
         files = self._files
-        apart = {*files.models_of(path)}.isdisjoint(files.models_of(other))
-        return (
-            other != path,
-            other not in files.included(path),
-            apart,
-            files.project_of(path) != files.project_of(other),
-        )
+        is_apart = {*files.models_of(path)}.isdisjoint(files.models_of(other))
+        is_foreign = files.project_of(path) != files.project_of(other)
+        return other != path, other not in files.included(path), is_apart, is_foreign
 
     def _refined(self, name: str, blocks: list[Parameter]) -> list[Merged]:
         originals = [block for block in blocks if not block.text.startswith("+")]
-        originals.sort(key=lambda block: not self._files.models_of(block.path))
-        layers = [[block] for block in originals] or [[]]
-        for block in sorted((block for block in blocks if block.text.startswith("+")), key=self._rank):
+        originals.sort(key=lambda block: -len(self._files.models_of(block.path)))
+        groups = [[block] for block in originals] or [[]]
+        for block in (block for block in blocks if block.text.startswith("+")):
             distances = [self._distance(block.path, own.path) for own in originals] or [()]
-            for own, distance in zip(layers, distances, strict=True):
-                own += [block] if distance == min(distances) else []
-        return [Merged(name, own, replace(_overlaid(own), text=name)) for own in layers]
+            for group, distance in zip(groups, distances, strict=True):
+                group += [block] if distance == min(distances) else []
+        return [own for group in groups for own in self._versions(name, group)]
 
-    def _rank(self, refinement: Parameter) -> tuple[int, int, int]:
-        """Where it comes in the include order of its first model. One that no model includes comes first."""
-        files, path = self._files, refinement.path
-        if models := files.models_of(path):
-            return -len(models), files.included(models[0]).index(path), refinement.line
-        return -len(files.documents) - 1, len(files.included(path)), refinement.line
+    def _versions(self, name: str, blocks: list[Parameter]) -> list[Merged]:
+        """One for each way in which models refine the first block, the most refined first."""
+        files, first = self._files, blocks[0]
+        models_by_order: dict[tuple[int, ...], list[str]] = defaultdict(list)
+        for model in files.models_of(first.path):
+            places = {path: place for place, path in enumerate(files.included(model))} if blocks[1:] else {}
+            seen = [index for index in range(1, len(blocks)) if blocks[index].path in places]
+            models_by_order[0, *sorted(seen, key=lambda index: places[blocks[index].path])].append(model)
+        orders = sorted(models_by_order, key=lambda order: (-len(order), -len(models_by_order[order])))
+        if len({index for order in orders for index in order}) < len(blocks):
+            # The model that includes the others may lie in another repository. A file follows those that it includes.
+            rest = sorted(range(1, len(blocks)), key=lambda index: len(files.included(blocks[index].path)))
+            orders.append((0, *rest))
+        versions = []
+        for order in orders:
+            layers, models = [blocks[index] for index in order], models_by_order[order]
+            home = next(iter(models), layers[-1].path) if orders[1:] else first.path
+            versions.append(Merged(name, layers, replace(_overlaid(layers), text=name), home, models))
+        return versions
 
     def _extend(self, own: Merged, depth: int) -> bool:
         """Merges in what it extends. Returns False while that is under way, so that a cycle shows."""
         if own not in self._extended and depth < _DEEPEST:
             self._extended[own] = False
             for item in (item for extends in own.block.all("extends") for item in extends.inner or [extends]):
-                if (parent := self.find(item.text, item.path)) and self._extend(parent, depth + 1):
+                if (parent := self.find(item.text, own.home)) and self._extend(parent, depth + 1):
                     own.parents.append(parent)
                 elif item.text:
                     own.missing.append(item)
@@ -121,13 +140,14 @@ def _over(under: Parameter, upper: Parameter) -> Parameter:
     inner = list(under.inner)
     places = {_identity(own): place for place, own in enumerate(inner)}
     for own in upper.inner:
-        place = places.pop(_identity(own), None)
+        place = places.get(_identity(own))
         if place is None or (own.key in _ADDITIVE and under.key not in ("always_filter", "conditionally_filter")):
-            inner += [] if place is not None and own is inner[place] else [own]
+            # Two parents may both have it from one grandparent.
+            inner += [] if place is not None and any(own is other for other in inner) else [own]
         elif own.key in _NAMED or own.key == "derived_table":
             inner[place] = replace(_over(inner[place], own), key=own.key, text=own.text)
         else:
-            inner[place] = own
+            inner[place] = replace(own, text=own.text.replace("${EXTENDED}", inner[place].text)) if own.text else own
     written = {own.key for own in upper.inner}
     gone = {rival for key, rival in _RIVALS.items() if key in written} - written
     if under.key == "derived_table" and written & (

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from lineage_gate.model import Diagnostic
 from lineage_gate.readers.semantic.bi.drafts import draft_table
 from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
 from lineage_gate.readers.semantic.bi.lookml.merging import FIELD_KEYS, Merged, MergedObjects
@@ -19,6 +20,10 @@ _TIMEFRAMES = (
     *("raw", "time", "time_of_day", "hour", "hour_of_day", "minute", "date", "week", "day_of_week"),
     *("day_of_week_index", "month", "month_num", "month_name", "day_of_month", "quarter", "quarter_of_year", "year"),
     *("day_of_year", "week_of_year"),
+)
+_RARER_TIMEFRAMES = (
+    *("second", "millisecond", "microsecond", "fiscal_month_num", "fiscal_quarter", "fiscal_quarter_of_year"),
+    *("fiscal_year", *(f"hour{n}" for n in (2, 3, 4, 6, 8, 12)), *(f"minute{n}" for n in (2, 3, 5, 10, 15, 20, 30))),
 )
 _INTERVALS = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
 
@@ -38,15 +43,18 @@ class LookmlView:
     draft: Draft
     """Its cube. That of a view with `extension: required` is not in the layer."""
     fields: dict[str, ViewField] = field(default_factory=dict)
-    """By name, which is also the name of its member."""
+    """By name, which is also the name of its member. A field is here under each `alias` too."""
+    repeated: list[ViewField] = field(default_factory=list)
+    """The fields whose names others have taken."""
     _other_names: dict[str, str] = field(default_factory=dict)
+    """The fields' names, by their lower case and by further names that a reference may use."""
 
     @property
     def block(self) -> Parameter:
         return self.merged.block
 
     def field_named(self, name: str) -> ViewField | None:
-        """The field with this name or `alias`."""
+        """The field with this name, if need be in another letter case."""
         return self.fields.get(name) or self.fields.get(self._other_names.get(name.lower(), ""))
 
     def reference(self, name: str) -> str | None:
@@ -74,17 +82,35 @@ class LookmlView:
         keys = (own.text for own in self.block.all("dimension") if own.value("primary_key") == "yes")
         return [self.draft.reference(name) for name in sorted(keys)]
 
+    def report(self, code: str, message: str, at: Parameter, subject: str, *, broken: bool = True) -> None:
+        self.draft.problems.append(Diagnostic(code, self.draft.id, message, at.path, at.line, subject, broken))
+
     def declare_fields(self) -> None:
-        for block in self.block.inner:
-            for own in _fields_of(block) if block.key in FIELD_KEYS else ():
-                self.fields.setdefault(own.name, own)
-                self._other_names.setdefault(own.name.lower(), own.name)
-                for alias in block.listed("alias"):
-                    self._other_names.setdefault(own.name.replace(block.text, alias, 1).lower(), own.name)
+        """A field that is written out keeps its name from one that a group makes, and both from an `alias`."""
+        blocks = [block for block in self.block.inner if block.key in FIELD_KEYS]
+        blocks.sort(key=lambda block: block.key == "dimension_group")
+        for own in (own for block in blocks for own in _fields_of(block, block.text)):
+            if (first := self._declared(own)).block is not own.block and not (own.variant and not first.variant):
+                self.repeated.append(own)
+        for block in blocks:
+            for own in (own for alias in block.listed("alias") for own in _fields_of(block, alias)):
+                self._declared(own)
+            if block.key == "dimension_group":
+                self._name_implied(block)
+
+    def _declared(self, own: ViewField) -> ViewField:
+        return self.fields.setdefault(self._other_names.setdefault(own.name.lower(), own.name), own)
+
+    def _name_implied(self, group: Parameter) -> None:
+        """A reference to the group itself, or to a rarer timeframe of one that lists none, reads its finest field."""
+        finest = min(_fields_of(group, group.text), key=lambda own: own.variant not in ("raw", "time"))
+        rarer = () if group.get("timeframes") else _RARER_TIMEFRAMES
+        for name in (group.text, *(f"{group.text}_{own}" for own in rarer)):
+            self._other_names.setdefault(name.lower(), finest.name)
 
 
-def _fields_of(block: Parameter) -> Iterator[ViewField]:
-    name, kind = block.text, block.value("type")
+def _fields_of(block: Parameter, name: str) -> Iterator[ViewField]:
+    kind = block.value("type")
     if block.key == "dimension_group" and kind == "duration":
         yield from (ViewField(f"{own}s_{name}", block, own) for own in block.listed("intervals") or _INTERVALS)
     elif block.key == "dimension_group" or (block.key == "dimension" and kind == "time"):
@@ -104,7 +130,7 @@ class LookmlViews:
             if own.is_abstract:
                 draft = Draft("cube", own.name, path, line, layer.dialect)
             else:
-                taken.add(name := next(name for name in _names(own.name, path, line) if name not in taken))
+                taken.add(name := next(name for name in _names(own.name, own.home, line) if name not in taken))
                 draft = draft_table(layer, TOOL, name, path, line)
             self._views[own] = view = LookmlView(own.name, own, draft)
             view.declare_fields()
@@ -121,6 +147,7 @@ def _names(name: str, path: str, line: int) -> Iterator[str]:
     """A view's name, and then names that tell it from others of that name."""
     folder, file = posixpath.split(path)
     yield name
-    yield f"{posixpath.basename(folder) or file.partition('.')[0]}.{name}"
+    stem = file.partition(".")[0]
+    yield f"{posixpath.basename(folder) if stem == name and folder else stem}.{name}"
     yield f"{path.removesuffix('.lkml').removesuffix('.view').lstrip('./').replace('/', '.')}.{name}"
     yield f"{path}:{line}.{name}"
