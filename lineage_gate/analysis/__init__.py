@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from lineage_gate.analysis.analyser import Analyser, has_sql
 from lineage_gate.analysis.assembly import Assembly, generator
 from lineage_gate.analysis.memo import Memo
 from lineage_gate.analysis.node_catalog import NodeCatalog
 from lineage_gate.analysis.queries import QueryReader
-from lineage_gate.model import Deferred, Definition, Lineage
+from lineage_gate.model import Deferred, Definition, Lineage, TargetPatterns
 from lineage_gate.runtime import on_deep_stack
 
 __all__ = ["Memo", "NodeCatalog", "QueryReader", "analyse", "generator", "has_sql"]
@@ -19,7 +19,7 @@ __all__ = ["Memo", "NodeCatalog", "QueryReader", "analyse", "generator", "has_sq
 def analyse(
     entries: Iterable[Definition | Deferred],
     *,
-    targets: Sequence[str] = (),
+    patterns: TargetPatterns | None = None,
     packages: Mapping[str, str] | None = None,
     prove: bool = True,
     memo: Memo | None = None,
@@ -28,4 +28,4 @@ def analyse(
     """The lineage of these definitions. `partial` names tables that are known to declare only some of their columns."""
     analyser = Analyser(entries, memo or Memo(), partial)
     analyser.run()
-    return Assembly(analyser).lineage(targets, packages or {}, prove)
+    return Assembly(analyser).lineage(patterns or TargetPatterns(), packages or {}, prove)

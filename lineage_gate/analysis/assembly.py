@@ -13,7 +13,7 @@ from lineage_gate.analysis.analyser import Analyser
 from lineage_gate.analysis.description import Description, describe_declared
 from lineage_gate.analysis.inference import infer_columns
 from lineage_gate.analysis.node_catalog import open_shape
-from lineage_gate.analysis.targets import default_targets, with_configured_targets
+from lineage_gate.analysis.targets import is_default_target, with_patterns
 from lineage_gate.model import (
     REMAINDER,
     WAREHOUSE_VALUE,
@@ -24,9 +24,9 @@ from lineage_gate.model import (
     Edge,
     Lineage,
     Node,
-    Patterns,
     Place,
     Shape,
+    TargetPatterns,
     __version__,
     find_cycles,
     name_of,
@@ -77,11 +77,10 @@ class Assembly:
         self._definitions[node] = Definition("source", name_of(node), reader.path, reader.line, implicit=True)
         self._shapes[node] = open_shape(node)
 
-    def lineage(self, targets: Sequence[str], packages: Mapping[str, str], prove: bool) -> Lineage:
+    def lineage(self, patterns: TargetPatterns, packages: Mapping[str, str], prove: bool) -> Lineage:
         inferred, carried = infer_columns(self._edges_of_open_readers(), self._shapes)
         carried += (edge for node, names in inferred.items() for edge in self._edges_to_unnamed(node, names))
-        target_ids = default_targets(self._definitions, self._parents)
-        patterns = Patterns(targets)
+        readers = self._readers()
         definitions = dict(sorted(self._definitions.items()))
         diagnostics = {found for definition in definitions.values() for found in self._diagnostics(definition)}
         diagnostics |= {*self._cycles(), *self._duplicated()}
@@ -95,7 +94,7 @@ class Assembly:
                 id=node,
                 name=definition.name,
                 kind=definition.kind,
-                target=node in target_ids,
+                target=is_default_target(definition, readers[node], patterns),
                 analysis="opaque" if self._is_opaque(definition) else analysis,
                 columns=columns + tuple(Column(name, inferred=True) for name in sorted(inferred[node])),
                 open_tables=shape.open_tables,
@@ -103,8 +102,7 @@ class Assembly:
                 settings=definition.settings,
                 about=definition.about,
             )
-            if targets and node not in target_ids:
-                nodes[node] = with_configured_targets(nodes[node], definition, patterns)
+            nodes[node] = with_patterns(nodes[node], definition, patterns)
         return Lineage(
             generator=generator(),
             nodes=nodes,
@@ -114,7 +112,15 @@ class Assembly:
             locations=locations,
             packages=dict(sorted(packages.items())),
             prove=prove,
+            patterns=patterns,
         )
+
+    def _readers(self) -> dict[str, list[Definition]]:
+        found = defaultdict(list)
+        for node, parents in self._parents.items():
+            for parent in parents - {node}:
+                found[parent].append(self._definitions[node])
+        return found
 
     def _edges_to_unnamed(self, node: str, names: set[str]) -> Iterator[Edge]:
         """A column that only readers name may be any of those that the warehouse names, as in a pivot."""

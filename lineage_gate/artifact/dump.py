@@ -25,6 +25,8 @@ def dump_lineage(lineage: Lineage) -> str:
         sections["disabled"] = _entries(sorted(lineage.disabled.items()))
     if lineage.leftovers is not None:
         sections["leftovers"] = _lines(compact(present(**asdict(part))) for part in lineage.leftovers.values())
+    if lineage.patterns is not None:
+        sections["patterns"] = compact(present(targets=lineage.patterns.targets, protect=lineage.patterns.protect))
     if lineage.waivers:
         sections["waivers"] = _lines(map(compact, lineage.waivers))
     sections |= {

@@ -30,6 +30,7 @@ from lineage_gate.model import (
     Lineage,
     Location,
     Node,
+    TargetPatterns,
 )
 from lineage_gate.schemas import load_schema
 
@@ -66,6 +67,11 @@ class _StoredLocation(Struct):
     definition: dict[str, Any] = {}
 
 
+class _StoredPatterns(Struct):
+    targets: tuple[str, ...] = ()
+    protect: tuple[str, ...] = ()
+
+
 class _NodeId(Struct):
     id: str
 
@@ -85,6 +91,7 @@ class _StoredLineage(Struct, Generic[_Json]):
     leftovers: list[FilePart] | None = None
     prove: bool = True
     waivers: tuple[str, ...] = ()
+    patterns: _StoredPatterns | None = None
 
 
 class ArtifactReader:
@@ -163,6 +170,7 @@ def _lineage(stored: _StoredLineage[Any], parts: Iterable[_Parts]) -> Lineage:
         leftovers=None if stored.leftovers is None else {part.key: part for part in stored.leftovers},
         prove=stored.prove,
         waivers=stored.waivers,
+        patterns=TargetPatterns(*astuple(stored.patterns)) if stored.patterns else None,
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lineage_gate.artifact import compact
-from lineage_gate.commands.judging import verdict_on, waiver_cautions, waivers_of
+from lineage_gate.commands.judging import pattern_cautions, verdict_on, waiver_cautions, waivers_of
 from lineage_gate.commands.offer import Offer, side_arguments
 from lineage_gate.model import FailOn, Policy, Verdict
 from lineage_gate.project.config_edits import config_cautions
@@ -66,6 +66,7 @@ def run_check(
         sides.notices += _unstaged_waivers(sides)
     cautions = (
         *config_cautions(sides.old, sides.new),
+        *pattern_cautions(sides, verdict.diff),
         *_baseline_cautions(sides),
         *waiver_cautions(waivers, verdict.diff),
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
+from lineage_gate.commands.idle_patterns import idle_patterns
 from lineage_gate.commands.production import production_problems
 from lineage_gate.model import REMAINDER, Diagnostic, Lineage, name_of
 from lineage_gate.workspace import Project
@@ -29,6 +30,7 @@ _BY_CODE = {
         "or compare manifests that `dbt compile` wrote.",
     ),
     "disabled-models": ("Models that vars disable", _SEE_MESSAGES),
+    "idle-pattern": ("Patterns that match nothing", _SEE_MESSAGES),
     "invalid-profile": ("Profiles that cannot be read", _SEE_MESSAGES),
     "not-production": ("A target or dialect that is not production's", _SEE_MESSAGES),
     "other-adapter": (
@@ -77,12 +79,12 @@ def examine(lineage: Lineage, project: Project | None = None) -> list[Ailment]:
     With the project's files, what shows that it is not read as production builds it comes first.
     """
     dialect = next((own.dialect for own in lineage.definitions.values() if own.kind == "model"), "")
-    of_production = production_problems(project, dialect) if project else ()
+    of_config = (*production_problems(project, dialect), *idle_patterns(project.config, lineage)) if project else ()
     groups: dict[tuple[str, str, str], list[Diagnostic]] = defaultdict(list)
     lacks_macro = {diagnostic.node for diagnostic in lineage.diagnostics if diagnostic.code == "unknown-macro"}
     # Another tool's models are no plain SQL, so mending them as such would not help.
     foreign = {part.path for part in (lineage.leftovers or {}).values() if not part.subject}
-    for diagnostic in (*of_production, *lineage.diagnostics):
+    for diagnostic in (*of_config, *lineage.diagnostics):
         if diagnostic.node and diagnostic.path in foreign and diagnostic.path.endswith(".sql"):
             continue
         # A missing macro that writes a whole query leaves no SQL to parse, and only the macro needs a remedy.

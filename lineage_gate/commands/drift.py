@@ -132,7 +132,7 @@ class _CatalogTables:
         return Node("exposure.project", "project", "exposure", uses=(Use(frozenset(read)),))
 
     def _is_read(self, place: Place) -> bool:
-        return self._project.nodes[place.node].target or any(self._graph.edges_from(place))
+        return self._project.nodes[place.node].is_target_at(place.column) or any(self._graph.edges_from(place))
 
     def _in_project(self, place: Place) -> list[Place]:
         """The same column as the project spells it. One that it cannot see may be part of what a star carries."""

@@ -27,8 +27,9 @@ fail_on: breaking
 # team: only broken structure, side effects and changes to what is protected fail, and the rest are warnings.
 {policy}
 
-# Models that are read from outside the project, beyond the marts and the models that no other model reads.
-# targets: [rpt_*]
+# Models that are read from outside the project, beyond the marts, dimensions, facts and reports, and the models
+# that no other model reads. A leading ! takes some out.
+# targets: [api_*, "!scratch_*"]
 
 # Files to leave out.
 # exclude: [models/scratch/**]

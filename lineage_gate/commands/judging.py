@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from lineage_gate.commands.idle_patterns import idle_patterns
 from lineage_gate.model import FailOn, InputError, LineageDiff, Policy, Verdict
 from lineage_gate.policy import VERSION, Protection, Waiver, judge, read_waivers
 from lineage_gate.project.config_edits import edited_keys, spelled
@@ -22,9 +23,13 @@ def verdict_on(
 ) -> Verdict:
     """`fail_on` and `policy` win over the config."""
     config = _judging_config(sides)
-    if config.protect and (idle := Protection(diff, config.protect).idle_patterns()):
-        sides.notices.append(f"Under `protect`, nothing matches {spelled(idle)}. Check the spelling, or remove it.")
     return judge(diff, replace(config, fail_on=fail_on or config.fail_on, policy=policy or config.policy), waivers)
+
+
+def pattern_cautions(sides: SidePair, diff: LineageDiff) -> list[str]:
+    """A sentence for each pattern that matches nothing. They are the new config's, where a change can mend them."""
+    config = (sides.new.project or sides.old.project or open_project(sides.home)).config
+    return [f"{own.path}:{own.line}: {own.message}" for own in idle_patterns(config, diff.old, diff.new)]
 
 
 def waiver_cautions(waivers: Sequence[Waiver], diff: LineageDiff) -> list[str]:

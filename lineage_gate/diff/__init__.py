@@ -12,6 +12,7 @@ from lineage_gate.diff.ledger import Ledger
 from lineage_gate.diff.project_changes import project_changes
 from lineage_gate.diff.severity import Weigher
 from lineage_gate.diff.side import DiffSide
+from lineage_gate.diff.targets.losses import lost_targets
 from lineage_gate.diff.walk import Walk
 from lineage_gate.diff.warehouse.symbols import with_readable_values
 from lineage_gate.model import Finding, Lineage, LineageDiff, Place
@@ -28,6 +29,7 @@ def diff_lineages(old: Lineage, new: Lineage, *, stated: tuple[Lineage, Lineage]
     sides = ledger.old, ledger.new
     causes = list(Walk(ledger).causes())
     causes += list(project_changes(*sides, causes))
+    causes += lost_targets(*sides)
     weigher = Weigher(ledger, causes)
     merged = merged_by_origin([(cause, weigher.finding(cause)) for cause in causes], *sides)
     findings = [with_owners(with_last_uses(finding, ledger.old), ledger.old) for finding in merged]

@@ -29,7 +29,7 @@ def declared_changes(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cause]
         if after.kind == "exposure":
             one, other = (_export_settings(own, is_whole=_are_alike(old, new)) for own in (one, other))
         # An ephemeral model has no table of its own, but its readers get the same rows.
-        is_inlining = not old.node(node).target and _less_ephemeral(one) == _less_ephemeral(other)
+        is_inlining = not old.node(node).is_target_at(None) and _less_ephemeral(one) == _less_ephemeral(other)
         yield from _settings((before, after), one, other, place, is_harmless=is_inlining)
     yield from _exposure_reads(node, old, new)
     yield from with_seed_types(seed_changes(before, after, place), old, new)

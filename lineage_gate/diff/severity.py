@@ -8,6 +8,7 @@ from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.edge_changes import edge_changes
 from lineage_gate.diff.identity import Identities
 from lineage_gate.diff.ledger import Ledger
+from lineage_gate.diff.targets.marks import is_consumed, is_in_target, is_taken_out
 from lineage_gate.model import ANY_NODE, EdgeChange, Finding, Place
 from lineage_gate.model.rules import RULES
 
@@ -53,12 +54,14 @@ class Weigher:
         start = self._start(cause)
         impact = self._graph.impact([start], self._ledger.is_proven)
         is_breaking = RULES[cause.rule].breaking == "always" or self._is_felt(cause, start, impact)
-        is_read = any(self._graph.edges_from(start))
-        return (
-            impact,
-            is_breaking,
-            "Everything that read it is proven unchanged or gone." if is_read else "Nothing reads it.",
-        )
+        return impact, is_breaking, "" if is_breaking else self._why_unfelt(start, impact)
+
+    def _why_unfelt(self, start: Place, impact: list[Place]) -> str:
+        if any(is_taken_out(self._ledger.old, place) for place in impact):
+            return "What it reaches is taken out under `targets`."
+        if any(self._graph.edges_from(start)):
+            return "Everything that read it is proven unchanged or gone."
+        return "Nothing in this project reads it."
 
     def _places(self, node: str, columns: Collection[str]) -> set[Place]:
         """Those of the columns that the node has. With none, all of it."""
@@ -81,14 +84,10 @@ class Weigher:
         return any(map(self._is_consumed, impact))
 
     def _is_consumed(self, place: Place) -> bool:
-        """Whether it is in a target or an exposure, or stays and has no readers, so that it is read from outside."""
-        node = self._ledger.old.node(place.node)
-        is_last = not (self._ledger.is_gone(place) or any(self._graph.edges_from(place)))
-        return self._is_in_target(place) or node.kind == "exposure" or is_last
+        return is_consumed(self._ledger.old, place, is_gone=self._ledger.is_gone(place))
 
     def _is_in_target(self, place: Place) -> bool:
-        old = self._ledger.old
-        return (old.stated(place.node) or old.node(place.node)).is_target_at(place.column)
+        return is_in_target(self._ledger.old, place)
 
     def _is_only_for_metrics(self, place: Place) -> bool:
         """Whether it is one of dbt's measures. Its cube is a target, yet nobody can query it but through metrics."""

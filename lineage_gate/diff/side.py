@@ -23,7 +23,7 @@ class DiffSide:
         self.graph = Graph(lineage)
         self.may_prove = lineage.prove
         self.packages, self.disabled, self.leftovers = stated.packages, stated.disabled, stated.leftovers
-        self.former_ids = stated.former_ids
+        self.former_ids, self.patterns = stated.former_ids, stated.patterns
         self._diagnostics: dict[str, list[Diagnostic]] = defaultdict(list)
         for diagnostic in lineage.diagnostics:
             self._diagnostics[diagnostic.node].append(diagnostic)
@@ -39,6 +39,10 @@ class DiffSide:
     def stated(self, node: str) -> Node | None:
         """The node with the columns and types that this side alone declares. None if it came from the other side."""
         return self._stated.nodes.get(node)
+
+    def stated_definition(self, node: str) -> Definition:
+        """The definition as this side's own files give it, under the name that they use."""
+        return self._stated.as_formerly_named(self._stated.definitions[node])
 
     def definition(self, node: str) -> Definition:
         return self._lineage.definitions[node]

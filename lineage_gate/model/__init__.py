@@ -59,7 +59,7 @@ from lineage_gate.model.lineage import (
     name_of,
 )
 from lineage_gate.model.ordering import find_cycles, generations, parents_first, reachable
-from lineage_gate.model.patterns import Patterns
+from lineage_gate.model.patterns import Patterns, TargetPatterns
 from lineage_gate.model.problems import Diagnostic, InputError
 from lineage_gate.model.version import __version__
 
@@ -111,6 +111,7 @@ __all__ = [
     "Severity",
     "Shape",
     "Sql",
+    "TargetPatterns",
     "UntakenBranches",
     "Use",
     "Variant",

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from lineage_gate.model.definition import REMAINDER, Definition, Kind, Place, Settings, Shape
 from lineage_gate.model.file_part import FilePart
+from lineage_gate.model.patterns import TargetPatterns
 from lineage_gate.model.problems import Diagnostic
 
 Analysis = Literal["complete", "partial", "opaque"]
@@ -46,7 +47,7 @@ class Column(NamedTuple):
     role: str | None = None
     """`measure`, `dimension` or `metric` for a member."""
     target: bool = False
-    """Whether `targets` picks this column of a node that is no target as a whole."""
+    """Whether this column is a target, in a node that is none as a whole."""
 
 
 class Use(NamedTuple):
@@ -97,8 +98,11 @@ class Node:
 
     def is_target_at(self, column: str | None) -> bool:
         """Whether the column, or with no column any of them, is taken to be read from outside the project."""
-        picked = {own.name.lower() for own in self.columns if own.target}
-        return self.target or (column.lower() in picked if column else bool(picked))
+        has_any = self.target or any(own.target for own in self.columns)
+        if self.target or not (has_any and column):
+            return has_any
+        own = self.column(column) or self.column(REMAINDER)
+        return bool(own and own.target)
 
     def uses_of(self, places: Iterable[Place]) -> list[Use]:
         """Its uses that read any of the places. Here a place with no column stands for all of its node."""
@@ -142,6 +146,8 @@ class Lineage:
     """The parts of the project's files that no definition accounts for, by key. None where the files are not known."""
     waivers: tuple[str, ...] = ()
     """The paths of the waivers that the project holds. Against this side, they are spent."""
+    patterns: TargetPatterns | None = None
+    """The config's `targets` and `protect`. None in an artifact of an earlier release."""
     former_ids: Mapping[str, str] = field(default_factory=dict)
     """In the old side of a diff, the id that each renamed node had, by the new id that it goes by. In no artifact."""
 

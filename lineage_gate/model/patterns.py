@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from pathspec import GitIgnoreSpec
 
-from lineage_gate.model.definition import REMAINDER, Definition
+from lineage_gate.model.definition import REMAINDER, Definition, unversioned
 
 
 class Patterns:
@@ -19,30 +20,65 @@ class Patterns:
     def __init__(self, texts: Sequence[str]) -> None:
         self._last_first = [_NodePattern(text) for text in reversed(texts)]
 
+    def deciding(self, definition: Definition, columns: Sequence[str | None]) -> list[str | None]:
+        """The last pattern that fits each column. None among the columns stands for the node as a whole."""
+        whole, of_columns = None, []
+        for own in self._last_first:
+            if own.fits_node(definition):
+                whole = own.text
+                break
+            if own.names_columns_of(definition):
+                of_columns.append(own)
+        return [next((own.text for own in of_columns if name and own.fits_column(name)), whole) for name in columns]
+
     def picking(self, definition: Definition, column: str | None = None) -> str | None:
         """The pattern that picks the column, or with no column the node as a whole."""
-        fitting = (own for own in self._last_first if own.fits_node(definition) or own.fits_column(definition, column))
-        last = next(fitting, None)
-        return last.text if last and not last.is_negated else None
+        [last] = self.deciding(definition, [column])
+        return last if last and not last.startswith("!") else None
 
     def idle(self, nodes: Sequence[tuple[Definition, Sequence[str]]]) -> list[str]:
-        """The patterns that fit none of these nodes and their columns. One with a `!` is not listed."""
+        """The patterns that fit none of these nodes and their columns."""
+        return [own.text for own in reversed(self._last_first) if not any(own.fits_any(*node) for node in nodes)]
+
+
+@dataclass(frozen=True, slots=True)
+class TargetPatterns:
+    """What a config says about targets. What `protect` picks is one, even if `targets` takes it out."""
+
+    targets: tuple[str, ...] = ()
+    protect: tuple[str, ...] = ()
+    _compiled: tuple[Patterns, Patterns] = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_compiled", (Patterns(self.targets), Patterns(self.protect)))
+
+    def __bool__(self) -> bool:
+        return bool(self.targets or self.protect)
+
+    def deciding(self, definition: Definition, columns: Sequence[str | None]) -> list[tuple[str, str] | None]:
+        """For each column, the config's key and the pattern that makes it a target or takes it out."""
+        of_targets, of_protect = (own.deciding(definition, columns) for own in self._compiled)
         return [
-            own.text
-            for own in reversed(self._last_first)
-            if not (own.is_negated or any(own.fits_any(definition, columns) for definition, columns in nodes))
+            ("protect", guard) if guard and not guard.startswith("!") else ("targets", own) if own else None
+            for own, guard in zip(of_targets, of_protect, strict=True)
         ]
+
+    def verdicts(self, definition: Definition, columns: Sequence[str | None]) -> list[bool | None]:
+        """For each column, whether it is made a target or is taken out. None where no pattern says."""
+        return [None if own is None else not own[1].startswith("!") for own in self.deciding(definition, columns)]
 
 
 class _NodePattern:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.is_negated = text.startswith("!")
         self._glob = text.removeprefix("!").strip().lower()
+        self._node, _, self._column = self._glob.rpartition(".")
         self._path = GitIgnoreSpec.from_lines([self._glob.removeprefix("./")])
 
     def fits_any(self, definition: Definition, columns: Sequence[str]) -> bool:
-        return self.fits_node(definition) or any(self.fits_column(definition, column) for column in columns)
+        if self.fits_node(definition):
+            return True
+        return self.names_columns_of(definition) and any(own == REMAINDER or self.fits_column(own) for own in columns)
 
     def fits_node(self, definition: Definition) -> bool:
         if self._glob.startswith("tag:"):
@@ -50,13 +86,17 @@ class _NodePattern:
         path = definition.path.lower()
         return _names(self._glob, definition) or fnmatchcase(path, self._glob) or self._path.match_file(path)
 
-    def fits_column(self, definition: Definition, column: str | None) -> bool:
-        node, _, name = self._glob.rpartition(".")
-        if not (column and _names(node, definition)):
-            return False
-        # What a star carries may hold the named column, and always holds others.
-        return not self.is_negated if column == REMAINDER else fnmatchcase(column.lower(), name)
+    def names_columns_of(self, definition: Definition) -> bool:
+        return bool(self._node) and _names(self._node, definition)
+
+    def fits_column(self, column: str) -> bool:
+        if column == REMAINDER:
+            # What a star carries may hold the named column, and always holds others.
+            return self._column == "*" or not self.text.startswith("!")
+        return fnmatchcase(column.lower(), self._column)
 
 
 def _names(glob: str, definition: Definition) -> bool:
-    return any(fnmatchcase(name.lower(), glob) for name in (definition.name, definition.id))
+    """Whether it fits the node's name or id. A model's name stands for all its versions."""
+    ids = filter(None, (definition.id, unversioned(definition.id)))
+    return any(fnmatchcase(name.lower(), glob) for own in ids for name in (own, own.partition(".")[2]))

@@ -277,6 +277,23 @@ _CATALOGUE = (
         grade="unknown",
     ),
     Rule(
+        "target-lost",
+        "no",
+        "is no longer a target",
+        "A model stops being a target, so some of its columns lose their protection",
+        "The model got its first reader, was moved or renamed, or lost the exposure or the pattern that made it a "
+        "target. This change is still judged as the old side has it, but a later one to the columns that nothing in "
+        "the project reads will pass.",
+        "If the model is read from outside the project, list it under `targets` in `lineage-gate.yml`.",
+        Example(
+            {_TOTALS: _TOTALS_SQL, "models/marts/buyers.sql": "select customer_id from {{ ref('totals') }}\n"}
+            | {"lineage-gate.yml": "targets: [totals]\n"},
+            {"lineage-gate.yml": "targets: []\n"},
+        ),
+        has_edges=False,
+        is_in_template=False,
+    ),
+    Rule(
         "branch-unchecked",
         "no",
         "was edited in a branch that was not taken",

@@ -36,15 +36,6 @@ class Protection:
         found = [own for place in places for own in self.at(place)]
         return {own.id for own in (*found, *(own for place in after - before for own in self._on(self._new, place)))}
 
-    def idle_patterns(self) -> list[str]:
-        """Those of `protect` that pick nothing on either side, as after a typo or a rename."""
-        nodes = [
-            (side.as_formerly_named(definition), [column.name for column in side.nodes[node].columns])
-            for side in (self._old, self._new)
-            for node, definition in side.definitions.items()
-        ]
-        return self._patterns.idle(nodes)
-
     @cached_property
     def _graphs(self) -> tuple[Graph, Graph]:
         return Graph(self._old), Graph(self._new)

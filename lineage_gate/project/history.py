@@ -30,7 +30,7 @@ class BranchHistory:
         self.branch, self._tip = _tip_of(repository, branch)
         self._folder = repository.folder_of(options.project)
         on_disk = open_project(options.project).config if options.project.is_dir() else Config()
-        self.config = on_disk if on_disk.path else self._open(self._tip, Config())[1].config
+        self.config = on_disk if on_disk.path else self._side(self._tip)[1].config
         """Today's config: the one on the disk, else the one at the tip."""
         self._newer_config = self.config
         self.end = f"No earlier commit of {self.branch} touches the project."
@@ -73,15 +73,20 @@ class BranchHistory:
         return replace(diff, findings=tuple(own for own in diff.findings if own.path != after.config.path))
 
     def _open(self, commit: str | None, newer: Config) -> tuple[OpenedSide, Project]:
-        """The project at a commit. If it had no config or dialect yet, the later one stands in."""
+        """The project at a commit, under today's `protect`. A later config or dialect stands in for a missing one."""
+        side, project = self._side(commit)
+        if (own := project.config).path:
+            project = project.with_config(
+                replace(own, dialect=own.dialect or newer.dialect, protect=self.config.protect)
+            )
+        else:
+            project = _without_absent_events(project.with_config(newer))
+        return replace(side, project=project), project
+
+    def _side(self, commit: str | None) -> tuple[OpenedSide, Project]:
         side = commit_side(self._repository, commit, self._folder, _label(commit))
         assert side.project
-        own = side.project.config
-        if own.path:
-            project = side.project.with_config(replace(own, dialect=own.dialect or newer.dialect))
-        else:
-            project = _without_absent_events(side.project.with_config(newer))
-        return replace(side, project=project), project
+        return side, side.project
 
     def _paths_of(self, side: LoadedSide | None) -> list[str]:
         """The project's folder, and what was read outside it: shared macros, semantic files, the targets of links."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from lineage_gate.artifact import REMEDY, ArtifactReader, dump_lineage, load_lineage, parse_json
-from lineage_gate.model import Deferred, Definition, FilePart, InputError, Lineage
+from lineage_gate.model import Deferred, Definition, FilePart, InputError, Lineage, TargetPatterns
 from lineage_gate.project.bi.folders import BiFolders
 from lineage_gate.project.dbt_files import dbt_file_kind, load_catalog
 from lineage_gate.project.options import DEFAULTS, Options
@@ -92,7 +91,7 @@ class Loader:
         project = self._configured(project.with_cache(self._cache))
         reading = read_project(project, self._options.dialect)
         config = project.config
-        lineage = self.analyse(reading.entries, config.targets, reading.packages, prove=config.prove, may_save=False)
+        lineage = self.analyse(reading.entries, config.patterns, reading.packages, prove=config.prove, may_save=False)
         lineage = replace(lineage, diagnostics=(*reading.diagnostics, *lineage.diagnostics), disabled=reading.disabled)
         leftovers = by_key(part for part in file_parts(reading, Survey(project, lineage)) if part.is_leftover)
         self._cache.save()
@@ -111,7 +110,7 @@ class Loader:
     def analyse(
         self,
         entries: Entries,
-        targets: Sequence[str] = (),
+        patterns: TargetPatterns | None = None,
         packages: Mapping[str, str] | None = None,
         *,
         prove: bool = True,
@@ -121,7 +120,7 @@ class Loader:
         from lineage_gate.analysis import analyse
 
         def analysed(entries: Entries) -> Lineage:
-            lineage = analyse(entries, targets=targets, packages=packages, prove=prove, memo=self.memo)
+            lineage = analyse(entries, patterns=patterns, packages=packages, prove=prove, memo=self.memo)
             if may_save:
                 self._cache.save()
             return lineage
@@ -144,9 +143,11 @@ class Loader:
                 return self._from_dbt(document, kind, name)
             lineage = load_lineage(document, name)
         if self._catalog is not None:
-            # An artifact marks the targets that its config named, but does not hold the config.
-            targets = [glob.escape(node.id) for node in lineage.nodes.values() if node.target]
-            closed = self.analyse(list(lineage.definitions.values()), targets, lineage.packages, prove=lineage.prove)
+            from lineage_gate.analysis.targets import with_targets_of
+
+            definitions = list(lineage.definitions.values())
+            closed = self.analyse(definitions, lineage.patterns, lineage.packages, prove=lineage.prove)
+            closed = with_targets_of(closed, lineage)
             lineage = replace(closed, disabled=lineage.disabled, leftovers=lineage.leftovers, waivers=lineage.waivers)
         return LoadedSide(lineage)
 

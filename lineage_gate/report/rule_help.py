@@ -10,8 +10,8 @@ from lineage_gate.model.rules import RULES, Rule
 _CONSUMED = (
     "A column is consumed when, on the old side, something in the project reads it or its node is a target. A node is "
     "consumed when it is read or is a target. Targets are cubes, metrics, snapshots, and every model that no other "
-    "model reads, lies in a `marts` folder, feeds an exposure, is public, has an enforced contract, or matches "
-    "`targets` in `lineage-gate.yml`."
+    "model reads, is named like `dim_*` or `fct_*`, lies in a folder such as `marts` or `reports`, feeds an exposure, "
+    "is public or has an enforced contract. `targets` in `lineage-gate.yml` adds to them, and takes some out."
 )
 _OVERRIDES = """\
 `rules` in `lineage-gate.yml` sets a rule's severity. The old side's config decides, so the setting takes effect once

@@ -74,14 +74,14 @@ def width(finding: Finding) -> tuple[int, int, int]:
 
 
 def by_urgency(verdict: Verdict) -> list[Finding]:
-    """What blocks, the warnings with the widest first, other open findings, then accepted ones.
+    """What blocks, the warnings with the widest first, lost targets, other open findings, then accepted ones.
 
     Whatever has few slots fills them in this order.
     """
 
-    def rank(finding: Finding) -> tuple[bool, bool, list[int]]:
+    def rank(finding: Finding) -> tuple[bool, bool, bool, list[int]]:
         narrowness = [-number for number in width(finding)] if is_warning(verdict, finding) else []
-        return finding.accepted is not None, finding.severity != "breaking", narrowness
+        return finding.accepted is not None, finding.severity != "breaking", finding.rule != "target-lost", narrowness
 
     return sorted(verdict.diff.findings, key=rank)
 

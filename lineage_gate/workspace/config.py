@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from lineage_gate.model import FailOn, Policy, Severity
+from lineage_gate.model import FailOn, Policy, Severity, TargetPatterns
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +45,9 @@ class Config:
     target_schema: str | None = None
     as_first_release: bool = False
     """No key of the file. A dbt project is read with the faults of version 0.1, to recognise them in an artifact."""
+    pattern_lines: Mapping[tuple[str, str], int] = field(default_factory=dict, compare=False)
+    """The line of each pattern of `targets` and `protect`, by that key and its text."""
+
+    @property
+    def patterns(self) -> TargetPatterns:
+        return TargetPatterns(self.targets, self.protect)

@@ -18,7 +18,8 @@ CONFIG_NAMES = ("lineage-gate.yml", "lineage-gate.yaml")
 
 
 def parse_config(data: bytes, path: str) -> Config:
-    document = load_yaml(decode(data), path, remedy="Fix the file.", unique_keys=True)
+    text = decode(data)
+    document = load_yaml(text, path, remedy="Fix the file.", unique_keys=True)
     if document is None:
         return Config(path)
     validate(document, "config", path)
@@ -42,7 +43,19 @@ def parse_config(data: bytes, path: str) -> Config:
         name: tuple(f"@{handle.strip().removeprefix('@')}" for handle in _one_or_many(handles))
         for name, handles in values.get("owners", {}).items()
     }
+    lines = text.split("\n")
+    values["pattern_lines"] = {
+        (key, pattern): _line_of_item(pattern, lines, document.line_of(key))
+        for key in ("targets", "protect")
+        for pattern in values.get(key, ())
+    }
     return Config(path, document.key_lines, **values)
+
+
+def _line_of_item(item: str, lines: list[str], start: int) -> int:
+    """The line of an item in the list whose key is on line `start`, which stands in if the item is written oddly."""
+    written = re.compile(rf"""[^#]*?[\s\[,'"]{re.escape(item)}(?:[\s\],'"]|$)""")
+    return next((at for at in range(start, len(lines) + 1) if written.match(lines[at - 1])), start)
 
 
 def _one_or_many(value: Any) -> tuple[Any, ...]:

@@ -98,7 +98,7 @@ def test_a_cast_that_loses_nothing_keeps_a_key(tmp_path):
     def with_cast(name, kind):
         before = {"stg": f"select id::{kind} as id, name from raw.customers", "m": "select o.id from raw.orders as o"}
         after = {"m": "select o.id from raw.orders as o left join @stg as c on c.id = o.customer_id"}
-        return verdicts(diff(tmp_path / name, before, after))
+        return verdicts(diff(tmp_path / name, before | {"names": "select name from @stg"}, after))
 
     assert [with_cast(kind, kind) for kind in ("integer", "bigint", "varchar")] == [[], [], []]
     assert with_cast("lossy", "boolean") == ["!rows-changed m"]

@@ -135,7 +135,7 @@ def configured(model, settings):
         pytest.param(
             {"a": "select 1 as x", "b": "select x from @a"},
             {"a": "select x from @b"},
-            ["!broken-reference a"],
+            ["!broken-reference a", "target-lost b.*"],
             id="cycle",
         ),
     ],

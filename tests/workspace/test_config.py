@@ -55,7 +55,7 @@ def test_every_key_is_read(tmp_path):
 
 
 def test_the_schema_has_exactly_the_keys_of_the_config():
-    no_keys = {"path", "lines", "target_database", "target_schema", "as_first_release"}
+    no_keys = {"path", "lines", "pattern_lines", "target_database", "target_schema", "as_first_release"}
     assert set(load_schema("config")["properties"]) == {field.name for field in fields(Config)} - no_keys
 
 

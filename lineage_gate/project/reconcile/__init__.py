@@ -17,8 +17,10 @@ The last three steps need a first analysis. They analyse a side again only if th
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
+from lineage_gate.analysis.targets import with_todays_targets
 from lineage_gate.model import Definition, Lineage
 from lineage_gate.project.config_edits import READING_KEYS, edited_keys
 from lineage_gate.project.loading import LoadedSide, Loader
@@ -48,11 +50,11 @@ class Reconciled(NamedTuple):
 def reconcile(old: LoadedSide, new: LoadedSide, loader: Loader) -> list[Reconciled]:
     """The pair to compare. Where a config edit could hide a break, a second pair follows, with that edit undone."""
     if old.manifest:
-        after = loader.lineage_of(new)
+        after = _own_lineage(new, loader)
         before = _manifest_lineage(old, new, after, loader)
     else:
-        before = loader.lineage_of(old)
-        after = _manifest_lineage(new, old, before, loader) if new.manifest else loader.lineage_of(new)
+        before = _own_lineage(old, loader)
+        after = _manifest_lineage(new, old, before, loader) if new.manifest else _own_lineage(new, loader)
 
     if before.leftovers is None and after.leftovers is not None and not old.manifest:
         before = without_earlier_faults(before, after, new.files, loader) if new.files else before
@@ -70,6 +72,13 @@ def reconcile(old: LoadedSide, new: LoadedSide, loader: Loader) -> list[Reconcil
     pairs = {keys: in_contract_order(*pair, loader.memo) for keys, pair in pairs.items()}
     fitted = _fitting(old, new)
     return [Reconciled(pair, align(*pair, loader.memo, fitted), keys) for keys, pair in pairs.items()]
+
+
+def _own_lineage(side: LoadedSide, loader: Loader) -> Lineage:
+    lineage = loader.lineage_of(side)
+    if lineage.patterns is not None:
+        return lineage
+    return with_todays_targets(lineage, side.config.patterns if side.config else None)
 
 
 def _fitting(old: LoadedSide, new: LoadedSide) -> Fitting | None:
@@ -102,4 +111,6 @@ def _manifest_lineage(side: LoadedSide, other_side: LoadedSide, other: Lineage, 
     from lineage_gate.project.reconcile.manifests import manifest_definitions
 
     definitions = manifest_definitions(side, other_side, other, loader)
-    return loader.analyse(definitions, other_side.files.config.targets if other_side.files else (), prove=other.prove)
+    # A manifest holds no config. Unless one was committed beside it, the other side's is all that is known.
+    patterns = side.config.patterns if side.config else other.patterns
+    return replace(loader.analyse(definitions, patterns, prove=other.prove), patterns=patterns)

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cache
 
 from lineage_gate.analysis import Memo, analyse, generator
+from lineage_gate.analysis.targets import with_targets_of
 from lineage_gate.diff.sameness import reads_other_version, same_source
 from lineage_gate.model import (
     UNKNOWN_PREFIX,
@@ -189,12 +190,16 @@ def with_definitions(lineage: Lineage, parts: Mapping[str, Definition], memo: Me
 def _derived_again(lineage: Lineage, parts: Mapping[str, Definition], partial: set[str], memo: Memo) -> Lineage:
     if not parts and lineage.generator == generator():
         return lineage
-    definitions = [
-        replace(definition, target=lineage.nodes[node].target) if node in lineage.nodes else definition
-        for node, definition in {**lineage.definitions, **parts}.items()
-        if not definition.implicit
-    ]
-    derived = analyse(definitions, packages=lineage.packages, prove=lineage.prove, memo=memo, partial=partial)
+    definitions = [own for own in {**lineage.definitions, **parts}.values() if not own.implicit]
+    derived = analyse(
+        definitions,
+        patterns=lineage.patterns,
+        packages=lineage.packages,
+        prove=lineage.prove,
+        memo=memo,
+        partial=partial,
+    )
+    derived = with_targets_of(derived, lineage)
     # The second definition of a name is in no lineage, so only the first analysis could see it.
     duplicates = tuple(found for found in lineage.diagnostics if found.code == "duplicate-name")
     return replace(derived, diagnostics=tuple(dict.fromkeys((*derived.diagnostics, *duplicates))))

@@ -129,7 +129,7 @@ def _reach_lines(every: Sequence[ReachedNode], diff: LineageDiff) -> list[str]:
 def _reach(finding: Finding, diff: LineageDiff) -> list[str]:
     lines = _reach_lines(reached_by(finding, diff), diff)
     node = diff.old.nodes.get(finding.node)
-    if not lines and node and node.target and finding.severity == "breaking":
+    if not lines and node and node.is_target_at(finding.column) and finding.severity == "breaking":
         lines.append(f"- {code(node.name)} is a target, so it counts as read from outside the project.")
     return lines
 

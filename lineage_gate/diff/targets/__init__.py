@@ -1,0 +1,1 @@
+"""What counts as consumed on a side, and what stops being so."""
