@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
 from lineage_gate.diff.building.casts import unless_widened
@@ -34,7 +34,8 @@ def declared_changes(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cause]
     yield from _exposure_reads(node, old, new)
     yield from with_seed_types(seed_changes(before, after, place), old, new)
     yield from _visibility_changes(node, old, new)
-    yield from _rerouting_joins(node, old, new)
+    # A BI tool's query names its joins, where Cube's takes the shortest way.
+    yield from (_withdrawn_members if after.bi_tool else _rerouting_joins)(node, old, new)
     if _untaken_differ(before, after):
         message = f"{after.name} has an edit in a Jinja branch that this target, vars and env do not take"
         yield Cause("branch-unchecked", node, None, message, place)
@@ -150,6 +151,26 @@ def _visibility_changes(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cau
 def _hidden(cube: Definition, *, knows_keys: bool) -> dict[str, bool]:
     keys = cube.hidden_keys if knows_keys else ()
     return {member.name: bool(member.settings.get("hidden")) or member.name in keys for member in cube.members}
+
+
+def _withdrawn_members(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cause]:
+    """Members of a joined cube that its join stops offering, which breaks whoever queries them through it."""
+    known, after = {own.name: own for own in old.definition(node).members}, new.definition(node)
+    for join in after.members:
+        was, now = (own.settings.get("offers", ["*"]) for own in (known.get(join.name, join), join))
+        cubes = (own.owner for own in references_in(" ".join(join.settings.get("joins", ()))) if not own.name)
+        if was != now and (cube := next((own for own in cubes if own in old and own in new), None)):
+            kept = {own.name for own in old.definition(cube).members} & {
+                own.name for own in new.definition(cube).members
+            }
+            if lost := sorted(_offered(kept, was) - _offered(kept, now)):
+                names = some_of([name_of(cube, name) for name in lost], _MOST_NAMED)
+                message, place = f"{after.name} no longer offers {names}", after.place_of(join.name)
+                yield Cause("settings-changed", node, join.name, message, place, content=tuple(lost), grade="structure")
+
+
+def _offered(members: set[str], offers: Sequence[str]) -> set[str]:
+    return members - {name.removeprefix("-") for name in offers} if "*" in offers else members & {*offers}
 
 
 def _rerouting_joins(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cause]:

@@ -112,6 +112,7 @@ def _member(part: Part, draft: Draft, layer: Layer) -> Member:
         hidden=part.role != "join" and (part.hidden or draft.hidden),
         cased=draft.cased and part.name != part.name.lower(),
     )
+    settings |= {} if part.offers in (None, ["*"]) else {"offers": part.offers}
     below = {key: line for key, line in sorted(part.key_lines.items()) if line != part.line or key in part.key_paths}
     path = "" if part.path == draft.path else part.path
     return Member(part.name, part.role, Sql(settings.pop("sql")), settings, part.line, below, path, part.key_paths)

@@ -56,6 +56,8 @@ class Part:
     path: str = ""
     """The file that `line` is in, where that may be another than its draft's."""
     key_paths: dict[str, str] = field(default_factory=dict)
+    offers: Sequence[str] | None = None
+    """For a join, the joined members that a query may ask for, or `*` and those left out after `-`. None is all."""
     listed: bool = False
     """Whether it is there only for charts to use, as a plain column of a dataset is. It is no consumer by itself."""
 

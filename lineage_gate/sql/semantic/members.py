@@ -6,6 +6,7 @@ A member is a formula: its SQL, and in its settings
 - `inputs`: further formulas by name, each with its text under `sql`;
 - `bases`: the base queries of the other cubes whose columns it names;
 - `starred` and `internal`: whether a wildcard brought it, and whether only the project's metrics can read it;
+- `offers`: for a join, which members of the joined cube a query may ask for;
 - `hidden` and `cased`: whether no query may ask for it, and whether its name is case-sensitive.
 """
 

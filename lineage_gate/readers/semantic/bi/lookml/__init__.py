@@ -9,6 +9,8 @@ from lineage_gate.readers.semantic.bi.lookml.cubes import define_views
 from lineage_gate.readers.semantic.bi.lookml.cubes.aliases import ViewAliases
 from lineage_gate.readers.semantic.bi.lookml.cubes.ledger import lookml_parts
 from lineage_gate.readers.semantic.bi.lookml.cubes.tables import ViewTables
+from lineage_gate.readers.semantic.bi.lookml.dashboards import LookmlDashboards
+from lineage_gate.readers.semantic.bi.lookml.explores import LookmlExplores
 from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
 from lineage_gate.readers.semantic.bi.lookml.merging import MergedObjects
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlViews
@@ -22,7 +24,13 @@ class LookmlReader(SemanticReader):
     def read(self) -> None:
         layer = self._layer
         files = LookmlFiles(layer, bi_files(layer.project, (".lkml",)))
-        views, explores = LookmlViews(layer, files), MergedObjects(files, "explore")
-        tables = ViewTables(files, ViewAliases(views, explores))
+        views, merged = LookmlViews(layer, files), MergedObjects(files, "explore")
+        explores = LookmlExplores(layer, files, views, merged)
+        tables: ViewTables = ViewTables(
+            files, ViewAliases(views, merged), lambda view, source: explores.native_query(view, source, tables)
+        )
         define_views(views, tables, files)
+        explores.define(tables)
+        LookmlDashboards(layer, files, views, explores).read(bi_files(layer.project, (".dashboard.lookml",)))
+        layer.accounts.append(explores.file_parts)
         layer.accounts.append(partial(lookml_parts, files, views.all))

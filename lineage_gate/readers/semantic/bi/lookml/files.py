@@ -146,3 +146,13 @@ def _document(project: Project, path: str) -> Parameter:
 
         document = project.cache.keep(key, codec, parse_lookml(text, path))
     return document
+
+
+def shared_folders(one: str, other: str) -> int:
+    """How many folders two paths begin with in common."""
+    pairs = zip(one.split("/")[:-1], other.split("/")[:-1], strict=False)
+    return [*(mine == theirs for mine, theirs in pairs), False].index(False)
+
+
+def model_name(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]
