@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
 from itertools import chain
 
 from lineage_gate.analysis.analyser import Analyser
 from lineage_gate.analysis.description import Description, describe_declared
+from lineage_gate.analysis.fields import in_their_fields, less_unused
 from lineage_gate.analysis.inference import infer_columns
 from lineage_gate.analysis.node_catalog import open_shape
 from lineage_gate.analysis.targets import is_default_target, with_patterns
@@ -82,7 +83,7 @@ class Assembly:
         carried += (edge for node, names in inferred.items() for edge in self._edges_to_unnamed(node, names))
         readers = self._readers()
         definitions = dict(sorted(self._definitions.items()))
-        diagnostics = {found for definition in definitions.values() for found in self._diagnostics(definition)}
+        diagnostics = {found for definition in definitions.values() for found in self._reported(definition)}
         diagnostics |= {*self._cycles(), *self._duplicated()}
         diagnosed = {diagnostic.node for diagnostic in diagnostics}
         nodes, locations = {}, {}
@@ -150,16 +151,28 @@ class Assembly:
             by_target[node] = tuple(sorted(edges.union(by_target.get(node, ())), key=Edge.sort_key))
         return tuple(chain.from_iterable(by_target[node] for node in sorted(by_target)))
 
+    def _reported(self, definition: Definition) -> Iterable[Diagnostic]:
+        found = list(self._diagnostics(definition))
+        has_list = found and any(member.is_listed for member in definition.members)
+        return less_unused(found, definition, self._read_fields) if has_list else found
+
+    @cached_property
+    def _read_fields(self) -> set[Place]:
+        views = (own.edges for node, own in self._summaries.items() if self._definitions[node].has_members)
+        return {Place(edge.source, edge.source_column) for edge in chain(self._edges_beside_sql, *views)}
+
     def _diagnostics(self, definition: Definition) -> Iterator[Diagnostic]:
-        for found in definition.problems:
+        for found in in_their_fields(definition) if definition.bi_tool else definition.problems:
             yield replace(found, node=definition.id, path=found.path or definition.path)
         summary = self._summaries.get(definition.id)
-
         for index, problem in summary.problems if summary else ():
             path, line = place_in(definition, definition.queries[index] if definition.sql else None, problem.offset)
             if problem.member:
                 path, line = definition.place_of(problem.member)
-            yield Diagnostic(problem.code, definition.id, problem.message, path, line, problem.subject, problem.broken)
+            found = Diagnostic(
+                problem.code, definition.id, problem.message, path, line, problem.subject, problem.broken
+            )
+            yield replace(found, member=problem.member) if definition.bi_tool else found
         for parent in {place.node for place in definition.reads}.difference(self._definitions):
             subject = name_of(parent)
             message = f"`{subject}` does not exist or is disabled. Restore it, or point this at something else."

@@ -85,7 +85,9 @@ def _join_seed(digests: Any, place: Any) -> SeedData:
 
 
 def dump_diagnostic(diagnostic: Diagnostic) -> dict[str, Any]:
-    return {key: value for key, value in asdict(diagnostic).items() if value or key not in ("subject", "broken")}
+    return {
+        key: value for key, value in asdict(diagnostic).items() if value or key not in ("subject", "broken", "member")
+    }
 
 
 _SQL = _StoredForm(_join_sql, lambda sql: sql.text, _marks)

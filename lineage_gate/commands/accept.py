@@ -16,7 +16,7 @@ from lineage_gate.commands.judging import (
     waivers_of,
     waivers_on_disk,
 )
-from lineage_gate.model import FailOn, Finding, FindingKey, InputError, Policy, name_of
+from lineage_gate.model import FailOn, Finding, FindingKey, InputError, LineageDiff, Policy, name_of
 from lineage_gate.model.rules import RULES
 from lineage_gate.policy import Coverage, Waiver, new_waiver
 from lineage_gate.project.options import DEFAULTS, Options
@@ -72,7 +72,7 @@ def accept_findings(
     waivers = [waiver for _, waiver in waivers_on_disk(sides)] if staged else waivers_of(sides)
     verdict = verdict_on(sides, sides.diff(query_logs, openlineage), waivers, fail_on, policy)
     candidates = [f for f in verdict.diff.findings if f.severity == "breaking" or verdict.fail_on == "any"]
-    chosen = [finding for finding in _named(candidates, only) if finding.accepted is None]
+    chosen = [finding for finding in _named(candidates, only, verdict.diff) if finding.accepted is None]
     refused, warnings = [], 0
     if not only:
         wanted = [finding for finding in chosen if verdict.fails(finding) or verdict.fail_on == "none"]
@@ -174,17 +174,17 @@ def _delete(file: Path) -> None:
         raise InputError(f"cannot be deleted: {error.strerror}", path=str(file), remedy=remedy) from error
 
 
-def _named(findings: list[Finding], references: Sequence[str]) -> list[Finding]:
+def _named(findings: list[Finding], references: Sequence[str], diff: LineageDiff) -> list[Finding]:
     for reference in references:
-        if not any(reference.lower() in _names(finding) for finding in findings):
-            known = {name_of(finding.node, finding.column) for finding in findings}
+        if not any(reference.lower() in _names(finding, diff) for finding in findings):
+            known = {diff.name_of(finding.node, finding.column) for finding in findings}
             remedy = suggest(reference, known) if known else "There is nothing to accept."
             raise InputError(f"no failing finding is about `{reference}`", remedy=remedy)
     wanted = {reference.lower() for reference in references}
-    return [finding for finding in findings if not wanted or wanted & _names(finding)]
+    return [finding for finding in findings if not wanted or wanted & _names(finding, diff)]
 
 
-def _names(finding: Finding) -> set[str]:
-    nodes = (finding.node, name_of(finding.node))
+def _names(finding: Finding, diff: LineageDiff) -> set[str]:
+    nodes = (finding.node, name_of(finding.node), diff.name_of(finding.node))
     columns = (f"{node}.{finding.column}" for node in nodes if finding.column is not None)
     return {name.lower() for name in (*nodes, *columns)}

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from lineage_gate.commands.idle_patterns import idle_patterns
 from lineage_gate.commands.production import production_problems
 from lineage_gate.model import REMAINDER, Diagnostic, Lineage, name_of
+from lineage_gate.model.wording import field_groups
 from lineage_gate.workspace import Project
 
 _REPORT_IT = "If the project runs as it is, please report this as a bug."
 _DECLARE = "Declare the tables' columns in source YAML or under `tables` in lineage-gate.yml, or pass --catalog."
 _SEE_MESSAGES = "Each message says what to do."
-_FIRST = ("not-production", "other-adapter", "unread-project")
+_FIRST = ("not-production", "other-adapter", "unread-project", "unread-file")
+_BROKEN_IN_BI = {
+    "unknown-column": "BI fields and charts that name a missing column or field",
+    "unknown-relation": "BI fields and charts that name a missing view, dataset or chart",
+}
+_MEND_IN_BI = "Point each at something that exists, or remove it. One that was broken before a change fails no check."
 _BY_CODE = {
     "parse-error": ("SQL that does not parse", f"Check that the dialect is right, and correct the SQL. {_REPORT_IT}"),
     "render-error": ("Templates that do not render", f"Correct the template, or set the vars it needs. {_REPORT_IT}"),
@@ -38,6 +45,7 @@ _BY_CODE = {
         "Edits to them are not checked. If production runs that adapter, set `dialect` in lineage-gate.yml.",
     ),
     "unread-project": ("Projects of tools that are not read", _SEE_MESSAGES),
+    "unread-file": ("BI files that cannot be read", "Correct the file. Until then, edits to it are not checked."),
     "python-model": ("Python models", "They are never run. Declare their columns in YAML, and `accept` edits to them."),
     "not-compiled": ("Models with no compiled SQL in the manifest", "Run `dbt compile`, or read the project's files."),
     "large-seed": ("Seeds with no checksum in the manifest", "Read the project's files instead."),
@@ -69,6 +77,10 @@ class Ailment:
         return self.remedy != _SEE_MESSAGES
 
     @property
+    def is_of_broken_fields(self) -> bool:
+        return self.remedy == _MEND_IN_BI
+
+    @property
     def nodes(self) -> list[str]:
         return sorted({diagnostic.node for diagnostic in self.diagnostics})
 
@@ -84,7 +96,7 @@ def examine(lineage: Lineage, project: Project | None = None) -> list[Ailment]:
     lacks_macro = {diagnostic.node for diagnostic in lineage.diagnostics if diagnostic.code == "unknown-macro"}
     # Another tool's models are no plain SQL, so mending them as such would not help.
     foreign = {part.path for part in (lineage.leftovers or {}).values() if not part.subject}
-    for diagnostic in (*of_config, *lineage.diagnostics):
+    for diagnostic in (*of_config, *_with_bi_names(lineage)):
         if diagnostic.node and diagnostic.path in foreign and diagnostic.path.endswith(".sql"):
             continue
         # A missing macro that writes a whole query leaves no SQL to parse, and only the macro needs a remedy.
@@ -101,6 +113,20 @@ def examine(lineage: Lineage, project: Project | None = None) -> list[Ailment]:
     return sorted(ailments, key=weight)
 
 
+def _with_bi_names(lineage: Lineage) -> Iterator[Diagnostic]:
+    """The diagnostics, where one in a BI file starts with its field or title, and a dimension group has only one."""
+    alike: dict[Diagnostic, dict[str, int]] = defaultdict(dict)
+    for found in lineage.diagnostics:
+        if (definition := lineage.definitions.get(found.node)) and definition.bi_tool:
+            alike[replace(found, member="")][found.member] = found.line
+        else:
+            yield found
+    for found, lines in alike.items():
+        for member, *_ in field_groups(lines):
+            name = name_of(found.node, member) if member else lineage.definitions[found.node].title
+            yield replace(found, member=member, message=f"{name}: {found.message}")
+
+
 def _causes(diagnostic: Diagnostic, lineage: Lineage) -> list[tuple[str, str]]:
     code, subject = diagnostic.code, diagnostic.subject
     if code == "missing-var" and subject.startswith("env "):
@@ -115,6 +141,8 @@ def _causes(diagnostic: Diagnostic, lineage: Lineage) -> list[tuple[str, str]]:
             return [(f"The package `{subject.rpartition('.')[0]}` is not installed", remedy)]
         return [(f"The macro `{subject}` is not known", f"Define it, or install its package. {_REPORT_IT}")]
     definition = lineage.definitions.get(diagnostic.node)
+    if code in _BROKEN_IN_BI and diagnostic.broken and definition and definition.bi_tool:
+        return [(_BROKEN_IN_BI[code], _MEND_IN_BI)]
     if code == "parse-error" and definition and definition.sql and not definition.dialect:
         remedy = "Correct the SQL, or set `dialect` in lineage-gate.yml."
         return [("SQL that the generic dialect does not parse", remedy)]

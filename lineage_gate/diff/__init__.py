@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
+from lineage_gate.diff.bi import with_bi_changes
 from lineage_gate.diff.blame import merged_by_origin
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.consumers import with_last_uses, with_owners
@@ -29,12 +30,15 @@ def diff_lineages(old: Lineage, new: Lineage, *, stated: tuple[Lineage, Lineage]
     sides = ledger.old, ledger.new
     causes = list(Walk(ledger).causes())
     causes += list(project_changes(*sides, causes))
+    causes = with_bi_changes(causes, *sides)
     causes += lost_targets(*sides)
     weigher = Weigher(ledger, causes)
     merged = merged_by_origin([(cause, weigher.finding(cause)) for cause in causes], *sides)
     findings = [with_owners(with_last_uses(finding, ledger.old), ledger.old) for finding in merged]
     findings = [_in_the_projects_words(finding, *sides) for finding in findings]
     findings.sort(key=lambda f: (f.severity != "breaking", f.path, f.line, f.node, f.column or "", f.rule, f.message))
+    # An error that keeps a file from being read may be the reason for the other findings.
+    findings.sort(key=lambda f: not (f.severity == "breaking" and f.path in ledger.new.unread_files))
     return LineageDiff(tuple(findings), *stated, _proven_targets(ledger, causes))
 
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from lineage_gate.diff.bi.groups import by_field_group
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.sameness import same_logic
 from lineage_gate.diff.side import DiffSide
@@ -20,8 +21,16 @@ _SEEN_IN_SQL = ("broken-reference", "column-changed", "column-removed", "column-
 
 
 def merged_by_origin(weighed: Iterable[tuple[Cause, Finding]], old: DiffSide, new: DiffSide) -> list[Finding]:
-    """Merges the findings of one expression in a CTE, then those of one macro or var, then those of one parent cube."""
-    return _by_parent_cube(_by_ingredient(_by_expression(weighed), old, new), new)
+    """Merges the findings of one expression in a CTE, one dimension group, one macro or var, and one parent cube."""
+    findings = map(_as_one_field, by_field_group(_by_expression(weighed), old, new))
+    return _by_parent_cube(_by_ingredient(findings, old, new), new)
+
+
+def _as_one_field(group: Sequence[Finding]) -> Finding:
+    if len(group) == 1:
+        return group[0]
+    note = f"The same goes for {some_of([str(finding.column) for finding in group[1:]], _MOST_NAMES)}."
+    return replace(_merged(group), notes=(*group[0].notes, note))
 
 
 def _by_expression(weighed: Iterable[tuple[Cause, Finding]]) -> Iterable[Finding]:
@@ -86,14 +95,19 @@ def _as_one(group: list[Finding], names: tuple[IngredientKey, ...], first_edit: 
 def _by_parent_cube(findings: Iterable[Finding], new: DiffSide) -> list[Finding]:
     """Merges each finding with its copies on the cubes that inherit the edit."""
     groups: dict[object, list[Finding]] = {}
-    for finding in sorted(findings, key=lambda own: len(_ancestry(own.node, new))):
+    for finding in sorted(findings, key=lambda own: (len(new.ancestry(own.node)), _is_inherited(own, new))):
+        if finding.node in new.bi_nodes and finding.column:
+            # The views that share a field have it from one line of one file.
+            place = finding.path, finding.line
+            groups.setdefault((finding.rule, finding.severity, finding.column, place), []).append(finding)
+            continue
         if not finding.node.startswith("cube."):
             groups[len(groups)] = [finding]
             continue
         texts = (finding.before, finding.after) if finding.column else (finding.message,)
         own_name = re.compile(rf"(?<![\w.]){re.escape(name_of(finding.node))}\b")
         edit = (finding.rule, finding.severity, finding.column, *(own_name.sub("", text or "") for text in texts))
-        origin = next((key for node in _ancestry(finding.node, new) if (key := (node, edit)) in groups), None)
+        origin = next((key for node in new.ancestry(finding.node) if (key := (node, edit)) in groups), None)
         if origin:
             groups[origin].append(finding)
         else:
@@ -101,12 +115,8 @@ def _by_parent_cube(findings: Iterable[Finding], new: DiffSide) -> list[Finding]
     return list(map(_merged, groups.values()))
 
 
-def _ancestry(node: str, side: DiffSide) -> list[str]:
-    """The cubes that it extends, nearest first."""
-    found: list[str] = []
-    while node in side and (node := f"cube.{side.definition(node).extends}") in side and node not in found:
-        found.append(node)
-    return found
+def _is_inherited(finding: Finding, side: DiffSide) -> bool:
+    return finding.node in side.bi_nodes and side.definition(finding.node).path != finding.path
 
 
 def _merged(group: Sequence[Finding]) -> Finding:
@@ -124,5 +134,6 @@ def _merged(group: Sequence[Finding]) -> Finding:
         impact=tuple(sorted(impact, key=lambda place: (place.node, place.column or ""))),
         digest=digest(*sorted(part.digest for part in parts)),
         parts=parts,
+        breaks=tuple(dict.fromkeys(place for finding in group for place in finding.breaks)),
         grade=shared_grade({finding.grade for finding in group}),
     )

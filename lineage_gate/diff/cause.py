@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from lineage_gate.model import Grade
+from lineage_gate.model import Grade, Place
 from lineage_gate.model.rules import RULES
 
 
@@ -32,6 +32,8 @@ class Cause:
     """What was edited, or digests of it, where no node's own edit shows that. It is the cause's identity."""
     grade: Grade | None = None
     """Where it is known more exactly than its rule says."""
+    breaks: tuple[Place, ...] = ()
+    """The BI fields, views and charts that name something missing because of it."""
 
     @property
     def may_break(self) -> bool:

@@ -6,6 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
+from lineage_gate.diff.bi.content import content_changes
 from lineage_gate.diff.building.casts import unless_widened
 from lineage_gate.diff.building.seeds import seed_changes
 from lineage_gate.diff.building.settings import setting_changes
@@ -23,6 +24,9 @@ _MOST_NAMED = 3
 
 def declared_changes(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cause]:
     before, after = old.definition(node), new.definition(node)
+    if after.bi_tool and before.bi_tool and after.kind == "exposure":
+        yield from content_changes(node, old, new)
+        return
     place = new.place(node)
     if not (before.implicit or after.implicit):
         one, other = old.node(node).settings, new.node(node).settings

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
+from lineage_gate.diff.bi.reach import still_reached, with_their_users
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.edge_changes import edge_changes
 from lineage_gate.diff.identity import Identities
@@ -24,6 +25,10 @@ class Weigher:
 
     def finding(self, cause: Cause) -> Finding:
         impact, is_breaking, note = self._reach(cause) if cause.may_break else ([], False, "")
+        breaks = with_their_users(cause.breaks, self._ledger.new)
+        if breaks:
+            reached = {*impact, *breaks} - {Place(cause.node, cause.column)}
+            impact, is_breaking = sorted(reached, key=lambda place: (place.node, place.column or "")), True
         notes = cause.notes if is_breaking or not note else (*cause.notes, note)
         return Finding(
             rule=cause.rule,
@@ -38,6 +43,7 @@ class Weigher:
             before=cause.before,
             after=cause.after,
             notes=notes,
+            breaks=breaks,
             digest=self._identities.of(cause),
             grade=(cause.grade or RULES[cause.rule].grade) if cause.may_break else None,
         )
@@ -47,21 +53,24 @@ class Weigher:
         old = self._ledger.old
         if cause.reaches is not None:
             starts = [place for node in cause.reaches if node in old for place in self._places(node, cause.columns)]
-            below = self._graph.impact(starts)
+            below = [place for place in self._graph.impact(starts) if not old.is_idle(place)]
             is_felt = ANY_NODE in cause.reaches or any(map(self._is_in_target, starts))
             impact = sorted([*starts, *below], key=lambda place: (place.node, place.column or ""))
             return impact, is_felt or any(map(self._is_consumed, below)), "It reaches nothing that is consumed."
         start = self._start(cause)
-        impact = self._graph.impact([start], self._ledger.is_proven)
+        impact = self._impact(start, self._ledger.is_proven)
         is_breaking = RULES[cause.rule].breaking == "always" or self._is_felt(cause, start, impact)
         return impact, is_breaking, "" if is_breaking else self._why_unfelt(start, impact)
 
     def _why_unfelt(self, start: Place, impact: list[Place]) -> str:
         if any(is_taken_out(self._ledger.old, place) for place in impact):
             return "What it reaches is taken out under `targets`."
-        if any(self._graph.edges_from(start)):
+        if self._ledger.old.is_read(start):
             return "Everything that read it is proven unchanged or gone."
         return "Nothing in this project reads it."
+
+    def _impact(self, start: Place, stops_at: Callable[[Place], bool]) -> list[Place]:
+        return still_reached([start], self._graph.impact([start], stops_at), self._ledger.old, self._ledger.new)
 
     def _places(self, node: str, columns: Collection[str]) -> set[Place]:
         """Those of the columns that the node has. With none, all of it."""
@@ -80,7 +89,7 @@ class Weigher:
             return True
         if RULES[cause.rule].is_removal:
             # What was removed on purpose further down has a finding of its own.
-            impact = self._graph.impact([start], lambda p: self._ledger.is_proven(p) or self._was_removed(p))
+            impact = self._impact(start, lambda p: self._ledger.is_proven(p) or self._was_removed(p))
         return any(map(self._is_consumed, impact))
 
     def _is_consumed(self, place: Place) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from lineage_gate.analysis import NodeCatalog, has_sql
-from lineage_gate.model import Build, Definition, Diagnostic, Graph, Lineage, Node, Shape
+from lineage_gate.model import Build, Definition, Diagnostic, Graph, Lineage, Member, Node, Place, Shape
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.sql import Plan, Unanalysable, plan_definition
 
@@ -29,6 +29,9 @@ class DiffSide:
             self._diagnostics[diagnostic.node].append(diagnostic)
         self._plans: dict[str, list[Plan]] = {}
         self._shapes: dict[str, Shape] = {}
+        self._members: dict[str, dict[str, Member]] = {}
+        self.bi_nodes = {node for node, definition in lineage.definitions.items() if definition.bi_tool}
+        self.unread_files = {found.path: found for found in stated.diagnostics if found.code == "unread-file"}
 
     def __contains__(self, node: str) -> bool:
         return node in self.ids
@@ -46,6 +49,42 @@ class DiffSide:
 
     def definition(self, node: str) -> Definition:
         return self._lineage.definitions[node]
+
+    def has(self, place: Place) -> bool:
+        """Whether the node is there, and lists the column."""
+        if place.node not in self or place.column is None:
+            return place.node in self
+        return bool(
+            self.member(place) or ((column := self.node(place.node).column(place.column)) and not column.inferred)
+        )
+
+    def member(self, place: Place) -> Member | None:
+        if place.node not in self._members:
+            members = self.definition(place.node).members if place.node in self else ()
+            self._members[place.node] = {member.name.lower(): member for member in members}
+        return self._members[place.node].get((place.column or "").lower())
+
+    def is_listed(self, place: Place) -> bool:
+        """Whether it is a column that a dataset only lists or, with no column, a dataset of nothing else."""
+        if place.node not in self.bi_nodes:
+            return False
+        members = [self.member(place)] if place.column else self.definition(place.node).members
+        return bool(members) and all(member and member.is_listed for member in members)
+
+    def is_idle(self, place: Place) -> bool:
+        """Whether it is only listed, and nothing uses it."""
+        return self.is_listed(place) and not any(self.graph.edges_from(place))
+
+    def is_read(self, place: Place) -> bool:
+        """Whether anything reads it. A dataset that only lists it does not."""
+        return not all(self.is_idle(Place(edge.target, edge.target_column)) for edge in self.graph.edges_from(place))
+
+    def ancestry(self, node: str) -> list[str]:
+        """The cubes that it extends, nearest first."""
+        found: list[str] = []
+        while node in self and (node := f"cube.{self.definition(node).extends}") in self and node not in found:
+            found.append(node)
+        return found
 
     def build(self, node: str) -> Build:
         """An empty one for a node that has none."""

@@ -16,6 +16,9 @@ _MOST_NOTES = 5
 
 
 def newly_broken(node: str, old: DiffSide, new: DiffSide) -> Cause | None:
+    """The cause for a node that can no longer run. BI fields and charts are judged one by one, in `diff.bi`."""
+    if node in new.bi_nodes:
+        return None
     known = {(found.code, found.subject.lower()) for found in old.diagnostics(node)}
     fresh = [f for f in new.diagnostics(node) if f.broken and (f.code, f.subject.lower()) not in known]
     if not fresh:

@@ -25,18 +25,20 @@ def impact_json(view: LineageView, subject: Subject, releases: Releases) -> Json
         columns.setdefault(place.node, []).append(place.column)
     groups: dict[str, list[Json]] = {group: [] for group in _GROUPS}
     for node_id, names in columns.items():
-        for group, entry in _entries(nodes[node_id], names, [*subject.places, *reached]):
+        for group, entry in _entries(view, nodes[node_id], names, [*subject.places, *reached]):
             groups[group].append(entry)
     affected = {place.node for place in (*subject.places, *reached)}
     published = {node for node in affected if nodes[node].kind == "metric" or nodes[node].target}
     for release in releases.holding(published):
         groups["releases"].append({"name": release.tag, "holds": sorted(release.nodes), "problem": release.problem})
     owners = {entry["owner"] for group in groups.values() for entry in group if entry.get("owner")}
-    gaps = [nodes[node].name for node in sorted(affected) if nodes[node].analysis != "complete"]
+    gaps = [view.name_of(Place(node, None)) for node in view.with_gaps([*subject.places, *reached])]
     return {"root": subject_json(view, subject), **groups, "owners": sorted(owners), "not_fully_analysed": gaps}
 
 
-def _entries(node: Node, names: list[str | None], changed: list[Place]) -> Iterator[tuple[str, Json]]:
+def _entries(
+    view: LineageView, node: Node, names: list[str | None], changed: list[Place]
+) -> Iterator[tuple[str, Json]]:
     entry: Json = {"id": node.id, "name": node.name, "owner": node.about.get("owner")}
     if node.kind == "metric":
         yield "metrics", entry
@@ -46,6 +48,7 @@ def _entries(node: Node, names: list[str | None], changed: list[Place]) -> Itera
                 group = "measures" if column.role == "measure" else "dimensions"
                 yield group, entry | {"name": f"{node.name}.{column.name}"}
     elif node.kind == "exposure":
+        entry |= {"label": node.about.get("label") or node.name, "tool": view.tool_of(node.id) or None}
         entry |= {key: node.about.get(key) for key in ("type", "url", "last_used")}
         # A user's last query of these columns matters here, not their last query of anything.
         if node.uses:
@@ -63,11 +66,14 @@ def impact_text(impact: Json, subject: Subject) -> str:
         for group, entries in groups.items()
         if (number := sum(not entry.get("problem") for entry in entries))
     ]
-    lines = [f"A change to {subject.name} reaches {', '.join(counts) or 'nothing else'}."]
+    lines = [
+        f"A change to {impact['root'].get('label') or subject.name} reaches {', '.join(counts) or 'nothing else'}."
+    ]
     for group, entries in groups.items():
-        width = min(max(len(entry["name"]) for entry in entries), 48)
+        rows = [(entry["label"] if entry.get("tool") else entry["name"], "; ".join(_facts(entry))) for entry in entries]
+        width = min(max(len(name) for name, _ in rows), 48)
         lines += ["", group.capitalize()]
-        lines += [f"  {entry['name']:<{width}}  {'; '.join(_facts(entry))}".rstrip() for entry in entries]
+        lines += [f"  {name:<{width}}  {facts}".rstrip() for name, facts in rows]
     if impact["owners"]:
         lines += ["", f"Owners: {', '.join(impact['owners'])}"]
     if gaps := gaps_line(impact["not_fully_analysed"]):
@@ -82,6 +88,7 @@ def _facts(entry: Json) -> Iterator[str]:
         yield some_of([name_of(node) for node in entry["holds"]], 4)
     wording = {
         "type": "{}",
+        "tool": "in {}",
         "job": "written by {}",
         "owner": "owner {}",
         "last_used": "last used {}",

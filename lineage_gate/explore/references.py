@@ -70,7 +70,7 @@ class References:
             if prefix.lower() == "domain":
                 return self._domain(rest, text)
             places = self._prefixed(prefix.lower(), rest.split("/"))
-        if not places:
+        if not (places := places or self._titled(text)):
             kept = {"column": 3, "table": 2, "entity": 1, "metric": 1}.get(prefix.lower())
             raise UnknownReference(text, self._nearest(".".join(rest.split("/")[-kept:]) if kept else text))
         return Subject((places[0],), others=tuple(places[1:]))
@@ -101,6 +101,16 @@ class References:
     def _dotted(self, text: str) -> list[Place]:
         places = (_place(node, column) for node, column in self._splits(text))
         return list(dict.fromkeys(filter(None, places)))
+
+    @cached_property
+    def _titles(self) -> list[tuple[str, str]]:
+        exposures = (node for node in self._lineage.nodes.values() if node.kind == "exposure")
+        return [(title, node.id) for node in exposures if (title := node.about.get("label"))]
+
+    def _titled(self, text: str) -> list[Place]:
+        """The charts, dashboards and other exposures with this title. Those with the same capitals come first."""
+        found = [(title != text, node) for title, node in self._titles if title.lower().split() == text.lower().split()]
+        return [Place(node, None) for _, node in sorted(found)]
 
     def _prefixed(self, prefix: str, parts: list[str]) -> list[Place]:
         if prefix in ("entity", "metric"):
@@ -148,7 +158,8 @@ class References:
         text = text[:300]
         kind, _, rest = text.partition(".")
         text = rest if kind.lower() in _KIND_ORDER and rest else text
-        return self._near_columns(text) or _near_names(text, self._lineage.nodes.values())
+        titles = _closest(text, dict(self._titles)) if " " in text else []
+        return self._near_columns(text) or titles or _near_names(text, self._lineage.nodes.values())
 
     def _near_columns(self, text: str) -> list[str]:
         """Suggestions for a text that starts with the name of a node, from that node's columns."""

@@ -11,7 +11,7 @@ from lineage_gate.consumers.additions import with_consumers
 from lineage_gate.consumers.jobs import with_events
 from lineage_gate.consumers.openlineage import Event
 from lineage_gate.consumers.quality import Check, asserted_checks
-from lineage_gate.explore.references import References
+from lineage_gate.explore.references import References, label
 from lineage_gate.explore.steps import Steps
 from lineage_gate.model import Lineage, Node, Place
 
@@ -45,6 +45,29 @@ class LineageView:
         """The test with its place in the lineage. A test of a column that is not listed counts for the table."""
         column = self.lineage.nodes[check.place.node].column(check.place.column or "")
         return check._replace(place=Place(check.place.node, column.name if column else None))
+
+    def tool_of(self, node: str) -> str:
+        """The BI tool that defines the node, if any."""
+        return self.lineage.definitions[node].bi_tool if node in self.lineage.definitions else ""
+
+    def name_of(self, place: Place) -> str:
+        """What people call the place. For a chart or dashboard that is its title."""
+        is_titled = self.tool_of(place.node) and not place.column
+        return self.lineage.definitions[place.node].title if is_titled else label(place)
+
+    def kind_of(self, node: Node, column: str | None = None) -> str:
+        """Such as `model`, `cube`, `Looker field` or `Looker dashboard`."""
+        if not (tool := self.tool_of(node.id)):
+            return node.kind
+        return f"{tool} {'field' if column else self.lineage.definitions[node.id].noun}"
+
+    def with_gaps(self, places: Iterable[Place]) -> list[str]:
+        """The places' nodes that are not fully analysed. A gap in another field of a BI view does not count."""
+        wanted = set(places)
+        nodes = {place.node for place in wanted if self.lineage.nodes[place.node].analysis != "complete"}
+        gaps = (gap for gap in self.lineage.diagnostics if gap.node in nodes)
+        telling = {gap.node for gap in gaps if not gap.member or (gap.node, gap.member) in wanted}
+        return sorted(node for node in nodes if node in telling or not self.tool_of(node))
 
     @cached_property
     def references(self) -> References:

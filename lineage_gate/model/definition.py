@@ -32,6 +32,7 @@ INCREMENTAL_RUN = "is_incremental"
 """The question, among a variant's `answers`, of whether the run is an incremental one."""
 LATEST = "dbt_ref.latest"
 """In `relations`, it starts the name of a dbt model's version that is read because it is the latest."""
+_VIEW_NOUNS = {"Superset": "dataset", "Lightdash": "table"}
 _VERSION = re.compile(r"(model\..+)\.v[\w.]+")
 
 
@@ -94,6 +95,11 @@ class Member:
     """The file that `line` is in. Empty for its definition's own."""
     key_paths: Mapping[str, str] = field(default_factory=dict, compare=False)
     """The files of the keys that are in another than `path`, as when a LookML refinement sets them."""
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether it is there only for charts to use, so that it is no consumer by itself."""
+        return bool(self.settings.get("listed"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -247,6 +253,16 @@ class Definition:
     @property
     def id(self) -> str:
         return f"{self.kind}.{self.name}"
+
+    @property
+    def title(self) -> str:
+        """What people call it: the title of a BI tool's chart or dashboard, and otherwise its name."""
+        return (self.bi_tool and self.kind == "exposure" and self.labels.get("label")) or self.name
+
+    @property
+    def noun(self) -> str:
+        """Its kind in the words of its BI tool, if it has one, such as `dataset` or `dashboard`."""
+        return (self.labels.get("type") or _VIEW_NOUNS.get(self.bi_tool, "view")) if self.bi_tool else self.kind
 
     @property
     def about(self) -> dict[str, str]:

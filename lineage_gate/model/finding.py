@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from lineage_gate.model.definition import Place
-from lineage_gate.model.lineage import Edge, Lineage
+from lineage_gate.model.definition import Definition, Place
+from lineage_gate.model.lineage import Edge, Lineage, name_of
 from lineage_gate.model.wording import counted
 
 Severity = Literal["breaking", "non-breaking"]
@@ -75,6 +75,8 @@ class Finding:
     """The macro or var whose edit caused it in nodes that were not edited, such as `macro to_cents`."""
     effects: tuple[Finding, ...] = field(default=(), compare=False, repr=False)
     """With an origin, each change as it is in its own node."""
+    breaks: tuple[Place, ...] = ()
+    """The BI fields, charts and dashboards that can no longer run. Those that name what is missing come first."""
 
     @property
     def heading(self) -> str:
@@ -107,6 +109,7 @@ class Finding:
             "line": self.line,
             "edges": [change.edge._asdict() | {"change": change.change} for change in self.edges],
             "impact": [place._asdict() for place in self.impact],
+            "breaks": [place._asdict() for place in self.breaks],
             "before": self.before,
             "after": self.after,
             "notes": list(self.notes),
@@ -135,9 +138,38 @@ class LineageDiff:
         """The breaking findings that no waiver covers."""
         return tuple(f for f in self.findings if f.severity == "breaking" and f.accepted is None)
 
+    def definition(self, node: str) -> Definition | None:
+        """The node as the new side has it, or else the old one."""
+        return self.new.definitions.get(node) or self.old.definitions.get(node)
+
+    def is_bi(self, node: str) -> bool:
+        return bool((definition := self.definition(node)) and definition.bi_tool)
+
+    def name_of(self, node: str, column: str | None = None) -> str:
+        """What people call the place. For a chart or dashboard that is its title."""
+        definition = self.definition(node)
+        return definition.title if definition and definition.bi_tool and not column else name_of(node, column)
+
+    def _in_bi_tools(self, finding: Finding) -> dict[str, Any]:
+        """The fields and the titles of what the finding is in or reaches."""
+        own = [Place(finding.node, finding.column), *finding.impact]
+        reached = [(place, found) for place in own if (found := self.definition(place.node)) and found.bi_tool]
+        fields = (
+            name_of(place.node, member.name)
+            for place, view in reached
+            for member in view.members
+            if place.column in (None, member.name) and member.role != "join" and (place.column or not member.is_listed)
+        )
+        charts = {
+            chart.id: {"id": chart.id, "label": chart.title, "type": chart.noun, "tool": chart.bi_tool}
+            for _, chart in reached
+            if chart.kind == "exposure"
+        }
+        return {"fields": list(dict.fromkeys(fields)), "charts": list(charts.values())}
+
     def to_dict(self) -> dict[str, Any]:
         return {
-            "findings": [finding.to_dict() for finding in self.findings],
+            "findings": [finding.to_dict() | self._in_bi_tools(finding) for finding in self.findings],
             "summary": {
                 "total": len(self.findings),
                 "breaking": len(self.breaking),

@@ -21,6 +21,8 @@ class Diagnostic:
     line: int = 1
     subject: str = ""
     broken: bool = False
+    member: str = ""
+    """The field of a BI view that it is in. Empty if it concerns all of the node."""
 
 
 class InputError(Exception):

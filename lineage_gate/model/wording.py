@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from lineage_gate.model.definition import UNKNOWN_PREFIX
 
@@ -37,6 +37,36 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def some_of(names: Sequence[str], limit: int) -> str:
     shown = ", ".join(names[:limit])
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit} more"
+
+
+def are_of_one_group(one: str, other: str) -> bool:
+    """Whether two fields on one line may be of a dimension group, as `created_date` and `created_week` are.
+
+    A group of durations has its name last, as in `days_open`.
+    """
+    first, second = one.split("_"), other.split("_")
+    return bool(one and other) and (first[0] == second[0] or first[-1] == second[-1])
+
+
+def first_of_group(names: Sequence[str]) -> str:
+    """The field that stands for its dimension group."""
+    return min(names, key=lambda name: (not name.endswith("_date"), len(name), name))
+
+
+def field_groups(lines: Mapping[str, int]) -> list[list[str]]:
+    """A view's fields, given with their lines, by dimension group. The field that stands for each comes first.
+
+    >>> field_groups({"created_raw": 3, "created_date": 3, "total": 3, "created_by": 9})
+    [['created_date', 'created_raw'], ['total'], ['created_by']]
+    """
+    by_line: dict[int, list[list[str]]] = {}
+    for name, line in lines.items():
+        groups = by_line.setdefault(line, [])
+        if group := next((own for own in groups if line and are_of_one_group(own[0], name)), None):
+            group.append(name)
+        else:
+            groups.append([name])
+    return [list(dict.fromkeys([first_of_group(own), *own])) for groups in by_line.values() for own in groups]
 
 
 def readable(text: str) -> str:

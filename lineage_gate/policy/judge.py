@@ -26,6 +26,9 @@ def judge(diff: LineageDiff, config: Config, waivers: Iterable[Waiver]) -> Verdi
     def judged(finding: Finding) -> Finding:
         finding = replace(finding, owners=_single_owners(finding.owners, config.owners))
         severity = config.rules.get(finding.rule, finding.severity)
+        if finding.breaks and severity != "breaking":
+            # A removal also stands for the references that it breaks.
+            severity = config.rules.get("broken-reference", finding.severity)
         because = blocking.reason(finding) if (fail_on, severity) == ("breaking", "breaking") else None
         because = "`fail_on` is `any`" if fail_on == "any" else because
         return coverage.applied(replace(finding, severity=severity, because=because))

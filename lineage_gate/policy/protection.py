@@ -43,7 +43,7 @@ class Protection:
     def _on(self, side: Lineage, place: Place) -> Iterator[Protected]:
         if not (definition := side.definitions.get(place.node)):
             return
-        name = f"{definition.kind} {definition.name}"
+        name = f"{definition.noun} {definition.title}"
         if definition.kind == "metric":
             yield Protected(place.node, name, is_singled_out=False)
         if definition.protection:
@@ -53,5 +53,9 @@ class Protection:
         for column in columns:
             if pattern := self._patterns.picking(as_stated, column):
                 own = place.node if self._patterns.picking(as_stated) else f"{place.node}.{column}"
-                picked = name if definition.kind == "metric" else name_of(place.node, column)
+                picked = (
+                    name
+                    if definition.kind == "metric" or definition.title != definition.name
+                    else name_of(place.node, column)
+                )
                 yield Protected(own, f"{picked}, which `protect` matches with `{pattern}`")

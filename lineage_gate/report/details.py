@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from lineage_gate.model import Edge, Finding, Verdict, digest, name_of
+from lineage_gate.model import Edge, Finding, LineageDiff, Verdict, digest, name_of
 from lineage_gate.model.wording import counted, readable
+from lineage_gate.report.bi import hits
 from lineage_gate.report.context import ReportContext
 from lineage_gate.report.entries import effects_shown
 from lineage_gate.report.reach import plain_sentence, reach_line
@@ -23,7 +24,8 @@ def detail_lines(verdict: Verdict, finding: Finding) -> list[str]:
         lines.append(f"grade {grade}: {GRADE_MEANINGS[grade]}")
     effects, others = effects_shown(finding)
     lines += [f"- {own.path}:{own.line}: {own.message}" for own in effects] + [f"- {others}"] * bool(others)
-    lines += edge_lines(finding) if len(finding.effects) < 2 else []
+    lines += [hit.line() for hit in hits(finding, diff)]
+    lines += edge_lines(finding, diff)
     if reach := reach_line(finding, diff):
         lines.append(reach)
     if words := plain_sentence(finding, diff):
@@ -48,8 +50,10 @@ def whole_path(finding: Finding, context: ReportContext) -> str:
     return context.repository_path(finding.path or ".")
 
 
-def edge_lines(finding: Finding) -> list[str]:
+def edge_lines(finding: Finding, diff: LineageDiff) -> list[str]:
     """Edges that came or went and that the message does not name. A changed edge adds nothing to the message."""
+    if finding.effects[1:] or diff.is_bi(finding.node):
+        return []
     lines = [f"{change} edge {_edge_text(edge)}" for edge, change in finding.edges if change != "changed"]
     message = f"{finding.message}:"
     lines = [line for line in dict.fromkeys(lines) if f"{line}:" not in message]

@@ -41,6 +41,7 @@ def _as_one(group: Sequence[Finding]) -> Finding:
         first,
         effects=tuple(effect for one in group for effect in one.effects),
         impact=tuple(impact - {Place(first.node, first.column)}),
+        breaks=tuple(dict.fromkeys(place for one in group for place in one.breaks)),
         edges=tuple(edge for one in group for edge in one.edges),
         notes=tuple(dict.fromkeys(note for one in group for note in one.notes)),
         grade=shared_grade({one.grade for one in group}),

@@ -1,6 +1,6 @@
 """GitHub's workflow commands, which put each finding on its line of the pull request."""
 
-from lineage_gate.model import Finding, Verdict, name_of
+from lineage_gate.model import Finding, Verdict
 from lineage_gate.model.wording import readable
 from lineage_gate.report.context import ReportContext
 from lineage_gate.report.details import detail_lines
@@ -31,7 +31,7 @@ def _annotation(finding: Finding, verdict: Verdict, context: ReportContext) -> s
     path = context.repository_path(finding.path)
     place = {"file": path, "line": str(max(finding.line, 1))} if path else {}
     lines = [headline(verdict, finding), *detail_lines(verdict, finding)]
-    subject = finding.origin or readable(name_of(finding.node, finding.column))
+    subject = finding.origin or readable(verdict.diff.name_of(finding.node, finding.column))
     return workflow_command(
         "error" if is_error(verdict, finding) and not context.overridden else "warning",
         "\n".join(safe_line(line) for line in lines),

@@ -52,12 +52,13 @@ def reached_by(finding: Finding, diff: LineageDiff) -> list[ReachedNode]:
 
 def together(findings: Sequence[Finding]) -> Finding:
     """The first finding, with the impact of all."""
-    return replace(findings[0], impact=tuple({place for finding in findings for place in finding.impact}))
+    impact = tuple({place for finding in findings for place in finding.impact})
+    return replace(findings[0], impact=impact, breaks=tuple(place for own in findings for place in own.breaks))
 
 
 def reach_line(finding: Finding, diff: LineageDiff) -> str | None:
     """For example `reaches metric revenue, exposure board (Finance), 3 columns in 2 models`."""
-    reached = reached_by(finding, diff)
+    reached = [one for one in reached_by(finding, diff) if not diff.is_bi(one.node)]
     tables = [one for one in reached if not one.is_consumer]
     parts = [*_consumer_phrases(reached), *_table_phrases(tables)]
     names = "" if len(tables) < len(reached) else _some_names(tables)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from lineage_gate.model import Finding, Grade, Lineage, LineageDiff, Verdict, name_of
+from lineage_gate.model import Diagnostic, Finding, Grade, LineageDiff, Place, Verdict, name_of
 from lineage_gate.model.rules import RULES
 from lineage_gate.model.wording import counted, some_of
 
 MESSAGE_LIMIT = 600
+_MOST_UNREAD = 3
 GRADE_MEANINGS: dict[Grade, str] = {
     "structure": "a table, column, type, reference or contract is not what it was",
     "unknown": "its effect could not be analysed",
@@ -108,7 +109,8 @@ def can_be_accepted(verdict: Verdict) -> bool:
 
 
 def slips_line(verdict: Verdict) -> str | None:
-    names = {name_of(own.node) for own in verdict.diff.findings if verdict.fails(own) and RULES[own.rule].is_slip}
+    slips = (own for own in verdict.diff.findings if verdict.fails(own) and RULES[own.rule].is_slip)
+    names = {verdict.diff.name_of(own.node) for own in slips}
     advice = "`accept` refuses a broken reference unless `--only` names its node"
     return f"Fix what is broken in {some_of(sorted(names), 3)}: {advice}." if names else None
 
@@ -120,9 +122,31 @@ def proven_line(diff: LineageDiff) -> str | None:
     return f"Proven unchanged: the rows and columns of {counted(len(diff.proven), 'target')} ({names})."
 
 
-def nodes_with_gaps(lineage: Lineage) -> list[str]:
+def gaps_of(diff: LineageDiff) -> list[Diagnostic]:
+    """The diagnostics that a report mentions, with unreadable files first.
+
+    BI projects have many old ones, so only those count that leave open what a finding reaches.
+    """
+    reached = {
+        place
+        for own in diff.findings
+        if own.severity == "breaking"
+        for place in (Place(own.node, own.column), *own.impact)
+    }
+    nodes = {place.node for place in reached}
+
+    def is_telling(gap: Diagnostic) -> bool:
+        if gap.member:
+            return not gap.broken and Place(gap.node, gap.member) in reached
+        return gap.node in nodes and (not gap.broken or diff.new.nodes[gap.node].analysis == "opaque")
+
+    gaps = (gap for gap in diff.new.diagnostics if not diff.is_bi(gap.node) or is_telling(gap))
+    return sorted(gaps, key=lambda gap: gap.code != "unread-file")
+
+
+def nodes_with_gaps(gaps: Iterable[Diagnostic], diff: LineageDiff) -> list[str]:
     """Names, or the path where a diagnostic belongs to no node."""
-    return sorted({name_of(gap.node) or gap.node or gap.path for gap in lineage.diagnostics})
+    return sorted({diff.name_of(gap.node) or gap.node or gap.path for gap in gaps})
 
 
 def gaps_line(names: Sequence[str]) -> str | None:
@@ -131,4 +155,8 @@ def gaps_line(names: Sequence[str]) -> str | None:
 
 def remarks(diff: LineageDiff) -> list[str]:
     """What a report says about the diff as a whole, ahead of its closing line."""
-    return [line for line in (proven_line(diff), gaps_line(nodes_with_gaps(diff.new))) if line]
+    gaps, told = gaps_of(diff), {finding.path for finding in diff.findings if finding.rule == "edit-unchecked"}
+    unread = [gap for gap in gaps if gap.code == "unread-file" and gap.path not in told][:_MOST_UNREAD]
+    errors = [shortened(f"Not read: {gap.path}:{gap.line}: {gap.message}", MESSAGE_LIMIT) for gap in unread]
+    others = [gap for gap in gaps if gap not in unread and not (gap.code == "unread-file" and gap.path in told)]
+    return [line for line in (proven_line(diff), *errors, gaps_line(nodes_with_gaps(others, diff))) if line]

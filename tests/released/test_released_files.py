@@ -78,7 +78,10 @@ def rows(database):
 def test_the_server_answers_from_the_database_as_the_release_did(released, database):
     expected, before = json.loads((released / "impact.json").read_text("utf-8")), rows(database)
     with client_for(released / "shop") as client:
-        assert {asset: client.get(f"{API}/impact", params={"asset": asset}).json() for asset in expected} == expected
+        found = {asset: client.get(f"{API}/impact", params={"asset": asset}).json() for asset in expected}
+    for consumer in (own for impact in found.values() for own in impact["consumers"]):
+        del consumer["label"], consumer["tool"]
+    assert found == expected
     assert rows(database) == before
 
 

@@ -7,7 +7,7 @@ from lineage_gate.model import Place
 
 
 def is_in_target(side: DiffSide, place: Place) -> bool:
-    return (side.stated(place.node) or side.node(place.node)).is_target_at(place.column)
+    return (side.stated(place.node) or side.node(place.node)).is_target_at(place.column) and not side.is_listed(place)
 
 
 def is_taken_out(side: DiffSide, place: Place) -> bool:
@@ -23,5 +23,5 @@ def is_consumed(side: DiffSide, place: Place, *, is_gone: bool = False) -> bool:
     """Whether it is in a target or an exposure, or stays and has no readers, so that it is read from outside."""
     if is_in_target(side, place):
         return True
-    is_last = not (is_gone or any(side.graph.edges_from(place)))
+    is_last = not (is_gone or side.is_read(place) or side.is_listed(place))
     return (is_last or side.node(place.node).kind == "exposure") and not is_taken_out(side, place)

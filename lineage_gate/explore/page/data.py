@@ -7,17 +7,18 @@ from collections import defaultdict
 from lineage_gate.explore.steps import source_of, target_of
 from lineage_gate.explore.trace.as_json import Json
 from lineage_gate.explore.view import LineageView
-from lineage_gate.model import Column, Edge, Finding, Lineage, LineageDiff, Node, Place
+from lineage_gate.model import Column, Diagnostic, Edge, Finding, Lineage, LineageDiff, Node, Place
 from lineage_gate.model.wording import readable
+from lineage_gate.report.bi import hits
 from lineage_gate.report.wording import width
 
 
 def page_data(view: LineageView, diff: LineageDiff | None) -> Json:
     lineage = view.lineage
     changes = _Changes(diff)
-    problems: dict[str, list[str]] = defaultdict(list)
+    problems: dict[str, list[Diagnostic]] = defaultdict(list)
     for diagnostic in lineage.diagnostics:
-        problems[diagnostic.node].append(readable(diagnostic.message))
+        problems[diagnostic.node].append(diagnostic)
     numbers = {node: index for index, node in enumerate(lineage.nodes)}
     # A metric is drawn as one thing, so its only column stands for the node.
     columns = {
@@ -53,7 +54,7 @@ def page_data(view: LineageView, diff: LineageDiff | None) -> Json:
         ],
         "findings": diff
         and [
-            _finding(one) | {"at": spot(one.node, one.column) if one.node in numbers else None}
+            _finding(one, diff) | {"at": spot(one.node, one.column) if one.node in numbers else None}
             for one in sorted(diff.findings, key=lambda one: (one.severity == "breaking", width(one)), reverse=True)
         ],
     }
@@ -63,20 +64,24 @@ def _filled(**values: object) -> Json:
     return {key: value for key, value in values.items() if value}
 
 
-def _node(view: LineageView, node: Node, changes: _Changes, problems: list[str]) -> Json:
+def _node(view: LineageView, node: Node, changes: _Changes, problems: list[Diagnostic]) -> Json:
     location = view.lineage.locations[node.id]
+    in_fields = {found.member: readable(found.message) for found in problems if found.member}
     return {
         "id": node.id,
         "kind": node.kind,
         "name": node.name,
         "about": dict(node.about),
-        "columns": [_column(view, node, column, changes) for column in node.columns],
+        "columns": [
+            _column(view, node, own, changes) | _filled(problem=in_fields.get(own.name)) for own in node.columns
+        ],
     } | _filled(
         path=location.path,
         line=location.line,
         target=node.target,
         analysis=node.analysis != "complete" and node.analysis,
-        problems=problems,
+        problems=[readable(found.message) for found in problems if not found.member],
+        biKind=view.tool_of(node.id) and view.kind_of(node),
         status=view.status(Place(node.id, None)),
         change=changes.of_place(Place(node.id, None)),
     )
@@ -94,13 +99,14 @@ def _column(view: LineageView, node: Node, column: Column, changes: _Changes) ->
     )
 
 
-def _finding(finding: Finding) -> Json:
+def _finding(finding: Finding, diff: LineageDiff) -> Json:
     return {"rule": finding.rule, "severity": finding.severity, "message": finding.message} | _filled(
         path=finding.path,
         line=finding.line,
         before=finding.before,
         after=finding.after,
         notes=finding.notes,
+        hits=[hit.line() for hit in hits(finding, diff)],
         grade=finding.severity == "breaking" and finding.grade,
     )
 

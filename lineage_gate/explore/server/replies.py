@@ -14,6 +14,7 @@ class Asset(_Reply):
     artifact_type: str = Field(description="Such as model, model_column, source_column, cube_measure or metric.")
     artifact_name: str
     column_name: str | None = Field(description="Null for all of a table.")
+    label: str = Field("", description="For a BI tool's chart or dashboard: its title.")
 
 
 class Edge(_Reply):
@@ -63,6 +64,8 @@ class ReachedTable(Reached):
 
 
 class ReachedConsumer(Reached):
+    label: str = Field(description="Its title, or its name if it has none.")
+    tool: str | None = Field(description="The BI tool in whose files it is defined.")
     type: str | None
     url: str | None
     last_used: str | None

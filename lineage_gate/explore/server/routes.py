@@ -52,7 +52,7 @@ def _body(limit: int) -> Any:
 CurrentState = Annotated[State, Depends(_state)]
 
 
-@_router.get("/lineage/impact", response_model=replies.Impact, responses=_READS)
+@_router.get("/lineage/impact", response_model=replies.Impact, response_model_exclude_unset=True, responses=_READS)
 def read_impact(
     state: CurrentState, asset: Annotated[str, Query(min_length=1, max_length=2000, description=_REFERENCE)]
 ) -> Json:

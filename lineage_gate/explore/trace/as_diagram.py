@@ -23,7 +23,8 @@ def _boxes(trace: LineageTrace) -> Iterator[tuple[Node, str | None, dict[Place, 
     for node_id, places in by_node.items():
         node = trace.view.lineage.nodes[node_id]
         # A cube or metric often has the name of the model under it.
-        title = f"{node.kind} {node.name}" if node.kind in ("cube", "metric", "exposure") else node.name
+        title = trace.view.name_of(Place(node_id, None))
+        title = f"{trace.view.kind_of(node)} {title}" if node.kind in ("cube", "metric", "exposure") else title
         if node.kind == "metric" or places == [Place(node_id, None)]:
             yield node, None, dict.fromkeys(places, title)
         else:

@@ -53,7 +53,8 @@ def place_json(view: LineageView, place: Place) -> Json:
     if place.column is not None and kind != "metric":
         column = node.column(place.column)
         kind += f"_{(column and column.role) or 'column'}"
-    return {"artifact_id": node.id, "artifact_type": kind, "artifact_name": node.name, "column_name": place.column}
+    found = {"artifact_id": node.id, "artifact_type": kind, "artifact_name": node.name, "column_name": place.column}
+    return found | {"label": view.name_of(place)} if kind == "exposure" and view.tool_of(node.id) else found
 
 
 def _summary(trace: LineageTrace) -> Json:

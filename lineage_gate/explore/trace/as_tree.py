@@ -52,8 +52,12 @@ def _heading(view: LineageView, place: Place) -> str:
     column = node.column(place.column) if place.column else None
     line = location.columns.get(place.column or "", location.line)
     expression = f" = {_one_line(column.expression)}" if column and column.expression else ""
-    facts = [node.kind, *([f"{location.path}:{line}"] if location.path else []), *_status(view, place)]
-    return f"{label(place)}{expression}  ({', '.join(facts)})"
+    facts = [
+        view.kind_of(node, place.column),
+        *([f"{location.path}:{line}"] if location.path else []),
+        *_status(view, place),
+    ]
+    return f"{view.name_of(place)}{expression}  ({', '.join(facts)})"
 
 
 def _branches(trace: LineageTrace, way: Way, place: Place) -> list[_TreeItem]:
@@ -79,9 +83,9 @@ def _tree(trace: LineageTrace, way: Way, top: list[_TreeItem], shown: set[Place]
 
 def _describe(trace: LineageTrace, branch: _TreeItem) -> str:
     node = trace.view.lineage.nodes[branch.place.node]
-    name = label(branch.place)
+    name = trace.view.name_of(branch.place)
     if node.kind in ("metric", "exposure", "cube"):
-        name = f"{node.kind} {name}"
+        name = f"{trace.view.kind_of(node, branch.place.column)} {name}"
     facts = [f"written by {job}"] if (job := node.about.get("job")) else []
     if node.kind == "exposure":
         facts += [f"{key.replace('_', ' ')} {node.about[key]}" for key in ("owner", "last_used") if key in node.about]
@@ -113,6 +117,5 @@ def _notes(trace: LineageTrace) -> Iterator[str]:
     hidden = (edge for table in tables if not table.node.startswith("metric.") for edge in view.steps.edges_into(table))
     if not trace.rows and any(edge.source_column for edge in hidden):
         yield "Filters, joins or grouping decide the rows on the way; --rows shows their columns."
-    nodes = (view.lineage.nodes[place.node] for place in trace.places)
-    if gaps := gaps_line(sorted({node.name for node in nodes if node.analysis != "complete"})):
+    if gaps := gaps_line(sorted({view.name_of(Place(node, None)) for node in view.with_gaps(trace.places)})):
         yield gaps

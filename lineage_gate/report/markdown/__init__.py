@@ -15,6 +15,7 @@ from lineage_gate.report.markdown.inline import code, fenced, mention, prose, se
 from lineage_gate.report.wording import (
     can_be_accepted,
     closing_line,
+    gaps_of,
     is_warning,
     nodes_with_gaps,
     slips_line,
@@ -40,6 +41,8 @@ def render_markdown(verdict: Verdict, context: ReportContext) -> str:
     warnings = [finding for finding in findings if is_warning(verdict, finding)]
     open_breaks = (finding for finding in findings if finding.accepted is None and finding.severity == "breaking")
     breaking = sorted((own for own in open_breaks if not is_warning(verdict, own)), key=width, reverse=True)
+    unread = {gap.path for gap in verdict.diff.new.diagnostics if gap.code == "unread-file"}
+    breaking.sort(key=lambda own: own.path not in unread)
     harmless = [finding for finding in findings if finding.accepted is None and finding.severity != "breaking"]
     blocks = [
         *_opening(verdict, context),
@@ -137,17 +140,18 @@ def _harmless(findings: Sequence[Finding], verdict: Verdict, context: ReportCont
 
 
 def _gaps(verdict: Verdict, context: ReportContext) -> Iterator[str]:
-    lineage = verdict.diff.new
-    if not lineage.diagnostics:
+    if not (gaps := gaps_of(verdict.diff)):
         return
     lines = (
         f"- {file_link(gap.path, gap.line, context) if gap.path else code(gap.node)} · {code(gap.code)} · "
         f"{sentence(readable(gap.message), 160)}"
-        for gap in lineage.diagnostics[:10]
+        for gap in gaps[:10]
     )
-    listed = _with_remainder(_fitting(lines, _GAP_BYTES), len(lineage.diagnostics))
+    listed = _with_remainder(_fitting(lines, _GAP_BYTES), len(gaps))
     advice = "`lineage-gate doctor` lists them all, with what to do about each."
-    yield _folded(f"{counted(len(nodes_with_gaps(lineage)), 'node')} not fully analysed", f"{listed}\n\n{advice}")
+    yield _folded(
+        f"{counted(len(nodes_with_gaps(gaps, verdict.diff)), 'node')} not fully analysed", f"{listed}\n\n{advice}"
+    )
 
 
 def _way_forward(verdict: Verdict, context: ReportContext) -> Iterator[str]:

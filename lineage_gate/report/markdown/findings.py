@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from textwrap import wrap
 from urllib.parse import quote
 
-from lineage_gate.model import Finding, LineageDiff, Verdict, name_of
+from lineage_gate.model import Finding, LineageDiff, Verdict
 from lineage_gate.model.rules import RULES
 from lineage_gate.model.wording import counted, readable, some_of
+from lineage_gate.report.bi import hits
 from lineage_gate.report.context import ReportContext
 from lineage_gate.report.details import edge_lines
 from lineage_gate.report.entries import effects_shown
@@ -30,12 +33,12 @@ def in_full(finding: Finding, verdict: Verdict, context: ReportContext) -> str:
     facts = [_place(finding, context), f"rule {_rules(finding)}", _grade(finding, verdict)]
     compared = _comparison(finding) if len(finding.effects) < 2 else ""
     blocks = [
-        f"### {_title(finding)}",
+        f"### {_title(finding, diff)}",
         f"**Blocks because** {sentence(because)}" if because else "",
         sentence(words) if (words := plain_sentence(finding, diff)) else "",
         " · ".join(filter(None, [*facts, "" if finding.origin else _message(finding, with_sql=not compared)])),
         compared,
-        "\n".join([*_effects(finding, context), *_reach(finding, diff), *_notes(finding)]),
+        "\n".join([*_effects(finding, context), *_reach(finding, diff), *_notes(finding, diff)]),
     ]
     return "\n\n".join(filter(None, blocks))
 
@@ -46,6 +49,7 @@ def on_a_line(finding: Finding, verdict: Verdict, context: ReportContext) -> str
     if because := why_it_blocks(verdict, finding):
         lines.append(f"  - **Blocks because** {sentence(because)}")
     lines += [f"  {line}" for line in _effects(finding, context)]
+    lines += [f"  {line}" for line in _hits(finding, verdict.diff)]
     if reach := reach_line(finding, verdict.diff):
         lines.append(f"  - It {prose(reach)}")
     lines += [f"  - Note: {sentence(note)}" for note in finding.notes[:_NOTES_SHOWN]]
@@ -56,7 +60,14 @@ def on_a_line(finding: Finding, verdict: Verdict, context: ReportContext) -> str
 
 def consumers_of(findings: Sequence[Finding], diff: LineageDiff) -> str:
     """A list of the metrics and exposures that any of the findings reaches."""
-    return "\n".join(_reach_lines([one for one in reached_by(together(findings), diff) if one.is_consumer], diff))
+    whole = together(findings)
+    consumers = [one for one in reached_by(whole, diff) if one.is_consumer]
+    return "\n".join([*_hits(replace(whole, grade=None), diff, fields=False), *_reach_lines(consumers, diff)])
+
+
+def _hits(finding: Finding, diff: LineageDiff, *, fields: bool = True) -> list[str]:
+    shown = (hit for hit in hits(finding, diff) if fields or not hit.noun)
+    return [f"- **{hit.verb.capitalize()}** {hit.words(partial(code, limit=100))}" for hit in shown]
 
 
 def file_link(path: str, line: int, context: ReportContext) -> str:
@@ -64,10 +75,12 @@ def file_link(path: str, line: int, context: ReportContext) -> str:
     return link(code(f"{whole}:{line}", 240), f"{context.blob_url}/{quote(whole, errors='replace')}#L{line}")
 
 
-def _title(finding: Finding) -> str:
+def _title(finding: Finding, diff: LineageDiff) -> str:
     if finding.origin:
         return f"The {prose(finding.heading.removeprefix('the '))}"
-    return f"{code(readable(name_of(finding.node, finding.column)) or finding.node)} {RULES[finding.rule].predicate}"
+    return (
+        f"{code(readable(diff.name_of(finding.node, finding.column)) or finding.node)} {RULES[finding.rule].predicate}"
+    )
 
 
 def _rules(finding: Finding) -> str:
@@ -115,7 +128,7 @@ def _comparison(finding: Finding) -> str:
 
 def _reach_lines(every: Sequence[ReachedNode], diff: LineageDiff) -> list[str]:
     lines = []
-    for kind, group in groupby(every, key=lambda reached: reached.kind):
+    for kind, group in groupby((one for one in every if not diff.is_bi(one.node)), key=lambda reached: reached.kind):
         nodes = [_reached(reached, diff) for reached in group]
         title = f"- **Reaches {counted(len(nodes), kind)}:**"
         if kind == "metric" or len(nodes) <= 2:
@@ -127,7 +140,7 @@ def _reach_lines(every: Sequence[ReachedNode], diff: LineageDiff) -> list[str]:
 
 
 def _reach(finding: Finding, diff: LineageDiff) -> list[str]:
-    lines = _reach_lines(reached_by(finding, diff), diff)
+    lines = [*_hits(finding, diff), *_reach_lines(reached_by(finding, diff), diff)]
     node = diff.old.nodes.get(finding.node)
     if not lines and node and node.is_target_at(finding.column) and finding.severity == "breaking":
         lines.append(f"- {code(node.name)} is a target, so it counts as read from outside the project.")
@@ -147,8 +160,8 @@ def _reached(reached: ReachedNode, diff: LineageDiff) -> str:
     return f"{name} ({', '.join(facts)})" if facts else name
 
 
-def _notes(finding: Finding) -> list[str]:
+def _notes(finding: Finding, diff: LineageDiff) -> list[str]:
     notes = [f"- Note: {sentence(note)}" for note in finding.notes[:_NOTES_SHOWN]]
-    parts = (line.partition(" edge ") for line in edge_lines(finding) if len(finding.effects) < 2)
+    parts = (line.partition(" edge ") for line in edge_lines(finding, diff))
     edges = [f"{words}{joint}{code(edge) if edge else ''}" for words, joint, edge in parts]
     return [*notes, f"- Lineage: {', '.join(edges)}"] if edges else notes

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from lineage_gate.model import Finding, LineageDiff, Place, name_of
+from lineage_gate.model import Finding, LineageDiff, Place
 from lineage_gate.model.wording import counted
 from lineage_gate.report.escape import mermaid_label
 from lineage_gate.report.markdown.inline import fenced
@@ -34,7 +34,7 @@ def graph_of(findings: Sequence[Finding], diff: LineageDiff) -> str:
     chosen = _choose(causes, came_from, ranked)
     if not (arrows := list(_arrows(chosen, came_from, children))):
         return ""
-    lines = ["flowchart LR", *(f"  {short}{_box(node, columns[node])}" for node, short in chosen.items())]
+    lines = ["flowchart LR", *(f"  {short}{_box(node, columns[node], diff)}" for node, short in chosen.items())]
     lines += [f"  {arrow}" for arrow in list(dict.fromkeys(arrows))[:_ARROWS]]
     lines.append("  classDef changed stroke:#cf222e,stroke-width:3px")
     lines.append(f"  class {','.join(short for node, short in chosen.items() if node in changed)} changed")
@@ -109,10 +109,12 @@ def _arrows(
         yield from (f"{short} --> {chosen[child]}" for child in children.get(node, ()) if child in chosen)
 
 
-def _box(node: str, columns: set[str | None]) -> str:
+def _box(node: str, columns: set[str | None], diff: LineageDiff) -> str:
     kind = node.partition(".")[0]
-    name = _label(name_of(node))
+    name = _label(diff.name_of(node))
     if kind in ("metric", "exposure"):
+        if (content := diff.definition(node)) and content.bi_tool:
+            kind = _label(content.noun)
         return f'(["{kind}<br/><b>{name}</b>"])'
     names = ["every column"] if None in columns else sorted(filter(None, columns))
     if len(names) > _COLUMNS:

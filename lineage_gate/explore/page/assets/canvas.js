@@ -66,7 +66,7 @@ function drawCard({ table, title, head: headHeight, rows, entities, footer, x, y
     return spotButton(spot, "row", trace, label, statusDot(spot.column?.status, ROOT_CAUSES.has(spot)), glyphOf(spot));
   });
   for (const cube of entities) {
-    const words = [make("span", "name", cube.data.name), make("span", "detail", "entity")];
+    const words = [make("span", "name", cube.data.name), make("span", "detail", cube.data.biKind?.split(" ").at(-1) ?? "entity")];
     const line = button("row entity lane-2", () => select(cube.whole), icon("cube"), ...words);
     line.classList.toggle("lit", isTraced(trace, cube.whole));
     line.tabIndex = -1;
@@ -104,6 +104,8 @@ function toggleColumns(table) {
 /** @param {Table} table */
 function detailOf({ data, whole, columns }) {
   const kind = kindOf(whole);
+  // Nearly every large view has some field that is not understood, and its card shows that by its border.
+  if (data.biKind && data.analysis !== "opaque") return kind;
   if (data.analysis) return `${data.analysis === "opaque" ? "not" : "partly"} analysed`;
   if (data.kind === "cube") {
     const measures = columns.filter(({ column }) => column?.role === "measure").length;

@@ -59,7 +59,7 @@ function spotNamed(reference) {
       nearest ??= table.whole;
     }
   }
-  return nearest;
+  return TABLES.find((table) => titleOf(table).toLowerCase() === wanted)?.whole ?? nearest;
 }
 
 /** What a prefixed reference such as `column:db/raw/orders/amount` may mean, in dotted form. @param {string} reference */
@@ -88,6 +88,7 @@ function labelOf({ table, column }) {
 /** @param {Spot} spot */
 function kindOf({ table: { data }, column }) {
   if (column) return column.role ?? `${data.kind} column`;
+  if (data.biKind) return data.biKind;
   if (data.kind === "cube") return "entity";
   return (data.kind === "exposure" || data.about.type === "dataset" ? data.about.type : null) ?? data.kind;
 }

@@ -82,9 +82,14 @@ function details(spot) {
     ),
     section(
       "Not analysed",
-      (data.problems ?? []).map((problem) => make("p", "callout warn", problem)),
+      [...(data.problems ?? []), ...problemsOfFields(spot)].map((problem) => make("p", "callout warn", problem)),
     ),
   ];
+}
+
+/** @param {Spot} spot */
+function problemsOfFields({ table, column }) {
+  return (column ? [column] : table.data.columns).flatMap(({ name, problem }) => (problem ? `${name}: ${problem}` : []));
 }
 
 /** @param {Spot} spot @param {Spot} other */
@@ -168,7 +173,7 @@ function checkItem({ at, name, status, message, root }) {
 }
 
 /** @param {FindingData} finding */
-function findingItem({ at, rule, severity, grade, message, path, line, before, after, notes }) {
+function findingItem({ at, rule, severity, grade, message, path, line, before, after, notes, hits }) {
   const isOpen = state.selected !== null;
   const remark = grade ? `${rule}, grade ${grade}` : rule;
   return button(
@@ -176,6 +181,7 @@ function findingItem({ at, rule, severity, grade, message, path, line, before, a
     () => at && select(spotAt(at)),
     make("strong", "", severity === "breaking" ? "Breaking" : "Not breaking", make("span", "remark", remark)),
     make("span", "message", message),
+    ...(hits ?? []).map((hit) => make("span", "message", hit)),
     isOpen && before && sqlBlock(before, "before"),
     isOpen && after && sqlBlock(after, "after"),
     ...(isOpen && notes ? notes : []).map((note) => make("span", "faint", note)),

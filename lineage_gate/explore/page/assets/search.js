@@ -13,20 +13,26 @@ function matchesOf(query) {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   const last = words.at(-1);
   if (!last) return [];
+  const phrase = words.join(" ");
   searchIndex ??= TABLES.flatMap((table) => [table.whole, ...table.columns]).map((spot) => ({
     spot,
     own: (spot.column?.name ?? titleOf(spot.table)).toLowerCase(),
-    full: `${referenceOf(spot)} ${spot.column ? "" : (spot.table.data.about.label ?? "")}`.toLowerCase(),
+    full: `${referenceOf(spot)} ${spot.column ? "" : wordsFor(spot.table)}`.toLowerCase(),
   }));
   /** @type {Spot[][]} */
   const grades = Array.from({ length: 8 }, () => []);
   for (const { spot, own, full } of searchIndex) {
     if (!words.every((word) => full.includes(word))) continue;
     const grade =
-      own === last || full.includes(`.${last} `) ? 0 : own.startsWith(last) ? 1 : own.includes(last) ? 2 : 3;
+      own === last || own === phrase || full.includes(`.${last} `) ? 0 : own.startsWith(last) ? 1 : own.includes(last) ? 2 : 3;
     grades[grade * 2 + (spot.column ? 1 : 0)].push(spot);
   }
   return grades.flat();
+}
+
+/** @param {Table} table */
+function wordsFor({ data }) {
+  return `${data.about.label ?? ""} ${data.biKind ?? ""}`;
 }
 
 function showResults() {

@@ -10,6 +10,8 @@ interface ColumnData {
   expression?: string;
   type?: string;
   role?: string;
+  /** Why a BI field is broken or not analysed. */
+  problem?: string;
   line?: number;
   status?: Status;
   change?: Change;
@@ -26,6 +28,8 @@ interface NodeData {
   target?: boolean;
   analysis?: "partial" | "opaque";
   problems?: string[];
+  /** Such as `Looker view` or `Superset chart`. */
+  biKind?: string;
   status?: Status;
   change?: Change;
 }
@@ -49,6 +53,8 @@ interface FindingData {
   before?: string;
   after?: string;
   notes?: string[];
+  /** Sentences on the charts and fields that it breaks or changes. */
+  hits?: string[];
 }
 
 interface PageData {

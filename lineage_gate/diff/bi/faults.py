@@ -1,0 +1,134 @@
+"""Which fields and charts cannot run, and which of those are new."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from lineage_gate.diff.bi.unread import is_among, made_with
+from lineage_gate.diff.side import DiffSide
+from lineage_gate.model import Diagnostic, Place, name_of, reachable
+from lineage_gate.model.wording import are_of_one_group
+
+_MISSING = ("unknown-column", "unknown-relation")
+
+
+def place_of(fault: Diagnostic) -> Place:
+    return Place(fault.node, fault.member or None)
+
+
+def gone_inputs(place: Place, old: DiffSide, new: DiffSide) -> list[Place]:
+    """What the place read on the old side, and the new side lacks."""
+    edges = (edge for edge in old.graph.edges_into(place.node) if place.column in (None, edge.target_column))
+    return [source for source in dict.fromkeys(Place(*edge[:2]) for edge in edges) if not new.has(source)]
+
+
+def missed_by(fault: Diagnostic, old: DiffSide, new: DiffSide) -> list[Place]:
+    """Those of its gone inputs that the fault is about. A subject may have a view's name before the column's."""
+    gone, subject = gone_inputs(place_of(fault), old, new), _name_at_fault(fault)
+    return [own for own in gone if own.node not in new or subject.endswith((own.column or "").lower())]
+
+
+def _name_at_fault(fault: Diagnostic) -> str:
+    """Its subject. Where that is a sentence, the last name in it, as it may also name the view that inherits it."""
+    return (fault.subject.split("`")[-2] if fault.subject.count("`") > 1 else fault.subject).lower()
+
+
+def _key(fault: Diagnostic) -> tuple[str, str, str]:
+    return fault.member.lower(), fault.code, _name_at_fault(fault)
+
+
+def _faults_of(side: DiffSide) -> list[Diagnostic]:
+    return [found for node in sorted(side.bi_nodes) for found in side.diagnostics(node) if found.broken]
+
+
+def _failing_fields(faults: Iterable[Diagnostic], side: DiffSide) -> dict[Place, Diagnostic]:
+    """Each field that names something missing or is computed from one that does, with that fault."""
+
+    def readers(place: Place) -> Iterator[Place]:
+        edges = side.graph.edges_from(place)
+        return (
+            Place(own.target, own.target_column) for own in edges if own.target_column and own.target in side.bi_nodes
+        )
+
+    direct = {place_of(fault): fault for fault in faults if fault.member and fault.code in _MISSING}
+    return {place: fault for start, fault in direct.items() for place in reachable([start], readers)} | direct
+
+
+class Faults:
+    def __init__(self, old: DiffSide, new: DiffSide) -> None:
+        self._old, self._new = old, new
+        self._before, self._after = _faults_of(old), _faults_of(new)
+        self.failed = _failing_fields(self._before, old)
+        self.failing = _failing_fields(self._after, new)
+        self._known: dict[tuple[str, str], list[Diagnostic]] = defaultdict(list)
+        for fault in self._before:
+            self._known[_key(fault)[1:]].append(fault)
+        self._written = {(fault.node, _key(fault), fault.path, fault.line) for fault in self._after}
+
+    @cached_property
+    def fresh(self) -> list[Diagnostic]:
+        """The faults that the change brings. One that is in a chart or in all of a view has no member."""
+        if self._old.leftovers is None and not self._old.bi_nodes:
+            # A manifest or an artifact of the first release holds no BI files, so any fault may be an old one.
+            return []
+        new = [fault for fault in self._after if not (self._is_known(fault) or self._was_unseen(fault))]
+        # A stale entry in a list of columns is the fault of whatever starts to use it.
+        stale = {place_of(fault) for fault in new if self._was_idle(place_of(fault))}
+        standing = (self.failed.keys() & self.failing.keys()) | stale
+        uses = (use for place in sorted(standing) for use in self._new_uses(place))
+        return [*(fault for fault in new if place_of(fault) not in stale), *uses]
+
+    def _was_idle(self, place: Place) -> bool:
+        is_idle = not self._old.has(place) or self._old.is_idle(place)
+        return is_idle and place in self.failing and self._new.is_listed(place)
+
+    def _is_known(self, fault: Diagnostic) -> bool:
+        if any(self._is_same(known, fault) for known in self._known.get(_key(fault)[1:], ())):
+            return True
+        missed = missed_by(fault, self._old, self._new)
+        return bool(missed) and all(place in self.failed for place in missed)
+
+    def _is_same(self, known: Diagnostic, fault: Diagnostic) -> bool:
+        """Whether an old fault about the same name is this one, also where it was renamed or is now inherited."""
+        is_gone, is_namesake = not self._new.has(place_of(known)), _key(known) == _key(fault)
+        is_one_text = (known.node, _key(known), fault.path, fault.line) in self._written
+        if known.node == fault.node:
+            return is_namesake or is_gone or (is_one_text and are_of_one_group(known.member, fault.member))
+        return is_namesake and (is_gone or is_one_text or known.node in self._new.ancestry(fault.node))
+
+    def _was_unseen(self, fault: Diagnostic) -> bool:
+        """Whether a file that could not be read hid the fault: it is in that file, or in what builds on it."""
+        return fault.path in self._old.unread_files or is_among(place_of(fault), self._unseen)
+
+    @cached_property
+    def _unseen(self) -> set[Place]:
+        mended = self._old.unread_files.keys() - self._new.unread_files.keys()
+        return {place for path in mended for place in made_with(path, self._new, self._old)}
+
+    def _new_uses(self, field: Place) -> Iterator[Diagnostic]:
+        """A fault for each field or chart that starts to read one that was broken already."""
+        old, new, fault = self._old, self._new, self.failing[field]
+        earlier = {Place(*edge[2:4]) for edge in old.graph.edges_from(field)}
+        replaced = sum(not new.has(place) for place in earlier)
+        readers = dict.fromkeys(Place(*edge[2:4]) for edge in new.graph.edges_from(field))
+        for reader in readers:
+            if reader.node not in new.bi_nodes or reader in earlier or reader in self.failed:
+                continue
+            path, line = new.place(*reader)
+            is_inherited = reader.column in {own.column for own in (field, *earlier)} - {None}
+            is_timeframe = (path, line) == new.place(*field) and are_of_one_group(
+                reader.column or "", field.column or ""
+            )
+            if is_inherited or is_timeframe or path in old.unread_files:
+                continue
+            # As many as are gone may be those under another name.
+            if (replaced := replaced - 1) < 0:
+                name = name_of(*field)
+                message = f"it uses `{name}`, which cannot run: {fault.message}"
+                member = reader.column or ""
+                yield replace(
+                    fault, node=reader.node, member=member, message=message, path=path, line=line, subject=name
+                )

@@ -1,0 +1,65 @@
+"""Taking out the causes in a view that are no change to anything that someone could query."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lineage_gate.diff.bi.faults import Faults, place_of
+from lineage_gate.diff.cause import Cause
+from lineage_gate.diff.side import DiffSide
+from lineage_gate.model import Place, name_of
+
+OF_VALUES = ("column-changed", "rows-changed", "model-unverified", "rerouted")
+_COMES_OR_GOES = ("column-added", "column-removed", "column-renamed")
+
+
+def is_unedited(place: Place, old: DiffSide, new: DiffSide) -> bool:
+    """Whether the field, or with no column the whole view, is written as it was."""
+    if place.column:
+        return old.member(place) == new.member(place)
+    before, after = old.definition(place.node), new.definition(place.node)
+    return (before.queries, before.members, before.settings) == (after.queries, after.members, after.settings)
+
+
+def without_echoes(causes: list[Cause], faults: Faults, old: DiffSide, new: DiffSide) -> list[Cause]:
+    """Less the changes of value that only repeat that a field breaks. To mend or remove a broken field harms nobody."""
+    breaking = set(map(place_of, faults.fresh))
+
+    def kept(cause: Cause) -> Iterator[Cause]:
+        place, whole = Place(cause.node, cause.column), Place(cause.node, None)
+        is_of_values = cause.rule in OF_VALUES
+        if is_of_values and (place in breaking or (whole in breaking and is_unedited(place, old, new))):
+            return
+        if place in faults.failed and cause.rule in ("column-removed", "column-renamed"):
+            yield replace(cause, is_harmless=True, notes=("It was broken already.",))
+        elif is_of_values and place in faults.failed and place not in faults.failing:
+            if not is_unedited(place, old, new):
+                yield replace(cause, message=f"mended {name_of(*place)}", is_harmless=True, notes=(), edit="")
+        elif not (is_of_values and _is_mended_from_above(cause.node, old, new)):
+            yield cause
+
+    views = {node for node in old.bi_nodes & new.bi_nodes if node.startswith("cube.")}
+    return [own for cause in causes for own in (kept(cause) if cause.node in views else [cause])]
+
+
+def _is_mended_from_above(view: str, old: DiffSide, new: DiffSide) -> bool:
+    """Whether the view's own query could not run, and now can because what it reads has changed."""
+    was, now = (any(own.broken and not own.member for own in side.diagnostics(view)) for side in (old, new))
+    return was and not now and is_unedited(Place(view, None), old, new)
+
+
+def less_listed(causes: list[Cause], old: DiffSide, new: DiffSide) -> list[Cause]:
+    """Less the causes in columns that a dataset only lists, unless something is hit through them."""
+
+    def is_silent(cause: Cause) -> bool:
+        place = Place(cause.node, cause.column)
+        if not cause.column or cause.breaks:
+            return False
+        if cause.rule == "column-added":
+            return new.is_listed(place)
+        if cause.rule in _COMES_OR_GOES:
+            return old.is_listed(place) and not any(new.graph.edges_from(place))
+        return old.is_idle(place) and new.is_listed(place)
+
+    return [cause for cause in causes if not is_silent(cause)]
