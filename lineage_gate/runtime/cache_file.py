@@ -25,7 +25,7 @@ StoredResult = tuple[str, memoryview]
 MAX_FOLDER_BYTES = 512 * 2**20
 _SUFFIX = ".lineage-cache"
 # Each library whose behaviour a result depends on, with the file that states its version.
-_LIBRARIES = {"sqlglot": "_version.py", "jinja2": "__init__.py", "yaml": "__init__.py"}
+_LIBRARIES = {"sqlglot": "_version.py", "jinja2": "__init__.py", "yaml": "__init__.py", "lkml": "parser.py"}
 
 
 class CacheFile:

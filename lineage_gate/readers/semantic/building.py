@@ -4,14 +4,25 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from lineage_gate.model import DeclaredColumn, Definition, Member, Sql, UntakenBranches, digest, find_cycles, name_of
+from lineage_gate.model import (
+    DeclaredColumn,
+    Definition,
+    Diagnostic,
+    Member,
+    Sql,
+    UntakenBranches,
+    digest,
+    find_cycles,
+    name_of,
+)
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.readers.semantic.drafts import Draft, Formula, Part
 from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.runtime import codec_for, key_of
 from lineage_gate.sql import tidy
 from lineage_gate.sql.semantic.references import BASE_OF, Masked, Reference, references_in, tables_in
 
@@ -20,29 +31,73 @@ _FROM = re.compile(r"\b(?:from|join)\s+([\w.\"`]+)", re.IGNORECASE)
 
 
 def build(layer: Layer, tables: TableNames) -> list[Definition]:
-    _report_cycles(layer)
-    return [_definition(draft, layer, tables) for draft in layer.drafts]
+    logic = {draft: _known_logic(draft, layer) for draft in layer.drafts}
+    _report_cycles(layer, logic)
+    return [_definition(draft, logic[draft], layer, tables) for draft in layer.drafts]
 
 
-def _definition(draft: Draft, layer: Layer, tables: TableNames) -> Definition:
+class _DraftLogic(NamedTuple):
+    """All that takes reading a draft's SQL."""
+
+    sql: Sql | None
+    members: tuple[Member, ...]
+    columns: tuple[DeclaredColumn, ...]
+    digest: str
+    """Of its own SQL, if it also holds the queries of other cubes."""
+    nodes: list[str]
+    tables: list[str]
+    inputs: dict[str, list[Reference]]
+    """The members that each member reads, for those that read any."""
+
+
+def _known_logic(draft: Draft, layer: Layer) -> _DraftLogic:
+    if not draft.parts_key:
+        return _logic(draft, layer)
+    base = (draft.base, str(draft.base_line), draft.base_path, draft.opaque_digest)
+    key, cache, codec = key_of("logic", draft.parts_key, draft.id, *base), layer.project.cache, codec_for(_DraftLogic)
+    known: _DraftLogic | None = cache.find(key, codec)
+    return known or cache.keep(key, codec, _logic(draft, layer))
+
+
+def _logic(draft: Draft, layer: Layer) -> _DraftLogic:
     parts = sorted(draft.parts.values(), key=lambda part: part.name)
-    members = () if draft.opaque_digest else tuple(_member(part, draft, layer) for part in parts)
+    read = {part.name: sorted(own for text in part.formula.texts() for own in references_in(text)) for part in parts}
+    members = () if draft.opaque_digest else tuple(_member(part, read[part.name], draft, layer) for part in parts)
     bases = [base for member in members for base in member.settings.get("bases", {}).values()]
+    texts = {draft.base, *bases, *(text for part in parts for text in part.formula.texts())}
+    owners = {own.owner for found in (references_in(draft.base), *read.values()) for own in found}
+    may_loop = _NODE_KINDS if draft.kind == "cube" else ()
+    inputs = {
+        name: [own for own in found if own.owner == draft.id or own.owner.startswith(may_loop)]
+        for name, found in read.items()
+    }
+    return _DraftLogic(
+        _base(draft) if draft.base and not draft.opaque_digest else None,
+        members,
+        tuple(DeclaredColumn(p.name, p.type, p.line) for p in parts if p.type or draft.opaque_digest),
+        _own_digest(draft, members) if bases else "",
+        sorted(owner for owner in owners if owner.startswith(_NODE_KINDS)),
+        sorted({name for text in texts for name in _table_names(text, draft.dialect)}),
+        {name: found for name, found in inputs.items() if found},
+    )
+
+
+def _definition(draft: Draft, logic: _DraftLogic, layer: Layer, tables: TableNames) -> Definition:
     owner = layer.dbt and layer.dbt.group_owners.get(draft.about.get("group", ""))
     is_twin = layer.nodes[draft.id] is not draft
-    source = draft.entry.digest if is_twin else draft.source_digest or (_own_digest(draft, members) if bases else "")
+    source = draft.entry.digest if is_twin else draft.source_digest or logic.digest
     return Definition(
         draft.kind,
         draft.name,
         draft.path,
         draft.line,
         draft.dialect,
-        sql=_base(draft) if draft.base and not draft.opaque_digest else None,
-        members=members,
+        sql=logic.sql,
+        members=logic.members,
         hidden_keys=tuple(sorted(draft.hidden_keys)),
-        relations=_relations(draft, bases, layer, tables),
+        relations=_relations(logic, layer, tables),
         reads=tuple(sorted(set(draft.reads), key=lambda place: (place.node, place.column or ""))),
-        columns=tuple(DeclaredColumn(p.name, p.type, p.line) for p in parts if p.type or draft.opaque_digest),
+        columns=logic.columns,
         settings=draft.settings,
         other_settings=draft.other_settings,
         labels=({"owner": owner} if owner else {}) | draft.about,
@@ -67,12 +122,10 @@ def _base(draft: Draft) -> Sql:
     return Sql(sql.text, tuple(mark._replace(path=draft.base_path) for mark in sql.marks))
 
 
-def _relations(draft: Draft, bases: Sequence[str], layer: Layer, tables: TableNames) -> dict[str, str]:
-    """The nodes that the draft reads, by the names that its SQL uses. `bases` are the queries of cubes it joins."""
-    texts = [draft.base, *(text for _, part in sorted(draft.parts.items()) for text in part.formula.texts())]
-    owners = (reference.owner for text in texts for reference in references_in(text))
-    relations = {owner.lower(): owner for owner in owners if owner.startswith(_NODE_KINDS)}
-    for name in {name for text in {*texts, *bases} for name in _table_names(text, draft.dialect)}:
+def _relations(logic: _DraftLogic, layer: Layer, tables: TableNames) -> dict[str, str]:
+    """The nodes that a draft reads, by the names that its SQL uses."""
+    relations = {node.lower(): node for node in logic.nodes}
+    for name in logic.tables:
         if node := layer.relations.get(name) or tables.read_by_semantic_layer(name):
             relations[name] = node
     return dict(sorted(relations.items()))
@@ -99,10 +152,10 @@ def _own_digest(draft: Draft, members: Sequence[Member]) -> str:
     return digest(_tidied(draft.base, draft.dialect).text, json.dumps(own, sort_keys=True))
 
 
-def _member(part: Part, draft: Draft, layer: Layer) -> Member:
+def _member(part: Part, read: Iterable[Reference], draft: Draft, layer: Layer) -> Member:
     dialect = draft.dialect
     settings = _settings(part.formula, dialect)
-    owners = {found.owner for text in part.formula.texts() for found in references_in(text)}
+    owners = {found.owner for found in read}
     others = [layer.nodes[f"cube.{name_of(owner)}"] for owner in sorted(owners) if owner.startswith(BASE_OF)]
     settings |= _present(
         bases={other.name: _tidied(other.base, dialect).text for other in others},
@@ -139,22 +192,20 @@ def _present(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value}
 
 
-def _report_cycles(layer: Layer) -> None:
+def _report_cycles(layer: Layer, logic: Mapping[Draft, _DraftLogic]) -> None:
     """Reports cycles among members, and metrics that read themselves. The analysis reports the other cycles."""
     graph = {
-        Reference(node, part.name): sorted(
-            found
-            for text in part.formula.texts()
-            for found in references_in(text)
-            if draft.kind == "cube" or found.owner == node
-        )
+        Reference(node, name): inputs
         for node, draft in sorted(layer.nodes.items())
-        for part in sorted(draft.parts.values(), key=lambda part: part.name)
+        for name, inputs in logic[draft].inputs.items()
     }
-    for cycle in find_cycles(graph):
+    # A member that reads no other, or that none reads, is in no cycle. Most are of these kinds.
+    inner = graph.keys() & {own for inputs in graph.values() for own in inputs}
+    for cycle in find_cycles({member: inputs for member, inputs in graph.items() if member in inner}):
         draft = layer.nodes[cycle[0].owner]
         route = " -> ".join(
             name_of(owner, name if draft.kind == "cube" else None) for owner, name in [*cycle, cycle[0]]
         )
         message = f"a cycle: {route}. Each reads the next; remove one of these references."
-        draft.report("cycle", message, draft.parts[cycle[0].name].line, route)
+        part = draft.parts[cycle[0].name]
+        draft.problems.append(Diagnostic("cycle", draft.id, message, part.path or draft.path, part.line, route, True))

@@ -103,6 +103,8 @@ class Draft:
     cased: bool = False
     """Whether its members' names are case-sensitive in queries."""
     problems: list[Diagnostic] = field(default_factory=list)
+    parts_key: str = field(default="", init=False)
+    """If set, a cache key to all that its parts are made from. They are then shared, and none may change them."""
 
     @property
     def id(self) -> str:

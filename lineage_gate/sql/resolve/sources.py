@@ -183,6 +183,9 @@ def _resolve_relation(node: exp.Expr, scope: Scope) -> tuple[Query, tuple[str, .
         names = table_name(node)
         if context.dialect in traits.UNNESTS_PATHS_IN_FROM and len(names) > 1 and _is_path(names, scope):
             path = exp.Column(this=node.this, table=node.args.get("db"), db=node.args.get("catalog"))
+            if context.dialect in traits.UNNEST_ALIAS_NAMES_ELEMENT:
+                element = exp.TableAlias(columns=[exp.to_identifier(node.alias_or_name)])
+                return resolve_function(exp.Unnest(expressions=[path], alias=element), scope), ()
             return resolve_function(exp.Table(this=path, alias=node.args.get("alias")), scope), ()
         return _with_effects(resolve_table(node, names, scope.environment), node, scope.environment), names
     if _holds_tables(node):

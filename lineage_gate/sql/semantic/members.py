@@ -13,7 +13,8 @@ A member is a formula: its SQL, and in its settings
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -55,6 +56,7 @@ from lineage_gate.sql.semantic.references import (
 from lineage_gate.sql.syntax.parsing import Unanalysable, offset_of, parse, print_sql
 from lineage_gate.sql.syntax.text import text_digest
 
+_NAME = re.compile(r"""(?:(\w+)\.)?(?:["`]([^"`]+)["`]|(\w+))""")
 _ROLES_IN_VALUE = {"measure", "join"}
 """The roles that are part of a member's value, as a measure that becomes a dimension is queried in another way."""
 _CONDITIONS: tuple[tuple[str, Literal["filtered", "join_key", "grouped"], str], ...] = (
@@ -91,6 +93,7 @@ class _Planner:
         self.select.standalone = True
         self._name = definition.name
         self._cube = definition.id if definition.kind == "cube" else None
+        self._is_of_bi_tool = bool(definition.bi_tool)
         self._bases: Mapping[str, str] = {}
 
     def query(self, text: str) -> Query:
@@ -158,12 +161,23 @@ class _Planner:
     def _unparsed(self, masked: Masked, scope: Scope, error: Unanalysable) -> Value:
         """Reports SQL that does not parse, and returns a value that reads all it might. Other members still count."""
         words = text_digest(masked.text, self.context.dialect)
-        self.context.report(error.code, error.message, None, words, broken=error.code == "parse-error")
+        # A BI tool hands its SQL to the warehouse, which may know syntax that we do not.
+        is_certain = error.code == "parse-error" and not self._is_of_bi_tool
+        self.context.report(error.code, error.message, None, words, broken=is_certain)
         shown = masked.text
         for name, reference in masked.references.items():
             shown = shown.replace(name, _label(reference) or self._name)
-        reads = [*(output.value for output in scope.merged.values()), *map(whole_row, scope.sources)]
+        columns = self._named_columns(masked, scope) if self._is_of_bi_tool else map(whole_row, scope.sources)
+        reads = [*(output.value for output in scope.merged.values()), *columns]
         return Call(f"unparsed:{words}", reads, node=exp.Var(this=shown))
+
+    def _named_columns(self, masked: Masked, scope: Scope) -> Iterator[Value]:
+        """The base query's columns whose names are in the text. A word that is not qualified may be no column."""
+        own = {name for name, reference in masked.references.items() if reference.owner == OWN_TABLE}
+        for qualifier, quoted, word in _NAME.findall(masked.text):
+            name = quoted or word
+            if scope.sources and (qualifier in own or scope.has_listed(name)):
+                yield scope.bare(name.lower(), exp.column(name))
 
     def _scope(self, masked: Masked, inputs: Mapping[str, Value], select: Select) -> Scope:
         scope = scope_over(select, outermost(self.context))

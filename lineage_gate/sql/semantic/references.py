@@ -26,6 +26,7 @@ UNKNOWN = "unknown."
 """SQL that cannot be known offline, which may read any column of the base query."""
 
 _REFERENCE = re.compile(r"\$\{([a-z]+\.[^/{}]*)/([^/{}]*)\}")
+_RESERVED = re.compile(r"[%/{}'\"\n]")
 _STAND_IN = re.compile(r"lgref(\d+)_*")
 
 Naming = Callable[[Sequence[str]], tuple[str, int] | None]
@@ -37,7 +38,9 @@ class Reference(NamedTuple):
     name: str = ""
 
     def __str__(self) -> str:
-        owner, name = (re.sub(r"[%/{}'\"\n]", lambda sign: f"%{ord(sign[0]):02X}", part) for part in self)
+        owner, name = self
+        if _RESERVED.search(owner + name):
+            owner, name = (_RESERVED.sub(lambda sign: f"%{ord(sign[0]):02X}", part) for part in self)
         return f"${{{owner}/{name}}}"
 
 

@@ -29,7 +29,7 @@ class LookmlReader(SemanticReader):
         tables: ViewTables = ViewTables(
             files, ViewAliases(views, merged), lambda view, source: explores.native_query(view, source, tables)
         )
-        define_views(views, tables, files)
+        define_views(views, tables, files, layer.project.cache)
         explores.define(tables)
         LookmlDashboards(layer, files, views, explores).read(bi_files(layer.project, (".dashboard.lookml",)))
         layer.accounts.append(explores.file_parts)

@@ -26,6 +26,8 @@ class LookmlFiles:
         for path in paths:
             with reading_file(layer, path):
                 self.documents[path] = _document(layer.project, path)
+        self.keys = {path: key_of(path, layer.project.read_keyed(path)[1]) for path in paths}
+        """A cache key to each file."""
         self.is_whole = len(self.documents) == len(paths)
         """Whether every file could be read."""
         self.models = [path for path in self.documents if path.lower().endswith(".model.lkml")]
@@ -33,6 +35,10 @@ class LookmlFiles:
         self._included: dict[str, list[str]] = {}
         self._matches: dict[str, list[str]] = {}
         self._constants: dict[str, dict[str, str]] = {}
+
+    @cached_property
+    def manifests_key(self) -> str:
+        return key_of(*(self.keys[path] for path in self._manifests.values()))
 
     def project_of(self, path: str) -> str | None:
         """The nearest folder above the file that has a manifest. None if there is none, as a project needs none."""

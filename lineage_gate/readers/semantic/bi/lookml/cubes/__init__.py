@@ -2,27 +2,77 @@
 
 from __future__ import annotations
 
-from lineage_gate.model import digest
+from typing import NamedTuple
+
+from lineage_gate.model import Diagnostic, digest, reachable
 from lineage_gate.readers.semantic.bi.lookml.cubes.companions import add_companions
 from lineage_gate.readers.semantic.bi.lookml.cubes.fields import FieldReader
+from lineage_gate.readers.semantic.bi.lookml.cubes.references import LookmlSql
 from lineage_gate.readers.semantic.bi.lookml.cubes.tables import ViewTables
 from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlView, LookmlViews
+from lineage_gate.readers.semantic.drafts import Part
+from lineage_gate.runtime import Cache, codec_for, key_of
+from lineage_gate.sql import text_digest
 
 
-def define_views(views: LookmlViews, tables: ViewTables, files: LookmlFiles) -> None:
+class _ViewParts(NamedTuple):
+    parts: dict[str, Part]
+    problems: list[Diagnostic]
+
+
+def define_views(views: LookmlViews, tables: ViewTables, files: LookmlFiles, cache: Cache) -> None:
+    """Most views' members depend on their own files alone. The cache holds those one by one, the rest together."""
     for view in views.all:
         tables.settle(view)
-    for view in views.all:
-        reader = FieldReader(view, tables.sql_of(view))
-        view.draft.parts |= {name: reader.part(field) for name, field in view.fields.items()}
         _describe(view, views, files)
-    drafts = {view.draft.id: view.draft for view in views.all}
-    for view in views.all:
-        add_companions(view, tables.sql_of(view), drafts)
-        if view.draft.opaque_digest:
-            formulas = (f"{name} {part.formula}" for name, part in sorted(view.draft.parts.items()))
-            view.draft.opaque_digest = digest(view.draft.opaque_digest, *formulas)
+    keys, one = {view: _key(view, files) for view in views.all}, codec_for(_ViewParts)
+    shared_key, many = key_of("lookml views", *files.keys.values(), *keys.values()), codec_for(dict[str, _ViewParts])
+    shared: dict[str, _ViewParts] = cache.find(shared_key, many) or {}
+    fresh: list[tuple[LookmlView, LookmlSql, int]] = []
+    for view, key in keys.items():
+        draft = view.draft
+        if known := shared.get(key) or cache.find(key, one):
+            draft.parts, draft.parts_key = dict(known.parts), shared_key if key in shared else key
+            draft.problems += known.problems
+        else:
+            fresh.append((view, sql := tables.sql_of(view), len(draft.problems)))
+            draft.parts = FieldReader(view, sql).parts()
+    drafts, outward = {view.draft.id: view.draft for view in views.all}, {}
+    for view, sql, earlier in fresh:
+        add_companions(view, sql, drafts)
+        made = _ViewParts(dict(view.draft.parts), view.draft.problems[earlier:])
+        view.draft.parts_key = shared_key if sql.looks_outside else keys[view]
+        if sql.looks_outside:
+            outward[keys[view]] = made
+        else:
+            cache.keep(keys[view], one, made)
+    if outward:
+        cache.keep(shared_key, many, outward)
+    for draft in (draft for draft in drafts.values() if draft.opaque_digest):
+        formulas = (_spelled(part, draft.dialect) for _, part in sorted(draft.parts.items()))
+        draft.opaque_digest = digest(draft.opaque_digest, *formulas)
+
+
+def _key(view: LookmlView, files: LookmlFiles) -> str:
+    """A cache key to the blocks that a view is merged from."""
+    family = list(reachable([view.merged], lambda own: own.parents))
+    shape = [
+        (
+            [(files.keys[block.path], block.line) for block in own.layers],
+            own.name,
+            [family.index(p) for p in own.parents],
+        )
+        for own in family
+    ]
+    return key_of(
+        "lookml view", view.draft.id, view.draft.dialect, files.manifests_key, repr(shape), str(view.merged.is_partial)
+    )
+
+
+def _spelled(part: Part, dialect: str) -> str:
+    texts = (text_digest(text, dialect) for text in part.formula.texts())
+    return " ".join([part.name, str(part.type), *texts, str(sorted(part.formula.options.items()))])
 
 
 def _describe(view: LookmlView, views: LookmlViews, files: LookmlFiles) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 from lineage_gate.model import digest
@@ -21,6 +20,8 @@ COMPARED_KEYS = {
     *("end_location_field", "based_on", "based_on_time", "period", "kind", "value_to_date", "default_value", "alias"),
     *("allow_approximate_optimization", "order_by_field", "required_fields", "primary_key", "allowed_value"),
 }
+_KEY = "join:primary_key"
+"""The member for the key by which Looker counts each row once, where a join repeats it."""
 _SAME_TYPES = {"int": "number", "zipcode": "string", "avg": "average", "avg_distinct": "average_distinct"}
 _SAME_TYPES |= {"date": "date_date", "datetime": "date_time"}
 _PLAIN_TYPES = ("string", "number", "yesno", "unquoted")
@@ -40,8 +41,18 @@ class FieldReader:
     def __init__(self, view: LookmlView, sql: LookmlSql) -> None:
         self._view, self._sql = view, sql
         self._parameters: list[str] = []
+        self._translated: dict[tuple[str, int, str], tuple[str, list[str]]] = {}
+        """The timeframes of a group share its SQL."""
 
-    def part(self, field: ViewField) -> Part:
+    def parts(self) -> dict[str, Part]:
+        parts = {name: self._part(field) for name, field in self._view.fields.items()}
+        blocks = (own.block.get("primary_key") for own in self._view.fields.values() if own.block.key == "dimension")
+        if written := next((own for own in blocks if own and own.text == "yes"), None):
+            formula = Formula(f"PRIMARY_KEY({', '.join(self._view.primary_key)})", [], [], [])
+            parts[_KEY] = Part(_KEY, "join", written.line, formula, path=written.path)
+        return parts
+
+    def _part(self, field: ViewField) -> Part:
         block = field.block
         part = Part(field.name, "measure" if block.key == "measure" else "dimension", block.line, path=block.path)
         for own in block.inner:
@@ -57,10 +68,10 @@ class FieldReader:
         try:
             formula = self._measure(block, kind) if block.key == "measure" else self._dimension(field, kind)
             options = {**formula.options, **_options(block, *_OF_ANY_FIELD)}
-            part.formula = replace(formula, joins=self._parameters, options=options)
+            part.formula = Formula(formula.sql, [*formula.filters], self._parameters, [], options)
         except Malformed as fault:
             content = digest(*(own.spelled() for own in block.inner if own.key in COMPARED_KEYS))[:8]
-            part.formula = Formula(str(Reference(UNKNOWN, f"invalid #{content}")))
+            part.formula = Formula(str(Reference(UNKNOWN, f"invalid #{content}")), [], [], [])
             self._view.report("invalid-definition", f"in `{block.text}`, {fault.cause}.", block, content)
         return part
 
@@ -70,8 +81,11 @@ class FieldReader:
                 raise Malformed(f"`{key}` is missing. Add it", block.line)
             # What the unseen original says is not known. Otherwise Looker takes the column of the field's name.
             return "INHERITED_SQL()" if self._view.merged.is_partial else f"{Reference(OWN_TABLE)}.{block.text}"
-        self._parameters += self._sql.parameters(written)
-        return self._sql.expression(written)
+        if (place := (written.path, written.line, written.text)) not in self._translated:
+            self._translated[place] = self._sql.expression(written), self._sql.parameters(written)
+        sql, parameters = self._translated[place]
+        self._parameters += parameters
+        return sql
 
     def _field(self, block: Parameter, key: str) -> str:
         if (written := block.get(key)) is None:
@@ -155,7 +169,8 @@ class FieldReader:
 
 def _options(block: Parameter, *keys: str) -> dict[str, Any]:
     """The values of these keys, less those that are Looker's defaults."""
-    return {own.key: own.text for own in map(block.get, keys) if own and own.text != _DEFAULTS.get(own.key)}
+    written = {own.key: own.text for own in block.inner if own.key in keys}
+    return {key: text for key, text in written.items() if text != _DEFAULTS.get(key)}
 
 
 def _number(text: str) -> str:

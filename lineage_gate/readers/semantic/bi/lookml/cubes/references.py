@@ -15,6 +15,7 @@ from lineage_gate.sql import tidy
 from lineage_gate.sql.semantic.references import BASE_OF, MISSING, OWN_TABLE, Masked, Reference, rewrite_names
 
 _REFERENCE = re.compile(r"\$\{(?:([\w ]+)\.)?([\w ]+)(?:::([\w ]+))?\}")
+_OWN_REFERENCE = re.compile(r"\$\{[^{}]*\}")
 _CONSTANT = re.compile(r"@\{\s*(\w+)\s*\}")
 _COMMENT = re.compile(r"--|/\*|#|//")
 _QUALIFIER = re.compile(r"""(?<![\w.{])(\w+)["`]?\.["`\w]""")
@@ -42,6 +43,8 @@ class LookmlSql:
 
     def __init__(self, view: LookmlView, around: Surroundings) -> None:
         self._view, self._around = view, around
+        self.looks_outside = False
+        """Whether what it has given may depend on other files than those that define the view."""
         self._faults: dict[str, tuple[str, str, bool]] = {}
         """By its placeholder, each reference that means nothing: a code, a cause, and whether that is certain."""
 
@@ -51,7 +54,9 @@ class LookmlSql:
             text = plain_expression(text, self._view.draft.dialect, written.line, self.choices)
         sql = self._without_comments(_REFERENCE.sub(self._translated, text)).strip()
         self._report(sql, written)
-        if "." in text and any(own.lower() in self._around.words for own in _QUALIFIER.findall(Masked(sql).text)):
+        qualifiers = _QUALIFIER.findall(_OWN_REFERENCE.sub(" ", sql))
+        self.looks_outside |= bool(qualifiers)
+        if any(own.lower() in self._around.words for own in qualifiers):
             sql = rewrite_names(sql, self._view.draft.dialect, self._qualified)
         return sql or "NULL"
 
@@ -70,7 +75,7 @@ class LookmlSql:
 
     def find(self, name: str) -> tuple[LookmlView, ViewField] | None:
         owner, _, own = name.strip("${} ").rpartition(".")
-        views = self._around.views_named(owner) if owner else [self._view]
+        views = self._views(owner)
         return next(((view, field) for view in views if (field := view.field_named(own))), None)
 
     def filled(self, written: Parameter) -> str:
@@ -92,6 +97,10 @@ class LookmlSql:
         allowed = found[1].block.all("allowed_value") if found and found[1].block.value("type") == "unquoted" else ()
         return [self.filled(value) for own in allowed if (value := own.get("value"))]
 
+    def _views(self, name: str) -> Sequence[LookmlView]:
+        self.looks_outside |= bool(name)
+        return self._around.views_named(name) if name else [self._view]
+
     def _without_comments(self, sql: str) -> str:
         if not _COMMENT.search(sql):
             return sql
@@ -108,29 +117,33 @@ class LookmlSql:
         return f"AS_TYPE({sql}, {literal(kind)})" if kind else sql
 
     def _table(self, owner: str, *, has_alias: bool) -> str:
-        views = self._around.views_named(owner) if owner else [self._view]
+        views = self._views(owner)
+        self.looks_outside = True
         view = next((own for own in views if own.name == owner), next(iter(views), None))
         if view is None:
             return self._missing_view(owner)
         if (table := self._around.table_of(view)) is None:
-            return self._fault("cycle", owner, f"the table of `{view.name}` includes itself, or is too large", True)
+            return self._fault(
+                "cycle", owner, f"the table of `{owner or view.name}` includes itself, or is too large", True
+            )
         return f"{table} AS {view.name}" if table.startswith("(") and not has_alias else table
 
     def _field(self, owner: str, name: str) -> str:
-        views = self._around.views_named(owner) if owner else [self._view]
+        views = self._views(owner)
         if not views:
             return self._missing_view(owner)
         if found := [sql for view in views if (sql := view.reference(name))]:
             return f"ONE_OF({', '.join(found)})" if found[1:] else found[0]
         is_certain = not any(own.merged.is_partial or self._around.files.lacks_files(own.merged.home) for own in views)
         label = f"{owner}.{name}" if owner else name
-        return self._fault("unknown-column", label, f"`{views[0].name}` has no field `{name}`", is_certain)
+        return self._fault("unknown-column", label, f"there is no field `{label}`", is_certain)
 
     def _missing_view(self, name: str) -> str:
         is_certain = not self._around.files.lacks_files(self._view.merged.home)
         return self._fault("unknown-relation", name, f"there is no view `{name}`", is_certain)
 
     def _fault(self, code: str, name: str, cause: str, is_certain: bool) -> str:
+        self.looks_outside = True
         self._faults[sql := str(Reference(MISSING, name))] = code, cause, is_certain
         return sql
 
