@@ -6,11 +6,12 @@ from typing import Any
 
 from lineage_gate.model import digest
 from lineage_gate.readers.semantic.bi.lookml.cubes.references import LookmlSql
+from lineage_gate.readers.semantic.bi.lookml.filter_expressions import filter_test, plain_literal
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlView, ViewField
 from lineage_gate.readers.semantic.drafts import Formula, Part
 from lineage_gate.readers.semantic.entry import Malformed
-from lineage_gate.readers.semantic.sql_text import AGGREGATES, aggregate, at_grain, closed, literal
+from lineage_gate.readers.semantic.sql_text import AGGREGATES, aggregate, at_grain, closed
 from lineage_gate.sql.semantic.references import OWN_TABLE, UNKNOWN, Reference
 
 COMPARED_KEYS = {
@@ -95,11 +96,15 @@ class FieldReader:
     def _dimension(self, field: ViewField, kind: str) -> Formula:
         block = field.block
         if block.key == "parameter" or (block.key == "filter" and not block.get("sql")):
-            return Formula(f"ASKED_FOR({literal(block.text)})", options={} if kind in _PLAIN_TYPES else {"type": kind})
+            return Formula(
+                f"ASKED_FOR({plain_literal(block.text)})", options={} if kind in _PLAIN_TYPES else {"type": kind}
+            )
         if kind.startswith("duration"):
             ends = ", ".join(closed(self._expression(block, key)) for key in ("sql_start", "sql_end"))
             unit = field.variant or kind.removeprefix("duration_")
-            return Formula(f"DURATION_IN({literal(unit)}, {ends})", options=_options(block, "convert_tz", "datatype"))
+            return Formula(
+                f"DURATION_IN({plain_literal(unit)}, {ends})", options=_options(block, "convert_tz", "datatype")
+            )
         if field.variant or kind.startswith("date_"):
             return self._time(block, field.variant or kind.removeprefix("date_"))
         if kind == "location":
@@ -128,8 +133,8 @@ class FieldReader:
     def _case(self, case: Parameter) -> str:
         if not (whens := case.all("when")):
             raise Malformed("`case` has no `when`. Add one", case.line)
-        arms = (f"WHEN {closed(self._expression(own))} THEN {literal(own.value('label'))}" for own in whens)
-        return f"CASE {' '.join(arms)} {f'ELSE {literal(other.text)}' if (other := case.get('else')) else ''} END"
+        arms = (f"WHEN {closed(self._expression(own))} THEN {plain_literal(own.value('label'))}" for own in whens)
+        return f"CASE {' '.join(arms)} {f'ELSE {plain_literal(other.text)}' if (other := case.get('else')) else ''} END"
 
     def _measure(self, block: Parameter, kind: str) -> Formula:
         options: dict[str, Any] = {}
@@ -160,11 +165,8 @@ class FieldReader:
         pairs = [(own.key, own) for own in filters.inner]
         if {key for key, _ in pairs} == {"field", "value"}:
             pairs = [(filters.value("field"), own) for own in filters.all("value")]
-        return [self._test(name, written) for name, written in pairs]
-
-    def _test(self, name: str, written: Parameter) -> str:
-        sql = self._sql.field(name, written)
-        return f"MATCHES_FILTER({sql}, {literal(self._sql.filled(written))})"
+        tests = ((self._sql.field(name, written), self._sql.filled(written)) for name, written in pairs if name)
+        return [filter_test(sql, value) for sql, value in tests if value.strip()]
 
 
 def _options(block: Parameter, *keys: str) -> dict[str, Any]:
