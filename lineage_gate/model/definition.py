@@ -228,6 +228,8 @@ class Definition:
     """Whether the cube is one of dbt's semantic models, which no query can name."""
     bi_tool: str = ""
     """The BI tool in whose files the cube or exposure is defined, such as `Looker`."""
+    bi_id: str = field(default="", compare=False)
+    """What that tool knows the cube by, if not by its name. With the same one, it is the same under any name."""
     target: bool = False
     """Declared a target, for a reason that the graph does not show."""
     stateful: bool = False

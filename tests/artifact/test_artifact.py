@@ -47,6 +47,7 @@ FULL = Definition(
     symbols={"q": "query('select 1')"},
     hidden_keys=("id",),
     bi_tool="Looker",
+    bi_id="1f",
     members=(
         Member("m", "measure", Sql("sum(a)", (Mark(0, 4),)), {"type": "sum"}, 4, {"sql": 6}),
         Member("d", "metric", Sql("")),

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from lineage_gate.model import Definition, Edge, FilePart, IngredientKey, Lineage, name_of
+from lineage_gate.model import Definition, Edge, FilePart, IngredientKey, Lineage, Member, Sql, name_of
 from lineage_gate.model.definition import LATEST, unversioned
 
 _PART = r"""\.["`\[]?([^\s."`\[\](),;']+)["`\]]?"""
@@ -56,9 +56,11 @@ def _only_in(side: Lineage, other: Lineage) -> dict[Hashable, list[Definition]]:
     found: dict[Hashable, list[Definition]] = defaultdict(list)
     names = Counter(own.name.rpartition(".")[2] for own in side.definitions.values() if own.kind == "model")
     for node, own in side.definitions.items():
-        if own.kind not in _BUILT or node in other.nodes:
+        if not (own.kind in _BUILT or own.bi_id) or node in other.nodes:
             continue
-        if own.relation:
+        if own.bi_id:
+            found[own.bi_tool, own.bi_id].append(own)
+        elif own.relation:
             place = (str(own.settings.get(part)) for part in ("database", "schema"))
             found[own.kind, own.package, *place, _table(own).lower()].append(own)
         elif _is_named_by_its_file(own):
@@ -155,12 +157,26 @@ class _Renaming:
         renamed = replace(
             own,
             name=name_of(self._id(own.id)),
-            relations={name: self._id(node) for name, node in own.relations.items()},
+            relations={self._relation(name, node): self._id(node) for name, node in own.relations.items()},
             reads=tuple(sorted((place._replace(node=self._id(place.node)) for place in own.reads), key=str)),
             settings=settings,
+            members=tuple(map(self._member, own.members)) if own.bi_id else own.members,
             ingredients={self._ingredient(key): part for key, part in own.ingredients.items()},
         )
         return self._spelled_like(renamed, twin)
+
+    def _relation(self, name: str, node: str) -> str:
+        """A member's SQL calls a cube by its id, so that name changes with it."""
+        return self._id(node).lower() if node.startswith("cube.") and name == node.lower() else name
+
+    def _member(self, member: Member) -> Member:
+        # Imported here, because it brings in sqlglot.
+        from lineage_gate.sql.semantic.references import Reference, references_in
+
+        text = member.sql.text
+        for found in references_in(text):
+            text = text.replace(str(found), str(Reference(self._id(found.owner), found.name)))
+        return replace(member, sql=Sql(text))
 
     def _ingredient(self, key: IngredientKey) -> IngredientKey:
         return key._replace(name=self._name(self._id(key.name))) if key.kind in _NAMED_INPUTS else key

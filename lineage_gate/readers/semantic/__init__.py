@@ -9,6 +9,7 @@ from lineage_gate.model import Deferred, Definition
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.readers.protocol import Reading
 from lineage_gate.readers.semantic.bi.lookml import LookmlReader
+from lineage_gate.readers.semantic.bi.superset import SupersetReader
 from lineage_gate.readers.semantic.building import build
 from lineage_gate.readers.semantic.consumers import read_consumers
 from lineage_gate.readers.semantic.cube import CubeReader
@@ -23,6 +24,7 @@ SEMANTIC_READERS: tuple[Callable[[Layer], SemanticReader], ...] = (
     CubeReader,
     DatasetReader,
     LookmlReader,
+    SupersetReader,
 )
 """Where two formats use one name, the earlier keeps it and the later gets a prefix, so add new ones at the end."""
 

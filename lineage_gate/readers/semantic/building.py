@@ -106,6 +106,7 @@ def _definition(draft: Draft, logic: _DraftLogic, layer: Layer, tables: TableNam
         extends=draft.extends,
         is_semantic_model=draft.is_semantic_model,
         bi_tool=draft.bi_tool,
+        bi_id=draft.bi_id,
         target=draft.kind == "exposure" and not draft.bi_tool,
         opaque=bool(draft.opaque_digest),
         source_digest=draft.opaque_digest or source,

@@ -89,6 +89,7 @@ class Draft:
     extends: str = ""
     is_semantic_model: bool = False
     bi_tool: str = ""
+    bi_id: str = ""
     reads: list[Place] = field(default_factory=list)
     source_digest: str = ""
     """A digest of a metric's YAML, so that a join which an edit elsewhere reroutes is not taken for its own edit."""

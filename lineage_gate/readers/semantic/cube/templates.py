@@ -13,6 +13,7 @@ from typing import Any
 from lineage_gate.model import Ingredient, IngredientKey, InputError, digest
 from lineage_gate.readers.semantic.files import is_listed
 from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.readers.semantic.rendered_yaml import with_source_lines
 from lineage_gate.readers.templates import (
     UNKNOWN_PREFIX,
     Exposed,
@@ -27,7 +28,7 @@ from lineage_gate.readers.templates import (
 )
 from lineage_gate.readers.templates.tags import tags
 from lineage_gate.sql.semantic.references import UNKNOWN, Reference
-from lineage_gate.workspace import Project, YamlMap, load_yaml
+from lineage_gate.workspace import Project
 
 _SQL_KEYS = {"sql", "sql_table", "sqlTable", "expression", "filter", "filters", "description"}
 _IMPORT = re.compile(
@@ -94,7 +95,7 @@ def _rendered_file(path: str, text: str, layer: Layer, python: Sequence[str]) ->
     if unknowns:
         file.ingredients |= _python_ingredients(python, layer.project)
     try:
-        file.document = _with_source_lines(_quoted(output), path)
+        file.document = with_source_lines(_quoted(output), path)
     except InputError:
         if not unknowns:
             raise
@@ -162,30 +163,6 @@ def _quoted(output: RenderedText) -> RenderedText:
         if not is_own and is_whole and has_signs and "\n" not in text:
             pieces[index] = (json.dumps(text), line, is_own)
     return RenderedText(pieces)
-
-
-def _with_source_lines(output: RenderedText, path: str) -> Any:
-    ends = [match.end() for match in re.finditer(r"^[ \t-]*", output.text, re.MULTILINE)]
-
-    def source_line(line: int) -> int:
-        return output.line_at(ends[min(line, len(ends)) - 1])
-
-    try:
-        document = load_yaml(output.text, path)
-    except InputError as error:
-        error.line = error.line and source_line(error.line)
-        raise
-    for mapping in _mappings(document):
-        mapping.line = source_line(mapping.line)
-        mapping.key_lines = {key: source_line(line) for key, line in mapping.key_lines.items()}
-    return document
-
-
-def _mappings(value: Any) -> Iterator[YamlMap]:
-    if isinstance(value, YamlMap):
-        yield value
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _mappings(item)
 
 
 class _Module(Exposed):
