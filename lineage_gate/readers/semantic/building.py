@@ -162,6 +162,7 @@ def _member(part: Part, read: Iterable[Reference], draft: Draft, layer: Layer) -
         bases={other.name: _tidied(other.base, dialect).text for other in others},
         internal=part.internal,
         starred=part.starred,
+        may_be_missing=part.may_be_missing,
         listed=part.listed,
         hidden=part.role != "join" and (part.hidden or draft.hidden),
         cased=draft.cased and part.name != part.name.lower(),

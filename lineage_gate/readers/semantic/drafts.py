@@ -60,6 +60,8 @@ class Part:
     """For a join, the joined members that a query may ask for, or `*` and those left out after `-`. None is all."""
     listed: bool = False
     """Whether it is there only for charts to use, as a plain column of a dataset is. It is no consumer by itself."""
+    may_be_missing: bool = False
+    """Whether only a list that may be stale names its column, so that a table without it is no broken reference."""
 
 
 @dataclass(eq=False, slots=True)

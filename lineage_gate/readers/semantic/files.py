@@ -115,5 +115,7 @@ class _YamlKeys:
         is_embedded = has("models", top) and has("semantic_model|time_spine")
         if is_embedded or has("semantic_models|saved_queries", top) or (has_list and has("type_params")):
             yield "dbt"
+        elif has("table_name", top) and has("uuid|database_uuid", top):
+            return  # One of Superset's datasets.
         elif has_list and (has("expression") or (is_in_place and has("name"))):
             yield "metrics"

@@ -7,6 +7,7 @@ A member is a formula: its SQL, and in its settings
 - `bases`: the base queries of the other cubes whose columns it names;
 - `starred` and `internal`: whether a wildcard brought it, and whether only the project's metrics can read it;
 - `offers`: for a join, which members of the joined cube a query may ask for;
+- `may_be_missing`: whether a column that it names and the table lacks goes unreported;
 - `hidden` and `cased`: whether no query may ask for it, and whether its name is case-sensitive.
 """
 
@@ -75,7 +76,8 @@ def resolve_members(definition: Definition, catalog: TableFinder, *, exact: bool
     for member in definition.members:
         reported = len(problems)
         select.outputs.append(planner.output(member))
-        problems[reported:] = [problem._replace(member=member.name) for problem in problems[reported:]]
+        own = [] if member.settings.get("may_be_missing") else problems[reported:]
+        problems[reported:] = [problem._replace(member=member.name) for problem in own]
     # A dimension that unnests multiplies the rows of the queries that ask for it, and of no other.
     select.generators.clear()
     return select, problems

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from lineage_gate.model import Place
 from lineage_gate.readers.semantic.bi.drafts import draft_content
@@ -18,7 +19,8 @@ from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.readers.yaml_values import line_of, listed, mapping, mappings
 
 TOOL = "Superset"
-_FILTER_QUERY = ("adhoc_filters", "granularity_sqla", "time_range", "sortMetric")
+_NUMBERED_FILE = re.compile(r"_(\d+)\.ya?ml$")
+_FILTER_QUERY = ("groupby", "adhoc_filters", "granularity_sqla", "time_range", "sortMetric")
 
 
 @dataclass(slots=True)
@@ -31,12 +33,14 @@ class Content:
     def __init__(self, layer: Layer, datasets: Mapping[str, Dataset], unread: str) -> None:
         """`datasets` are by UUID and by number. `unread` is the text of the files that could not be read."""
         self._layer, self._datasets, self._unread = layer, datasets, unread
-        self._charts: dict[str, _Chart] = {}
-        self._by_title: dict[str, list[_Chart]] = {}
+        self._charts: dict[str, list[_Chart]] = {}
+        """By UUID, by `title TITLE` and by `number NUMBER`."""
 
     def add_chart(self, copies: Sequence[Export]) -> Draft:
-        chart = self._charts[copies[0].uuid] = _Chart(self._draft(copies[0], "slice_name"))
-        self._by_title.setdefault(copies[0].text("slice_name"), []).append(chart)
+        chart = _Chart(self._draft(copies[0], "slice_name"))
+        numbers = (f"number {number}" for copy in copies for number in _NUMBERED_FILE.findall(copy.place))
+        for key in {copies[0].uuid, f"title {chart.draft.about['label']}", *numbers}:
+            self._charts.setdefault(key, []).append(chart)
         for copy in copies:
             line = copy.line_of("params") if copy is copies[0] else 1
             params = mapping(from_json(copy.values.get("params")))
@@ -64,7 +68,7 @@ class Content:
         return draft
 
     def _draft(self, copy: Export, title_key: str) -> Draft:
-        form: Any = copy.form
+        form: Literal["chart", "dashboard"] = "chart" if copy.form == "chart" else "dashboard"
         name, title = f"{form}_{copy.uuid}", copy.text(title_key) or copy.uuid
         return draft_content(self._layer, TOOL, form, name, title, copy.path, copy.line_of(title_key))
 
@@ -76,17 +80,20 @@ class Content:
     def _missing(self, what: str, uuid: str, name: str, owner: Draft, line: int) -> None:
         if not uuid or uuid not in self._unread:
             message = f"its {what} `{name}` is in no export. Export that too, or point this at something else."
-            owner.report("unknown-relation", message, line, uuid or name)
+            owner.report("unknown-relation", message, line, uuid or name, broken=bool(uuid) or what == "dataset")
 
     def _tiles(self, position: Mapping[str, Any], draft: Draft, has_lines: bool) -> Iterator[tuple[_Chart, Any]]:
         for tile in mappings([*position.values()]):
             meta = mapping(tile.get("meta"))
             if tile.get("type") == "CHART" or "uuid" in meta:
-                uuid, title = text_of(meta.get("uuid")).lower(), text_of(meta.get("sliceName"))
-                charts = [self._charts[uuid]] if uuid in self._charts else [] if uuid else self._by_title.get(title, [])
+                uuid, number, title = (text_of(meta.get(key)) for key in ("uuid", "chartId", "sliceName"))
+                # A script that deploys the files may match charts in other ways than the import, which takes the UUID.
+                keys = (uuid.lower(), number.lower(), f"title {title}", "" if uuid else f"number {number}")
+                charts = next(filter(None, map(self._charts.get, keys)), [])
                 yield from ((chart, tile) for chart in charts)
                 if not charts:
-                    self._missing("chart", uuid, title or uuid, draft, line_of(meta, "uuid") if has_lines else 1)
+                    line = max(line_of(meta, "uuid"), draft.line) if has_lines else draft.line
+                    self._missing("chart", uuid.lower(), title or uuid or number, draft, line)
 
     def _read_filter(self, own: Mapping[str, Any], charts: Sequence[_Chart], draft: Draft, line: int) -> None:
         """Reads a filter's own query, and the columns by which it filters the charts in its scope."""
@@ -97,19 +104,21 @@ class Content:
         for target in mappings(own.get("targets")):
             column = target.get("column")
             name = text_of(column.get("name") if isinstance(column, dict) else column)
+            if not name:
+                continue
             applied += [(query.dataset, name) for query in queries]
             uuid = text_of(target.get("datasetUuid")).lower()
-            dataset = self._dataset(uuid, draft, line) if uuid else self._datasets.get(text_of(target.get("datasetId")))
-            if dataset and name:
-                given = {**mapping(own.get("controlValues")), **own}
-                params = {key: given.get(key) for key in _FILTER_QUERY} | {"groupby": [name], "metric": None}
-                params["metric"] = params.pop("sortMetric")
-                query = DatasetQuery(dataset, draft, params, line)
-                query.read("pie")
-                query.use(*(part for part in ("join:fetch_values_predicate",) if part in dataset.draft.parts))
+            source = self._dataset(uuid, draft, line) if uuid else self._datasets.get(text_of(target.get("datasetId")))
+            if source:
+                given = {**mapping(own.get("controlValues")), **own, "groupby": name}
+                query = DatasetQuery(source, draft, {key: given.get(key) for key in _FILTER_QUERY}, line)
+                query.read("filter_select")
+                query.use(*source.values_predicate())
                 described += [f"{key}: {', '.join(values)}" for key, values in sorted(query.settings.items())]
         # Superset leaves a filter out of a chart whose dataset does not list its column.
-        draft.reads += [Place(own.draft.id, own.column(name)) for own, name in applied if name in own.columns]
+        for dataset, name in applied:
+            if name in dataset.columns:
+                draft.reads.append(Place(dataset.draft.id, dataset.column(name, is_named=False)))
         default = mapping(mapping(own.get("defaultDataMask")).get("filterState")).get("value")
         described += [f"default: {json.dumps(default, sort_keys=True, ensure_ascii=False)}"] if default else []
         _merge(draft, {"filters": ["; ".join(described)]} if described else {})

@@ -53,6 +53,7 @@ _KEYS_BY_TYPES = {
     "big_number_total time_pivot": "metric",
     "pop_kpi": "metric adhoc_custom",
     "cal_heatmap": "metrics",
+    "filter_select": "groupby sortMetric",
     "dual_line": "metric metric_2",
     "bullet": "metric",
     "pie funnel gauge_chart treemap_v2 sankey directed_force": "groupby metric",

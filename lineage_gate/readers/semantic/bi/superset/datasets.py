@@ -25,6 +25,7 @@ _PLAIN_NAME = re.compile(r"[a-z_][a-z0-9_]*")
 _LAST_SEMICOLON = re.compile(r";[\s;]*+(?:--[^\n]*+\s*+)*+\Z")
 _TIME_FORMATS = ("python_date_format", "datetime_format")
 _TABLE_KEYS = ("catalog", "schema", "table_name")
+_PREDICATE = "join:fetch_values_predicate"
 _MAX_NESTING = 10
 
 
@@ -73,11 +74,12 @@ class Dataset:
             self.column(name)
         if texts := self.setting("fetch_values_predicate"):
             line = first.line_of("fetch_values_predicate")
-            self._add("join:fetch_values_predicate", "join", self._formula("", texts, line), line, listed=True)
+            self._add(_PREDICATE, "join", self._formula("", texts, line), line, listed=True)
 
     # What charts and dashboards ask for. Each gives the name of a member.
 
-    def column(self, name: str) -> str:
+    def column(self, name: str, *, is_named: bool = True) -> str:
+        """Without `is_named`, it is used only because the dataset lists it, as by a filter on another dataset."""
         member = self._member_of(name)
         if member not in self.draft.parts:
             own, line = self.columns.get(name, []), self._line(self.columns.get(name, []))
@@ -88,6 +90,8 @@ class Dataset:
             formats = sorted({text_of(each.get(key)) for each in own for key in _TIME_FORMATS} - {""})
             formula = Formula(formula.sql, options={**formula.options, "time format": ", ".join(formats)})
             self._add(member, "dimension", formula, line, listed=not is_calculated)
+            self.draft.parts[member].may_be_missing = True
+        self.draft.parts[member].may_be_missing &= not is_named
         return member
 
     def rows(self) -> str:
@@ -102,6 +106,10 @@ class Dataset:
         formula = Formula(_one_of([self.draft.reference(member) for member in members]))
         line = self.copies[0].line_of("main_dttm_col")
         return [*members, self._add("join:main_dttm_col", "join", formula, line, listed=True)]
+
+    def values_predicate(self) -> list[str]:
+        """The condition on the values that a filter offers, if it has one."""
+        return [_PREDICATE] if _PREDICATE in self.draft.parts else []
 
     def subquery(self, sql: str) -> str:
         """For a chart's own SQL that reads further tables."""

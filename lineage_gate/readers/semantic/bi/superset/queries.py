@@ -106,7 +106,7 @@ class DatasetQuery:
             self.use(name)
         elif name in self.dataset.columns:
             self.use(self.dataset.column(name))
-        elif name.lower() not in self._labels or name == text_of(mapping(value).get("label")):
+        elif name.lower() not in self._labels:
             self._missing("metric", name, "Restore it, or point this at something else.")
         return name
 
