@@ -166,7 +166,7 @@ NET = {"column_name": "net", "expression": "amount - tax"}
 BRANCHES = """select amount, channel from sales where true
 {% if filter_values('r') %} and region in {{ filter_values('r') | where_in }} {% elif from_dttm %}
 and sold_at > '{{ from_dttm }}' {% else %} and id = {{ current_user_id() }} {% endif %};"""
-INCLUDE = "{% filter indent(width=2) %}{% include 'queries/sales.sql' %}{% endfilter %}"
+INCLUDE = "{% filter indent(width=2) %}{% include 'queries/part.sql' %}{% endfilter %}"
 INCLUDED = "select * from {{ SCHEMA }}.sales {% raw %}{% if url_param('r') %} where tax > 0 {% endif %}{% endraw %}"
 DATASETS = {
     "calculated column": ({D: dataset(NET, metrics=metrics(takings="sum(net)"))}, "amount tax channel"),
@@ -182,8 +182,8 @@ DATASETS = {
         {D: dataset(sql="select {{ c }} as amount, channel from {{ t }}", template_params={"c": "tax", "t": "sales"})},
         "tax channel",
     ),
-    "include": ({D: dataset(sql=INCLUDE), "bi/queries/sales.sql": INCLUDED}, "amount tax channel"),
-    "include from beside": ({D: dataset(sql=INCLUDE), "other/queries/sales.sql": INCLUDED}, "amount tax channel"),
+    "include": ({D: dataset(sql=INCLUDE), "bi/queries/part.sql": INCLUDED}, "amount tax channel"),
+    "include from beside": ({D: dataset(sql=INCLUDE), "other/queries/part.sql": INCLUDED}, "amount tax channel"),
     "templated schema": ({D: dataset(schema="{{ SCHEMA }}")}, "amount channel"),
     "templated YAML": ({D: "{% set s = 'shop' %}\n" + dataset().replace(" shop", " {{ s }}_{{ ENV }}")}, "amount channel"),
     "dataset macro": (
@@ -272,7 +272,7 @@ BREAKS = {
     "a query gains a filter": ({D: VIRTUAL}, {D: VIRTUAL.replace("from sales", "from sales where id > 0")}),
     "a condition is turned": ({D: dataset(sql=BRANCHES)}, {D: dataset(sql=BRANCHES.replace("elif ", "elif not "))}),
     "a last branch changes": ({D: dataset(sql=BRANCHES)}, {D: dataset(sql=BRANCHES.replace("id = ", "id > "))}),
-    "an included file changes": (DATASETS["include"][0], {"bi/queries/sales.sql": INCLUDED.replace(">", "<")}),
+    "an included file changes": (DATASETS["include"][0], {"bi/queries/part.sql": INCLUDED.replace(">", "<")}),
     "a second copy changes": (COPY, {"copy/datasets/sales.yaml": AVERAGE}),
     "a metric changes as a namesake comes": ({}, SECOND | {D: AVERAGE}),
     "another main time column": ({C: chart("line")}, {D: dataset(main_dttm_col="paid_at")}),
