@@ -53,7 +53,13 @@ def own_sql(sql, **keys):
 
 
 def where(column, operator="==", operand="x"):
-    return {"expressionType": "SIMPLE", "clause": "WHERE", "subject": column, "operator": operator, "comparator": operand}
+    return {
+        "expressionType": "SIMPLE",
+        "clause": "WHERE",
+        "subject": column,
+        "operator": operator,
+        "comparator": operand,
+    }
 
 
 def zipped(files):
@@ -69,10 +75,7 @@ SHOP = {"sales.sql": model(), D: dataset(), C: chart(metric="takings", groupby=[
 
 
 def lay_out(folder, files):
-    write(folder, {path: text for path, text in (SHOP | files).items() if not isinstance(text, bytes)})
-    for path, data in files.items():
-        if isinstance(data, bytes):
-            (folder / path).write_bytes(data)
+    write(folder, SHOP | files)
 
 
 @pytest.fixture
@@ -87,7 +90,9 @@ def read(tmp_path):
         places, pending = set(), [(node, None)]
         while pending:
             place = pending.pop()
-            edges = (edge for edge in lineage.edges if edge.target == place[0] and edge.target_column in (place[1], None))
+            edges = (
+                edge for edge in lineage.edges if edge.target == place[0] and edge.target_column in (place[1], None)
+            )
             found = {(edge.source, edge.source_column) for edge in edges} - places
             places |= found
             pending += [own for own in found if own[0].startswith(("cube.", "exposure."))]
@@ -153,7 +158,10 @@ CHARTS = {
     "unknown key": (chart(metric="takings", drill={"by": ["region"]}), "amount region"),
     "unknown type": (chart("ours", size="takings", rows=["region", "gone"], tip=summed("tax")), "amount tax region"),
     "saved query": (chart("ours", {"query_context": json.dumps({"queries": [{"columns": ["region"]}]})}), "region"),
-    "stale saved query": (chart(keys={"query_context": {"queries": [{"columns": ["id"]}]}}, metric="takings"), "amount"),
+    "stale saved query": (
+        chart(keys={"query_context": {"queries": [{"columns": ["id"]}]}}, metric="takings"),
+        "amount",
+    ),
 }
 
 
@@ -172,7 +180,10 @@ DATASETS = {
     "calculated column": ({D: dataset(NET, metrics=metrics(takings="sum(net)"))}, "amount tax channel"),
     "metric macro": ({D: dataset(metrics=metrics(takings="{{ metric('t') }} * 2", t="sum(tax)"))}, "tax channel"),
     "metric named as a column": ({D: dataset(metrics=metrics(takings="1", channel="max(id)"))}, "channel"),
-    "virtual": ({D: dataset(sql="select tax as amount, channel, spare from shop.sales where id > 0")}, "id tax channel"),
+    "virtual": (
+        {D: dataset(sql="select tax as amount, channel, spare from shop.sales where id > 0")},
+        "id tax channel",
+    ),
     "branches": ({D: dataset(sql=BRANCHES)}, "id amount channel region sold_at"),
     "loop": (
         {D: dataset(sql="select * from sales where true {% for f in get_filters('r') %} and id = 1 {% endfor %}")},
@@ -185,7 +196,10 @@ DATASETS = {
     "include": ({D: dataset(sql=INCLUDE), "bi/queries/part.sql": INCLUDED}, "amount tax channel"),
     "include from beside": ({D: dataset(sql=INCLUDE), "other/queries/part.sql": INCLUDED}, "amount tax channel"),
     "templated schema": ({D: dataset(schema="{{ SCHEMA }}")}, "amount channel"),
-    "templated YAML": ({D: "{% set s = 'shop' %}\n" + dataset().replace(" shop", " {{ s }}_{{ ENV }}")}, "amount channel"),
+    "templated YAML": (
+        {D: "{% set s = 'shop' %}\n" + dataset().replace(" shop", " {{ s }}_{{ ENV }}")},
+        "amount channel",
+    ),
     "dataset macro": (
         {
             D: dataset(table_name="outer", sql="select net as amount, channel from {{ dataset(4) }}"),
@@ -195,7 +209,11 @@ DATASETS = {
         "amount tax channel",
     ),
     "copies that differ": (
-        {"old/datasets/sales.yaml": dataset(sql="select * from sales where id > 0", metrics=metrics(takings="sum(tax)"))},
+        {
+            "old/datasets/sales.yaml": dataset(
+                sql="select * from sales where id > 0", metrics=metrics(takings="sum(tax)")
+            )
+        },
         "id amount tax channel",
     ),
     "zip": ({D: None, C: None, "export.zip": zipped({D[3:]: SHOP[D], C[3:]: SHOP[C]})}, "amount channel"),
@@ -320,7 +338,10 @@ PASSES = {
     "a chart is edited": ({}, {C: chart(metric=summed("tax"), groupby=["region"])}),
     "a chart goes": ({}, {C: None}),
     "a column and its chart go": ({}, {C: None, "sales.sql": model(channel="")}),
-    "a metric takes a used column's name": ({}, {D: dataset(metrics=metrics(takings="SUM(amount)", channel="max(id)"))}),
+    "a metric takes a used column's name": (
+        {},
+        {D: dataset(metrics=metrics(takings="SUM(amount)", channel="max(id)"))},
+    ),
 }
 
 

@@ -129,6 +129,11 @@ class _Renaming:
             for own in nodes
             for node in [new_id(own.id)]
         }
+        for node in (node for node in self._ids.values() if definitions[node].bi_id):
+            # The text of a member's column holds its cube's name.
+            same = {own.name for own in definitions[node].members if own in self._new.definitions[node].members}
+            now = {own.name: own for own in self._new.nodes[node].columns if own.name in same}
+            named[node] = replace(named[node], columns=tuple(now.get(own.name, own) for own in named[node].columns))
         edges = (edge._replace(source=new_id(edge.source), target=new_id(edge.target)) for edge in old.edges)
         return replace(
             old,

@@ -178,7 +178,9 @@ class Dataset:
 
     def _nested(self, make: Callable[[], str]) -> str:
         if self._depth >= _MAX_NESTING:
-            raise InputError(f"its calls of `dataset` or `metric` nest over {_MAX_NESTING} deep", remedy="End the cycle.")
+            raise InputError(
+                f"its calls of `dataset` or `metric` nest over {_MAX_NESTING} deep", remedy="End the cycle."
+            )
         self._depth += 1
         try:
             return make()

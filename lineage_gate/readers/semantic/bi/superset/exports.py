@@ -139,7 +139,7 @@ def _document(text: str, path: str, includes: Includes) -> tuple[Any, str]:
 def _has_bare_tag(value: Any) -> bool:
     """Whether it holds an unquoted `{{ x }}`, which YAML reads as a mapping whose key is a mapping."""
     if isinstance(value, dict):
-        return any(key.startswith("{'") and item is None or _has_bare_tag(item) for key, item in value.items())
+        return any((key.startswith("{'") and item is None) or _has_bare_tag(item) for key, item in value.items())
     return isinstance(value, list) and any(map(_has_bare_tag, value))
 
 

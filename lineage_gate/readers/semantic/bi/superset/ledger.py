@@ -31,7 +31,10 @@ _DATASET = Keys(
 
 
 def export_parts(
-    drafts: Sequence[tuple[Sequence[Export], Draft]], databases: Sequence[Export], included: Iterable[str], survey: Survey
+    drafts: Sequence[tuple[Sequence[Export], Draft]],
+    databases: Sequence[Export],
+    included: Iterable[str],
+    survey: Survey,
 ) -> Iterator[FilePart]:
     """An edit to a chart or dashboard breaks nothing by itself, so only a dataset's keys are gone through."""
     paths = {*included, *(copy.path for copies, _ in drafts for copy in copies)}

@@ -156,7 +156,9 @@ class DatasetQuery:
         if name in titles:
             return self._column(titles[name])
         if name not in (*dataset.template_filters, _TIME_ALIAS):
-            self._missing("column", name, "Superset leaves the filter out. List the column again, or remove the filter.")
+            self._missing(
+                "column", name, "Superset leaves the filter out. List the column again, or remove the filter."
+            )
         return name
 
     def _missing(self, what: str, name: str, remedy: str) -> None:

@@ -71,7 +71,9 @@ def _names(datasets: Copies) -> dict[str, str]:
     names = plain
     for length in (8, None):
         uses = Counter(name.lower() for name in names.values())
-        names = {uuid: f"{plain[uuid]}_{uuid[:length]}" if uses[own.lower()] > 1 else own for uuid, own in names.items()}
+        names = {
+            uuid: f"{plain[uuid]}_{uuid[:length]}" if uses[own.lower()] > 1 else own for uuid, own in names.items()
+        }
     return names
 
 

@@ -28,7 +28,7 @@ _CALLED = re.compile(r"(?<![\w.])(\w+)\s*\(")
 # They only format a value, and the sandbox lacks them.
 _FORMATTING = re.compile(r"""\|\s*(?:where_in|to_datetime)\b(?:\s*\((?:[^()'"]|'[^']*'|"[^"]*")*\))?""")
 _PLACEHOLDER = re.compile(rf"{UNKNOWN_PREFIX}(\w+?)(?:___[0-9a-f]{{8}}|\b)")
-_WORDS = re.compile(rf"""--.*|/\*(?s:.*?)(?:\*/|\Z)|'(?:[^']|'')*'|"[^"]*"|`[^`]*`|[\w.]+""")
+_WORDS = re.compile(r"""--.*|/\*(?s:.*?)(?:\*/|\Z)|'(?:[^']|'')*'|"[^"]*"|`[^`]*`|[\w.]+""")
 
 
 @dataclass(slots=True)
