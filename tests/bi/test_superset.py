@@ -19,7 +19,7 @@ DATASET, CHART, OTHER = (f"{digit * 8}-0000-4000-8000-000000000000" for digit in
 def model(**changed):
     outputs = {name: name for name in COLUMNS} | changed
     listed = ", ".join(f"{sql} as {name}" for name, sql in outputs.items() if sql)
-    return f"create table sales as select {listed} from raw.sales; create table report as select id from sales;"
+    return f"create table sales as select {listed} from raw.feed; create table report as select id from sales;"
 
 
 def dataset(*more_columns, **keys):
@@ -195,6 +195,7 @@ DATASETS = {
     ),
     "include": ({D: dataset(sql=INCLUDE), "bi/queries/part.sql": INCLUDED}, "amount tax channel"),
     "include from beside": ({D: dataset(sql=INCLUDE), "other/queries/part.sql": INCLUDED}, "amount tax channel"),
+    "no template": ({D: dataset(sql="select * from sales where id like '{%'")}, "id amount channel"),
     "templated schema": ({D: dataset(schema="{{ SCHEMA }}")}, "amount channel"),
     "templated YAML": (
         {D: "{% set s = 'shop' %}\n" + dataset().replace(" shop", " {{ s }}_{{ ENV }}")},
@@ -321,6 +322,7 @@ def test_a_break_reaches_the_chart(name, check):
         {C: chart(keys={"dataset_uuid": OTHER})},
         {B: dashboard(select("gone"))},
         {B: dashboard(), C: None},
+        COPY | {"copy/datasets/sales.yaml": dataset(metrics=[]), "copy/charts/takings.yaml": SHOP[C]},
     ],
 )
 def test_a_new_reference_to_something_missing_fails(after, check):
@@ -336,6 +338,7 @@ PASSES = {
     "a namesake comes": (LINKED, SECOND),
     "a dataset's label changes": ({D: VIRTUAL}, {D: VIRTUAL.replace("table_name: sales", "table_name: Sales today")}),
     "a chart is edited": ({}, {C: chart(metric=summed("tax"), groupby=["region"])}),
+    "a chart of an opaque dataset is edited": ({D: dataset(sql=INCLUDE)}, {C: chart(groupby=["region"])}),
     "a chart goes": ({}, {C: None}),
     "a column and its chart go": ({}, {C: None, "sales.sql": model(channel="")}),
     "a metric takes a used column's name": (

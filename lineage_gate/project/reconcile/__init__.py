@@ -27,7 +27,7 @@ from lineage_gate.project.loading import LoadedSide, Loader
 from lineage_gate.project.reconcile.alignment import Fitting, align
 from lineage_gate.project.reconcile.config_values import read_with_old_values, with_stated_values
 from lineage_gate.project.reconcile.contract_order import in_contract_order
-from lineage_gate.project.reconcile.earlier_faults import without_earlier_faults
+from lineage_gate.project.reconcile.earlier_faults import without_earlier_faults, without_misread_datasets
 from lineage_gate.project.reconcile.earlier_names import with_later_names
 from lineage_gate.project.reconcile.functions import with_bare_calls, with_shared_facts
 from lineage_gate.project.reconcile.latest_versions import through_views
@@ -59,6 +59,7 @@ def reconcile(old: LoadedSide, new: LoadedSide, loader: Loader) -> list[Reconcil
     if before.leftovers is None and after.leftovers is not None and not old.manifest:
         before = without_earlier_faults(before, after, new.files, loader) if new.files else before
         before = with_later_names(before, after, loader.memo)
+    before = without_misread_datasets(before, after, loader)
 
     variants: dict[tuple[str, ...], Lineage] = {(): after}
     if old.config and new.files and before.nodes:

@@ -72,3 +72,10 @@ def _corrected(stored: Definition, misread: Definition, today: Definition) -> De
 def _settings(stored: Settings, misread: Settings, today: Settings) -> Settings:
     unedited = {key for key in (*misread, *today) if stored.get(key) == misread.get(key)}
     return {key: stored[key] for key in stored if key not in unedited} | {k: today[k] for k in today if k in unedited}
+
+
+def without_misread_datasets(earlier: Lineage, later: Lineage, loader: Loader) -> Lineage:
+    """Less the metrics, each named after its file, that an earlier release made of Superset's datasets."""
+    gone = (earlier.definitions[node] for node in earlier.nodes.keys() - later.nodes.keys())
+    misread = [own for own in gone if own.kind == "metric" and own.name == own.path and not own.members]
+    return with_definitions(earlier, {own.id: replace(own, implicit=True) for own in misread}, loader.memo)

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from lineage_gate.model import Place
 from lineage_gate.readers.semantic.bi.drafts import draft_content
 from lineage_gate.readers.semantic.bi.superset.controls import keys_in_use
-from lineage_gate.readers.semantic.bi.superset.datasets import Dataset
+from lineage_gate.readers.semantic.bi.superset.datasets import SupersetDataset
 from lineage_gate.readers.semantic.bi.superset.exports import Export, from_json, text_of
 from lineage_gate.readers.semantic.bi.superset.queries import DatasetQuery
 from lineage_gate.readers.semantic.drafts import Draft
@@ -30,7 +30,7 @@ class _Chart:
 
 
 class Content:
-    def __init__(self, layer: Layer, datasets: Mapping[str, Dataset], unread: str) -> None:
+    def __init__(self, layer: Layer, datasets: Mapping[str, SupersetDataset], unread: str) -> None:
         """`datasets` are by UUID and by number. `unread` is the text of the files that could not be read."""
         self._layer, self._datasets, self._unread = layer, datasets, unread
         self._charts: dict[str, list[_Chart]] = {}
@@ -51,6 +51,7 @@ class Content:
                 query.read(viz_type)
                 if not params or keys_in_use(viz_type, params) is None:
                     query.read_context(copy.values.get("query_context"))
+                query.check_bundle(copy.bundle)
                 chart.queries.append(query)
                 _merge(chart.draft, query.settings | {"dataset": [uuid]})
         return chart.draft
@@ -72,7 +73,7 @@ class Content:
         name, title = f"{form}_{copy.uuid}", copy.text(title_key) or copy.uuid
         return draft_content(self._layer, TOOL, form, name, title, copy.path, copy.line_of(title_key))
 
-    def _dataset(self, uuid: str, owner: Draft, line: int) -> Dataset | None:
+    def _dataset(self, uuid: str, owner: Draft, line: int) -> SupersetDataset | None:
         if uuid not in self._datasets:
             self._missing("dataset", uuid, uuid, owner, line)
         return self._datasets.get(uuid)

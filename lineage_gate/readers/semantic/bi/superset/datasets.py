@@ -11,7 +11,7 @@ from lineage_gate.model import InputError, digest
 from lineage_gate.readers.dbt.project.relation import identifier, quoted
 from lineage_gate.readers.semantic.bi.superset.exports import Export, from_json, text_of
 from lineage_gate.readers.semantic.bi.superset.includes import Includes
-from lineage_gate.readers.semantic.bi.superset.templates import Rendered, as_names, render
+from lineage_gate.readers.semantic.bi.superset.templates import Renderings, as_names, render
 from lineage_gate.readers.semantic.drafts import Draft, Formula, Part, Role
 from lineage_gate.readers.semantic.sql_text import closed
 from lineage_gate.readers.templates import has_jinja, source_digest
@@ -29,10 +29,10 @@ _PREDICATE = "join:fetch_values_predicate"
 _MAX_NESTING = 10
 
 
-class Dataset:
+class SupersetDataset:
     """All copies of one dataset. Which of them is deployed is not known, so it reads whatever any of them does."""
 
-    def __init__(self, copies: Sequence[Export], draft: Draft, includes: Includes, by_id: Mapping[str, Dataset]):
+    def __init__(self, copies: Sequence[Export], draft: Draft, includes: Includes, by_id: Mapping[str, SupersetDataset]):
         """`by_id` has the datasets by the numbers that Superset's database gave them, as far as charts show those."""
         self.copies, self.draft = copies, draft
         self._includes, self._by_id = includes, by_id
@@ -72,6 +72,12 @@ class Dataset:
             self._add(name, "measure", self._formula(name, map(_expression, own), self._line(own)), self._line(own))
         for name in sorted(self._calculated):
             self.column(name)
+        if draft.opaque_digest:
+            # Its columns are declared and not listed members, so they must not come and go with its charts.
+            for name in self.columns:
+                self.column(name)
+            self.rows()
+            self.main_time_column()
         if texts := self.setting("fetch_values_predicate"):
             line = first.line_of("fetch_values_predicate")
             self._add(_PREDICATE, "join", self._formula("", texts, line), line, listed=True)
@@ -124,6 +130,15 @@ class Dataset:
         """Whether it is what Superset's query calls the dataset."""
         return name.lower() in ("virtual_table", self.copies[0].text("table_name").lower())
 
+    def lacks_metric(self, name: str, bundle: str) -> bool:
+        """Whether the copy in a bundle lacks a metric. Importing that bundle deletes it, whatever other copies have."""
+        return any(copy.bundle == bundle and name not in names for copy, names in self._metrics_by_copy)
+
+    @cached_property
+    def _metrics_by_copy(self) -> list[tuple[Export, set[str]]]:
+        lists = ((copy, mappings(copy.values.get("metrics"))) for copy in self.copies)
+        return [(copy, {text_of(own["metric_name"]) for own in metrics}) for copy, metrics in lists]
+
     def is_time(self, name: str) -> bool:
         return any(own.get("is_dttm") for own in self.columns.get(name, ())) or name in self.setting("main_dttm_col")
 
@@ -136,10 +151,10 @@ class Dataset:
         """A name as Superset writes it: in quotes, unless it is all in lower case."""
         return name if _PLAIN_NAME.fullmatch(name) else quoted(name, self.draft.dialect)
 
-    def rendered(self, text: str, owner: Draft, line: int, copy: Export | None = None) -> Rendered:
+    def rendered(self, text: str, owner: Draft, line: int, copy: Export | None = None) -> Renderings:
         """The SQL of a template in this dataset or in one of its charts. `owner` is told of a missing metric."""
         if not has_jinja(text):
-            return Rendered([as_names(text)])
+            return Renderings([as_names(text)])
         copy = copy or self.copies[0]
 
         def metric(metric_key: Any, dataset_id: Any = None) -> str:

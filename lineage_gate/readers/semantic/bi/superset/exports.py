@@ -53,6 +53,11 @@ class Export:
     def uuid(self) -> str:
         return self.text("uuid").lower() or posixpath.splitext(posixpath.basename(self.place))[0]
 
+    @property
+    def bundle(self) -> str:
+        """The folder of the export that it is part of."""
+        return _EXPORTED.split(self.place)[0]
+
     def text(self, key: str) -> str:
         return text_of(self.values.get(key))
 
@@ -79,7 +84,7 @@ def exports_in(path: str, includes: Includes) -> list[Export]:
     """Raises `InputError` if the file cannot be read."""
     project = includes.project
     if is_zip(path):
-        found = []
+        found: list[Export] = []
         for name, text in _unzipped(project.read_bytes(path) or b"", path):
             try:
                 found += _export(text, path, f"{path}/{name}", includes)
@@ -167,7 +172,7 @@ def _check_shapes(form: Form, document: Any, path: str) -> None:
     for key, shape in _SHAPES[form].items():
         value = from_json(document.get(key)) if shape is dict else document.get(key)
         if value and not isinstance(value, shape):
-            what = {list: "a list", str: "text", dict: "a mapping, or one written as JSON"}[shape]
+            what = {"list": "a list", "str": "text", "dict": "a mapping, or one written as JSON"}[shape.__name__]
             raise InputError(f"`{key}` must be {what}", remedy=remedy, path=path, line=line_of(document, key))
     needs = {"columns": ("column_name",), "metrics": ("metric_name", "expression")} if form == "dataset" else {}
     for key, required in needs.items():

@@ -9,7 +9,7 @@ from typing import Any
 
 from lineage_gate.model import InputError, Place
 from lineage_gate.readers.semantic.bi.superset import controls
-from lineage_gate.readers.semantic.bi.superset.datasets import Dataset
+from lineage_gate.readers.semantic.bi.superset.datasets import SupersetDataset
 from lineage_gate.readers.semantic.bi.superset.exports import from_json, text_of
 from lineage_gate.readers.semantic.drafts import Draft
 from lineage_gate.readers.yaml_values import line_of, listed, mapping, mappings
@@ -26,7 +26,7 @@ _MAX_DEPTH = 6
 class DatasetQuery:
     """Adds what it reads to `owner`. Each method for one value returns that value in canonical spelling."""
 
-    def __init__(self, dataset: Dataset, owner: Draft, params: Mapping[str, Any], line: int) -> None:
+    def __init__(self, dataset: SupersetDataset, owner: Draft, params: Mapping[str, Any], line: int) -> None:
         self.dataset = dataset
         self.settings: dict[str, Any] = {}
         """What decides its numbers."""
@@ -35,7 +35,7 @@ class DatasetQuery:
         self._owner, self._params = owner, params
         self._line = self._first_line = line
         self._labels = {own["label"].lower() for own in _objects(params) if isinstance(own.get("label"), str)}
-        self._has_read = False
+        self._members: set[str] = set()
 
     def read(self, viz_type: str) -> None:
         params, keys = self._params, controls.keys_in_use(viz_type, self._params)
@@ -44,7 +44,7 @@ class DatasetQuery:
             if value or value == 0:
                 self._keep(key, self._control(key, value, keys))
         self._read_time(controls.has_time_axis(viz_type, params))
-        if not self._has_read:
+        if not self._members:
             self.use(self.dataset.rows())
 
     def read_context(self, context: Any) -> None:
@@ -53,8 +53,14 @@ class DatasetQuery:
             filters = [own.get("col") for own in mappings(query.get("filters")) if own.get("val") != "No filter"]
             self._guess([*(query.get(key) for key in ("columns", "metrics", "orderby", "series_columns")), filters])
 
+    def check_bundle(self, bundle: str) -> None:
+        """Reports the metrics that only another bundle's copy of the dataset has."""
+        for name in sorted(self._members & self.dataset.metrics.keys()):
+            if self.dataset.lacks_metric(name, bundle):
+                self._missing("metric", name, "Only another export has it. Restore it in this one.")
+
     def use(self, *members: str) -> None:
-        self._has_read = True
+        self._members.update(members)
         self._owner.reads += [Place(self.dataset.draft.id, member) for member in members]
 
     def _keep(self, key: str, values: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from functools import partial
 from lineage_gate.readers.semantic.bi.drafts import draft_table
 from lineage_gate.readers.semantic.bi.files import reading_file
 from lineage_gate.readers.semantic.bi.superset.content import TOOL, Content
-from lineage_gate.readers.semantic.bi.superset.datasets import Dataset
+from lineage_gate.readers.semantic.bi.superset.datasets import SupersetDataset
 from lineage_gate.readers.semantic.bi.superset.exports import Export, exports_in, from_json, text_of
 from lineage_gate.readers.semantic.bi.superset.finding import Form, is_zip
 from lineage_gate.readers.semantic.bi.superset.includes import Includes
@@ -46,15 +46,15 @@ def read_exports(layer: Layer, paths: Sequence[str]) -> None:
     layer.accounts.append(partial(export_parts, drafts, databases, includes.paths))
 
 
-def _datasets(layer: Layer, found: Mapping[Form, Copies], includes: Includes) -> dict[str, Dataset]:
+def _datasets(layer: Layer, found: Mapping[Form, Copies], includes: Includes) -> dict[str, SupersetDataset]:
     """The datasets by UUID, and by number where that is known."""
-    datasets: dict[str, Dataset] = {}
+    datasets: dict[str, SupersetDataset] = {}
     for uuid, name in _names(found["dataset"]).items():
         copies = found["dataset"][uuid]
         draft = draft_table(layer, TOOL, name, copies[0].path, copies[0].line_of("table_name"))
         draft.bi_id, draft.cased = uuid, True
         draft.dialect = draft.dialect or _dialect(found["database"].get(copies[0].text("database_uuid").lower(), ()))
-        datasets[uuid] = Dataset(copies, draft, includes, datasets)
+        datasets[uuid] = SupersetDataset(copies, draft, includes, datasets)
     defined = list(datasets.values())
     datasets |= {number: datasets[uuid] for number, uuid in _numbers(found["chart"]).items() if uuid in datasets}
     for dataset in defined:

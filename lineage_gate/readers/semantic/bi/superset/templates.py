@@ -32,7 +32,7 @@ _WORDS = re.compile(r"""--.*|/\*(?s:.*?)(?:\*/|\Z)|'(?:[^']|'')*'|"[^"]*"|`[^`]*
 
 
 @dataclass(slots=True)
-class Rendered:
+class Renderings:
     texts: list[str]
     """Between them, they take each branch that a viewer can reach."""
     conditions: list[str] = field(default_factory=list)
@@ -40,17 +40,20 @@ class Rendered:
     untaken: set[str] = field(default_factory=set)
 
 
-def render(text: str, known: Mapping[str, Any], columns: Collection[str], quote: Callable[[str], str]) -> Rendered:
+def render(text: str, known: Mapping[str, Any], columns: Collection[str], quote: Callable[[str], str]) -> Renderings:
     """The SQL that a template may give. `known` has its functions and parameters. Raises `InputError` if it fails.
 
     A function that is not known, such as a deployment's own, is taken to read the `columns` that it is given by name.
     """
     if not has_jinja(text):
-        return Rendered([text])
+        return Renderings([text])
+    written = text
     # A deployment renders the file first, and leaves its raw blocks to Superset. Here one pass does both.
     text = _RAW.sub(lambda tag: f"{{#{tag[1]} {tag[2]}#}}", text)
-    text = _FORMATTING.sub("", re.sub(r"""\{\{\s*['"](\{[{%]|[}%]\})['"]\s*\}\}""", r"\1", text))
+    text = re.sub(r"""\{\{\s*['"](\{[{%]|[}%]\})['"]\s*\}\}""", r"\1", text)
     statements = [tag for tag in tags(text) if tag.kind in "{%"]
+    for tag in reversed([tag for tag in statements if _FORMATTING.search(tag.body)]):
+        text = text[: tag.start] + _FORMATTING.sub("", text[tag.start : tag.end]) + text[tag.end :]
     called = {name for tag in statements for name in _CALLED.findall(tag.body)}
 
     def call(name: str, *args: Any, **kwargs: Any) -> str:
@@ -66,10 +69,16 @@ def render(text: str, known: Mapping[str, Any], columns: Collection[str], quote:
         return partial(call, name) if name in called - _PER_VIEWER else Unknown(name, _CAUSE, shown=name)
 
     conditions = [" ".join(tag.body.split()) for tag in statements if re.match(r"(?:el)?if\b", tag.body)]
-    return _every_branch(text, value_of, Rendered([], [own.replace('"', "'") for own in conditions]))
+    try:
+        return _every_branch(text, value_of, Renderings([], [own.replace('"', "'") for own in conditions]))
+    except InputError:
+        # Templating may be switched off, and `'{{1,2},{3,4}}'` is an array.
+        if has_jinja(_WORDS.sub("", written)):
+            raise
+        return Renderings([written])
 
 
-def _every_branch(text: str, value_of: Callable[[str], Any], result: Rendered) -> Rendered:
+def _every_branch(text: str, value_of: Callable[[str], Any], result: Renderings) -> Renderings:
     branches: set[str] = set()
     taken: set[str] = set()
     pending: deque[dict[str, bool]] = deque([{}])
