@@ -32,7 +32,9 @@ _MAX_NESTING = 10
 class SupersetDataset:
     """All copies of one dataset. Which of them is deployed is not known, so it reads whatever any of them does."""
 
-    def __init__(self, copies: Sequence[Export], draft: Draft, includes: Includes, by_id: Mapping[str, SupersetDataset]):
+    def __init__(
+        self, copies: Sequence[Export], draft: Draft, includes: Includes, by_id: Mapping[str, SupersetDataset]
+    ):
         """`by_id` has the datasets by the numbers that Superset's database gave them, as far as charts show those."""
         self.copies, self.draft = copies, draft
         self._includes, self._by_id = includes, by_id
