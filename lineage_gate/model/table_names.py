@@ -94,6 +94,21 @@ class TableNames:
                 return None
         return nodes[0] if len(nodes) == 1 else None
 
+    def read_by_bi_tool(self, name: str) -> str | None:
+        """As `read_by_semantic_layer`, but a source that only declares one of the project's models means that model.
+
+        It is one if its table has the model's name, and its schema ends as dbt ends the model's own.
+        """
+        node = self.read_by_semantic_layer(name)
+        *_, schema, table = f".{name}".split(".")
+        if not (node and node.startswith("source.")):
+            return node
+        endings = (schema[at:] for at, sign in enumerate(schema) if sign == "_")
+        models = {own for end in endings for own in self._by_alias.get(f"target_schema{end}.{table}", ())}
+        if len(models) != 1 or any(own.id in models and node in own.relations.values() for own in self._definitions):
+            return node
+        return models.pop()
+
     def find(self, name: str, *, least_parts: int = 1) -> str | None:
         """The node that a name from outside the repository fits in the most parts. None for no fit, or for a tie."""
         ranked: dict[tuple[int, bool], set[str]] = defaultdict(set)

@@ -174,7 +174,7 @@ NET = {"column_name": "net", "expression": "amount - tax"}
 BRANCHES = """select amount, channel from sales where true
 {% if filter_values('r') %} and region in {{ filter_values('r') | where_in }} {% elif from_dttm %}
 and sold_at > '{{ from_dttm }}' {% else %} and id = {{ current_user_id() }} {% endif %};"""
-INCLUDE = "{% filter indent(width=2) %}{% include 'queries/part.sql' %}{% endfilter %}"
+INCLUDE = "{% filter indent(width=2) %}{% include 'queries/part.jinja' %}{% endfilter %}"
 INCLUDED = "select * from {{ SCHEMA }}.sales {% raw %}{% if url_param('r') %} where tax > 0 {% endif %}{% endraw %}"
 DATASETS = {
     "calculated column": ({D: dataset(NET, metrics=metrics(takings="sum(net)"))}, "amount tax channel"),
@@ -193,8 +193,8 @@ DATASETS = {
         {D: dataset(sql="select {{ c }} as amount, channel from {{ t }}", template_params={"c": "tax", "t": "sales"})},
         "tax channel",
     ),
-    "include": ({D: dataset(sql=INCLUDE), "bi/queries/part.sql": INCLUDED}, "amount tax channel"),
-    "include from beside": ({D: dataset(sql=INCLUDE), "other/queries/part.sql": INCLUDED}, "amount tax channel"),
+    "include": ({D: dataset(sql=INCLUDE), "bi/queries/part.jinja": INCLUDED}, "amount tax channel"),
+    "include from beside": ({D: dataset(sql=INCLUDE), "other/queries/part.jinja": INCLUDED}, "amount tax channel"),
     "no template": ({D: dataset(sql="select * from sales where id like '{%'")}, "id amount channel"),
     "templated schema": ({D: dataset(schema="{{ SCHEMA }}")}, "amount channel"),
     "templated YAML": (
@@ -271,6 +271,13 @@ def test_a_zip_file_over_the_limit_is_not_unpacked(read, monkeypatch):
     assert read({"x.zip": zipped({"charts/a.yaml": SHOP[C]})})[1] == ["unread-file"]
 
 
+def test_a_source_that_declares_a_model_means_the_model(read):
+    files = {"sales.sql": None, "dbt_project.yml": "name: shop", D: dataset(schema="prod_marts")}
+    files["models/sales.sql"] = "{{ config(schema='marts') }} select amount, channel from raw.feed"
+    files["models/sources.yml"] = "sources: [{name: marts, schema: prod_marts, tables: [{name: sales}]}]"
+    assert read(files) == ("amount channel", [])
+
+
 def test_the_database_gives_the_dialect(read):
     files = {D: dataset(database_uuid="d", metrics=metrics(takings="sum(`tax`)"))}
     files["bi/databases/d.yaml"] = "sqlalchemy_uri: clickhousedb+connect://user:secret@host/db\nuuid: d\n"
@@ -280,6 +287,7 @@ def test_the_database_gives_the_dialect(read):
 VIRTUAL = dataset(sql="select amount, channel, spare from sales")
 LINKED = {D: dataset(NET, metrics=metrics(takings="sum(net)")), B: dashboard(select("region"))}
 SECOND = {"bi/datasets/second.yaml": dataset(uuid=OTHER, sql="select * from sales")}
+CHARTED = {"bi/charts/second.yaml": chart(keys={"uuid": "c", "dataset_uuid": OTHER}, metric="takings")}
 COPY = {"copy/datasets/sales.yaml": dataset()}
 AVERAGE = dataset(metrics=metrics(takings="AVG(amount)"))
 BREAKS = {
@@ -291,9 +299,10 @@ BREAKS = {
     "a query gains a filter": ({D: VIRTUAL}, {D: VIRTUAL.replace("from sales", "from sales where id > 0")}),
     "a condition is turned": ({D: dataset(sql=BRANCHES)}, {D: dataset(sql=BRANCHES.replace("elif ", "elif not "))}),
     "a last branch changes": ({D: dataset(sql=BRANCHES)}, {D: dataset(sql=BRANCHES.replace("id = ", "id > "))}),
-    "an included file changes": (DATASETS["include"][0], {"bi/queries/part.sql": INCLUDED.replace(">", "<")}),
+    "an included file changes": (DATASETS["include"][0], {"bi/queries/part.jinja": INCLUDED.replace(">", "<")}),
     "a second copy changes": (COPY, {"copy/datasets/sales.yaml": AVERAGE}),
-    "a metric changes as a namesake comes": ({}, SECOND | {D: AVERAGE}),
+    "a metric changes as a namesake comes": ({}, SECOND | CHARTED | {D: AVERAGE}),
+    "a dataset goes as its namesake takes its name": (SECOND, {D: None}),
     "another main time column": ({C: chart("line")}, {D: dataset(main_dttm_col="paid_at")}),
     "a count's rows change": (
         {C: CHARTS["only a count"][0], D: dataset(metrics=[], sql="select id from sales")},
@@ -336,6 +345,8 @@ PASSES = {
     "a listed column goes": ({}, {"sales.sql": model(spare="")}),
     "a column that a query only carries changes": ({D: VIRTUAL}, {"sales.sql": model(spare="spare + 1")}),
     "a namesake comes": (LINKED, SECOND),
+    "a namesake comes with a chart": (LINKED, SECOND | CHARTED),
+    "a namesake takes the only chart": (LINKED | SECOND, {C: chart(keys={"dataset_uuid": OTHER}, metric="takings")}),
     "a dataset's label changes": ({D: VIRTUAL}, {D: VIRTUAL.replace("table_name: sales", "table_name: Sales today")}),
     "a chart is edited": ({}, {C: chart(metric=summed("tax"), groupby=["region"])}),
     "a chart of an opaque dataset is edited": ({D: dataset(sql=INCLUDE)}, {C: chart(groupby=["region"])}),

@@ -47,8 +47,19 @@ def _new_ids(old: Lineage, new: Lineage) -> dict[str, str]:
     gone, come = _only_in(old, new), _only_in(new, old)
     pairs = ((gone[key], come[key]) for key in gone.keys() & come.keys())
     ids = {was[0].id: now[0].id for was, now in pairs if len(was) == len(now) == 1 and _may_pair(was[0], now[0])}
+    ids |= _ids_of_datasets(old, new)
     is_whole = ids and not any(own.is_stand_in for side in (old, new) for own in side.definitions.values())
     return dict(sorted(ids.items())) if is_whole else {}
+
+
+def _ids_of_datasets(old: Lineage, new: Lineage) -> dict[str, str]:
+    """The new ids of the cubes that their BI tool knows by a UUID. One may have taken another's name."""
+    was, now = ({own.bi_id: node for node, own in side.definitions.items() if own.bi_id} for side in (old, new))
+    ids = {node: now[uuid] for uuid, node in was.items() if now.get(uuid, node) != node}
+    taken = set(ids.values())
+    ids |= {node: f"{node}_{uuid}" for uuid, node in was.items() if uuid not in now and node in taken}
+    # A cube of another format has no name to step aside to.
+    return {} if any(node in old.nodes and node not in ids for node in taken) else ids
 
 
 def _only_in(side: Lineage, other: Lineage) -> dict[Hashable, list[Definition]]:
@@ -56,11 +67,9 @@ def _only_in(side: Lineage, other: Lineage) -> dict[Hashable, list[Definition]]:
     found: dict[Hashable, list[Definition]] = defaultdict(list)
     names = Counter(own.name.rpartition(".")[2] for own in side.definitions.values() if own.kind == "model")
     for node, own in side.definitions.items():
-        if not (own.kind in _BUILT or own.bi_id) or node in other.nodes:
+        if own.kind not in _BUILT or node in other.nodes:
             continue
-        if own.bi_id:
-            found[own.bi_tool, own.bi_id].append(own)
-        elif own.relation:
+        if own.relation:
             place = (str(own.settings.get(part)) for part in ("database", "schema"))
             found[own.kind, own.package, *place, _table(own).lower()].append(own)
         elif _is_named_by_its_file(own):
@@ -107,6 +116,7 @@ class _Renaming:
         self._spellings = {
             name_of(node).replace(".", "__").lower(): (now, _table(new.definitions[now]).lower())
             for was, now in ids.items()
+            if not old.definitions[was].bi_id
             for node in (was, now)
         }
         """The new id and the table, by each name that a rendered `ref` or `this` has on either side."""
@@ -129,7 +139,7 @@ class _Renaming:
             for own in nodes
             for node in [new_id(own.id)]
         }
-        for node in (node for node in self._ids.values() if definitions[node].bi_id):
+        for node in (node for node in self._ids.values() if definitions[node].bi_id and node in self._new.nodes):
             # The text of a member's column holds its cube's name.
             same = {own.name for own in definitions[node].members if own in self._new.definitions[node].members}
             now = {own.name: own for own in self._new.nodes[node].columns if own.name in same}
@@ -179,7 +189,7 @@ class _Renaming:
         from lineage_gate.sql.semantic.references import Reference, references_in
 
         text = member.sql.text
-        for found in references_in(text):
+        for found in set(references_in(text)):
             text = text.replace(str(found), str(Reference(self._id(found.owner), found.name)))
         return replace(member, sql=Sql(text))
 

@@ -95,7 +95,7 @@ def _definition(draft: Draft, logic: _DraftLogic, layer: Layer, tables: TableNam
         sql=logic.sql,
         members=logic.members,
         hidden_keys=tuple(sorted(draft.hidden_keys)),
-        relations=_relations(logic, layer, tables),
+        relations=_relations(draft, logic, layer, tables),
         reads=tuple(sorted(set(draft.reads), key=lambda place: (place.node, place.column or ""))),
         columns=logic.columns,
         settings=draft.settings,
@@ -123,11 +123,12 @@ def _base(draft: Draft) -> Sql:
     return Sql(sql.text, tuple(mark._replace(path=draft.base_path) for mark in sql.marks))
 
 
-def _relations(logic: _DraftLogic, layer: Layer, tables: TableNames) -> dict[str, str]:
+def _relations(draft: Draft, logic: _DraftLogic, layer: Layer, tables: TableNames) -> dict[str, str]:
     """The nodes that a draft reads, by the names that its SQL uses."""
     relations = {node.lower(): node for node in logic.nodes}
+    node_named = tables.read_by_bi_tool if draft.bi_tool else tables.read_by_semantic_layer
     for name in logic.tables:
-        if node := layer.relations.get(name) or tables.read_by_semantic_layer(name):
+        if node := layer.relations.get(name) or node_named(name):
             relations[name] = node
     return dict(sorted(relations.items()))
 

@@ -49,7 +49,7 @@ def read_exports(layer: Layer, paths: Sequence[str]) -> None:
 def _datasets(layer: Layer, found: Mapping[Form, Copies], includes: Includes) -> dict[str, SupersetDataset]:
     """The datasets by UUID, and by number where that is known."""
     datasets: dict[str, SupersetDataset] = {}
-    for uuid, name in _names(found["dataset"]).items():
+    for uuid, name in _names(found["dataset"], found["chart"]).items():
         copies = found["dataset"][uuid]
         draft = draft_table(layer, TOOL, name, copies[0].path, copies[0].line_of("table_name"))
         draft.bi_id, draft.cased = uuid, True
@@ -62,18 +62,19 @@ def _datasets(layer: Layer, found: Mapping[Form, Copies], includes: Includes) ->
     return datasets
 
 
-def _names(datasets: Copies) -> dict[str, str]:
-    """Each dataset's `table_name`, followed by the start of its UUID if another has that name too."""
+def _names(datasets: Copies, charts: Copies) -> dict[str, str]:
+    """Each dataset's `table_name`. Namesakes gain the start of their UUIDs, but for the only one that has charts."""
+    charted = {copy.text("dataset_uuid").lower() for copies in charts.values() for copy in copies}
     plain = {
         uuid: re.sub(r"\{\{\s*|\s*\}\}", "", as_names(copies[0].text("table_name"))) or uuid
         for uuid, copies in sorted(datasets.items())
     }
-    names = plain
+    with_charts = Counter(name.lower() for uuid, name in plain.items() if uuid in charted)
+    keeping = {uuid for uuid, name in plain.items() if uuid in charted and with_charts[name.lower()] == 1}
+    names = dict(plain)
     for length in (8, None):
         uses = Counter(name.lower() for name in names.values())
-        names = {
-            uuid: f"{plain[uuid]}_{uuid[:length]}" if uses[own.lower()] > 1 else own for uuid, own in names.items()
-        }
+        names |= {uuid: f"{plain[uuid]}_{uuid[:length]}" for uuid in names.keys() - keeping if uses[names[uuid].lower()] > 1}
     return names
 
 
