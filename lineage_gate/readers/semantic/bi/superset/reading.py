@@ -74,7 +74,9 @@ def _names(datasets: Copies, charts: Copies) -> dict[str, str]:
     names = dict(plain)
     for length in (8, None):
         uses = Counter(name.lower() for name in names.values())
-        names |= {uuid: f"{plain[uuid]}_{uuid[:length]}" for uuid in names.keys() - keeping if uses[names[uuid].lower()] > 1}
+        names |= {
+            uuid: f"{plain[uuid]}_{uuid[:length]}" for uuid in names.keys() - keeping if uses[names[uuid].lower()] > 1
+        }
     return names
 
 
