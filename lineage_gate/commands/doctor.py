@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from lineage_gate.commands.idle_patterns import idle_patterns
@@ -121,10 +121,17 @@ def _with_bi_names(lineage: Lineage) -> Iterator[Diagnostic]:
             alike[replace(found, member="")][found.member] = found.line
         else:
             yield found
-    for found, lines in alike.items():
+    # One join may be in many explores, so joins must not crowd out the fields.
+    for found, lines in sorted(
+        alike.items(), key=lambda pair: (_is_in_join(pair[0], pair[1], lineage), pair[0].path, pair[0].line)
+    ):
         for member, *_ in field_groups(lines):
             name = name_of(found.node, member) if member else lineage.definitions[found.node].title
             yield replace(found, member=member, message=f"{name}: {found.message}")
+
+
+def _is_in_join(found: Diagnostic, members: Iterable[str], lineage: Lineage) -> bool:
+    return any((own := lineage.nodes[found.node].column(name)) and own.role == "join" for name in members)
 
 
 def _causes(diagnostic: Diagnostic, lineage: Lineage) -> list[tuple[str, str]]:

@@ -114,8 +114,10 @@ class DiffSide:
         if node not in self or not has_sql(definition := self.definition(node)):
             return False
         is_doubtful = definition.stateful or definition.unverifiable or definition.incremental_sql
-        # What a star carries is compared like any column, so that diagnostic leaves nothing out.
-        return not is_doubtful and all(found.code == "unexpanded-star" for found in self.diagnostics(node))
+        # What a star carries is compared like any column, so that diagnostic leaves nothing out. Nor does one in a
+        # BI field, whose text then stands for its value.
+        gaps = (found for found in self.diagnostics(node) if found.code != "unexpanded-star" and not found.member)
+        return not is_doubtful and not any(gaps)
 
     def place(self, node: str, column: str | None = None) -> tuple[str, int]:
         """The file and line of a node or column."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from lineage_gate.model import Definition, Finding, LineageDiff, Place, name_of
@@ -11,7 +12,7 @@ from lineage_gate.model.wording import counted, field_groups
 from lineage_gate.report.wording import shortened
 
 _MOST_LINES, _MOST_CHARTS, _MOST_FIELDS = 3, 4, 8
-_TITLE_LIMIT = 80
+_TITLE_LIMIT, _FIELDS_LIMIT = 100, 400
 _VERBS = {"structure": "reaches", "build": "reaches", "unknown": "may change", None: "reaches"}
 
 
@@ -37,6 +38,8 @@ class Hit(NamedTuple):
 
 def hits(finding: Finding, diff: LineageDiff) -> list[Hit]:
     """What can no longer run comes before what only changes, and charts come before fields."""
+    if finding.grade is None and finding.severity != "breaking":
+        return []
     broken, whole = set(finding.breaks), {place.node for place in finding.breaks if not place.column}
     others = [place for place in finding.impact if place not in broken and place.node not in whole]
     verb = _VERBS.get(finding.grade, "changes") if finding.severity == "breaking" else "reaches"
@@ -99,28 +102,25 @@ def _fields(verb: str, places: Sequence[Place], views: dict[str, Definition], us
         for turn, group in enumerate(field_groups({name: own.line for name, own in members.items()})):
             used = sum(uses[Place(node, name)] for name in group)
             remark = f" (+{counted(len(group) - 1, 'timeframe')})" * bool(group[1:])
-            rank = -used, None in names, members[group[0]].role != "measure", turn, node
+            first = members[group[0]]
+            rank = -used, None in names, first.path not in ("", views[node].path), first.role != "measure", turn, node
             ranked.append((rank, shortened(name_of(node, group[0]), _TITLE_LIMIT), remark))
     if ranked:
         ranked.sort()
-        rest = _more(len(ranked) - _MOST_FIELDS, "field")
-        names_of_views = sorted({name_of(rank[-1]) for rank, _, _ in ranked[_MOST_FIELDS:]})
+        lengths = accumulate(len(name) + len(remark) for _, name, remark in ranked[:_MOST_FIELDS])
+        fitting = sum(length <= _FIELDS_LIMIT for length in lengths)
+        rest = _more(len(ranked) - fitting, "field")
+        names_of_views = sorted({name_of(rank[-1]) for rank, _, _ in ranked[fitting:]})
         rest += f" in {counted(len(names_of_views), 'view')}" if names_of_views[1:] else ""
-        shown = [(name, remark) for _, name, remark in ranked[:_MOST_FIELDS]]
+        shown = [(name, remark) for _, name, remark in ranked[:fitting]]
         yield Hit(verb, shown, rest, noun="fields" if ranked[1:] else "field")
 
 
 def _joins(verb: str, places: Sequence[Place], views: dict[str, Definition]) -> Iterator[Hit]:
     """The explores and tables in which a join or a standing filter is hit."""
-    hit = set(places)
-    owners = (
-        views[node]
-        for node in dict(places)
-        if any(
-            own.role == "join" and not hit.isdisjoint([(node, own.name), (node, None)]) for own in views[node].members
-        )
-    )
-    if names := sorted(map(_title, owners)):
+    joins = {Place(node, own.name) for node in dict(places) for own in views[node].members if own.role == "join"}
+    owners = {node for node, name in places if (node, name) in joins or (not name and views[node].noun == "explore")}
+    if names := sorted(_title(views[node]) for node in owners):
         shown = [(name, "") for name in names[:_MOST_CHARTS]]
         yield Hit(
             verb, shown, f"{len(names) - len(shown)} more" * (len(names) > len(shown)), noun="joins or filters of"

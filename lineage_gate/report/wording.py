@@ -130,7 +130,7 @@ def gaps_of(diff: LineageDiff) -> list[Diagnostic]:
     reached = {
         place
         for own in diff.findings
-        if own.severity == "breaking"
+        if own.severity == "breaking" and own.rule != "edit-unchecked"
         for place in (Place(own.node, own.column), *own.impact)
     }
     nodes = {place.node for place in reached}

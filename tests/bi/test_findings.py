@@ -91,7 +91,7 @@ CASES = {
     "a renamed column": ([("orders.sql", "amount,", "amount as total,")], ["!column-renamed orders amount"]),
     "a renamed column that the view follows": (
         [("orders.sql", "amount,", "amount as total,"), ("bi/orders.toy", "amount amount", "amount total")],
-        ["column-renamed orders amount"],
+        ["rerouted orders", "column-renamed orders amount"],
     ),
     "a removed model": (
         [("orders.sql", "", None), ("report.sql", "", None)],

@@ -30,7 +30,9 @@ def at_their_edits(causes: list[Cause], faults: list[Diagnostic], old: DiffSide,
             unexplained.append(fault)
     explained = set()
     for view, lost in _lost_tables(causes, old, new):
-        host = next((place for table in lost if (place := Place(table, None)) in hosts), None)
+        found = set(new.graph.parents(view)) - set(old.graph.parents(view))
+        is_replaced = not all(new.definition(table).implicit for table in found)
+        host = next((place for table in lost if (place := Place(table, None)) in hosts and not is_replaced), None)
         # A source that is no longer declared is still in the warehouse.
         if host and not host.node.startswith("source."):
             breaks[host].append(Place(view, None))

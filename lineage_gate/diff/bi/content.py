@@ -26,7 +26,8 @@ def content_changes(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cause]:
     was, now = ({p for p in own.reads if keys or (old.has(p) and new.has(p))} for own in (before, after))
     uses = (("now uses", now - was, new), ("no longer uses", was - now, old))
     told = [f"{verb} {some_of(names, _MOST_NAMED)}" for verb, places, side in uses if (names := _named(places, side))]
-    if told or keys:
+    # What a chart can no longer find is missing from its reads, with no edit to it.
+    if keys or (told and len(old.diagnostics(node)) == len(new.diagnostics(node))):
         what = f"it {' and '.join(told)}" if told else f"changed {some_of(keys, _MOST_NAMED)}"
         message, reads = f"edited {in_words(after)}: {what}", sorted(name_of(*place) for place in was ^ now)
         content = (*reads, *(f"{key} {after.settings.get(key)}" for key in keys))

@@ -28,7 +28,15 @@ def gone_inputs(place: Place, old: DiffSide, new: DiffSide) -> list[Place]:
 def missed_by(fault: Diagnostic, old: DiffSide, new: DiffSide) -> list[Place]:
     """Those of its gone inputs that the fault is about. A subject may have a view's name before the column's."""
     gone, subject = gone_inputs(place_of(fault), old, new), _name_at_fault(fault)
-    return [own for own in gone if own.node not in new or subject.endswith((own.column or "").lower())]
+    named = [own for own in gone if own.node not in new or subject.endswith((own.column or "").lower())]
+    # A field can also go missing with the join that led to it.
+    return named or (gone if is_unedited_chart(fault.node, old, new) else [])
+
+
+def is_unedited_chart(node: str, old: DiffSide, new: DiffSide) -> bool:
+    if not (node in old and node in new) or (chart := new.definition(node)).kind != "exposure":
+        return False
+    return chart.noun != "dashboard" and bool(chart.settings) and chart.settings == old.definition(node).settings
 
 
 def _name_at_fault(fault: Diagnostic) -> str:
@@ -64,7 +72,11 @@ class Faults:
         self.failed = _failing_fields(self._before, old)
         self.failing = _failing_fields(self._after, new)
         self._known: dict[tuple[str, str], list[Diagnostic]] = defaultdict(list)
-        for fault in self._before:
+        # While a file could not be read, a missing name might have been in it.
+        was_unsure = old.unread_files.keys() - new.unread_files.keys()
+        for fault in (
+            (found for node in old.bi_nodes for found in old.diagnostics(node)) if was_unsure else self._before
+        ):
             self._known[_key(fault)[1:]].append(fault)
         self._written = {(fault.node, _key(fault), fault.path, fault.line) for fault in self._after}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from lineage_gate.diff.bi.faults import is_unedited_chart
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import Place
 
@@ -16,7 +17,8 @@ def still_reached(starts: Sequence[Place], impact: list[Place], old: DiffSide, n
     content = {place for place in impact if place.node in old.bi_nodes and place.node.startswith("exposure.")}
     if not content:
         return impact
-    left = content.difference(new.graph.impact([*starts, *(place for place in impact if place not in content)]))
+    kept = [place for place in impact if place not in content or is_unedited_chart(place.node, old, new)]
+    left = content.difference(kept, new.graph.impact([*starts, *kept]))
     return [place for place in impact if place not in left]
 
 

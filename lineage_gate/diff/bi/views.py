@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import Place, name_of
 
+_HEADLINE = re.compile(r"(added|removed|changed) (?:column|edges?) ")
 OF_VALUES = ("column-changed", "rows-changed", "model-unverified", "rerouted")
 _COMES_OR_GOES = ("column-added", "column-removed", "column-renamed")
 
@@ -47,6 +49,23 @@ def _is_mended_from_above(view: str, old: DiffSide, new: DiffSide) -> bool:
     """Whether the view's own query could not run, and now can because what it reads has changed."""
     was, now = (any(own.broken and not own.member for own in side.diagnostics(view)) for side in (old, new))
     return was and not now and is_unedited(Place(view, None), old, new)
+
+
+def as_fields(cause: Cause, old: DiffSide, new: DiffSide) -> Cause:
+    """The cause with a view's member called a field or a join. A view often has the name of its model."""
+    place, side = Place(cause.node, cause.column), old if cause.rule == "column-removed" else new
+    if not (
+        cause.node in side.bi_nodes and (member := side.member(place)) and (found := _HEADLINE.match(cause.message))
+    ):
+        return cause
+    what = f"field {name_of(cause.node, member.name)}"
+    if member.role == "join":
+        view, is_join = side.definition(cause.node), member.name.startswith("join:")
+        what = f"the join to {member.name[5:]}" if is_join else f"`{member.name}`"
+        what += f" in {view.noun} {view.name}"
+    rest = cause.message.partition(name_of(cause.node, member.name) + ": ")[2]
+    message = f"{found[1]} {what}{': ' * bool(rest)}{rest}"
+    return replace(cause, message=message, place=side.place(*place) if side is old else cause.place)
 
 
 def less_listed(causes: list[Cause], old: DiffSide, new: DiffSide) -> list[Cause]:

@@ -67,7 +67,7 @@ def consumers_of(findings: Sequence[Finding], diff: LineageDiff) -> str:
 
 def _hits(finding: Finding, diff: LineageDiff, *, fields: bool = True) -> list[str]:
     shown = (hit for hit in hits(finding, diff) if fields or not hit.noun)
-    return [f"- **{hit.verb.capitalize()}** {hit.words(partial(code, limit=100))}" for hit in shown]
+    return [f"- **{hit.verb.capitalize()}** {hit.words(partial(code, limit=120))}" for hit in shown]
 
 
 def file_link(path: str, line: int, context: ReportContext) -> str:

@@ -1,0 +1,179 @@
+"""Findings where LookML spreads one field over views and files, with `extends`, refinements and explores."""
+
+from textwrap import dedent
+
+import pytest
+
+from tests.support.cli import run
+from tests.support.projects import write
+
+FILES = {
+    "lineage-gate.yml": "dialect: duckdb\n",
+    "orders.sql": "select id, amount, channel, customer_id, created from raw.shop_orders\n",
+    "customers.sql": "select id, region from raw.shop_customers\n",
+    "report.sql": "select o.id from orders o join customers c on c.id=1\n",
+    "lk/shop.model.lkml": """\
+        connection: "x"
+        include: "*.view.lkml"
+        include: "*.dashboard.lookml"
+        explore: orders {
+          join: customers {
+            relationship: many_to_one
+            sql_on: ${orders.customer_id} = ${customers.id} ;;
+          }
+        }
+        """,
+    "lk/orders.view.lkml": """\
+        view: orders {
+          sql_table_name: analytics.orders ;;
+          dimension: id { primary_key: yes }
+          dimension: customer_id {}
+          dimension: amount {
+            sql: ${TABLE}.amount ;;
+          }
+          dimension_group: created {
+            type: time
+            timeframes: [raw, date, week, month]
+            sql: ${TABLE}.created ;;
+          }
+          dimension_group: lost {
+            type: time
+            timeframes: [raw, date]
+            sql: ${TABLE}.lost ;;
+          }
+          measure: takings {
+            type: sum
+            sql: ${amount} ;;
+          }
+          dimension: stale {
+            sql: ${TABLE}.gone ;;
+          }
+          dimension: dangling {
+            sql: ${nothing} ;;
+          }
+          measure: top {
+            type: max
+            sql: ${id} ;;
+          }
+        }
+        """,
+    "lk/kid.view.lkml": """\
+        include: "orders.view"
+        view: kid {
+         extends: [orders]
+        }
+        """,
+    "lk/ref.view.lkml": """\
+        include: "orders.view"
+        view: +orders {
+         dimension: channel {}
+         dimension: oldie { sql: ${TABLE}.oldie ;; }
+         measure: top { type: min }
+        }
+        """,
+    "lk/customers.view.lkml": """\
+        view: customers {
+         sql_table_name: analytics.customers ;;
+         dimension: id { primary_key: yes }
+         dimension: region {}
+        }
+        """,
+    "lk/fin.dashboard.lookml": """\
+        - dashboard: fin
+          title: Finance overview
+          elements:
+          - name: daily
+            title: Daily takings
+            model: shop
+            explore: orders
+            type: looker_line
+            fields: [orders.created_date, orders.takings]
+          - name: reg
+            title: By region
+            model: shop
+            explore: orders
+            type: looker_line
+            fields: [customers.region, orders.top]
+            limit: 10
+        """,
+}
+VIEW, MODEL, REFINEMENT = "lk/orders.view.lkml", "lk/shop.model.lkml", "lk/ref.view.lkml"
+JOIN = dedent(FILES[MODEL]).partition("explore: orders {")[2].removesuffix("}\n")
+GARBLED = [
+    (VIEW, "measure: takings {", "measure: takings {{"),
+    (REFINEMENT, "channel {}", "channel {{"),
+    (MODEL, "join: customers {", "join customers {"),
+    ("lk/fin.dashboard.lookml", "orders.takings]", "orders.takings"),
+]
+
+
+@pytest.fixture
+def check(tmp_path):
+    def checked(*edits, backwards=False):
+        """An edit is a path, a text and what replaces it. With no text, that is the whole file."""
+        files = {path: dedent(text) for path, text in FILES.items()}
+        write(tmp_path / "a", files)
+        for path, old, new in edits:
+            assert not old or old in files[path]
+            files[path] = files[path].replace(old, new) if old else new
+        write(tmp_path / "b", files)
+        result = run("check", *(("b", "a") if backwards else ("a", "b")), "--no-cache", cwd=tmp_path)
+        return [line.strip() for line in result.out.splitlines()]
+
+    return checked
+
+
+def breaking(lines):
+    return [line.removeprefix("breaking: ") for line in lines if line.startswith("breaking: ")]
+
+
+def test_an_inherited_field_breaks_once(check):
+    lines = check((VIEW, "${amount}", "${amuont}"))
+    assert [line.partition(":")[0] for line in breaking(lines)] == ["orders.takings is broken"]
+    assert {"breaks Daily takings on Finance overview", "breaks field kid.takings"} <= {*lines}
+
+
+def test_a_dropped_join_key_breaks_only_the_charts_that_go_through_the_join(check):
+    lines = check(("orders.sql", "customer_id, ", ""))
+    assert breaking(lines) == ["removed column orders.customer_id [column-removed]"]
+    assert {"breaks By region on Finance overview", "breaks joins or filters of shop::orders"} <= {*lines}
+
+
+def test_a_removed_join_is_blamed_for_the_chart_that_needs_it(check):
+    assert check((MODEL, JOIN, ""))[:3] == [
+        "breaking: removed the join to customers in explore shop::orders [column-removed]",
+        "at lk/shop.model.lkml:5",
+        "breaks By region on Finance overview",
+    ]
+
+
+def test_a_removed_view_names_its_charts(check):
+    assert any("By region on Finance overview" in line for line in check(("lk/customers.view.lkml", "", None)))
+
+
+def test_a_measure_that_follows_a_renamed_field_is_unchanged_beside_old_faults(check):
+    lines = check((VIEW, "dimension: amount", "dimension: total"), (VIEW, "${amount}", "${total}"))
+    assert breaking(lines) == ["renamed amount => total in orders [column-renamed]"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("lk/heir.view.lkml", "", 'include: "orders.view"\nview: heir { extends: [orders] }'),
+        (MODEL, "explore: orders {", "explore: sold { from: orders }\nexplore: orders {"),
+        (VIEW, "[raw, date]", "[raw, date, year]"),
+    ],
+)
+def test_old_faults_stay_old(check, edit):
+    assert check(edit)[-1] == "Lineage check passed: 1 change, 0 breaking."
+
+
+def test_a_second_reference_to_a_missing_field_is_new(check):
+    lines = check((VIEW, "  measure: top", "  dimension: second {\n sql: ${nothing} ;;\n}\n  measure: top"))
+    assert [line.partition(":")[0] for line in breaking(lines)] == ["orders.second is broken"]
+
+
+@pytest.mark.parametrize("edit", GARBLED)
+def test_a_syntax_error_is_the_only_finding_and_mending_it_passes(check, edit):
+    assert [line.partition(":")[0] for line in breaking(check(edit))] == [f"{edit[0]} can no longer be read"]
+    assert check(edit, backwards=True)[-1].startswith("Lineage check passed")
