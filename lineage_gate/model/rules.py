@@ -240,8 +240,8 @@ _CATALOGUE = (
         "always",
         "reads something missing or ambiguous",
         "A node newly reads something that is missing or ambiguous",
-        "The reader cannot run as written, so the finding names all of it. A reference that was already broken on the "
-        "old side is only a diagnostic.",
+        "The reader cannot run as written, so the finding names all of it, or in a BI view the field. A reference that "
+        "was already broken on the old side is only a diagnostic.",
         "Correct the name, qualify it with its table, or restore what it reads.",
         Example(
             {**_PAID, _REVENUE: _REVENUE_SQL},
