@@ -26,6 +26,8 @@ def expression(text: str) -> str:
         ("{% assign l = 'a,b' | split: ',' %}0{% for c in l %}+{{ c | append: '_1' }}{% endfor %}", ["0+a_1+b_1"]),
         ("{% for i in (1..2) %}c{{ i }}{% unless forloop.last %}+{% endunless %}{% endfor %}", ["c1+c2"]),
         ("{% if a %}{% assign c = 'one' %}{% else %}{% assign c = 'two' %}{% endif %}{{ c }}", ["(one", "(two"]),
+        ("""{% assign more = p._parameter_value | prepend: ",'" | append: "'" %}one IN (1{{ more }})""", ["1,LIQUID"]),
+        ("{% if a %}{% assign c = 'one' %}{% else %}{% assign c = '' %}{% endif %}1 + {{ c }}", ["1 + one"]),
         ("one{% comment %} {% if %} gone {% endcomment %} + two -- it's {{ x }}", ["one + two"]),
     ],
 )

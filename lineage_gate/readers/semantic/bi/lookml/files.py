@@ -114,7 +114,8 @@ class LookmlFiles:
         return None
 
     def _includes(self, path: str) -> Iterator[str]:
-        return (other for own in self.documents[path].all("include") for other in self._matching(own.text, path))
+        includes = self.documents[path].all("include") if path in self.documents else ()
+        return (other for own in includes for other in self._matching(own.text, path))
 
     def _matching(self, pattern: str, path: str) -> list[str]:
         """The files that an `include` means. Looker leaves the order of a wildcard's files open; here it is by path."""

@@ -133,7 +133,7 @@ class LookmlDashboards:
             # The explore or its join may be in an imported project, and the view here.
             alias, _, own = name.partition(".")
             is_certain = explore is not None and explore.surely_lacks(name)
-            view = None if is_certain else self._views.find(alias, draft.path)
+            view = None if is_certain else self._views.find(alias, explore.home if explore else draft.path)
             if view and not view.merged.is_abstract and (field := view.field_named(own)):
                 draft.reads.append(Place(view.draft.id, field.name))
             elif explore and line:

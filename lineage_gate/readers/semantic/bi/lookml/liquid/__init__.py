@@ -8,6 +8,8 @@ Liquid that cannot be read raises `Malformed` at the given line.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 from lineage_gate.readers.semantic.bi.lookml.liquid.syntax import has_liquid, parse_template
 from lineage_gate.readers.semantic.bi.lookml.liquid.variants import CLOSE, OPEN, Choices, LiquidVariant, variants_of
@@ -24,6 +26,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 _REFERENCE = re.compile(r"\$\{[^{}]*\}")
+_SPELLED = {"'": "`", "\\": "/", "$": "#", OPEN: "[", CLOSE: "]"}
 
 
 def _no_choices(_parameter: str) -> tuple[str, ...]:
@@ -34,7 +37,7 @@ def plain_expression(text: str, dialect: str, line: int, choices: Choices = _no_
     """One expression: a CASE over the branches, if there are any."""
     if not has_liquid(text):
         return text
-    variants = _usable(plain_variants(text, line, choices), dialect)
+    variants = _variants(text, line, choices, partial(_is_sql, dialect))
     if len(variants) == 1 and not variants[0].when:
         return variants[0].text
     return (
@@ -46,50 +49,49 @@ def plain_query(text: str, dialect: str, line: int, choices: Choices = _no_choic
     """One query: a union of the branches, if there are any, with every column that one of them has."""
     if not has_liquid(text):
         return text
-    variants = _usable(plain_variants(text, line, choices), dialect)
-    return _union(variants, "({}\n) AS branch") if variants[1:] or variants[0].when else variants[0].text
+    variants = _variants(text, line, choices, partial(_is_sql, dialect))
+    return _union(variants) if variants[1:] or variants[0].when else variants[0].text
 
 
 def plain_table(text: str, dialect: str, line: int, choices: Choices = _no_choices) -> str:
     """What may follow FROM as a table's name or, if it has branches, as a query over them all."""
     if not has_liquid(text):
         return text
-    variants = _usable(plain_variants(f"SELECT * FROM {text}", line, choices), dialect)
+    variants = _variants(f"SELECT * FROM {text}", line, choices, partial(_is_sql, dialect))
     if variants[1:] or variants[0].when:
-        return _union(variants, "({}\n) AS branch")
+        return _union(variants)
     return variants[0].text.removeprefix("SELECT * FROM").strip()
 
 
 def plain_variants(text: str, line: int, choices: Choices = _no_choices) -> list[LiquidVariant]:
     """The texts without Liquid, for SQL that is neither an expression nor a query."""
-    variants = variants_of(parse_template(text, line), line, choices)
+    return _variants(text, line, choices, lambda _: True)
+
+
+def _variants(text: str, line: int, choices: Choices, is_sql: Callable[[str], bool]) -> list[LiquidVariant]:
+    variants = variants_of(parse_template(text, line), line, choices, is_sql)
     for variant in variants:
-        variant.text = _TOKEN.sub(_without_values, variant.text) if OPEN in variant.text else variant.text
+        variant.text = _plain(variant.text)
     return variants
 
 
-def _usable(variants: list[LiquidVariant], dialect: str) -> list[LiquidVariant]:
-    """Leaves out what is no SQL and shows nothing new, as when none of a parameter's values is taken."""
-    kept = [
-        own
-        for own in variants
-        if own.adds_text or (own.text.strip() and syntax_of(_REFERENCE.sub("field", own.text), dialect) is not None)
-    ]
-    return kept or variants[:1]
+def _plain(text: str) -> str:
+    return _TOKEN.sub(_without_values, text) if OPEN in text else text
 
 
-def _union(variants: list[LiquidVariant], source: str) -> str:
-    selects = (
-        f"SELECT * FROM {source.format(own.text.strip().rstrip(';'))} WHERE {_call(own.when)}" for own in variants
-    )
+@lru_cache(maxsize=1024)
+def _is_sql(dialect: str, text: str) -> bool:
+    return syntax_of(_REFERENCE.sub("field", _plain(text)).rstrip().rstrip(";"), dialect) is not None
+
+
+def _union(variants: list[LiquidVariant]) -> str:
+    queries = ((own.text.strip().rstrip(";"), _call(own.when)) for own in variants)
+    selects = (f"SELECT * FROM ({query}\n) AS branch WHERE {test}" for query, test in queries)
     return "\nUNION ALL BY NAME ".join(selects)
 
 
 def _call(description: str) -> str:
     return "LIQUID('" + re.sub(rf"['\\$\n{OPEN}{CLOSE}]", lambda sign: _SPELLED.get(sign[0], " "), description) + "')"
-
-
-_SPELLED = {"'": "`", "\\": "/", "$": "#", OPEN: "[", CLOSE: "]"}
 
 
 def _without_values(token: re.Match[str]) -> str:

@@ -35,8 +35,6 @@ _Test = tuple[str, str]
 """A subject and the literal that it equals, or any other test and the empty text."""
 
 _FILTERS: dict[str, Callable[[str, str], _Value]] = {
-    "append": lambda text, other: text + other,
-    "prepend": lambda text, other: other + text,
     "split": lambda text, other: text.split(other) if other else list(text),
     "strip": lambda text, _: text.strip(),
     "upcase": lambda text, _: text.upper(),
@@ -49,11 +47,13 @@ class LiquidVariant:
     text: str
     when: str
     """The assumptions that give this text, in words."""
-    adds_text: bool
-    """Whether it shows a part of the template that no earlier variant does."""
+    shown: set[LiquidNode]
+    """The texts and tags that went into it."""
 
 
-def variants_of(nodes: list[LiquidNode], line: int, choices: Choices) -> list[LiquidVariant]:
+def variants_of(
+    nodes: list[LiquidNode], line: int, choices: Choices, is_sql: Callable[[str], bool]
+) -> list[LiquidVariant]:
     renderer = _BranchRenderer(line, choices)
     found: dict[str, LiquidVariant] = {}
     first: dict[_Test, bool] | None = None
@@ -61,16 +61,27 @@ def variants_of(nodes: list[LiquidNode], line: int, choices: Choices) -> list[Li
         site, assumed = renderer.pending.popleft()
         if site in renderer.taken:
             continue
-        shown = len(renderer.shown)
         text = renderer.render(nodes, assumed)
         own = [_in_words(*fact) for fact in renderer.facts.items() if fact not in (first or {}).items()]
         first = renderer.facts if first is None else first
-        variant = found.setdefault(text.strip(), LiquidVariant(text, "", len(renderer.shown) > shown))
+        variant = found.setdefault(text.strip(), LiquidVariant(text, "", set()))
+        variant.shown |= renderer.shown
         variant.when += (" or " if variant.when else "") + " and ".join(own)
     variants = list(found.values())
-    if skipped := [word for node in _leaves(nodes) if node not in renderer.shown for word in node.words]:
+    variants = _usable(variants, is_sql) if variants[1:] else variants
+    shown = {node for own in variants for node in own.shown}
+    # So that an edit shows even there.
+    if skipped := [word for node in _leaves(nodes) if node not in shown for word in node.words]:
         variants[0].when += f" #{digest(*(' '.join(word.split()) for word in skipped))[:8]}"
     return variants
+
+
+def _usable(variants: list[LiquidVariant], is_sql: Callable[[str], bool]) -> list[LiquidVariant]:
+    """Leaves out what is no SQL and has no text of its own, as when none of a parameter's values is taken."""
+    valid = {own.text for own in variants if is_sql(own.text)}
+    shown = {node for own in variants if own.text in valid for node in own.shown}
+    kept = [own for own in variants if own.text in valid or any(node.tag == "text" for node in own.shown - shown)]
+    return kept or variants[:1]
 
 
 def _leaves(nodes: list[LiquidNode]) -> Iterator[LiquidNode]:
@@ -89,7 +100,16 @@ def _in_words(test: _Test, holds: bool) -> str:
 def _described(value: _Value) -> str:
     if isinstance(value, _QueryValue):
         return value.description
-    return f"<{value if isinstance(value, str) else ', '.join(value)}>"
+    return f"<{value if isinstance(value, str) else ', '.join(value)}>".replace(OPEN, "[").replace(CLOSE, "]")
+
+
+def _as_text(value: _Value) -> str:
+    return f"{OPEN}{value.description}{CLOSE}" if isinstance(value, _QueryValue) else "".join(value)
+
+
+def _unless_known(value: _Value) -> _Value:
+    """A text that holds a value of the query's is not known either."""
+    return _QueryValue(_described(value)) if isinstance(value, str) and OPEN in value else value
 
 
 def _split(words: Sequence[str], *separators: str) -> list[list[str]]:
@@ -109,7 +129,7 @@ class _BranchRenderer:
         self._line, self._choices, self._work = line, choices, 0
 
     def render(self, nodes: list[LiquidNode], assumed: dict[_Test, bool]) -> str:
-        self._assumed, self.facts, self._variables = assumed, {}, {}
+        self._assumed, self.facts, self._variables, self.shown = assumed, {}, {}, set()
         return self._text(nodes)
 
     def _spend(self, work: int) -> None:
@@ -155,7 +175,7 @@ class _BranchRenderer:
             return f"${{{field[1]}}}"
         parameter = re.fullmatch(r"([\w.]+)\._parameter_value", value.description)
         if not (parameter and (allowed := sorted(self._choices(parameter[1])))):
-            return f"{OPEN}{value.description}{CLOSE}"
+            return _as_text(value)
         chosen = (own for own in allowed[:-1] if self._holds((node, own), (value.description, _described(own))))
         return next(chosen, allowed[-1])
 
@@ -181,7 +201,7 @@ class _BranchRenderer:
 
     def _comparison(self, node: LiquidNode, index: int, words: list[str]) -> bool:
         signs = [word for word in words if word in {"==", "!=", "<>", "<", ">", "<=", ">=", "contains"}]
-        sides = [self._value(own) for own in _split(words, *signs)]
+        sides = [_unless_known(self._value(own)) for own in _split(words, *signs)]
         if not signs and sides[0] in ("true", "false"):
             return sides[0] == "true"
         if len(sides) != 2 or signs[0] not in {"==", "!=", "<>"}:
@@ -225,7 +245,11 @@ class _BranchRenderer:
         value = self._term(first)
         for name, *rest in filters:
             argument = self._term(rest[1:])
-            if name in _FILTERS and isinstance(value, str) and isinstance(argument, str):
+            if name in ("append", "prepend"):
+                texts = _as_text(value), _as_text(argument)
+                value = "".join(texts if name == "append" else reversed(texts))
+                self._spend(len(value))
+            elif name in _FILTERS and isinstance(value, str) and isinstance(argument, str) and OPEN not in value:
                 value = _FILTERS[name](value, argument)
                 self._spend(len(value))
             else:
