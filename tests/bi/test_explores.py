@@ -132,13 +132,7 @@ def test_everything_is_resolved(project):
 )
 def test_a_column_reaches_the_tiles_whose_queries_read_it(project, column, tiles):
     impact = json.loads(run("impact", f"model.{column}", "--format", "json", cwd=project).out)
-    assert {
-        own.get("label")
-        or {"sales": "Sales overview", "sales.takings": "Daily takings", "sales.Sellers #2": "Former"}.get(
-            own["name"], own["name"][6:]
-        )
-        for own in impact["consumers"]
-    } == tiles | ({"Sales overview"} if tiles else set())
+    assert {own["label"] for own in impact["consumers"]} == tiles | ({"Sales overview"} if tiles else set())
 
 
 def test_a_join_key_reaches_no_field(project):
@@ -197,11 +191,23 @@ def test_an_edit_that_fails(project, tmp_path, path, old, new, says):
         (MODEL, "  join: buyer ", "  join: again { from: people type: inner foreign_key: id }\n  join: buyer "),
         (MODEL, "  from: orders", "  from: orders hidden: yes aggregate_table: a { query: { measures: [total] } }"),
         (MODEL, "explore: sales {", "explore: people {}\nexplore: sales {"),
+        (BOARD, "limit: 5", "limit: 9"),
+        (BOARD, "[seller.name]", "[seller.id]"),
+        (BOARD, "  - {name: Loyal, explore: sales, fields: [buyer_facts.doubled]}\n", ""),
+        (BOARD, "model: shop, explore: sales", "model: elsewhere, explore: theirs"),
+        (BOARD, "limit: 5", "sorts: [sales.gone desc]"),
     ],
 )
 def test_an_edit_that_passes(project, tmp_path, path, old, new):
     result = checked(project, tmp_path, path, old, new)
     assert result.code == 0, result.out + result.err
+
+
+def test_what_an_imported_project_may_hold_is_not_broken(tmp_path):
+    imported = PROJECT | {MODEL: 'include: "//core/*.lkml"\n' + PROJECT[MODEL]}
+    write(tmp_path / "old", imported)
+    write(tmp_path / "new", imported | {BOARD: PROJECT[BOARD].replace("shop, explore: sales", "shop, explore: theirs")})
+    assert run("check", "./old", "./new", cwd=tmp_path).code == 0
 
 
 def test_a_second_model_with_the_same_explore_leaves_the_first_alone(project, tmp_path):

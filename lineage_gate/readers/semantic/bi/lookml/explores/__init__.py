@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -28,6 +29,7 @@ _OF_EXPLORES = {
     *(*BASE_KEYS, *DEFAULT_FILTERS, "join", "fields", "extends", "extension", "final", "label", "view_label"),
     *("group_label", "description", "hidden", "tags", "persist_for", "persist_with", "aggregate_table", "query"),
 }
+_ARRAY = re.compile(r"(?<=[( >])\w+\.\w+(?=\s*\))")
 
 
 class LookmlExplores:
@@ -107,7 +109,7 @@ class LookmlExplores:
             view = self._views.find(view_name, home)
             view = None if view is None or view.merged.is_abstract else view
             if view and (table := own.get("sql_table_name")) and table.text != view.block.value("sql_table_name"):
-                view = self._on_table(view, table, f"{name}.{alias}")
+                view = self._on_table(view, _with_fields(table, explore), f"{name}.{alias}")
             explore.joins.setdefault(alias.lower(), ExploreJoin(alias, own, view_name, view))
         return explore
 
@@ -119,3 +121,13 @@ class LookmlExplores:
         )
         self._views.all.append(copy)
         return copy
+
+
+def _with_fields(table: Parameter, explore: Explore) -> Parameter:
+    """`UNNEST(orders.lines)` as `UNNEST(${orders.lines})`, where the explore has that field or may have it."""
+
+    def as_field(found: re.Match[str]) -> str:
+        is_field = explore.field_named(found[0]) or (explore.join_of(found[0]) and not explore.surely_lacks(found[0]))
+        return f"${{{found[0]}}}" if is_field else found[0]
+
+    return replace(table, text=_ARRAY.sub(as_field, table.text))

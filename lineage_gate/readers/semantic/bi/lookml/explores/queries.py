@@ -81,7 +81,7 @@ class QueryPlanner:
 
 def _sql_in(block: Parameter) -> Iterator[str]:
     for own in block.inner:
-        if own.key.startswith("sql") and own.key != "sql_table_name":
+        if own.key.startswith("sql") and (own.key != "sql_table_name" or "(" in own.text):
             yield own.text + "\n"
         elif own.key in ("case", "when"):
             yield from _sql_in(own)
