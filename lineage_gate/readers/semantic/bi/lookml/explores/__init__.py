@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from lineage_gate.model import FilePart, digest
+from lineage_gate.model import Diagnostic, FilePart, digest
 from lineage_gate.readers.protocol import Survey
 from lineage_gate.readers.semantic.bi.drafts import draft_table
 from lineage_gate.readers.semantic.bi.lookml.cubes.tables import ViewTables
@@ -21,8 +21,10 @@ from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles, model_nam
 from lineage_gate.readers.semantic.bi.lookml.merging import Merged, MergedObjects
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 from lineage_gate.readers.semantic.bi.lookml.views import TOOL, LookmlView, LookmlViews
+from lineage_gate.readers.semantic.drafts import Part
 from lineage_gate.readers.semantic.entry import Malformed
 from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.runtime import codec_for, key_of
 
 _OF_JOINS = {*JOIN_KEYS, "fields", "view_label", "label", "description"}
 _OF_EXPLORES = {
@@ -49,8 +51,15 @@ class LookmlExplores:
     def define(self, tables: ViewTables) -> None:
         """Gives each explore its members. The views must have their tables by now."""
         known = self._files, self._views, tables
-        for explore in self._all:
-            ExploreMembers(explore, partial(ExploreSql, explore, draft=explore.draft, known=known)).add_all()
+        drafts = [own.draft for own in (*self._all, *self._views.all)]
+        key = key_of("lookml explores", self._layer.dialect, *self._files.keys.values(), *(own.id for own in drafts))
+        cache, codec = self._layer.project.cache, codec_for(list[tuple[dict[str, Part], list[Diagnostic]]])
+        if (made := cache.find(key, codec)) is None:
+            for explore in self._all:
+                ExploreMembers(explore, partial(ExploreSql, explore, draft=explore.draft, known=known)).add_all()
+            made = cache.keep(key, codec, [(own.draft.parts, [*own.draft.problems]) for own in self._all])
+        for place, (explore, (parts, problems)) in enumerate(zip(self._all, made, strict=True)):
+            explore.draft.parts, explore.draft.problems, explore.draft.parts_key = parts, [*problems], f"{key} {place}"
 
     def find(self, name: str, models: Sequence[Collection[str]], fields: Collection[str], path: str) -> Explore | None:
         """The explore of this name in the likeliest model.

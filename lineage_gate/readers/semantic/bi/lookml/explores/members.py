@@ -53,7 +53,8 @@ class ExploreMembers:
         # A join reads its view's rows, and the parameters that steer its SQL.
         reads = [own for written in join.block.inner if written.key[:3] == "sql" for own in sql.parameters(written)]
         reads += [join.view.draft.reference("")] if join.view else []
-        return replace(formula, joins=reads, options={**formula.options, "view": join.view_name})
+        # The rows of a view that is not here would not show that it became another.
+        return replace(formula, joins=reads, options={**formula.options, "view": "" if join.view else join.view_name})
 
     def default_filters(self, key: str) -> Formula:
         sql, block = self._sql_of(self._explore.base), self._block.get(key)
