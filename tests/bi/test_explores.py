@@ -152,9 +152,9 @@ def checked(project, folder, path, old, new):
         ("orders.sql", "is_test, ", "", "is_test"),
         (MODEL, "left_outer", "inner", "type: inner"),
         (MODEL, "type: left_outer", "relationship: one_to_many", "one_to_many"),
-        (MODEL, "${buyer.country_code}", "${seller.country_code}", "join:countries"),
+        (MODEL, "${buyer.country_code}", "${seller.country_code}", "=> seller.country_code"),
         (MODEL, "${countries.code}", "${countries.kode}", "no field `kode`"),
-        (MODEL, "not is_test", "is_test", "shop::sales.from"),
+        (MODEL, "not is_test", "is_test", "(NOT sales.is_test)"),
         (MODEL, "  from: orders", '  from: orders always_filter: { filters: [status: "paid"] }', "always_filter"),
         (MODEL, "  from: orders", "  from: orders always_join: [seller]", "always_join"),
         (MODEL, "  from: orders", "  from: orders required_access_grants: [staff]", "edit-unchecked"),
@@ -164,7 +164,7 @@ def checked(project, folder, path, old, new):
         (MODEL, '"7 days"', '"8 days"', "8 days"),
         (MODEL, "user_attribute: tenant", "user_attribute: team", "team"),
         (MODEL, "old_people", "people", "shop::sales.former"),
-        (MODEL, "foreign_key: buyer_id", "sql: JOIN people AS buyer ON buyer.id = sales.id ;;", "join:buyer"),
+        (MODEL, "foreign_key: buyer_id", "sql: JOIN people AS buyer ON buyer.id = sales.id ;;", "buyer.id, sales.id"),
         (MODEL, "explore: sales {", "explore: other { from: nothing }\nexplore: sales {", "no view `nothing`"),
         (VIEWS, '"paid"', '"open"', "buyer_facts"),
         (VIEWS, "spent * 2", "spent * 3", "buyer_facts.doubled"),
@@ -214,3 +214,21 @@ def test_a_second_model_with_the_same_explore_leaves_the_first_alone(project, tm
     write(tmp_path, PROJECT | {"looker/another.model.lkml": 'include: "*.view"\nexplore: sales { from: people }'})
     result = run("check", str(project), str(tmp_path), cwd=tmp_path)
     assert result.code == 0, result.out
+
+
+def test_a_message_names_a_joined_view_by_its_alias(project, tmp_path):
+    assert "buyer.country_code = countries.code [" in checked(project, tmp_path, MODEL, "left_outer", "inner").out
+
+
+def test_views_that_differ_only_in_letter_case_stay_apart(tmp_path):
+    views = "view: users { dimension: a {} }\nview: USERS { dimension: b {} }\n"
+    explore = "explore: users { join: big { from: USERS sql_on: ${users.a} = ${big.b} ;; } }"
+    write(tmp_path, {"shop.model.lkml": views + explore})
+    assert json.loads(run("extract", ".", "--dialect", "duckdb", cwd=tmp_path).out)["diagnostics"] == []
+
+
+def test_each_model_refines_its_own_imported_explore(tmp_path):
+    model = 'include: "//hub/%s.explore"\nexplore: +events { sql_always_where: %s = 1 ;; }'
+    write(tmp_path, {f"{name}.model.lkml": model % (name, name) for name in "ab"})
+    nodes = json.loads(run("extract", ".", "--dialect", "duckdb", cwd=tmp_path).out)["nodes"]
+    assert {own["id"] for own in nodes} == {"cube.a::events", "cube.b::events"}

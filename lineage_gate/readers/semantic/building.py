@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -125,7 +126,9 @@ def _base(draft: Draft) -> Sql:
 
 def _relations(draft: Draft, logic: _DraftLogic, layer: Layer, tables: TableNames) -> dict[str, str]:
     """The nodes that a draft reads, by the names that its SQL uses."""
-    relations = {node.lower(): node for node in logic.nodes}
+    # Where two cubes differ only in their letter case, as LookML's may, each goes by its own spelling.
+    spellings = Counter(node.lower() for node in logic.nodes)
+    relations = {node if spellings[node.lower()] > 1 else node.lower(): node for node in logic.nodes}
     node_named = tables.read_by_bi_tool if draft.bi_tool else tables.read_by_semantic_layer
     for name in logic.tables:
         if node := layer.relations.get(name) or node_named(name):

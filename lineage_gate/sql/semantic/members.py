@@ -50,6 +50,7 @@ from lineage_gate.sql.semantic.references import (
     MISSING,
     OWN_TABLE,
     UNKNOWN,
+    VIA,
     Masked,
     Reference,
     parse_expression,
@@ -93,7 +94,7 @@ class _Planner:
         self.context = context
         self.select = Select()
         self.select.standalone = True
-        self._name = definition.name
+        self._name, self._relations = definition.name, definition.relations
         self._cube = definition.id if definition.kind == "cube" else None
         self._is_of_bi_tool = bool(definition.bi_tool)
         self._bases: Mapping[str, str] = {}
@@ -198,7 +199,7 @@ class _Planner:
             return Call(f"unknown:{name}", [whole_row(source) for source in scope.sources], node=node)
         if owner.startswith(BASE_OF):
             return self._base_column(name_of(owner), name, node)
-        table = resolve_table(node, (owner.lower(),), scope.environment)
+        table = resolve_table(node, (owner if owner in self._relations else owner.lower(),), scope.environment)
         if not name:
             return Subquery(table, [], node)
         if (output := self._column(table, owner, name)) is None:
@@ -243,6 +244,9 @@ def _make_readable(node: exp.Expr, scope: Scope) -> None:
             text = print_sql(output.value.node, scope.context.dialect)
             needs_brackets = " " in text and identifier.parent is not node
             identifier.replace(exp.Var(this=f"({text})" if needs_brackets else text))
+    for call in [own for own in node.find_all(exp.Anonymous) if own.name == VIA and own.expressions[1:]]:
+        member = print_sql(call.expressions[0], scope.context.dialect).rpartition(".")[2]
+        call.replace(exp.Var(this=f"{call.expressions[1].name}.{member}"))
 
 
 def _label(reference: Reference) -> str:

@@ -24,6 +24,8 @@ MISSING = "missing."
 """A name that means nothing. The reader has reported it."""
 UNKNOWN = "unknown."
 """SQL that cannot be known offline, which may read any column of the base query."""
+VIA = "VIA"
+"""A function of a reference and the alias under which its cube is joined. It is shown as `alias.member`."""
 
 _REFERENCE = re.compile(r"\$\{([a-z]+\.[^/{}]*)/([^/{}]*)\}")
 _RESERVED = re.compile(r"[%/{}'\"\n]")

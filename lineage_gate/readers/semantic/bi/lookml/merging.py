@@ -95,10 +95,12 @@ class MergedObjects:
         """One for each way in which models refine the first block, the most refined first."""
         files, first = self._files, blocks[0]
         models_by_order: dict[tuple[int, ...], list[str]] = defaultdict(list)
-        for model in files.models_of(first.path):
-            places = {path: place for place, path in enumerate(files.included(model))} if blocks[1:] else {}
-            seen = [index for index in range(1, len(blocks)) if blocks[index].path in places]
-            models_by_order[0, *sorted(seen, key=lambda index: places[blocks[index].path])].append(model)
+        # With no original, each model may refine another project's object of this name.
+        own = [] if first.text.startswith("+") else [0]
+        for model in sorted({model for block in blocks[: 1 if own else None] for model in files.models_of(block.path)}):
+            places = {path: place for place, path in enumerate(files.included(model))} if blocks[len(own) :] else {}
+            seen = [index for index in range(len(own), len(blocks)) if blocks[index].path in places]
+            models_by_order[*own, *sorted(seen, key=lambda index: places[blocks[index].path])].append(model)
         orders = sorted(models_by_order, key=lambda order: (-len(order), -len(models_by_order[order])))
         if len({index for order in orders for index in order}) < len(blocks):
             # The model that includes the others may lie in another repository. A file follows those that it includes.

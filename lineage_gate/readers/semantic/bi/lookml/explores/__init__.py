@@ -51,7 +51,7 @@ class LookmlExplores:
     def define(self, tables: ViewTables) -> None:
         """Gives each explore its members. The views must have their tables by now."""
         known = self._files, self._views, tables
-        drafts = [own.draft for own in (*self._all, *self._views.all)]
+        drafts = [*(own.draft for own in self._all), *(own.draft for own in self._views.all)]
         key = key_of("lookml explores", self._layer.dialect, *self._files.keys.values(), *(own.id for own in drafts))
         cache, codec = self._layer.project.cache, codec_for(list[tuple[dict[str, Part], list[Diagnostic]]])
         if (made := cache.find(key, codec)) is None:

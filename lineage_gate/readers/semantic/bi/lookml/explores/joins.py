@@ -13,7 +13,7 @@ from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlView, ViewField
 from lineage_gate.readers.semantic.drafts import Draft
 from lineage_gate.readers.semantic.sql_text import literal
-from lineage_gate.sql.semantic.references import Reference
+from lineage_gate.sql.semantic.references import VIA, Reference
 
 BASE = "from"
 """The member for an explore's first view and all that holds for each of its queries."""
@@ -38,7 +38,7 @@ class ExploreJoin:
 
     def through_alias(self, reference: str) -> str:
         """One view may be joined twice, so a reference holds an alias that is not the view's own name."""
-        return reference if self.alias == self.view_name else f"VIA({reference}, {literal(self.alias)})"
+        return reference if self.alias == self.view_name else f"{VIA}({reference}, {literal(self.alias)})"
 
 
 class JoinedField(NamedTuple):
