@@ -55,13 +55,15 @@ class FieldReader:
 
     def _part(self, field: ViewField) -> Part:
         block = field.block
-        part = Part(field.name, "measure" if block.key == "measure" else "dimension", block.line, path=block.path)
+        # A field that a refinement or a child view gives other SQL is best shown there.
+        home = sql if (sql := block.get("sql")) and sql.path != block.path else block
+        part = Part(field.name, "measure" if block.key == "measure" else "dimension", home.line, path=home.path)
         for own in block.inner:
             if own.key in COMPARED_KEYS and own.key not in ("timeframes", "intervals", "alias"):
                 for item in own.inner or [own]:
                     key = digest(own.key, item.spelled())[:6]
                     part.key_lines[key] = item.line
-                    part.key_paths |= {key: item.path} if item.path != block.path else {}
+                    part.key_paths |= {key: item.path} if item.path != home.path else {}
         kind = block.value("type", "string")
         kind = _SAME_TYPES.get(kind, kind)
         part.type = kind if kind in _PLAIN_TYPES and not field.variant else None

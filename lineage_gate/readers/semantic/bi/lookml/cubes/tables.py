@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 from lineage_gate.model import digest
 from lineage_gate.readers.semantic.bi.lookml.cubes.aliases import ViewAliases
@@ -27,6 +28,7 @@ _CREATES = re.compile(
 _CHANGES_NO_ROW = re.compile(r"(?:drop|grant|analyze|vacuum|comment|create\s+(?:unique\s+)?index)\s", _FLAGS)
 _JOIN = re.compile(r"\s*(?:,|(?:\w+\s+){0,3}?join\b)\s*(.*?)(?:\s+on\s[^()]*(?:\([^()]*\)[^()]*)*)?$", _FLAGS)
 _PLAIN_ARRAY = re.compile(r"((?:unnest|flatten|explode)\s*\(\s*(?:input\s*=>\s*)?)(?:(\w+)\.)?(\w+)(?=\s*\))", _FLAGS)
+_UNNESTS = re.compile(r"(?:lateral\s+|table\s*\(\s*)?(?:unnest|flatten|explode)\s*\(", _FLAGS)
 _IS_QUERY = re.compile(r"[\s(]*(?:select|with)\b", _FLAGS)
 _LONGEST_PASTED = 200_000
 _DEEPEST = 40
@@ -81,6 +83,9 @@ class ViewTables:
             return self._unstated(view)
         if source.key == "sql_table_name":
             text = plain_table(sql.filled(source), dialect, source.line, sql.choices)
+            if _UNNESTS.match(text):
+                uses = self._aliases.uses.get(view)
+                return self._beside(uses[0].names if uses else {}, view, text, source)
             text = sql.query(text, source)
             return text if _IS_QUERY.match(text) and not text.startswith("(") else _ALL_OF + text
         if written := source.get("sql"):
@@ -98,26 +103,39 @@ class ViewTables:
         joins = [(written, use.names) for use in uses if use.block.key == "join" and (written := use.block.get("sql"))]
         if queries := sorted({query for join in joins for query in self._joined(view, *join)}):
             return "\nUNION ALL ".join(queries)
+        if uses[len(joins) :]:
+            return _ALL_OF + view.name
         # Looker's generator calls the view of an array's elements after the view and the dimension that hold it.
         owner, _, array = view.name.rpartition("__")
         if not uses and owner and (found := self.sql_of(view).find(f"{owner}.{array}")):
             return f"{_ALL_OF}UNNEST({found[0].draft.reference(found[1].name)}) AS {view.name}"
-        return _ALL_OF + view.name if any(map(_may_read_a_column, view.block.inner)) else ""
+        if not any(map(_may_read_a_column, view.block.inner)):
+            return ""
+        # A join with empty SQL only lends its fields to the explore, so their bare columns are of its first table.
+        hosts = [next(iter(names.values())) for written, names in joins if not written.text]
+        return _ALL_OF + (next(filter(None, map(self.table_of, hosts)), None) or view.name)
 
     def _joined(self, view: LookmlView, written: Parameter, names: dict[str, LookmlView]) -> Iterator[str]:
         """What a join's own SQL puts in FROM, such as `UNNEST(${orders.lines}) AS lines`."""
-        sql = self.sql_of(view, lambda name: [names[name]] if name in names else self._aliases.meant(name, view))
-
-        def as_field(found: re.Match[str]) -> str:
-            owners = [names[found[2]]] if found[2] in names else [own for own in names.values() if own is not view]
-            fields = filter(None, (own.reference(found[3]) for own in owners))
-            return found[1] + next(fields, str(Reference(MISSING, found[3])))
-
-        for variant in plain_variants(sql.filled(written), written.line):
+        for variant in plain_variants(self.sql_of(view).filled(written), written.line):
             if joined := _JOIN.match(variant.text[:2000].strip()):
-                source = re.sub(r"\$\{(?=\w+\})", f"${{{next(iter(names))}.", joined[1])
-                query = _ALL_OF + sql.query(_PLAIN_ARRAY.sub(as_field, source), written)
+                query = self._beside(names, view, joined[1], written)
                 yield from [query] if syntax_of(query, view.draft.dialect) else []
+
+    def _beside(self, names: dict[str, LookmlView], view: LookmlView, source: str, written: Parameter) -> str:
+        """The query over a source that may read the tables to its left in an explore."""
+
+        def named(name: str) -> list[LookmlView]:
+            return [names[name]] if name in names else self._aliases.meant(name, view)
+
+        def array(found: re.Match[str]) -> str:
+            owners = named(found[2]) if found[2] else [own for own in names.values() if own is not view]
+            fields = filter(None, (own.reference(found[3]) for own in owners))
+            columns = (f"(SELECT {found[3]} FROM {table})" for table in map(self.table_of, owners) if table)
+            return found[1] + next(chain(fields, columns), str(Reference(MISSING, found[3])))
+
+        source = re.sub(r"\$\{(?=\w+\})", f"${{{next(iter(names), view.name)}.", source)
+        return _ALL_OF + self.sql_of(view, named).query(_PLAIN_ARRAY.sub(array, source), written)
 
 
 def _may_read_a_column(field: Parameter) -> bool:
