@@ -11,6 +11,9 @@ inputs:
   dialect:
     description: The SQL dialect. By default it comes from lineage-gate.yml or profiles.yml.
     default: ""
+  bi:
+    description: Folders of LookML, Lightdash or Superset files besides the config's `bi_paths`, one on each line.
+    default: ""
   fail-on:
     description: What fails the step, `breaking`, `any` or `none`. By default it comes from the base's lineage-gate.yml.
     default: ""
@@ -86,6 +89,7 @@ runs:
       shell: bash
       env:
         INPUT_PROJECT: ${{ inputs.project }}
+        INPUT_BI: ${{ inputs.bi }}
         INPUT_CACHE: ${{ inputs.cache }}
       run: '"$(command -v python3 || command -v python)" -I "$GITHUB_ACTION_PATH/action/install.py"'
 
@@ -105,6 +109,7 @@ runs:
         PYTHON: ${{ steps.install.outputs.python }}
         LINEAGE_GATE_CACHE_DIR: ${{ steps.install.outputs.cache-folder }}
         INPUT_PROJECT: ${{ inputs.project }}
+        INPUT_BI: ${{ inputs.bi }}
         INPUT_DIALECT: ${{ inputs.dialect }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_POLICY: ${{ inputs.policy }}

@@ -30,7 +30,8 @@ def main() -> int:
     except CannotInstall as error:
         print(f"::error title=lineage-gate could not be installed::{error}")
         return 2
-    project = short_digest(os.path.normpath(os.environ.get("INPUT_PROJECT") or "."))
+    folders = [os.environ.get("INPUT_PROJECT") or ".", *os.environ.get("INPUT_BI", "").split()]
+    project = short_digest("\n".join(map(os.path.normpath, folders)))
     cache = Path(os.environ.get("LINEAGE_GATE_CACHE_DIR") or home / f"cache-{project}")
     outputs = {"python": python.as_posix(), "cache-folder": cache.as_posix()}
     if keep_cache:

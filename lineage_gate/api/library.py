@@ -64,7 +64,9 @@ def extract_lineage(
     }
     if declared := _sources_named_in(source.values()):
         files["sources.yml"] = compact({"sources": declared}).encode()
-    return Loader(options).from_project(Project(MemoryTree(files), "", Config()))
+    loader = Loader(options)
+    lineage = loader.from_project(Project(MemoryTree(files), "", Config()))
+    return loader.read(OpenedSide("the models", document=lineage))
 
 
 def _folders(given: Spec | Sequence[Spec]) -> tuple[Path, ...]:
@@ -140,7 +142,7 @@ def lineage_check(
     )
     for caution in waiver_cautions(waivers, verdict.diff):
         warnings.warn(caution, stacklevel=2)
-    context = ReportContext(opened.folder)
+    context = ReportContext(opened.folder, is_foreign=sides.is_foreign)
     if on_github_actions() if annotate is None else annotate:
         sys.stdout.write(annotations_of(verdict, context))
     if verdict.failed:

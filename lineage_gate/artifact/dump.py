@@ -29,6 +29,8 @@ def dump_lineage(lineage: Lineage) -> str:
         sections["patterns"] = compact(present(targets=lineage.patterns.targets, protect=lineage.patterns.protect))
     if lineage.waivers:
         sections["waivers"] = _lines(map(compact, lineage.waivers))
+    if lineage.bi_folders is not None:
+        sections["bi_folders"] = _entries(sorted(lineage.bi_folders.items()))
     sections |= {
         "nodes": _lines(_node(lineage.nodes[node]) for node in ids),
         "edges": _lines(compact(edge._asdict()) for edge in sorted(lineage.edges, key=Edge.sort_key)),

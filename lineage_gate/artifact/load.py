@@ -21,6 +21,7 @@ from lineage_gate.model import (
     SEMANTIC_TYPES,
     STAND_IN_DIGEST,
     VALUE_TYPES,
+    BiOrigin,
     DeclaredColumn,
     Definition,
     Diagnostic,
@@ -92,6 +93,7 @@ class _StoredLineage(Struct, Generic[_Json]):
     prove: bool = True
     waivers: tuple[str, ...] = ()
     patterns: _StoredPatterns | None = None
+    bi_folders: dict[str, BiOrigin] | None = None
 
 
 class ArtifactReader:
@@ -171,6 +173,7 @@ def _lineage(stored: _StoredLineage[Any], parts: Iterable[_Parts]) -> Lineage:
         prove=stored.prove,
         waivers=stored.waivers,
         patterns=TargetPatterns(*astuple(stored.patterns)) if stored.patterns else None,
+        bi_folders=stored.bi_folders,
     )
 
 

@@ -19,6 +19,7 @@ from lineage_gate.commands.judging import (
 from lineage_gate.model import FailOn, Finding, FindingKey, InputError, LineageDiff, Policy, name_of
 from lineage_gate.model.rules import RULES
 from lineage_gate.policy import Coverage, Waiver, new_waiver
+from lineage_gate.project.bi.review import bi_review
 from lineage_gate.project.options import DEFAULTS, Options
 from lineage_gate.project.side_pair import SidePair
 from lineage_gate.project.sides import Spec, open_project
@@ -90,6 +91,11 @@ def accept_findings(
         raise InputError("is ignored by git", path=str(sides.home / waiver.path), remedy=remedy)
     write_file(sides.home / waiver.path, waiver.text())
     return Accepted(tuple(chosen), sides.home / waiver.path, remaining, tuple(refused), warnings)
+
+
+def waiver_home(options: Options, old: Spec | None = None) -> Path:
+    """The folder that holds the checkout's waivers: the project's, or in a check from the BI repository its root."""
+    return review.home if (review := bi_review(options, old)) else options.project
 
 
 def stage_waivers(folder: Path) -> None:

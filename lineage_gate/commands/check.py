@@ -61,25 +61,30 @@ def run_check(
         *(("--openlineage", path) for path in openlineage),
     ]
     words += [word for flag, value in flags if value for word in (flag, str(value))]
-    offer = Offer(words, (sides.home, options.project), None if policy else verdict.policy)
+    offer = Offer(words, sides.waiver_homes, None if policy else verdict.policy)
     if staged and verdict.failed:
         sides.notices += _unstaged_waivers(sides)
     cautions = (
         *config_cautions(sides.old, sides.new),
         *pattern_cautions(sides, verdict.diff),
+        *sides.cautions,
         *_baseline_cautions(sides),
         *waiver_cautions(waivers, verdict.diff),
     )
     context = ReportContext(
-        sides.prefix, source_line=sides.source_line, accept_command=offer.command(verdict), cautions=cautions
+        sides.prefix,
+        is_foreign=sides.is_foreign,
+        source_line=sides.source_line,
+        accept_command=offer.command(verdict),
+        cautions=cautions,
     )
     ledger = _ledger(sides, verdict) if verbose else ""
     return CheckResult(verdict, context, (*sides.notices, *cautions), ledger, offer)
 
 
 def _unstaged_waivers(sides: SidePair) -> Iterator[str]:
-    if sides.new.project and sides.home.is_dir():
-        for path in sorted({*open_project(sides.home).waiver_paths()} - {*sides.new.project.waiver_paths()}):
+    if sides.new.reviewed and sides.home.is_dir():
+        for path in sorted({*open_project(sides.home).waiver_paths()} - {*sides.new.reviewed.waiver_paths()}):
             yield f"{sides.home / path} is not part of this commit, so it does not count. Stage it with the change."
 
 
@@ -111,5 +116,5 @@ def run_diff(
     """Compares two sides as `run_check` does, but applies no policy and no waivers."""
     sides = SidePair(old, new, options, staged=staged)
     verdict = Verdict(sides.diff(query_logs, openlineage), None)
-    context = ReportContext(sides.prefix, source_line=sides.source_line)
+    context = ReportContext(sides.prefix, is_foreign=sides.is_foreign, source_line=sides.source_line)
     return CheckResult(verdict, context, tuple(sides.notices), _ledger(sides, verdict) if verbose else "")

@@ -24,7 +24,7 @@ from lineage_gate.readers.dbt.project.profiles import (
 )
 from lineage_gate.readers.ledger.other_tools import foreign_projects
 from lineage_gate.sql import known_dialect
-from lineage_gate.workspace import Project, decode, load_yaml, open_directory
+from lineage_gate.workspace import Project, bi_files_in, decode, load_yaml, open_directory
 
 _DBT_PROJECT = "dbt_project.yml"
 _NOT_THE_USERS = frozenset({"dbt_packages", "dbt_modules", "target", "site-packages", "node_modules"})
@@ -33,8 +33,9 @@ _ADAPTER = re.compile(r"#.*|\bdbt[-_]([a-z]+)", re.IGNORECASE)
 
 
 def find_project(start: Path, top: Path) -> Path:
-    """The project around the folder or the only dbt project below it, else the folder itself if it holds SQL."""
-    files = open_directory(start).files()
+    """The project around the folder or the only dbt project below it, else the folder if it holds SQL or BI files."""
+    project = open_directory(start)
+    files = project.files()
     if (around := project_around(start)) and around.is_relative_to(top):
         return around
     own = [path for path in files if _NOT_THE_USERS.isdisjoint(path.split("/"))]
@@ -45,7 +46,8 @@ def find_project(start: Path, top: Path) -> Path:
         raise InputError(cause, path=str(start), remedy="Choose one with --project.")
     if outermost:
         return start / outermost[0]
-    if not any(path.lower().endswith(".sql") for path in own) and not unread_tools(start):
+    has_bi = any(bi_files_in(project.tree, project.folder))
+    if not (any(path.lower().endswith(".sql") for path in own) or unread_tools(start) or has_bi):
         raise InputError("holds no dbt project and no SQL", path=str(start), remedy="Name the folder with --project.")
     return start
 

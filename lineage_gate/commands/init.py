@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import json
 import os
+import posixpath
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from lineage_gate.commands.detect import Production, find_production, find_project, unread_tools
+from lineage_gate.commands.detect_bi import FoundBi, find_bi
 from lineage_gate.commands.production import macros_for_other_adapters
 from lineage_gate.model import InputError, Policy, __version__
 from lineage_gate.readers.dbt.project.detection import is_dbt_project
+from lineage_gate.readers.semantic.bi.dialect import bi_dialect
 from lineage_gate.sql import check_dialect, known_dialect
 from lineage_gate.workspace import Config, find_repository, open_directory, write_file
 
 _CONFIG = """\
 # Every key is optional.
 {warehouse}
-
+{bi}
 # What fails the check: breaking, any or none.
 fail_on: breaking
 
@@ -62,7 +66,7 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          persist-credentials: false
+          persist-credentials: false{submodules}
       - uses: {action}
 """
 _ACTION = re.compile(r"[\w.-]+/[\w./-]+@[\w./-]+|\./[\w./-]*", re.ASCII)
@@ -84,6 +88,7 @@ class SetUp:
     """Those for which the project has macros that the dialect never runs."""
     unapplied: tuple[str, ...] = ()
     """The lines that the options asked for, and that the config which was kept lacks."""
+    bi: tuple[FoundBi, ...] = ()
 
 
 def initialise(
@@ -92,6 +97,7 @@ def initialise(
     action: str | None = None,
     target: str | None = None,
     policy: Policy | None = None,
+    bi: Sequence[Path] = (),
 ) -> SetUp:
     """Writes the files that are missing, and leaves every other as it is."""
     if action is not None and not _ACTION.fullmatch(action):
@@ -104,18 +110,24 @@ def initialise(
     config = files_read.config
     dialect = None if dialect is None else check_dialect(dialect) or "generic"
     production = find_production(project, top, files_read, target, dialect)
+    found = find_bi(files_read, bi)
+    if found and not (production.dialect or files_read.files(suffixes=(".sql",))):
+        production = replace(production, dialect=bi_dialect(files_read))
     if config.path:
         production = (
             Production(config.dialect, project / config.path) if config.dialect else replace(production, target=None)
         )
     unapplied = _unapplied(config, dialect=dialect, target=target, policy=policy) if config.path else ()
+    listed = [posixpath.normpath(own) for own in config.bi_paths]
+    elsewhere = [own.folder for own in found if own.folder != "." and own.folder not in listed]
+    unapplied += (_bi_paths([*listed, *elsewhere]),) if config.path and elsewhere else ()
     action = action or _installed_from()
     workflow = top / ".github" / "workflows" / "lineage-gate.yml"
     if (other_spelling := workflow.with_suffix(".yaml")).exists():
         workflow = other_spelling
     files = {
-        project / (config.path or "lineage-gate.yml"): _config(production, policy),
-        workflow: _workflow(project.relative_to(top).as_posix(), action or f"OWNER/lineage-gate@v{__version__}"),
+        project / (config.path or "lineage-gate.yml"): _config(production, policy, elsewhere),
+        workflow: _workflow(project.relative_to(top).as_posix(), action or f"OWNER/lineage-gate@v{__version__}", found),
     }
     kept = tuple(path for path in files if os.path.lexists(path))
     written = tuple(path for path in files if path not in kept)
@@ -124,7 +136,17 @@ def initialise(
     unfinished = workflow if workflow in written and not action else None
     read_as = known_dialect(production.dialect or "") or ""
     others = macros_for_other_adapters(files_read, read_as) if is_dbt_project(files_read) else {}
-    return SetUp(project, production, written, kept, unfinished, tuple(unread_tools(project)), tuple(others), unapplied)
+    return SetUp(
+        project,
+        production,
+        written,
+        kept,
+        unfinished,
+        tuple(unread_tools(project)),
+        tuple(others),
+        unapplied,
+        tuple(found),
+    )
 
 
 def _unapplied(config: Config, **asked: str | None) -> tuple[str, ...]:
@@ -132,19 +154,28 @@ def _unapplied(config: Config, **asked: str | None) -> tuple[str, ...]:
     return tuple(f"{key}: {value}" for key, value in asked.items() if value not in (None, stated[key]))
 
 
-def _config(production: Production, policy: Policy | None) -> str:
+def _bi_paths(folders: Sequence[str]) -> str:
+    plain = (own if re.fullmatch(r"\.\.(?:/[\w.-]+)*", own) else json.dumps(own, ensure_ascii=False) for own in folders)
+    return f"bi_paths: [{', '.join(plain)}]"
+
+
+def _config(production: Production, policy: Policy | None, bi: Sequence[str]) -> str:
     hint = "\n# The warehouse's SQL dialect, such as snowflake, bigquery or postgres.\n# dialect: snowflake"
     lines = [f"dialect: {production.dialect}" if production.dialect else hint]
     lines += [f"# {production.doubt}"] if production.doubt else []
     lines += [f"target: {json.dumps(production.target)}"] if production.target not in (None, Config().target) else []
-    return _CONFIG.format(warehouse="\n".join(lines), policy=f"policy: {policy}" if policy else "# policy: team")
+    folders = f"\n# Folders of BI files outside this one.\n{_bi_paths(bi)}\n" if bi else ""
+    return _CONFIG.format(
+        warehouse="\n".join(lines), bi=folders, policy=f"policy: {policy}" if policy else "# policy: team"
+    )
 
 
-def _workflow(folder: str, action: str) -> str:
+def _workflow(folder: str, action: str, bi: Sequence[FoundBi]) -> str:
     if "${{" in folder:
         raise InputError("GitHub would take this name for an expression", path=folder, remedy="Rename the folder.")
     inputs = "" if folder == "." else f"        with:\n          project: {json.dumps(folder, ensure_ascii=False)}\n"
-    return _WORKFLOW.format(action=action) + inputs
+    submodules = "\n          submodules: true # For the BI files." * any(own.is_submodule for own in bi)
+    return _WORKFLOW.format(action=action, submodules=submodules) + inputs
 
 
 def _installed_from() -> str | None:

@@ -48,16 +48,16 @@ def protection_in(sides: SidePair, diff: LineageDiff) -> Protection:
 def waivers_of(sides: SidePair) -> list[Waiver]:
     """The waivers that count: those of the new side, and those on the disk unless what is staged must be enough."""
     found = [] if sides.staged else [waiver for _, waiver in waivers_on_disk(sides)]
-    if sides.new.project and sides.new.directory is None:
+    if sides.new.reviewed and sides.new.directory is None:
         with errors_in(sides.new.label):
-            waivers = read_waivers(sides.new.project)
+            waivers = read_waivers(sides.new.reviewed)
         found += unspent(sides, waivers, sides.home)
     return found
 
 
 def waivers_on_disk(sides: SidePair) -> list[tuple[Path, Waiver]]:
     """The unspent waivers in the new side's folder and in the project's, each after its file."""
-    folders = {folder.resolve(): folder for folder in (sides.home, sides.options.project) if folder.is_dir()}.values()
+    folders = {folder.resolve(): folder for folder in sides.waiver_homes if folder.is_dir()}.values()
     return [(folder / own.path, own) for folder in folders for own in unspent(sides, waivers_in(folder), folder)]
 
 

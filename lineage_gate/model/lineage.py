@@ -14,6 +14,7 @@ from lineage_gate.model.patterns import TargetPatterns
 from lineage_gate.model.problems import Diagnostic
 
 Analysis = Literal["complete", "partial", "opaque"]
+BiOrigin = Literal["tracked", "untracked"]
 
 VALUE_TYPES = ("aggregated", "derived", "joined", "renamed", "direct")
 """The types of edges that carry a value. Where several apply along a column's way, the first in this list wins."""
@@ -148,6 +149,8 @@ class Lineage:
     """The paths of the waivers that the project holds. Against this side, they are spent."""
     patterns: TargetPatterns | None = None
     """The config's `targets` and `protect`. None in an artifact of an earlier release."""
+    bi_folders: Mapping[str, BiOrigin] | None = None
+    """The folders of BI files that were read besides the project's own. None where not even that one was."""
     former_ids: Mapping[str, str] = field(default_factory=dict)
     """In the old side of a diff, the id that each renamed node had, by the new id that it goes by. In no artifact."""
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,6 +16,16 @@ from lineage_gate.workspace import CommitTree, Repository, find_repository, requ
 _FETCH_MORE = "Check out with `fetch-depth: 0`, or name another revision in the `base` input."
 _CHECK_OUT = "Run actions/checkout before this Action. In a container, install git before that."
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
+
+
+def first_with_commit(folders: Sequence[Path], commits: Sequence[str]) -> Path | None:
+    """The first folder whose clone has one of the commits checked out, or as a parent of that one."""
+    for folder in folders:
+        with suppress(InputError):
+            checkout = CiCheckout(folder)
+            if {checkout.head, *checkout.parents()}.intersection(commits):
+                return folder
+    return None
 
 
 class CiCheckout:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -10,6 +11,8 @@ from pathlib import PurePosixPath
 
 from lineage_gate.consumers.openlineage import configured_files
 from lineage_gate.model import InputError, LineageDiff
+from lineage_gate.project.bi.folders import BiFolders
+from lineage_gate.project.bi.review import bi_review
 from lineage_gate.project.loading import LoadedSide, Loader
 from lineage_gate.project.moves import moved_from
 from lineage_gate.project.options import Options
@@ -26,12 +29,14 @@ class BranchHistory:
     def __init__(self, branch: str | None, options: Options) -> None:
         self._options = options
         self._loader = _KeepingLoader(options)
-        self._repository = repository = _repository_of(options)
+        self._review = review = bi_review(options, branch)
+        self._repository = repository = review.repository if review else _repository_of(options)
         self.branch, self._tip = _tip_of(repository, branch)
-        self._folder = repository.folder_of(options.project)
+        self._folder = "" if review else repository.folder_of(options.project)
         on_disk = open_project(options.project).config if options.project.is_dir() else Config()
-        self.config = on_disk if on_disk.path else self._side(self._tip)[1].config
+        self.config = on_disk if on_disk.path or review else self._side(self._tip)[1].config
         """Today's config: the one on the disk, else the one at the tip."""
+        self._bi_paths = [posixpath.join(self._folder, own) for own in self.config.bi_paths]
         self._newer_config = self.config
         self.end = f"No earlier commit of {self.branch} touches the project."
         """Why the walk ended, once it has."""
@@ -40,7 +45,9 @@ class BranchHistory:
         """Each commit, latest first, with what it changed or why it cannot be checked."""
         revision: str | None = self._tip
         with suppress(InputError):
-            self._loader.load(self._open(self._tip, self.config)[0])
+            if not self._review:
+                tip = self._open(self._tip, self.config)[0]
+                self._loader.load(BiFolders([tip], self._options.bi).applied_to(tip))
         while revision:
             read = self._loader.kept.get(_label(revision))
             if not (commit := self._repository.last_commit(revision, self._paths_of(read))):
@@ -60,6 +67,9 @@ class BranchHistory:
             gc.collect()
 
     def _compare(self, commit: Commit) -> LineageDiff:
+        if self._review:
+            old, new = (self._side(own)[0] for own in (commit.parent, commit.id))
+            return SidePair(old, new, self._options, loader=self._loader).diff()
         new, after = self._open(commit.id, self._newer_config)
         old, before = self._open(commit.parent, after.config)
         if (folder := moved_from(before, after)) is not None:
@@ -81,6 +91,11 @@ class BranchHistory:
             )
         else:
             project = _without_absent_events(project.with_config(newer))
+        # Today's BI folders count throughout: a checkout that an old config names may be long gone.
+        folders = tuple(
+            own if posixpath.isabs(own) else posixpath.relpath(own, self._folder or ".") for own in self._bi_paths
+        )
+        project = project.with_config(replace(project.config, bi_paths=folders))
         return replace(side, project=project), project
 
     def _side(self, commit: str | None) -> tuple[OpenedSide, Project]:
@@ -90,6 +105,8 @@ class BranchHistory:
 
     def _paths_of(self, side: LoadedSide | None) -> list[str]:
         """The project's folder, and what was read outside it: shared macros, semantic files, the targets of links."""
+        if self._review:
+            return _outermost(map(self._repository.folder_of, self._review.folders))
         tree = side.files.tree if side and side.files else None
         return _outermost([self._folder, *(tree.consulted if isinstance(tree, GitTree) else ())])
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lineage_gate.artifact import REMEDY, ArtifactReader, dump_lineage, load_lineage, parse_json
 from lineage_gate.model import Deferred, Definition, FilePart, InputError, Lineage, TargetPatterns
-from lineage_gate.project.bi.folders import BiFolders
+from lineage_gate.project.bi.folders import BiFolders, project_of
+from lineage_gate.project.bi.stored import origins_in, tracked_part, untracked_folders
 from lineage_gate.project.dbt_files import dbt_file_kind, load_catalog
 from lineage_gate.project.options import DEFAULTS, Options
 from lineage_gate.project.sides import OpenedSide, Spec, errors_in, index_side, open_project, open_side
@@ -75,9 +76,26 @@ class Loader:
         """The side's own lineage, not reconciled with any other."""
         return side.content if isinstance(side.content, Lineage) else self.analyse(side.content)
 
-    def read(self, side: OpenedSide) -> Lineage:
-        """The lineage of a side that is compared with nothing."""
-        return self.lineage_of(self.load(side))
+    def read(self, side: OpenedSide, without_checkout: Callable[[str], None] | None = None) -> Lineage:
+        """The lineage of a side that is compared with nothing.
+
+        A folder of `bi_paths` that is not checked out is an error, unless `without_checkout` takes a notice of it.
+        """
+        folders = BiFolders([side], self._options.bi, may_lack=without_checkout is not None)
+        if without_checkout:
+            for notice in folders.notices:
+                without_checkout(notice)
+        return self.lineage_of(self.with_given_bi(self.load(folders.applied_to(side))))
+
+    @on_deep_stack
+    def with_given_bi(self, side: LoadedSide) -> LoadedSide:
+        """An artifact or manifest with the files of `--bi`, for a run in which no side is read from files."""
+        if side.files or not self._options.bi:
+            return side
+        from lineage_gate.project.reconcile.bi_sides import with_given_bi
+
+        bi = project_of(self._options.bi).with_cache(self._cache)
+        return side._replace(content=with_given_bi(side.content, bi, self._options.dialect, self.memo))
 
     def from_project(self, project: Project) -> Lineage:
         return self.lineage_of(self._from_files(project))
@@ -96,7 +114,8 @@ class Loader:
         leftovers = by_key(part for part in file_parts(reading, Survey(project, lineage)) if part.is_leftover)
         self._cache.save()
         every_part = partial(file_parts, reading, Survey(project, lineage, is_whole=True))
-        lineage = replace(lineage, leftovers=leftovers, waivers=tuple(sorted(project.waiver_paths())))
+        waivers = tuple(sorted(project.waiver_paths()))
+        lineage = replace(lineage, leftovers=leftovers, waivers=waivers, bi_folders=origins_in(project))
         return LoadedSide(lineage, file_parts=every_part)
 
     def _configured(self, project: Project) -> Project:
@@ -148,7 +167,8 @@ class Loader:
             definitions = list(lineage.definitions.values())
             closed = self.analyse(definitions, lineage.patterns, lineage.packages, prove=lineage.prove)
             closed = with_targets_of(closed, lineage)
-            lineage = replace(closed, disabled=lineage.disabled, leftovers=lineage.leftovers, waivers=lineage.waivers)
+            kept = {name: getattr(lineage, name) for name in ("disabled", "leftovers", "waivers", "bi_folders")}
+            lineage = replace(closed, **kept)
         return LoadedSide(lineage)
 
     def _from_dbt(self, document: object, kind: str, name: str) -> LoadedSide:
@@ -168,23 +188,16 @@ def load_side(
     staged: bool = False,
     without_checkout: Callable[[str], None] | None = None,
 ) -> Lineage:
-    """The lineage of an artifact, manifest, directory or revision; by default, of the project's working tree.
-
-    A folder of `bi_paths` that is not checked out is an error, unless `without_checkout` takes a notice of it.
-    """
+    """The lineage of an artifact, manifest, directory or revision; by default, of the project's working tree."""
     if staged:
         side = replace(index_side(options.project if spec is None else Path(spec)), may_be_empty=False)
     elif spec is None:
         side = OpenedSide("the working tree", open_project(options.project), directory=options.project)
     else:
         side = open_side(spec, options.project)
-    folders = BiFolders([side], options.bi, may_lack=without_checkout is not None)
-    side, loader = folders.applied_to(side), Loader(options)
-    if without_checkout:
-        for notice in folders.notices:
-            without_checkout(notice)
+    loader = Loader(options)
     try:
-        return loader.read(side)
+        return loader.read(side, without_checkout)
     except NothingToRead:
         if not side.may_be_empty:
             raise
@@ -195,16 +208,21 @@ def holds_lineage(file: Path, lineage: Lineage) -> bool:
     """Whether an artifact is up to date. Its encoding, line ends and JSON layout do not count.
 
     Nor does its list of waivers. One that it lacks is for a change that it has, and the next change writes it again.
+    Nor do the BI files that the repository does not track, since a check reads those afresh.
     """
     if not file.exists():
         return False
     stored, fresh = read_file(file, str(file)), dump_lineage(lineage).encode()
     try:
-        return stored == fresh or _without_waivers(stored) == _without_waivers(fresh)
+        if stored == fresh or _without_waivers(stored) == _without_waivers(fresh):
+            return True
+        held = load_lineage(parse_json(stored, decode, "", ""), "")
+        has_untracked = bool(untracked_folders(held) or untracked_folders(lineage))
+        return has_untracked and dump_lineage(tracked_part(held)) == dump_lineage(tracked_part(lineage))
     except InputError:
         return False
 
 
 def _without_waivers(artifact: bytes) -> object:
     document = parse_json(artifact, decode, "", "")
-    return document | {"waivers": None} if isinstance(document, dict) else document
+    return {"bi_folders": {}} | document | {"waivers": None} if isinstance(document, dict) else document

@@ -23,6 +23,8 @@ class Options:
     tables: Mapping[str, Sequence[str]] = field(default_factory=dict)
     bi: Sequence[Path] = ()
     """Folders of BI files, besides the config's `bi_paths`."""
+    reviewed: Path = Path()
+    """If this folder's repository tracks one of those and not the project, its revisions are the sides."""
 
 
 DEFAULTS = Options()

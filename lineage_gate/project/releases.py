@@ -48,7 +48,7 @@ class Releases:
     def _read(self, loader: Loader, repository: Repository, commit: str, tag: str) -> ReleaseTag:
         try:
             side = commit_side(repository, commit, repository.folder_of(self._options.project), tag)
-            return ReleaseTag(tag, frozenset(loader.read(side).nodes))
+            return ReleaseTag(tag, frozenset(loader.read(side, without_checkout=lambda _: None).nodes))
         except NothingToRead:
             return ReleaseTag(tag)
         except InputError as error:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from lineage_gate.model import FilePart, InputError, Lineage, LineageDiff, Node
 from lineage_gate.project.bi.folders import BiFolders
+from lineage_gate.project.bi.review import bi_review
+from lineage_gate.project.bi.stored import folder_of, reads_tracked_bi, untracked_folders
 from lineage_gate.project.loading import LoadedSide, Loader
 from lineage_gate.project.moves import moved_from
 from lineage_gate.project.options import Options
@@ -36,6 +38,11 @@ _NO_LEFTOVERS = (
     "An earlier release wrote {}, so edits to run hooks and to files and keys that are not read cannot be seen. "
     "Write it again with `lineage-gate extract`."
 )
+_NO_BI_FILES = (
+    "An earlier release wrote {} and read no BI files, so edits to those cannot be seen. "
+    "Write it again with `lineage-gate extract`."
+)
+_ADDITIONS = ("node-added", "column-added")
 
 
 class SidePair:
@@ -60,7 +67,8 @@ class SidePair:
         self.options = options
         self._loader = loader or Loader(options)
         self._given = {Path(options.catalog): "--catalog"} if options.catalog else {}
-        folder = options.project
+        review = bi_review(options, old, new)
+        folder = review.home if review else options.project
         if new is not None:
             self.new = open_side(new, folder)
             # In `check main dbt/`, the revision's `dbt/` is meant.
@@ -71,10 +79,17 @@ class SidePair:
             self.new = index_side(folder) if staged else working_side(folder)
         if merge_base:
             old = branch_base(folder, old, self.notices)
-        self.old = self._read_like_new(base_side(folder, staged=staged) if old is None else open_side(old, folder))
-        self._bi = BiFolders([self.new, self.old], options.bi, may_lack=staged)
-        self.new, self.old = self._bi.applied_to(self.new), self._bi.applied_to(self.old)
-        self.notices += self._bi.notices
+        self.old = base_side(folder, staged=staged) if old is None else open_side(old, folder)
+        self.cautions: list[str] = []
+        """Sentences on what the verdict could not check."""
+        self._unseen: list[str] = []
+        if review:
+            self.old, self.new = review.laid_over(self.old), review.laid_over(self.new)
+            review.refuse_empty([self.old, self.new])
+            self.notices.append(f"The sides are this repository's BI files, and {options.project} serves both.")
+        else:
+            self.old = self._read_like_new(self.old)
+            self._read_same_bi(may_lack=staged)
         self.home = self.new.directory or folder
         """The folder that waivers are written to."""
         self.staged = staged
@@ -92,19 +107,32 @@ class SidePair:
     @property
     def prefix(self) -> str:
         """The project's folder from the repository's root."""
-        if self.new.project:
-            return self.new.project.folder
+        if self.new.reviewed:
+            return self.new.reviewed.folder
         repository = find_repository(self.home)
         return repository.folder_of(self.home) if repository else ""
 
     @property
+    def waiver_homes(self) -> tuple[Path, ...]:
+        """The folders on the disk whose waivers count."""
+        return (self.home,) if self.new.holder else (self.home, self.options.project)
+
+    @property
     def old_waivers(self) -> set[str] | None:
         """The paths of the waivers that the old side holds. None for a manifest or an earlier release's artifact."""
-        held = set(self.old.project.waiver_paths()) if self.old.project else None
+        held = set(self.old.reviewed.waiver_paths()) if self.old.reviewed else None
         stored = self._loaded[0].content if self.old.document else None
         if isinstance(stored, Lineage) and stored.leftovers is not None:
             return {*stored.waivers, *(held or ())}
         return held
+
+    def is_foreign(self, path: str) -> bool:
+        """Whether a file of the project lies in another repository than the one under review."""
+        mounts = [mount for side in (self.new, self.old) if side.project for mount in side.project.mounts]
+        if self.new.holder:
+            return not any(mount.read(path) is not None for mount in mounts if not mount.is_shared)
+        stored = [own.content for own in self._loaded if isinstance(own.content, Lineage)]
+        return any(folder_of(own, path) in untracked_folders(own) for own in stored)
 
     def source_line(self, path: str, line: int) -> str | None:
         try:
@@ -123,7 +151,34 @@ class SidePair:
         diff = compare_sides(*self._loaded, self._loader, partial(self._consumers, query_logs, openlineage))
         if diff.old.leftovers is None and diff.new.leftovers and not self._loaded[0].manifest:
             self.notices.append(_NO_LEFTOVERS.format(self.old.label))
+        self._account_for_bi(diff)
         return diff
+
+    def _read_same_bi(self, *, may_lack: bool) -> None:
+        folders = BiFolders([self.new, self.old], self.options.bi, may_lack=may_lack)
+        if self.old.project and self.new.project:
+            before, after = self.old.project.config, self.new.project.config
+            if set(before.bi_paths) - set(after.bi_paths):
+                file = after.path or before.path
+                self.cautions.append(f"This change takes a folder out of `bi_paths` in {file}. It still counts here.")
+        self.new, self.old = folders.applied_to(self.new), folders.applied_to(self.old)
+        self.notices += folders.notices
+        self._unseen = folders.unseen
+
+    def _account_for_bi(self, diff: LineageDiff) -> None:
+        """Tells of the BI files that could not be compared. Refuses a change that such files may not survive."""
+        old, new = (own.content if isinstance(own.content, Lineage) else None for own in self._loaded)
+        if old and old.bi_folders is None and self.old.document and new and reads_tracked_bi(new):
+            self.notices.append(_NO_BI_FILES.format(self.old.label))
+        unseen = [
+            folder for folder in self._unseen if not (self.old.document and old and folder in (old.bi_folders or ()))
+        ]
+        if unseen and any(finding.rule not in _ADDITIONS for finding in diff.findings):
+            cause = f"this change takes {unseen[0]} out of `bi_paths`, and edits what its BI files may read"
+            remedy = "Check that folder out, name it with --bi, or take it out in a change of its own."
+            if not self.staged:
+                raise InputError(cause, remedy=remedy)
+            self.notices.append(f"Not checked here: {cause}. {remedy}")
 
     def ledger(self, diff: LineageDiff) -> list[FilePart] | None:
         """What became of each edited file and key. None unless both sides are read from files."""
@@ -166,6 +221,8 @@ class SidePair:
         if isinstance(old, NothingToRead):
             self.notices.append(f"There is no project in {self.old.label}, so everything counts as added.")
             old = LoadedSide(self._loader.analyse([]), files=self.old.files)
+        if not (old.files or new.files):
+            old, new = map(self._loader.with_given_bi, (old, new))
         if bool(old.manifest) != bool(new.manifest):
             self.notices.append(_NOT_IN_A_MANIFEST)
         return old, new
@@ -180,7 +237,7 @@ class SidePair:
 
     def _is_yet_to_be_staged(self) -> bool:
         """Whether the SQL is on the disk but not yet staged. A hook must let such early commits through."""
-        return self.staged and self.home.is_dir() and bool(open_project(self.home).files(suffixes=(".sql",)))
+        return self.staged and self.home.is_dir() and bool(open_project(self.home).files(suffixes=(".sql", ".lkml")))
 
     def _read_like_new(self, old: OpenedSide) -> OpenedSide:
         """The old side, from its own folder if the project has moved, in the new side's dialect if it named none."""

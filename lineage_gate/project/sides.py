@@ -47,6 +47,13 @@ class OpenedSide:
     """Where the project lies, when it is read from the disk."""
     may_be_empty: bool = False
     """True for what git holds, which may predate the project or follow its removal. An empty folder is a mistake."""
+    holder: Project | None = None
+    """In a check from the BI repository: that repository's files."""
+
+    @property
+    def reviewed(self) -> Project | None:
+        """The files under review, which hold the waivers."""
+        return self.holder or self.project
 
     @property
     def files(self) -> Project | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from importlib import import_module
 
+from lineage_gate.model import Deferred, Definition
 from lineage_gate.readers.declared import declared_tables
 from lineage_gate.readers.ledger.other_tools import foreign_diagnostics
 from lineage_gate.readers.protocol import ProjectReader, Reading
@@ -24,7 +25,7 @@ def read_project(project: Project, dialect: str | None = None) -> Reading:
     tables = reader.read(project, dialect, declared_tables(project.config, dialect))
     semantic = read_semantic(project, dialect, tables)
     entries, accounts = [*tables.entries, *semantic.entries], [*tables.accounts, *semantic.accounts]
-    has_logic = any(not entry.id.startswith(("source.", "exposure.")) for entry in entries)
+    has_logic = any(not entry.id.startswith(("source.", "exposure.")) or _is_bi(entry) for entry in entries)
     foreign = foreign_diagnostics(project)
     diagnostics = [*tables.diagnostics, *semantic.diagnostics, *foreign]
     if not (has_logic or semantic.diagnostics or foreign or _has_sql_files(project)):
@@ -32,8 +33,13 @@ def read_project(project: Project, dialect: str | None = None) -> Reading:
     return Reading(entries, tables.packages, diagnostics, tables.disabled, accounts, tables.loads)
 
 
+def _is_bi(entry: Definition | Deferred) -> bool:
+    return isinstance(entry, Definition) and bool(entry.bi_tool)
+
+
 def _dialect(project: Project, reader: ProjectReader, given: str | None) -> str:
     """The given dialect, else the config's, else the one that the project's files name, else the generic one."""
+    from lineage_gate.readers.semantic.bi.dialect import bi_dialect
     from lineage_gate.sql import GENERIC, check_dialect
 
     config = project.config
@@ -41,7 +47,7 @@ def _dialect(project: Project, reader: ProjectReader, given: str | None) -> str:
         return check_dialect(given)
     if config.dialect is not None:
         return check_dialect(config.dialect, path=config.path, line=config.lines.get("dialect"))
-    return reader.dialect(project) or GENERIC
+    return reader.dialect(project) or (None if _has_sql_files(project) else bi_dialect(project)) or GENERIC
 
 
 def _has_sql_files(project: Project) -> bool:

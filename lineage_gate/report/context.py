@@ -26,6 +26,11 @@ class ReportContext:
     """Warnings about what the verdict could not check. Markdown reports show them below it."""
     reviews: tuple[str, ...] = ()
     """Sentences on which owners approved, and which have yet to."""
+    is_foreign: Callable[[str], bool] | None = None
+    """Tells whether a file, by its path in the project, lies in another repository."""
 
     def repository_path(self, path: str) -> str:
-        return posixpath.normpath(posixpath.join(self.prefix, path)) if path else ""
+        """Empty for a file that is not in the repository, to which nothing can link."""
+        if not path or (path != "." and self.is_foreign and self.is_foreign(path)):
+            return ""
+        return posixpath.normpath(posixpath.join(self.prefix, path))

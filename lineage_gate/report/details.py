@@ -46,8 +46,13 @@ def fingerprints(verdict: Verdict, context: ReportContext) -> Iterator[tuple[Fin
 
 
 def whole_path(finding: Finding, context: ReportContext) -> str:
-    """The finding's path, for formats that require one. A finding with no file gets the project's folder."""
-    return context.repository_path(finding.path or ".")
+    """The finding's path, for formats that require one. With no file in the repository, the project's folder."""
+    return context.repository_path(finding.path) or context.repository_path(".")
+
+
+def foreign_place(finding: Finding, context: ReportContext) -> list[str]:
+    """A line that says where the finding is, if its file is another repository's."""
+    return [f"at {finding.path}:{finding.line}"] if finding.path and not context.repository_path(finding.path) else []
 
 
 def edge_lines(finding: Finding, diff: LineageDiff) -> list[str]:

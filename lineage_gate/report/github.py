@@ -3,7 +3,7 @@
 from lineage_gate.model import Finding, Verdict
 from lineage_gate.model.wording import readable
 from lineage_gate.report.context import ReportContext
-from lineage_gate.report.details import detail_lines
+from lineage_gate.report.details import detail_lines, foreign_place
 from lineage_gate.report.entries import entries
 from lineage_gate.report.escape import safe_line, safe_lines, safe_text
 from lineage_gate.report.wording import closing_line, headline, is_error, remarks, shortened
@@ -30,7 +30,7 @@ def workflow_command(level: str, message: str, **properties: str) -> str:
 def _annotation(finding: Finding, verdict: Verdict, context: ReportContext) -> str:
     path = context.repository_path(finding.path)
     place = {"file": path, "line": str(max(finding.line, 1))} if path else {}
-    lines = [headline(verdict, finding), *detail_lines(verdict, finding)]
+    lines = [headline(verdict, finding), *foreign_place(finding, context), *detail_lines(verdict, finding)]
     subject = finding.origin or readable(verdict.diff.name_of(finding.node, finding.column))
     return workflow_command(
         "error" if is_error(verdict, finding) and not context.overridden else "warning",

@@ -6,7 +6,7 @@ from typing import Any
 
 from lineage_gate.model import Finding, Verdict, digest
 from lineage_gate.report.context import ReportContext
-from lineage_gate.report.details import detail_lines, fingerprints, whole_path
+from lineage_gate.report.details import detail_lines, fingerprints, foreign_place, whole_path
 from lineage_gate.report.escape import safe_json, safe_line
 from lineage_gate.report.wording import headline, is_error, is_warning, proven_line
 
@@ -15,7 +15,7 @@ def render_gitlab(verdict: Verdict, context: ReportContext) -> str:
     diff = verdict.diff
     items = [
         _item(
-            "; ".join([headline(verdict, finding), *detail_lines(verdict, finding)]),
+            "; ".join([headline(verdict, finding), *foreign_place(finding, context), *detail_lines(verdict, finding)]),
             finding.rule,
             fingerprint,
             _severity(finding, verdict),
@@ -25,7 +25,7 @@ def render_gitlab(verdict: Verdict, context: ReportContext) -> str:
     ]
     # The format has no place for a remark, so the proof is an item of its own, on the first target that it covers.
     if (proven := proven_line(diff)) and (location := diff.new.locations.get(diff.proven[0])):
-        place = (context.repository_path(location.path), location.line)
+        place = (context.repository_path(location.path) or context.repository_path("."), location.line)
         items.append(_item(proven, "proven-unchanged", digest(context.prefix, *diff.proven), "info", place))
     return safe_json(items)
 

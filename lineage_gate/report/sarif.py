@@ -8,7 +8,7 @@ from urllib.parse import quote
 from lineage_gate.model import Finding, Verdict, __version__
 from lineage_gate.model.rules import RULES, Rule
 from lineage_gate.report.context import ReportContext
-from lineage_gate.report.details import detail_lines, fingerprints, whole_path
+from lineage_gate.report.details import detail_lines, fingerprints, foreign_place, whole_path
 from lineage_gate.report.escape import safe_json, safe_line
 from lineage_gate.report.wording import headline, is_error, remarks
 
@@ -45,7 +45,9 @@ def _result(finding: Finding, fingerprint: str, verdict: Verdict, context: Repor
     result: dict[str, Any] = {
         "ruleId": finding.rule,
         "level": "error" if is_error(verdict, finding) else "warning" if finding.accepted is None else "note",
-        "message": _message([headline(verdict, finding), *detail_lines(verdict, finding)]),
+        "message": _message(
+            [headline(verdict, finding), *foreign_place(finding, context), *detail_lines(verdict, finding)]
+        ),
         "locations": [{"physicalLocation": location}],
         "partialFingerprints": {"primaryLocationLineHash": fingerprint},
     }

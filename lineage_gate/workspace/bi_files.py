@@ -15,11 +15,12 @@ from lineage_gate.workspace.tree import DirectoryTree, FileTree, without_skipped
 
 _LOOKML, _YAML = (".lkml", ".lookml"), (".yml", ".yaml")
 _INCLUDED = (".sql", ".sql.j2", ".jinja")
-_SIGNS = {
-    "Superset": rb"slice_name|dashboard_title|dataset_uuid|database_uuid|main_dttm_col|sqlalchemy_uri|table_name",
-    "Lightdash": rb"metricQuery|chartSlug|spaceSlug|contentType|sql_from",
-}
-_KEYS = {tool: re.compile(rb"""(?<![\w.-])(?:%b)["']?[ \t]*:""" % keys) for tool, keys in _SIGNS.items()}
+_KEY = rb"""(?:%b)["']?[ \t]*:"""
+_SUPERSET = re.compile(_KEY % rb"slice_name|dashboard_title|dataset_uuid|database_uuid|main_dttm_col")
+_SUPERSET_WITH_UUID = re.compile(_KEY % rb"table_name|sqlalchemy_uri")
+_LIGHTDASH = re.compile(
+    _KEY % rb"metricQuery|chartSlug|spaceSlug|sql_from" + rb"""|contentType:[ \t"']*(?:chart|dashboard|sql_chart)"""
+)
 _EXPORTED = re.compile(rb"(?:datasets|charts|dashboards)/[^\0\n]{1,300}?\.yaml")
 
 
@@ -35,9 +36,10 @@ def bi_tool_of(tree: FileTree, path: str) -> str | None:
             return "Superset" if _EXPORTED.search(tree.read(path) or b"") else None
         if lower.endswith(_YAML):
             data = (tree.read(path) or b"").replace(b"\0", b"")
-            # Other YAML has a `table_name` too, but no `uuid` beside it.
-            data = data if b"uuid" in data else data.replace(b"table_name", b"")
-            return next((tool for tool, keys in _KEYS.items() if keys.search(data)), None)
+            if _LIGHTDASH.search(data):
+                return "Lightdash"
+            if _SUPERSET.search(data) or (b"uuid" in data and _SUPERSET_WITH_UUID.search(data)):
+                return "Superset"
     return None
 
 
@@ -124,9 +126,8 @@ class BiMount:
             raise
 
     def replaces(self, path: str) -> bool:
-        """Whether a file of the project's own tree is one of this folder's BI files, in whatever revision."""
-        rest = None if self.place is None else path_below(self.place, path)
-        return bool(rest) and self._tool(posixpath.join(self.inner, rest or "")) is not None
+        """Whether it stands in for the BI files of the project's own tree at this path."""
+        return self.place is not None and path_below(self.place, path) is not None
 
     def bi_files(self) -> Iterator[str]:
         """Their paths in the tree."""

@@ -13,7 +13,7 @@ from pathspec import GitIgnoreSpec
 
 from lineage_gate.model import InputError
 from lineage_gate.runtime import Cache, key_of
-from lineage_gate.workspace.bi_files import BiMount
+from lineage_gate.workspace.bi_files import BiMount, bi_tool_of
 from lineage_gate.workspace.config import Config
 from lineage_gate.workspace.config_file import CONFIG_NAMES, parse_config
 from lineage_gate.workspace.text import decode
@@ -111,8 +111,11 @@ class Project:
             listings or self._is_outside(folder)
         ):
             return sorted(mounted)
-        own = (path for path in self._tree_files(folder, hidden) if not any(m.replaces(path) for m in self.mounts))
+        own = (path for path in self._tree_files(folder, hidden) if not self._is_replaced(path))
         return sorted({*mounted, *own})
+
+    def _is_replaced(self, path: str) -> bool:
+        return any(mount.replaces(path) for mount in self.mounts) and bool(bi_tool_of(self.tree, self._in_tree(path)))
 
     def comes_back(self, path: str) -> bool:
         """Whether a path that starts by going up comes back into the project's folder, as `../dbt/a.yml` may."""

@@ -19,6 +19,7 @@ from lineage_gate.model import FailOn, InputError, Policy
 class Inputs:
     project: Path
     dialect: str | None
+    bi: tuple[Path, ...]
     fail_on: FailOn | None
     policy: Policy | None
     check_claim: bool
@@ -45,6 +46,7 @@ class Job:
         return Inputs(
             project=Path(self.variable("INPUT_PROJECT")),
             dialect=self.variable("INPUT_DIALECT") or None,
+            bi=tuple(Path(line.strip()) for line in self.variable("INPUT_BI").splitlines() if line.strip()),
             fail_on=cast("FailOn | None", self._choice("fail-on", get_args(FailOn))),
             policy=cast("Policy | None", self._choice("policy", get_args(Policy))),
             check_claim=self._choice("check-claim", ("true", "false")) != "false",

@@ -19,9 +19,10 @@ from lineage_gate.cli.action.reruns import rerun_outdated_failures
 from lineage_gate.cli.output import emit
 from lineage_gate.cli.process import COULD_NOT_CHECK, FAILED, PASSED, explain_failure
 from lineage_gate.commands.rejudging import held_to_strict
-from lineage_gate.model import Verdict
+from lineage_gate.model import InputError, Verdict
+from lineage_gate.project.bi.review import bi_review
 from lineage_gate.project.ci_access import git_configured, trust_in
-from lineage_gate.project.ci_checkout import CiCheckout
+from lineage_gate.project.ci_checkout import CiCheckout, first_with_commit
 from lineage_gate.project.project_files import project_below
 from lineage_gate.report import ReportContext, annotations, render, render_markdown_error, safe_line, workflow_command
 
@@ -37,10 +38,12 @@ def run_action(environment: Mapping[str, str]) -> int:
     inputs = None
     try:
         inputs = job.inputs()
-        with git_configured(trust_in(job.variable("GITHUB_WORKSPACE"), inputs.project)):
-            checkout = CiCheckout(inputs.project, job.server_url, job.token)
+        workspace, folders = job.variable("GITHUB_WORKSPACE"), (inputs.project, *inputs.bi)
+        with git_configured([setting for folder in folders for setting in trust_in(workspace, folder)]):
+            reviewed = _reviewed_folder(job, inputs)
+            checkout = CiCheckout(reviewed, job.server_url, job.token)
             with git_configured(checkout.lazy_fetch_settings()):
-                return _check(job, inputs, checkout)
+                return _check(job, inputs, checkout, reviewed)
     except Exception as error:
         message = explain_failure(error)
     _say("error", message, title="Lineage could not be checked")
@@ -53,14 +56,25 @@ def run_action(environment: Mapping[str, str]) -> int:
     return COULD_NOT_CHECK
 
 
-def _check(job: Job, inputs: Inputs, checkout: CiCheckout) -> int:
+def _reviewed_folder(job: Job, inputs: Inputs) -> Path:
+    """The project, or the root of a `bi` folder's repository if the event is about that one."""
+    commits = (job.variable("GITHUB_SHA"), job.event("pull_request", "head", "sha"))
+    folder = first_with_commit([inputs.project, *inputs.bi], list(filter(None, commits))) if inputs.bi else None
+    review = bi_review(api.Options(inputs.project, bi=inputs.bi, reviewed=folder or Path()))
+    if review and inputs.baseline:
+        cause = "`baseline` is an artifact of the project, and this event is about the BI repository"
+        raise InputError(cause, remedy="Leave it out.")
+    return review.home if review else inputs.project
+
+
+def _check(job: Job, inputs: Inputs, checkout: CiCheckout, reviewed: Path) -> int:
     base = find_base(job, checkout, inputs.base)
-    checkout.complete(base, inputs.project)
+    checkout.complete(base, reviewed)
     emit(f"Comparing with {base}.\n")
     if base == checkout.head:
         _say("notice", "The base is the commit that is checked out, so no committed change is checked.")
-    below = project_below(inputs.project, base) if inputs.project == Path() else None
-    options = api.Options(project=below or inputs.project, dialect=inputs.dialect)
+    below = project_below(inputs.project, base) if inputs.project == reviewed == Path() else None
+    options = api.Options(project=below or inputs.project, dialect=inputs.dialect, bi=inputs.bi, reviewed=reviewed)
     old = _old_side(checkout, base, inputs.baseline, options.project)
     result = api.run_check(old, None, options, fail_on=inputs.fail_on, policy=inputs.policy)
     verdict, request = result.verdict, PullRequest(job)

@@ -43,6 +43,7 @@ def accept(
 ) -> None:
     """Record the findings that fail the check as intended."""
     from lineage_gate.api import accept_findings, prune_waivers, renew_waivers, stage_waivers
+    from lineage_gate.commands.accept import waiver_home
 
     options = shared.read_options(project, dialect, variables, catalog, no_cache, new, bi=bi)
     logs, events = query_log or (), openlineage or ()
@@ -77,7 +78,7 @@ def accept(
         pruned = prune_waivers(old, new, options, staged=staged, merge_base=merge_base)
         _print([*map(_removal, pruned)] or ["Nothing to prune."])
     if add:
-        stage_waivers(options.project)
+        stage_waivers(waiver_home(options, old))
     if is_refused:
         raise typer.Exit(FAILED)
 

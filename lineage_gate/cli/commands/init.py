@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lineage_gate.cli.options import DialectOption, ProjectOption
+from lineage_gate.cli.options import BiOption, DialectOption, ProjectOption
 from lineage_gate.cli.output import emit
 from lineage_gate.model import Policy
+from lineage_gate.model.wording import counted
 from lineage_gate.report import safe_lines
 
 if TYPE_CHECKING:
@@ -34,14 +35,15 @@ def init(
     target: TargetOption = None,
     policy: PolicyOption = None,
     action: ActionOption = None,
+    bi: BiOption = None,
 ) -> None:
     """Write a config and a GitHub workflow.
 
-    Finds the project, its production target and its dialect, and overwrites nothing.
+    Finds the project, its production target, its dialect and BI files, and overwrites nothing.
     """
     from lineage_gate.commands.init import initialise
 
-    done = initialise(project or Path(), dialect, action, target, policy)
+    done = initialise(project or Path(), dialect, action, target, policy, bi or ())
     folder = _shown(done.project)
     lines = [
         f"Project: {folder}",
@@ -50,6 +52,7 @@ def init(
             for tool in done.unread
         ),
         *_warehouse_lines(done),
+        *_bi_lines(done),
         *(f"Wrote {_shown(path)}" for path in done.written),
         *(f"Kept {_shown(path)}, which was there already" for path in done.kept),
     ]
@@ -73,6 +76,15 @@ def _warehouse_lines(done: SetUp) -> Iterator[str]:
     if done.other_adapters:
         adapters = ", ".join(done.other_adapters)
         yield f"The project also has macros for {adapters}. Edits to them are checked only under that `dialect`."
+
+
+def _bi_lines(done: SetUp) -> Iterator[str]:
+    for found in done.bi:
+        tools = ", ".join(counted(count, f"{tool} file") for tool, count in sorted(found.tools.items()))
+        place = "the project's folder" if found.folder == "." else _shown(done.project / found.folder)
+        yield f"BI: {tools} in {place}"
+        if found.is_untracked:
+            yield f"This repository does not track {place}: have the workflow check it out, and give the input `bi`."
 
 
 def _shown(path: Path) -> str:

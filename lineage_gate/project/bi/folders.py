@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from lineage_gate.model import InputError
 from lineage_gate.project.sides import OpenedSide
-from lineage_gate.workspace import BiMount, CommitTree, ForeignTree, GitTree, Project, bi_files_in, path_below
+from lineage_gate.workspace import BiMount, CommitTree, Config, ForeignTree, GitTree, Project, bi_files_in, path_below
 
-_NO_BI_FILE = "holds no LookML, Lightdash or Superset file"
+NO_BI_FILE = "holds no LookML, Lightdash or Superset file"
 # Without git nothing marks the repository's root, and a project lies at most two folders below it.
 _MOST_STEPS_UP = 3
 
@@ -47,8 +47,10 @@ class BiFolders:
         for path in given:
             self._add(_Named(os.fspath(path), self._sides[0], is_flag=True), may_lack=False)
         # CI can check out only inside its workspace, so there `--bi` names what the config has beside the checkout.
-        self._stand_ins = list(self._on_disk.values()) + list(_files(self._sides[0]).mounts)
-        for named in self._configured(sides):
+        configured = list(self._configured(sides))
+        places = {self._place(named, self._sides[0]) for named in configured}
+        self._stand_ins = [mount for place, mount in self._on_disk.items() if place not in places]
+        for named in configured:
             self._add(named, may_lack=may_lack)
 
     def applied_to(self, side: OpenedSide) -> OpenedSide:
@@ -149,7 +151,7 @@ class BiFolders:
             return
         if is_inside and place.is_dir() and _beside(lead, ".").is_relative_to(place) and named.is_flag:
             return  # It holds the project, whose dbt properties may be Lightdash's files.
-        state = _NO_BI_FILE if place.is_dir() else "is not a folder" if place.exists() else "does not exist"
+        state = NO_BI_FILE if place.is_dir() else "is not a folder" if place.exists() else "does not exist"
         if named.is_flag:
             raise InputError(state, path=named.text, remedy="Give --bi the folder of the BI files, checked out.")
         if self._stand_ins and not (was_there or (place.is_dir() and any(place.iterdir()))):
@@ -167,6 +169,13 @@ class BiFolders:
         else:
             remedy = "Check it out there, name your own checkout with --bi, or correct `bi_paths`."
             raise _config_error(named, f"which {state}", remedy)
+
+
+def project_of(given: Sequence[Path]) -> Project:
+    """A project that has nothing but these folders of BI files."""
+    # No folder lies in a file, so each counts as one outside the repository.
+    side = OpenedSide("", Project(ForeignTree(Path(os.devnull)), "", Config()))
+    return _files(BiFolders([side], given).applied_to(side))
 
 
 def _files(side: OpenedSide) -> Project:
@@ -215,12 +224,13 @@ def _root_of(place: Path, top: Path, *, is_flag: bool) -> Path:
     around = [own for own in (place, *place.parents) if not top.is_relative_to(own)]
     if not around:
         return place
-    checkout = next((own for own in around if os.path.lexists(own / ".git")), None)
+    checkouts = [own for own in around if os.path.lexists(own / ".git")]
     if place.is_relative_to(top):
-        return checkout or place
+        # The outermost, since a link in a submodule may lead to any other checkout.
+        return checkouts[-1] if checkouts else place
     if not is_flag:
         return around[-1]
-    return checkout or (around[-1] if around[-1].parent == top.parent else place)
+    return checkouts[0] if checkouts else (around[-1] if around[-1].parent == top.parent else place)
 
 
 def _refuse_far(named: _Named, project: Project, place: Path) -> None:

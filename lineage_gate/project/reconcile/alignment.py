@@ -183,7 +183,8 @@ def with_definitions(lineage: Lineage, parts: Mapping[str, Definition], memo: Me
         return lineage
     derived = _derived_again(lineage, parts, set(), memo)
     of_project = tuple(found for found in lineage.diagnostics if not found.node)
-    kept = {name: getattr(lineage, name) for name in ("generator", "disabled", "leftovers", "waivers", "former_ids")}
+    names = ("generator", "disabled", "leftovers", "waivers", "bi_folders", "former_ids")
+    kept = {name: getattr(lineage, name) for name in names}
     return replace(derived, diagnostics=(*of_project, *derived.diagnostics), **kept)
 
 

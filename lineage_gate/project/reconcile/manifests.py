@@ -93,6 +93,7 @@ def _beyond_dbt(others: Iterable[Definition], own: Mapping[str, Definition]) -> 
         one
         for one in others
         if one.id not in own
+        and not one.bi_tool
         and (
             one.path in CONFIG_NAMES
             or one.relations.get(LATEST) in own

@@ -71,7 +71,8 @@ def _hits(finding: Finding, diff: LineageDiff, *, fields: bool = True) -> list[s
 
 
 def file_link(path: str, line: int, context: ReportContext) -> str:
-    whole = context.repository_path(path)
+    if not (whole := context.repository_path(path)):
+        return code(f"{path}:{line}", 240)
     return link(code(f"{whole}:{line}", 240), f"{context.blob_url}/{quote(whole, errors='replace')}#L{line}")
 
 
@@ -103,7 +104,7 @@ def _place(finding: Finding, context: ReportContext) -> str:
         return ""
     # The file of a removed node is usually gone, and a link to it would be dead.
     if finding.rule == "node-removed":
-        return code(context.repository_path(finding.path), 240)
+        return code(context.repository_path(finding.path) or finding.path, 240)
     return file_link(finding.path, finding.line, context)
 
 

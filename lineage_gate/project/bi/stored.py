@@ -1,0 +1,47 @@
+"""The BI files in an artifact: which folder each came from, and the artifact apart from another repository's."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from lineage_gate.model import BiOrigin, Lineage
+from lineage_gate.workspace import Project, path_below
+
+
+def origins_in(project: Project) -> dict[str, BiOrigin]:
+    """The BI folders whose files are not found in the project's own folder anyway."""
+    origins: dict[str, BiOrigin] = {own: "tracked" for own in project.config.bi_paths if own.startswith(".")}
+    origins |= {mount.folder: "untracked" for mount in project.mounts if mount.is_shared}
+    return dict(sorted(origins.items()))
+
+
+def folder_of(lineage: Lineage, path: str) -> str:
+    """The innermost of the lineage's BI folders that holds a file, or `""` for the project's own."""
+    holding = [own for own in lineage.bi_folders or () if path_below(own, path) is not None]
+    return max(holding, key=len, default="")
+
+
+def untracked_folders(lineage: Lineage) -> set[str]:
+    return {folder for folder, origin in (lineage.bi_folders or {}).items() if origin == "untracked"}
+
+
+def reads_tracked_bi(lineage: Lineage) -> bool:
+    paths = {own.path for own in lineage.definitions.values() if own.bi_tool}
+    return not untracked_folders(lineage).issuperset(folder_of(lineage, path) for path in paths)
+
+
+def tracked_part(lineage: Lineage) -> Lineage:
+    """What the repository itself says: its definitions and targets, less all that is derived with untracked files."""
+    untracked = untracked_folders(lineage)
+    own = {node: one for node, one in lineage.definitions.items() if not one.implicit}
+    nodes = [lineage.nodes[node] for node, one in own.items() if folder_of(lineage, one.path) not in untracked]
+    parts = (lineage.leftovers or {}).items()
+    return replace(
+        lineage,
+        nodes={node.id: replace(node, columns=tuple(c for c in node.columns if not c.inferred)) for node in nodes},
+        edges=(),
+        diagnostics=(),
+        leftovers={key: part for key, part in parts if folder_of(lineage, part.path) not in untracked},
+        bi_folders={folder: origin for folder, origin in (lineage.bi_folders or {}).items() if folder not in untracked},
+        waivers=(),
+    )

@@ -1,0 +1,192 @@
+"""Sides that did not read the same BI files: edits to `bi_paths`, missing checkouts, artifacts and manifests."""
+
+import json
+import shutil
+
+import pytest
+
+from lineage_gate import LineageCheckFailure, extract_lineage, lineage_check, lineage_diff
+from tests.bi.warehouse import DROPS_AMOUNT, DROPS_COUPON, ORDERS, VIEW, WAREHOUSE, below, found, view
+from tests.support.cli import run
+from tests.support.git import Repo
+from tests.support.projects import write
+
+NAMED = {"lineage-gate.yml": "bi_paths: [../looker]\n"}
+UNNAMED = {"lineage-gate.yml": "fail_on: breaking\n"}
+JSON = ("--format", "json")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    write(tmp_path / "looker", view())
+    repo = Repo(tmp_path / "warehouse")
+    repo.commit(WAREHOUSE)
+    return repo
+
+
+def check(repo, *arguments):
+    return run("check", *arguments, cwd=repo.path)
+
+
+def assert_names_the_measure(result):
+    assert (result.code, "sales.revenue" in result.out, "long_gone" in result.out) == (1, True, False), result
+
+
+@pytest.mark.parametrize("is_tracked", [False, True])
+@pytest.mark.parametrize(("before", "after"), [(UNNAMED, NAMED), (NAMED, UNNAMED), (NAMED, NAMED)])
+def test_an_edit_to_bi_paths_neither_fakes_nor_hides_a_break(tmp_path, before, after, is_tracked):
+    write(tmp_path, below("looker", view()) | below("warehouse", WAREHOUSE | before))
+    project = tmp_path / "warehouse"
+    Repo(tmp_path if is_tracked else project).commit()
+    write(project, after)
+    assert found(run("check", *JSON, cwd=project)) == []
+    assert run("check", cwd=write(project, DROPS_COUPON)).code == 0
+    assert_names_the_measure(run("check", cwd=write(project, DROPS_AMOUNT)))
+
+
+def test_a_folder_that_is_gone_for_good_can_leave_the_config_only_by_itself(repo, tmp_path):
+    repo.commit(NAMED)
+    shutil.rmtree(tmp_path / "looker")
+    repo.write(UNNAMED)
+    assert check(repo).code == 0
+    repo.write(DROPS_AMOUNT)
+    result = check(repo)
+    assert (result.code, "a change of its own" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(("files", "state"), [({}, "does not exist"), ({"README.md": ""}, "holds no LookML")])
+def test_a_missing_checkout_stops_a_check_and_warns_a_hook(repo, tmp_path, files, state):
+    repo.commit(NAMED)
+    shutil.rmtree(tmp_path / "looker")
+    write(tmp_path / "looker", files)
+    for arguments, code in ([["check"], 2], [["doctor"], 2], [["check", "--staged"], 0], [["extract", "--staged"], 0]):
+        result = run(*arguments, cwd=repo.path)
+        assert (result.code, f"../looker, which {state}" in result.err) == (code, True), arguments
+    given = check(repo, "--staged", "--bi", "../looker")
+    assert (given.code, state in given.err) == (2, True)
+
+
+def test_a_given_checkout_stands_in_for_the_one_in_the_config(repo, tmp_path):
+    repo.commit(NAMED)
+    shutil.move(tmp_path / "looker", repo.path / "checkout")
+    repo.write(DROPS_AMOUNT)
+    assert_names_the_measure(check(repo, "--bi", "checkout"))
+
+
+def test_a_revision_from_before_the_folder_existed(tmp_path):
+    repo = Repo(tmp_path)
+    repo.commit(below("dbt", WAREHOUSE))
+    repo.commit(below("dbt", DROPS_COUPON))
+    repo.commit(below("looker", view()))
+    arguments = ("--project", "dbt", "--bi", "looker")
+    earlier = check(repo, "HEAD~2", "HEAD~1", *arguments)
+    assert (earlier.code, "looker holds no BI file in HEAD~1" in earlier.err) == (0, True)
+    added = check(repo, "HEAD~1", *arguments)
+    assert (added.code, "long_gone" in added.out, "counts as added" in added.err) == (1, True, True)
+
+
+def test_nothing_links_to_a_file_of_the_other_repository(repo):
+    Repo(repo.path / "looker").commit(view())
+    repo.write(DROPS_AMOUNT)
+    annotations = check(repo, "--bi", "looker", "--format", "github").out
+    assert f"file={ORDERS}" in annotations
+    for format in ("github", "sarif", "gitlab"):
+        report = check(repo, "--bi", "looker", "--format", format).out
+        assert not [mark for mark in ("file=looker", '"uri": "looker', '"path": "looker') if mark in report]
+
+
+def as_the_release_wrote_it(file):
+    document = json.loads(file.read_text())
+    del document["bi_folders"]
+    file.write_text(json.dumps(document))
+
+
+@pytest.mark.parametrize("stored", ["without", "release", "same", "older", "elsewhere"])
+def test_an_artifact_gets_todays_state_of_the_other_repository(repo, tmp_path, stored):
+    older = view("coupon", measure="average") | {
+        "gone.view.lkml": "view: totals { dimension: orders {} }",
+        "bad.lkml": "{",
+    }
+    write(tmp_path / "then" / ("bi" if stored == "elsewhere" else "looker"), view() if stored == "same" else older)
+    folders = [] if stored in ("without", "release") else list((tmp_path / "then").iterdir())
+    old, new = tmp_path / "old.json", tmp_path / "new.json"
+    (tmp_path / "then" / folders[0].name / ".git").mkdir() if folders else None
+    assert run("extract", "-o", old, *(f"--bi={own}" for own in folders), cwd=repo.path).code == 0
+    if stored == "release":
+        as_the_release_wrote_it(old)
+    repo.write(NAMED)
+    assert found(check(repo, old, *JSON)) == []
+    for edit in (
+        DROPS_COUPON,
+        DROPS_AMOUNT,
+        {ORDERS: None, "models/totals.sql": "select count(id) as orders from raw.orders"},
+    ):
+        repo.write(edit)
+        run("extract", "-o", new, cwd=repo.path)
+        from_files = check(repo, *JSON)
+        assert from_files.code == (0 if edit is DROPS_COUPON else 1)
+        for result in (check(repo, old, *JSON), check(repo, old, new, *JSON)):
+            assert (result.code, found(result)) == (from_files.code, found(from_files))
+
+
+def test_an_artifact_keeps_its_bi_files_for_a_side_that_lacks_them(repo, tmp_path):
+    run("extract", "-o", tmp_path / "old.json", "--bi", "../looker", cwd=repo.path)
+    assert found(check(repo, "../old.json", *JSON)) == []
+    repo.write(DROPS_AMOUNT)
+    assert_names_the_measure(check(repo, "../old.json"))
+
+
+def test_bi_files_in_the_project_are_new_only_to_an_artifact_that_looked_for_them(repo, tmp_path):
+    run("extract", "-o", tmp_path / "old.json", cwd=repo.path)
+    repo.write(view() | {"bad.lkml": "view: {"})
+    assert "long_gone" in check(repo, "../old.json").out
+    as_the_release_wrote_it(tmp_path / "old.json")
+    result = check(repo, "../old.json", *JSON)
+    assert (found(result), "read no BI files" in result.err) == ([], True)
+
+
+def test_two_artifacts_take_a_folder(repo, tmp_path):
+    run("extract", "-o", "../old.json", cwd=repo.path)
+    repo.write(DROPS_AMOUNT)
+    run("extract", "-o", "../new.json", cwd=repo.path)
+    assert run("check", "old.json", "new.json", cwd=tmp_path).code == 0
+    assert_names_the_measure(run("check", "old.json", "new.json", "--bi", "looker", cwd=tmp_path))
+    assert "sales.revenue" in run("impact", "orders.amount", "--artifact=old.json", "--bi=looker", cwd=tmp_path).out
+    write(tmp_path / "looker", {"chart.yml": "metricQuery: {}"})
+    refused = run("check", "old.json", "new.json", "--bi", "looker", cwd=tmp_path)
+    assert (refused.code, "Give --bi to `extract`" in refused.err) == (2, True)
+
+
+def test_an_artifact_is_stale_only_for_an_edit_to_its_own_repository(repo, tmp_path):
+    repo.write(NAMED)
+    extract = ("extract", "-o", "ci/lineage.json")
+    run(*extract, cwd=repo.path)
+    write(
+        tmp_path / "looker",
+        view("coupon") | {"raw.lkml": "view: raw { sql_table_name: raw.orders ;; dimension: x {} }"},
+    )
+    assert run(*extract, "--check", cwd=repo.path).code == 0
+    shutil.rmtree(tmp_path / "looker")
+    assert run(*extract, "--check", cwd=repo.path).code == 0
+    for edit in (DROPS_COUPON, {"lineage-gate.yml": "bi_paths: ../looker\ntargets: orders.id"}, view()):
+        repo.write(WAREHOUSE | NAMED | edit)
+        assert run(*extract, "--check", cwd=repo.path).code == 1
+
+
+def test_replay_reads_todays_folders_for_every_commit(repo):
+    repo.commit(DROPS_COUPON | {"lineage-gate.yml": "bi_paths: ../long-gone"})
+    repo.commit({ORDERS: "select id from raw.orders"})
+    repo.commit(NAMED)
+    commits = run("replay", *JSON, cwd=repo.path).json["commits"]
+    assert [(own["strict"], own["error"]) for own in commits[:3]] == [(False, None), (True, None), (False, None)]
+
+
+def test_the_python_functions_take_folders(repo, tmp_path):
+    looker, after = tmp_path / "looker", write(tmp_path / "after", WAREHOUSE | DROPS_AMOUNT)
+    assert "cube.sales" in extract_lineage(repo.path, bi=[looker]).nodes
+    old, new = (extract_lineage({"orders": files[ORDERS]}, bi=looker) for files in (WAREHOUSE, DROPS_AMOUNT))
+    assert lineage_diff(old, new).breaking
+    assert old.definitions["cube.sales"].path == f"../looker/{VIEW}"
+    assert not lineage_diff(repo.path, after).breaking
+    with pytest.raises(LineageCheckFailure, match=r"sales\.revenue"):
+        lineage_check(repo.path, after, annotate=False, bi=str(looker))
