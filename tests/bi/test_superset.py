@@ -155,6 +155,7 @@ CHARTS = {
     "metric macro": (chart(metric=own_sql("{{ metric('takings') }} / count(id)")), "id amount"),
     "own macro": (chart(groupby=[own_sql("{% raw %}{{ translated('region', 'de') }}{% endraw %}")]), "region"),
     "display text": (chart(metric="takings", x_axis_title="region", label_type="id", subheader="tax"), "amount"),
+    "backup": (chart(metric="takings", form_data_bak={"groupby": ["region"], "metric": summed("tax")}), "amount"),
     "unknown key": (chart(metric="takings", drill={"by": ["region"]}), "amount region"),
     "unknown type": (chart("ours", size="takings", rows=["region", "gone"], tip=summed("tax")), "amount tax region"),
     "saved query": (chart("ours", {"query_context": json.dumps({"queries": [{"columns": ["region"]}]})}), "region"),
@@ -290,6 +291,8 @@ SECOND = {"bi/datasets/second.yaml": dataset(uuid=OTHER, sql="select * from sale
 CHARTED = {"bi/charts/second.yaml": chart(keys={"uuid": "c", "dataset_uuid": OTHER}, metric="takings")}
 COPY = {"copy/datasets/sales.yaml": dataset()}
 AVERAGE = dataset(metrics=metrics(takings="AVG(amount)"))
+FALLBACK = "select * from sales where id = {{ url_param('id') or 1 }}"
+ASKED = "{% set r = filter_values('r') %} select * from sales {% if r %} where id > 0 {% endif %}"
 BREAKS = {
     "a used column changes": ({}, {"sales.sql": model(channel="upper(channel)")}),
     "a metric changes": ({}, {D: AVERAGE}),
@@ -298,6 +301,8 @@ BREAKS = {
     "a column of a dataset's query goes": ({D: VIRTUAL}, {"sales.sql": model(spare="")}),
     "a query gains a filter": ({D: VIRTUAL}, {D: VIRTUAL.replace("from sales", "from sales where id > 0")}),
     "a condition is turned": ({D: dataset(sql=BRANCHES)}, {D: dataset(sql=BRANCHES.replace("elif ", "elif not "))}),
+    "a fallback changes": ({D: dataset(sql=FALLBACK)}, {D: dataset(sql=FALLBACK.replace("or 1", "or 2"))}),
+    "another filter decides": ({D: dataset(sql=ASKED)}, {D: dataset(sql=ASKED.replace("('r')", "('s')"))}),
     "a last branch changes": ({D: dataset(sql=BRANCHES)}, {D: dataset(sql=BRANCHES.replace("id = ", "id > "))}),
     "an included file changes": (DATASETS["include"][0], {"bi/queries/part.jinja": INCLUDED.replace(">", "<")}),
     "a second copy changes": (COPY, {"copy/datasets/sales.yaml": AVERAGE}),
@@ -350,6 +355,7 @@ PASSES = {
     "a dataset's label changes": ({D: VIRTUAL}, {D: VIRTUAL.replace("table_name: sales", "table_name: Sales today")}),
     "a chart is edited": ({}, {C: chart(metric=summed("tax"), groupby=["region"])}),
     "a chart of an opaque dataset is edited": ({D: dataset(sql=INCLUDE)}, {C: chart(groupby=["region"])}),
+    "a template's variable is renamed": ({D: dataset(sql=ASKED)}, {D: dataset(sql=ASKED.replace(" r ", " own "))}),
     "a chart goes": ({}, {C: None}),
     "a column and its chart go": ({}, {C: None, "sales.sql": model(channel="")}),
     "a metric takes a used column's name": (

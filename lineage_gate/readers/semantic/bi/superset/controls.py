@@ -33,11 +33,11 @@ NUMBER_KEYS = tuple(
 """They decide a chart's numbers, and name no field."""
 NO_FIELD = re.compile(
     r"(?i)(?:format|title|label|color|colour|scheme|type|position|layout|orientation|mode|style|unit|margin|symbol)s?"
-    r"(?:_?(?:b|secondary))?$|header|subtitle|^sort_|_sort|order$|^(?:normalize_across|datasource|stack|rotation"
+    r"(?:_?(?:b|secondary))?$|header|subtitle|_bak$|^sort_|_sort|order$|^(?:normalize_across|datasource|stack|rotation"
     r"|column_config|conditional_formatting|label_colors|temporal_columns_lookup|queryFields|annotation_layers"
     r"|url_params|extra_form_data|compare_suffix|select_country|horizon_color_scale|\w+_granularity)$"
 )
-"""Matches the keys whose text is for display, even if it is also the name of a field."""
+"""Matches the keys whose text is for display, even if it names a field, and a migration's backups."""
 
 _SERIES = "groupby metrics timeseries_limit_metric series_limit_metric"
 _DECK = "js_columns tooltip_contents tooltip_columns cross_filter_column"

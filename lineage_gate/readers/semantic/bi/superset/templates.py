@@ -24,6 +24,7 @@ _PER_VIEWER = {
 }
 _CAUSE = UnknownCause("", "", "")
 _RAW = re.compile(r"\{%([-+]?)\s*(?:end)?raw\s*([-+]?)%\}")
+_FALLBACK = re.compile(r"\b(?:or|and)\b|\|\s*d(?:efault)?\s*\(")
 _CALLED = re.compile(r"(?<![\w.])(\w+)\s*\(")
 # They only format a value, and the sandbox lacks them.
 _FORMATTING = re.compile(r"""\|\s*(?:where_in|to_datetime)\b(?:\s*\((?:[^()'"]|'[^']*'|"[^"]*")*\))?""")
@@ -36,7 +37,7 @@ class Renderings:
     texts: list[str]
     """Between them, they take each branch that a viewer can reach."""
     conditions: list[str] = field(default_factory=list)
-    """The tags that choose among the branches."""
+    """What chooses among them."""
     untaken: set[str] = field(default_factory=set)
 
 
@@ -68,9 +69,13 @@ def render(text: str, known: Mapping[str, Any], columns: Collection[str], quote:
             return lambda value: value
         return partial(call, name) if name in called - _PER_VIEWER else Unknown(name, _CAUSE, shown=name)
 
-    conditions = [" ".join(tag.body.split()) for tag in statements if re.match(r"(?:el)?if\b", tag.body)]
+    # A fallback is no branch, so no rendering shows it.
+    fallbacks = [
+        tag.body for tag in statements if _FALLBACK.search(tag.body) and not tag.body.startswith(("if", "elif"))
+    ]
+    conditions = [" ".join(body.replace('"', "'").split()) for body in fallbacks]
     try:
-        return _every_branch(text, value_of, Renderings([], [own.replace('"', "'") for own in conditions]))
+        return _every_branch(text, value_of, Renderings([], conditions))
     except InputError:
         # Templating may be switched off, and `'{{1,2},{3,4}}'` is an array.
         if has_jinja(_WORDS.sub("", written)):
@@ -97,6 +102,7 @@ def _every_branch(text: str, value_of: Callable[[str], Any], result: Renderings)
             else:
                 if not (result.texts and run.taken <= taken):
                     result.texts.append(sql)
+                    result.conditions += _answers(run)
                 taken |= run.taken
         branches |= run.branches
         pending += run.choices.others()
@@ -106,6 +112,12 @@ def _every_branch(text: str, value_of: Callable[[str], Any], result: Renderings)
         raise InputError(failure.message)
     result.untaken = branches - taken
     return result
+
+
+def _answers(run: Run) -> list[str]:
+    """What a rendering took the viewer's values to be, as one condition, if it asked."""
+    asked = ((shown(run.choices.symbols[name]), answer) for name, answer in run.choices.made.items())
+    return [" and ".join(text if answer else f"not {text}" for text, answer in asked)] if run.choices.made else []
 
 
 def _without_placeholders(sql: str, symbols: Mapping[str, Any]) -> str:
