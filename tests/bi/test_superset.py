@@ -296,6 +296,10 @@ ASKED = "{% set r = filter_values('r') %} select * from sales {% if r %} where i
 BREAKS = {
     "a used column changes": ({}, {"sales.sql": model(channel="upper(channel)")}),
     "a metric changes": ({}, {D: AVERAGE}),
+    "a used column changes as a metric takes its name": (
+        {},
+        {"sales.sql": model(channel="upper(channel)"), D: dataset(metrics=metrics(takings="SUM(amount)", channel="1"))},
+    ),
     "a metric goes": ({}, {D: dataset(metrics=[])}),
     "a dataset goes": ({}, {D: None}),
     "a column of a dataset's query goes": ({D: VIRTUAL}, {"sales.sql": model(spare="")}),

@@ -79,6 +79,9 @@ def less_listed(causes: list[Cause], old: DiffSide, new: DiffSide) -> list[Cause
             return new.is_listed(place)
         if cause.rule in _COMES_OR_GOES:
             return old.is_listed(place) and not any(new.graph.edges_from(place))
+        if old.is_listed(place) and (now := new.member(place)) and now.role == "measure":
+            # A new metric has the column's name, and the column goes by another.
+            return new.is_listed(Place(cause.node, f"column:{cause.column}"))
         return old.is_idle(place) and new.is_listed(place)
 
     return [cause for cause in causes if not is_silent(cause)]

@@ -20,7 +20,7 @@ from lineage_gate.sql.semantic.references import OWN_TABLE, UNKNOWN, Reference, 
 
 _OWN = str(Reference(OWN_TABLE))
 _TIME_FORMATS = ("python_date_format", "datetime_format")
-_PREDICATE = "join:fetch_values_predicate"
+_PREDICATE = "setting:fetch_values_predicate"
 
 
 class SupersetDataset(DatasetSql):
@@ -84,7 +84,7 @@ class SupersetDataset(DatasetSql):
 
     def rows(self) -> str:
         """The member for a query that names no column, such as a count."""
-        return self._add("join:rows", "join", Formula("TRUE"), self.draft.line, listed=True)
+        return self._add("all:rows", "join", Formula("TRUE"), self.draft.line, listed=True)
 
     def main_time_column(self) -> list[str]:
         """The column that a query falls back on for its time, and a member that changes when another is chosen."""
@@ -93,7 +93,7 @@ class SupersetDataset(DatasetSql):
             return []
         formula = Formula(_one_of([self.draft.reference(member) for member in members]))
         line = self.copies[0].line_of("main_dttm_col")
-        return [*members, self._add("join:main_dttm_col", "join", formula, line, listed=True)]
+        return [*members, self._add("setting:main_dttm_col", "join", formula, line, listed=True)]
 
     def values_predicate(self) -> list[str]:
         """The condition on the values that a filter offers, if it has one."""
@@ -129,7 +129,8 @@ class SupersetDataset(DatasetSql):
         draft = self.draft
         fields = (f"{name} {expression_of(each)}" for name, own in self.metrics.items() for each in own)
         columns = (f"{name} {expression_of(each)}" for name in sorted(self._calculated) for each in self.columns[name])
-        draft.opaque_digest = digest(source_digest(self.source, draft.dialect), *sorted(fields), *columns)
+        settings = [*self.setting("fetch_values_predicate"), *self.setting("main_dttm_col")]
+        draft.opaque_digest = digest(source_digest(self.source, draft.dialect), *sorted(fields), *columns, *settings)
         draft.base = re.sub(r"\{\{[^{}]*\}\}\.|\{%[^{}]*%\}", " ", self.source)
         draft.report("render-error", f"{str(error).rstrip('.')}.", draft.base_line, "sql", broken=False)
 
