@@ -80,7 +80,7 @@ def _renames(old: DiffSide, new: DiffSide) -> Iterator[Cause]:
             after, was = new.definition(node), name_of(former)
             kept = f"its table is still {after.relation}" if after.relation else "its file is the same"
             kept = f"{after.bi_tool} knows it by its UUID" if after.bi_id else kept
-            message = f"renamed {after.kind} {was} to {after.name}; {kept}"
+            message = f"renamed {after.noun} {was} to {after.name}; {kept}"
             yield Cause("node-renamed", node, None, message, new.place(node), was, after.name, content=(former,))
 
 
