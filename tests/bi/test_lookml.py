@@ -158,7 +158,8 @@ def test_a_sound_project_has_no_diagnostics(lineage):
         ("orders.id", "orders.id"),
         ("orders.buyer_id", "orders.buyer_id"),
         ("orders.doubled", "orders.cost"),
-        ("orders.status", "orders.rank orders.status"),
+        ("orders.status", "orders.status"),
+        ("orders.status:order_by_field", "orders.rank orders.status"),
         ("orders.taxed", "orders.tax"),
         ("orders.bulk", "orders.size"),
         ("orders.away", "orders.lat orders.lon"),
@@ -209,6 +210,8 @@ def checked(project, folder, path, old, new):
         (REFINED, "view: +orders {", "view: +orders {{", "more.lkml"),
         (REFINED, "percentile: 95", 'percentile: 95 filters: [status: "paid"]', "orders.top"),
         (MODEL, 'include: "/more.lkml"', "", "orders.cost"),
+        (MODEL, '"*.view"', '"orders.view"', "the model does not include"),
+        (ORDERS, "type: count }", "type: count required_fields: [status] }", "orders.count"),
         (MODEL, '"warehouse"', '"other"', "shop.connection"),
         (MODEL, '"warehouse"', '"warehouse" week_start_day: sunday', "shop.week_start_day"),
         ("looker/manifest.lkml", "0.2", "0.3", "orders.taxed"),
@@ -338,6 +341,11 @@ def test_a_view_with_no_table_reads_what_its_join_does(tmp_path, dialect, join, 
     views += f"explore: orders {{ join: orders__lines {{ {join} }} }}" if join else ""
     lineage = read(tmp_path, {"a.model.lkml": views}, dialect)
     assert (columns_read(lineage, "orders__lines.sku"), lineage.diagnostics) == ("orders.items", ())
+
+
+def test_backticks_around_a_whole_name_show_bigquery(tmp_path):
+    write(tmp_path, {"v.lkml": "view: v { sql_table_name: `my-project.shop.t` ;; dimension: x {} }"})
+    assert columns_read(load_side(tmp_path), "v.x") == "my-project.shop.t.x"
 
 
 def test_what_an_imported_project_may_define_is_not_broken(tmp_path):

@@ -11,7 +11,7 @@ from lineage_gate.readers.semantic.bi.lookml.cubes.ledger import lookml_parts
 from lineage_gate.readers.semantic.bi.lookml.cubes.tables import ViewTables
 from lineage_gate.readers.semantic.bi.lookml.dashboards import LookmlDashboards
 from lineage_gate.readers.semantic.bi.lookml.explores import LookmlExplores
-from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
+from lineage_gate.readers.semantic.bi.lookml.files import RETIRED_SUFFIXES, LookmlFiles
 from lineage_gate.readers.semantic.bi.lookml.merging import MergedObjects
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlViews
 from lineage_gate.readers.semantic.layer import Layer, SemanticReader
@@ -23,7 +23,7 @@ class LookmlReader(SemanticReader):
 
     def read(self) -> None:
         layer = self._layer
-        files = LookmlFiles(layer, bi_files(layer.project, (".lkml",)))
+        files = LookmlFiles(layer, bi_files(layer.project, (".lkml", *RETIRED_SUFFIXES)))
         views, merged = LookmlViews(layer, files), MergedObjects(files, "explore")
         explores = LookmlExplores(layer, files, views, merged)
         tables: ViewTables = ViewTables(

@@ -7,13 +7,16 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from lineage_gate.model import InputError
 from lineage_gate.readers.semantic.bi.files import reading_file
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.runtime import codec_for, key_of
 from lineage_gate.workspace import Project
 
+RETIRED_SUFFIXES = (".view.lookml", ".model.lookml")
 _CONSTANT = re.compile(r"@\{\s*(\w+)\s*\}")
+_BIGQUERY_TABLE = re.compile(r"`[^`.]+\.[^`]+`")
 _GLOB = re.compile(r"(\*\*/|\*)")
 _WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*"}
 _LONGEST_FILLED = 2**20
@@ -37,6 +40,12 @@ class LookmlFiles:
         self._constants: dict[str, dict[str, str]] = {}
 
     @cached_property
+    def dialect(self) -> str:
+        """For a project that names none. Only BigQuery puts a whole dotted name in backticks."""
+        views = (view for document in self.documents.values() for view in document.all("view"))
+        return "bigquery" if any(_BIGQUERY_TABLE.search(own.value("sql_table_name")) for own in views) else ""
+
+    @cached_property
     def manifests_key(self) -> str:
         return key_of(*(self.keys[path] for path in self._manifests.values()))
 
@@ -58,6 +67,13 @@ class LookmlFiles:
             self._included[path] = order
         return self._included[path]
 
+    def may_include(self, model: str, path: str) -> bool:
+        """False only if the model does not include the file, and each of its `include`s finds what it names."""
+        if model in self.models_of(path):
+            return True
+        includes = (own for file in self.included(model) for own in self.documents[file].all("include"))
+        return any("dashboard" not in own.text and not self._matching(own.text, own.path) for own in includes)
+
     def models_of(self, path: str) -> list[str]:
         """The model files that include the file, or are it."""
         return self._models_by_file.get(path, [])
@@ -65,10 +81,10 @@ class LookmlFiles:
     def filled(self, text: str, path: str) -> str:
         """The text with the values of the constants of the file's project. One that is not defined stays."""
         for _ in range(8):
-            if "@{" not in text or len(text) > _LONGEST_FILLED:
+            values = self._constants_for(path) if "@{" in text else {}
+            if not values or sum(len(values.get(name, "")) for name in _CONSTANT.findall(text)) > _LONGEST_FILLED:
                 break
-            constants = self._constants_for(path)
-            text = _CONSTANT.sub(lambda found: constants.get(found[1], found[0]), text)  # noqa: B023
+            text = _CONSTANT.sub(lambda found: values.get(found[1], found[0]), text)  # noqa: B023
         return text
 
     def lacks_files(self, path: str) -> bool:
@@ -145,6 +161,8 @@ class LookmlFiles:
 
 
 def _document(project: Project, path: str) -> Parameter:
+    if path.lower().endswith(RETIRED_SUFFIXES):
+        raise InputError("it is LookML's retired YAML form", path=path, remedy="Convert it, or `exclude` it.")
     text, content = project.read_keyed(path)
     key, codec = key_of("lookml", path, content), codec_for(Parameter)
     document: Parameter | None = project.cache.find(key, codec)

@@ -17,7 +17,8 @@ FIELD_KEYS = ("dimension", "dimension_group", "measure", "filter", "parameter")
 _ADDITIVE = {"extends", "filters", "link", "action", "allowed_value", "bind_filters", "sql_step", "access_filter"}
 _NAMED = {*FIELD_KEYS, "set", "join", "query", "aggregate_table", "column", "derived_column", "explore_source"}
 _RIVALS = {"sql_table_name": "derived_table", "derived_table": "sql_table_name"}
-_DEEPEST = 50
+_EXTENDED = "${EXTENDED}"
+_DEEPEST, _LONGEST = 50, 100_000
 
 
 @dataclass(eq=False, slots=True)
@@ -149,7 +150,8 @@ def _over(under: Parameter, upper: Parameter) -> Parameter:
         elif own.key in _NAMED or own.key == "derived_table":
             inner[place] = replace(_over(inner[place], own), key=own.key, text=own.text)
         else:
-            inner[place] = replace(own, text=own.text.replace("${EXTENDED}", inner[place].text)) if own.text else own
+            is_wrapper = 0 < own.text.count(_EXTENDED) * len(inner[place].text) < _LONGEST
+            inner[place] = replace(own, text=own.text.replace(_EXTENDED, inner[place].text)) if is_wrapper else own
     written = {own.key for own in upper.inner}
     gone = {rival for key, rival in _RIVALS.items() if key in written} - written
     if under.key == "derived_table" and written & (

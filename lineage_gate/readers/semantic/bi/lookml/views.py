@@ -25,6 +25,7 @@ _RARER_TIMEFRAMES = (
     *("second", "millisecond", "microsecond", "fiscal_month_num", "fiscal_quarter", "fiscal_quarter_of_year"),
     *("fiscal_year", *(f"hour{n}" for n in (2, 3, 4, 6, 8, 12)), *(f"minute{n}" for n in (2, 3, 5, 10, 15, 20, 30))),
 )
+_ADD_FIELDS = ("order_by_field", "required_fields")
 _INTERVALS = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
 
 
@@ -34,6 +35,13 @@ class ViewField(NamedTuple):
     """Its merged block, whose key is `dimension`, `dimension_group`, `measure`, `filter` or `parameter`."""
     variant: str = ""
     """Its timeframe or interval, if a dimension group makes it."""
+
+    def companions(self) -> dict[str, Parameter]:
+        """The parameters that add other fields to a query for it, by the names of their members.
+
+        They are members apart, as a field that refers to this one takes only its SQL.
+        """
+        return {f"{self.block.text}:{own.key}": own for own in self.block.inner if own.key in _ADD_FIELDS and own.items}
 
 
 @dataclass(eq=False, slots=True)
@@ -46,6 +54,7 @@ class LookmlView:
     """By name, which is also the name of its member. A field is here under each `alias` too."""
     repeated: list[ViewField] = field(default_factory=list)
     """The fields whose names others have taken."""
+    _sets: dict[str, list[str]] = field(default_factory=dict)
     _other_names: dict[str, str] = field(default_factory=dict)
     """The fields' names, by their lower case and by further names that a reference may use."""
 
@@ -62,19 +71,25 @@ class LookmlView:
         found = self.field_named(name)
         return self.draft.reference(found.name) if found else None
 
-    def expand(self, names: Iterable[str], _seen: frozenset[str] = frozenset()) -> list[str]:
+    def expand(self, names: Iterable[str]) -> list[str]:
         """The names with the view's sets, such as `detail*`, spelled out, less those after a `-`."""
-        sets = {own.text: own.listed("fields") for own in self.block.all("set")} | {"ALL_FIELDS": [*self.fields]}
         found: dict[str, None] = {}
         for name in sorted(names, key=lambda name: name.startswith("-")):
             own = name.removeprefix("-").removeprefix(f"{self.name}.")
-            is_set = own.endswith("*") and own[:-1] in sets and own not in _seen
-            for each in self.expand(sets[own[:-1]], _seen | {own}) if is_set else [own]:
+            for each in self._set(own[:-1]) if own.endswith("*") else [own]:
                 if name.startswith("-"):
                     found.pop(each, None)
                 else:
                     found[each] = None
         return [*found]
+
+    def _set(self, name: str) -> list[str]:
+        if name not in self._sets:
+            self._sets[name] = [*self.fields] if name == "ALL_FIELDS" else [f"{name}*"]
+            for own in self.block.all("set"):
+                if own.text == name:
+                    self._sets[name] = self.expand(own.listed("fields"))
+        return self._sets[name]
 
     @property
     def primary_key(self) -> list[str]:
@@ -132,6 +147,7 @@ class LookmlViews:
             else:
                 taken.add(name := next(name for name in _names(own.name, own.home, line) if name not in taken))
                 draft = draft_table(layer, TOOL, name, path, line)
+            draft.dialect = draft.dialect or files.dialect
             self._views[own] = view = LookmlView(own.name, own, draft)
             view.declare_fields()
         self.all = [view for view in self._views.values() if not view.merged.is_abstract]

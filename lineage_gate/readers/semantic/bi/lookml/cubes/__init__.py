@@ -5,9 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from lineage_gate.model import Diagnostic, digest, reachable
-from lineage_gate.readers.semantic.bi.lookml.cubes.companions import add_companions
 from lineage_gate.readers.semantic.bi.lookml.cubes.fields import FieldReader
-from lineage_gate.readers.semantic.bi.lookml.cubes.references import LookmlSql
 from lineage_gate.readers.semantic.bi.lookml.cubes.tables import ViewTables
 from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlView, LookmlViews
@@ -29,27 +27,20 @@ def define_views(views: LookmlViews, tables: ViewTables, files: LookmlFiles, cac
     keys, one = {view: _key(view, files) for view in views.all}, codec_for(_ViewParts)
     shared_key, many = key_of("lookml views", *files.keys.values(), *keys.values()), codec_for(dict[str, _ViewParts])
     shared: dict[str, _ViewParts] = cache.find(shared_key, many) or {}
-    fresh: list[tuple[LookmlView, LookmlSql, int]] = []
+    outward = {}
     for view, key in keys.items():
-        draft = view.draft
-        if known := shared.get(key) or cache.find(key, one):
-            draft.parts, draft.parts_key = dict(known.parts), shared_key if key in shared else key
-            draft.problems += known.problems
-        else:
-            fresh.append((view, sql := tables.sql_of(view), len(draft.problems)))
-            draft.parts = FieldReader(view, sql).parts()
-    drafts, outward = {view.draft.id: view.draft for view in views.all}, {}
-    for view, sql, earlier in fresh:
-        add_companions(view, sql, drafts)
-        made = _ViewParts(dict(view.draft.parts), view.draft.problems[earlier:])
-        view.draft.parts_key = shared_key if sql.looks_outside else keys[view]
-        if sql.looks_outside:
-            outward[keys[view]] = made
-        else:
-            cache.keep(keys[view], one, made)
+        draft, earlier = view.draft, len(view.draft.problems)
+        if (made := shared.get(key) or cache.find(key, one)) is None:
+            made = _ViewParts(FieldReader(view, sql := tables.sql_of(view)).parts(), draft.problems[earlier:])
+            if sql.looks_outside:
+                outward[key] = made
+            else:
+                cache.keep(key, one, made)
+        draft.parts, draft.problems[earlier:] = dict(made.parts), made.problems
+        draft.parts_key = shared_key if key in shared or key in outward else key
     if outward:
-        cache.keep(shared_key, many, outward)
-    for draft in (draft for draft in drafts.values() if draft.opaque_digest):
+        cache.keep(shared_key, many, shared | outward)
+    for draft in (view.draft for view in views.all if view.draft.opaque_digest):
         formulas = (_spelled(part, draft.dialect) for _, part in sorted(draft.parts.items()))
         draft.opaque_digest = digest(draft.opaque_digest, *formulas)
 
@@ -57,17 +48,10 @@ def define_views(views: LookmlViews, tables: ViewTables, files: LookmlFiles, cac
 def _key(view: LookmlView, files: LookmlFiles) -> str:
     """A cache key to the blocks that a view is merged from."""
     family = list(reachable([view.merged], lambda own: own.parents))
-    shape = [
-        (
-            [(files.keys[block.path], block.line) for block in own.layers],
-            own.name,
-            [family.index(p) for p in own.parents],
-        )
-        for own in family
-    ]
-    return key_of(
-        "lookml view", view.draft.id, view.draft.dialect, files.manifests_key, repr(shape), str(view.merged.is_partial)
-    )
+    blocks = [[f"{files.keys[block.path]}:{block.line}" for block in own.layers] for own in family]
+    parents = [[family.index(parent) for parent in own.parents] for own in family]
+    shape = repr((blocks, parents, [own.name for own in family], view.merged.is_partial))
+    return key_of("lookml view", view.draft.id, view.draft.dialect, files.manifests_key, shape)
 
 
 def _spelled(part: Part, dialect: str) -> str:

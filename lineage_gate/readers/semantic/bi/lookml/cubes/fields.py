@@ -47,6 +47,11 @@ class FieldReader:
 
     def parts(self) -> dict[str, Part]:
         parts = {name: self._part(field) for name, field in self._view.fields.items()}
+        for field in self._view.fields.values():
+            for name, own in field.companions().items():
+                others = ", ".join(self._sql.field(other, own) for other in sorted(own.items))
+                formula = Formula(f"QUERIED_WITH({others})", [], [], [])
+                parts[name] = Part(name, "dimension", own.line, formula, path=own.path)
         blocks = (own.block.get("primary_key") for own in self._view.fields.values() if own.block.key == "dimension")
         if written := next((own for own in blocks if own and own.text == "yes"), None):
             formula = Formula(f"PRIMARY_KEY({', '.join(self._view.primary_key)})", [], [], [])
@@ -71,6 +76,8 @@ class FieldReader:
         try:
             formula = self._measure(block, kind) if block.key == "measure" else self._dimension(field, kind)
             options = {**formula.options, **_options(block, *_OF_ANY_FIELD)}
+            if required := block.listed("required_fields"):
+                options["required_fields"] = ", ".join(sorted(required))  # A query is grouped by these too.
             part.formula = Formula(formula.sql, [*formula.filters], self._parameters, [], options)
         except Malformed as fault:
             content = digest(*(own.spelled() for own in block.inner if own.key in COMPARED_KEYS))[:8]

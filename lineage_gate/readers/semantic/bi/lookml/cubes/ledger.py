@@ -96,9 +96,10 @@ def _view_parts(view: LookmlView) -> Iterator[FilePart]:
         for own in field.block.inner:
             if own.key not in _OF_FIELDS:
                 yield _leftover(own, f"{name}.{field.name}.{own.key}", [view], field.name)
-            elif own.key == "allowed_value" and (value := own.get("value")):
-                subject = f"{name}.{field.name}.allowed_value.{value.text}"
-                yield _leftover(value, subject, [view], field.name, may_be_added=True)
+        # A saved query may hold any of a parameter's values, so one may be added but not removed.
+        allowed = field.block.all("allowed_value") if field.block.key == "parameter" else ()
+        for text, value in {value.text: value for own in allowed if (value := own.get("value"))}.items():
+            yield _leftover(value, f"{name}.{field.name}.allowed_value.{text}", [view], field.name, may_be_added=True)
     for field in view.repeated:
         kept = tuple(own for own in field.block.inner if own.key in COMPARED_KEYS)
         own = Parameter(field.block.key, field.name, field.block.path, field.block.line, kept)

@@ -30,6 +30,7 @@ _JOIN = re.compile(r"\s*(?:,|(?:\w+\s+){0,3}?join\b)\s*(.*?)(?:\s+on\s[^()]*(?:\
 _PLAIN_ARRAY = re.compile(r"((?:unnest|flatten|explode)\s*\(\s*(?:input\s*=>\s*)?)(?:(\w+)\.)?(\w+)(?=\s*\))", _FLAGS)
 _UNNESTS = re.compile(r"(?:lateral\s+|table\s*\(\s*)?(?:unnest|flatten|explode)\s*\(", _FLAGS)
 _IS_QUERY = re.compile(r"[\s(]*(?:select|with)\b", _FLAGS)
+_MAKE_TABLES = ("sql", "sql_create", "sql_step")
 _LONGEST_PASTED = 200_000
 _DEEPEST = 40
 
@@ -56,7 +57,7 @@ class ViewTables:
         self.settle(view)
         draft = view.draft
         if draft.opaque_digest:
-            return f"(SELECT {', '.join([draft.reference(''), '*'])} FROM unread_{draft.opaque_digest[:8]}())"
+            return f"(SELECT * FROM unread_table('{draft.opaque_digest[:8]}') WHERE {draft.reference('')} IS NOT NULL)"
         masked = Masked(draft.base or _ALL_OF + view.name)
         text = masked.restore(tidy(masked.text, draft.dialect).text)
         if len(text) > _LONGEST_PASTED:
@@ -74,7 +75,7 @@ class ViewTables:
         try:
             draft.base = self._query(view, source).rstrip().rstrip(";")
         except Malformed as fault:
-            _leave_unread(view, source or view.block, fault.cause)
+            _leave_unread(view, source or view.block, fault.cause, self.sql_of(view))
         self._under_way.discard(view)
 
     def _query(self, view: LookmlView, source: Parameter | None) -> str:
@@ -165,10 +166,11 @@ def _as_query(steps: Sequence[Parameter], sql: LookmlSql) -> str:
     return f"WITH {', '.join(f'{name} AS ({query}{chr(10)})' for name, query in made)} {_ALL_OF}own_table__"
 
 
-def _leave_unread(view: LookmlView, source: Parameter, cause: str) -> None:
+def _leave_unread(view: LookmlView, source: Parameter, cause: str, sql: LookmlSql) -> None:
     """Makes the view opaque: it reads all of each table that its SQL names, and any edit to it is unverified."""
     draft = view.draft
-    texts = [own.text for step in source.inner for own in (step, *step.inner) if own.key.startswith("sql")]
-    draft.base = "\n".join(texts) or _ALL_OF + source.text
-    draft.opaque_digest = digest(*(text_digest(text, draft.dialect) for text in texts or [source.spelled()]))
+    texts = [sql.filled(own) for step in source.inner for own in (step, *step.inner) if own.key in _MAKE_TABLES]
+    text = "\n".join(texts) or _ALL_OF + sql.filled(source)
+    draft.base = sql.query(text.replace("${SQL_TABLE_NAME}", "(SELECT 1)"), source)
+    draft.opaque_digest = digest(text_digest(draft.base, draft.dialect), "" if texts else source.spelled())
     view.report("parse-error", f"{cause}, so it counts as reading all of each table.", source, "table", broken=False)

@@ -108,6 +108,7 @@ class LookmlDashboards:
             needs = self._explores.planner.needs(explore, [*shown, *filtered, *ordered], filtered)
             draft.reads += [Place(explore.draft.id, member) for member in needs.members]
             draft.reads += [own.place for own in needs.keys]
+            draft.reads += [Place(own.place.node, name) for own in shown for name in own.field.companions()]
 
     def _explore(self, query: TileQuery, draft: Draft, line: int) -> Explore | None:
         """The explore in the named model. If that model is not here, as after a rename, the nearest of its name."""

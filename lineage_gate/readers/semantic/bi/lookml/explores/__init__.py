@@ -110,13 +110,18 @@ class LookmlExplores:
         if self._homes.setdefault(name, home) != home:
             name = f"{home.partition('.model.')[0].lstrip('./').replace('/', '.')}::{merged.name}"
         draft = draft_table(self._layer, TOOL, name, block.path, block.line)
-        draft.about["type"] = "explore"
+        draft.about["type"], draft.dialect = "explore", draft.dialect or self._files.dialect
         explore = Explore(merged, model, home, draft, is_whole=bool(model) and not self._files.lacks_files(home))
         for own in (block, *block.all("join")):
             alias = own.value("view_name", own.text)
             view_name = own.value("from", alias)
             view = self._views.find(view_name, home)
             view = None if view is None or view.merged.is_abstract else view
+            if view and explore.is_whole and not self._files.may_include(model_path, view.block.path):
+                message = f"`{view.name}` is in a file that the model does not include. Include {view.block.path}."
+                draft.problems.append(
+                    Diagnostic("unknown-relation", draft.id, message, own.path, own.line, alias, True)
+                )
             if view and (table := own.get("sql_table_name")) and table.text != view.block.value("sql_table_name"):
                 view = self._on_table(view, _with_fields(table, explore), f"{name}.{alias}")
             explore.joins.setdefault(alias.lower(), ExploreJoin(alias, own, view_name, view))
@@ -128,6 +133,7 @@ class LookmlExplores:
         copy = replace(
             view, merged=merged, draft=draft_table(self._layer, TOOL, name, view.draft.path, view.draft.line)
         )
+        copy.draft.dialect = view.draft.dialect
         self._views.all.append(copy)
         return copy
 
