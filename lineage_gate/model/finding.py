@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from lineage_gate.model.definition import Definition, Place
+from lineage_gate.model.definition import Definition, Member, Place
 from lineage_gate.model.lineage import Edge, Lineage, name_of
 from lineage_gate.model.wording import counted
 
@@ -150,22 +150,25 @@ class LineageDiff:
         definition = self.definition(node)
         return definition.title if definition and definition.bi_tool and not column else name_of(node, column)
 
+    def _members(self, node: str) -> Iterable[Member]:
+        """Those of either side."""
+        views = [side.definitions[node] for side in (self.old, self.new) if node in side.definitions]
+        return {member.name: member for view in views for member in view.members}.values()
+
     def _in_bi_tools(self, finding: Finding) -> dict[str, Any]:
         """The fields and the titles of what the finding is in or reaches."""
-        own = [Place(finding.node, finding.column), *finding.impact]
-        reached = [(place, found) for place in own if (found := self.definition(place.node)) and found.bi_tool]
-        fields = (
-            name_of(place.node, member.name)
-            for place, view in reached
-            for member in view.members
-            if place.column in (None, member.name) and member.role != "join" and (place.column or not member.is_listed)
-        )
-        charts = {
-            chart.id: {"id": chart.id, "label": chart.title, "type": chart.noun, "tool": chart.bi_tool}
-            for _, chart in reached
-            if chart.kind == "exposure"
-        }
-        return {"fields": list(dict.fromkeys(fields)), "charts": list(charts.values())}
+        places = dict.fromkeys([Place(finding.node, finding.column), *finding.impact])
+        nodes = [own for node in dict(places.keys()) if (own := self.definition(node)) and own.bi_tool]
+        fields = [
+            name_of(view.id, member.name)
+            for view in nodes
+            for member in self._members(view.id)
+            if (view.id, member.name) in places or ((view.id, None) in places and not member.is_listed)
+            if member.role != "join"
+        ]
+        charts = [own for own in nodes if own.kind == "exposure"]
+        titles = [{"id": own.id, "label": own.title, "type": own.noun, "tool": own.bi_tool} for own in charts]
+        return {"fields": fields, "charts": titles}
 
     def to_dict(self) -> dict[str, Any]:
         return {

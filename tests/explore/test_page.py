@@ -14,6 +14,7 @@ from lineage_gate import extract_lineage
 from lineage_gate.explore.references import full_reference
 from lineage_gate.explore.trace.walk import trace
 from lineage_gate.explore.view import LineageView
+from tests.bi.test_findings_in_lookml import FILES as LOOKML_FILES
 from tests.explore.samples import FCT_ORDERS, HOSTILE, HOSTILE_PROJECT, PROJECT, STG_ORDERS, run_event, run_results
 from tests.explore.serving import API, real_server
 from tests.semantic.support import files_of
@@ -67,6 +68,17 @@ def found(page, selector, key="ref"):
 
 def lit_rows(page):
     return found(page, ".row.lit[data-ref]")
+
+
+def test_charts_are_found_by_title_and_show_their_tool_and_fields(show, page, tmp_path):
+    show(folder=write(tmp_path / "looker", LOOKML_FILES))
+    page.fill("#search", "daily takings")
+    page.press("#search", "Enter")
+    assert "Looker chart" in page.locator(".card.chosen").inner_text()
+    assert "cube.orders.takings" in lit_rows(page)
+    page.fill("#search", "cube.orders.stale")
+    page.press("#search", "Enter")
+    assert "unknown column `gone`" in page.inner_text("#panel")
 
 
 def test_the_script_type_checks():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import product
 
 from lineage_gate.diff.bi.content import in_words
 from lineage_gate.diff.bi.faults import gone_inputs, missed_by, place_of
@@ -44,7 +45,10 @@ def at_their_edits(causes: list[Cause], faults: list[Diagnostic], old: DiffSide,
         is_host = place in breaks and hosts[place] is cause
         return replace(cause, breaks=tuple(dict.fromkeys(breaks[place])), is_harmless=False) if is_host else cause
 
-    causes = [with_breaks(own) for own in causes if not (own.node in explained and own.rule in OF_VALUES)]
+    # A chart that misses what it read is spelled in another way, though nobody edited it.
+    stranded = {place.node for places in breaks.values() for place in places if place.node.startswith("exposure.")}
+    echoes = {*product(explained, OF_VALUES), *product(stranded, ["settings-changed"])}
+    causes = [with_breaks(own) for own in causes if (own.node, own.rule) not in echoes]
     return list(_placed([*causes, *_broken_references(unexplained, new)], old, new))
 
 

@@ -42,7 +42,11 @@ def made_with(path: str, side: DiffSide, other: DiffSide) -> set[Place]:
     readers = {Place(*edge[2:4]) for place in defined for edge in side.graph.edges_from(place)}
     heirs = {Place(node, None) for node in side.bi_nodes for base in side.ancestry(node) if (base, None) in defined}
     in_doubt = {Place(node, gap.member or None) for node in other.bi_nodes for gap in other.diagnostics(node)}
-    return defined | heirs | {place for place in readers if is_among(place, in_doubt)}
+    return (
+        defined
+        | heirs
+        | {place for place in readers if is_among(place, in_doubt) or place.node.startswith("exposure.")}
+    )
 
 
 def _defined_in(path: str, side: DiffSide) -> Iterator[Place]:

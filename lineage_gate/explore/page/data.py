@@ -67,13 +67,16 @@ def _filled(**values: object) -> Json:
 def _node(view: LineageView, node: Node, changes: _Changes, problems: list[Diagnostic]) -> Json:
     location = view.lineage.locations[node.id]
     in_fields = {found.member: readable(found.message) for found in problems if found.member}
+    definition = view.lineage.definitions.get(node.id)
+    paths = {member.name: member.path for member in definition.members} if definition else {}
     return {
         "id": node.id,
         "kind": node.kind,
         "name": node.name,
         "about": dict(node.about),
         "columns": [
-            _column(view, node, own, changes) | _filled(problem=in_fields.get(own.name)) for own in node.columns
+            _column(view, node, own, changes) | _filled(problem=in_fields.get(own.name), path=paths.get(own.name))
+            for own in node.columns
         ],
     } | _filled(
         path=location.path,

@@ -50,11 +50,13 @@ def trace_tree(trace: LineageTrace) -> str:
 def _heading(view: LineageView, place: Place) -> str:
     node, location = view.lineage.nodes[place.node], view.lineage.locations[place.node]
     column = node.column(place.column) if place.column else None
-    line = location.columns.get(place.column or "", location.line)
+    path, line = location.path, location.columns.get(place.column or "", location.line)
+    if place.column and view.tool_of(node.id):
+        path, line = view.lineage.definitions[node.id].place_of(place.column)
     expression = f" = {_one_line(column.expression)}" if column and column.expression else ""
     facts = [
         view.kind_of(node, place.column),
-        *([f"{location.path}:{line}"] if location.path else []),
+        *([f"{path}:{line}"] if path else []),
         *_status(view, place),
     ]
     return f"{view.name_of(place)}{expression}  ({', '.join(facts)})"

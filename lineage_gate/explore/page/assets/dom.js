@@ -32,7 +32,7 @@ function titled(element, title) {
 
 /** A name in the pieces between which a line may break. @param {string} name */
 function piecesOf(name) {
-  return name.split(/(?<=[_./ -])(?![_./ -])/);
+  return name.split(/(?<=[_./: -])(?![_./: -])/);
 }
 
 /** @param {string} name */

@@ -124,7 +124,7 @@ function facts({ data }, column) {
   const link = url && /^https?:\/\//i.test(url) && Object.assign(make("a", "", url), { href: url, rel: "noreferrer" });
   /** @type {[string, Child][]} */
   const pairs = [
-    ["Defined in", data.path && make("code", "", breakable(`${data.path}:${column?.line ?? data.line}`))],
+    ["Defined in", data.path && make("code", "", breakable(`${column?.path ?? data.path}:${column?.line ?? data.line}`))],
     ["Type", column?.type && make("code", "", column.type)],
     ["Link", link || url],
   ];
@@ -140,7 +140,9 @@ function facts({ data }, column) {
 
 /** @param {Link[]} links @param {"source" | "target"} end @param {Spot} spot */
 function neighbours(links, end, spot) {
-  const byColumn = spot.column || (end === "source" && spot.table.data.kind === "metric");
+  const { kind, biKind } = spot.table.data;
+  const isContent = kind === "exposure" && biKind;
+  const byColumn = spot.column || (end === "source" && (kind === "metric" || isContent));
   /** @type {Map<Spot, Set<string>>} */
   const types = new Map();
   for (const link of links) ensure(types, byColumn ? link[end] : link[end].table.whole, () => new Set()).add(link.type);
@@ -152,9 +154,9 @@ function neighbours(links, end, spot) {
       .map((type) => type.replace("_", " "))
       .join(", ");
   return [...types]
-    .sort(([a], [b]) => a.table.lane - b.table.lane)
+    .sort(([a], [b]) => (a.table.lane - b.table.lane) * (isContent ? -1 : 1))
     .map(([other, set]) =>
-      spotItem(other, byColumn && other.table.data.kind !== "exposure" ? words(set) : kindOf(other)),
+      spotItem(other, byColumn && !isContent && other.table.data.kind !== "exposure" ? words(set) : kindOf(other)),
     );
 }
 

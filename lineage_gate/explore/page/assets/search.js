@@ -20,12 +20,12 @@ function matchesOf(query) {
     full: `${referenceOf(spot)} ${spot.column ? "" : wordsFor(spot.table)}`.toLowerCase(),
   }));
   /** @type {Spot[][]} */
-  const grades = Array.from({ length: 8 }, () => []);
+  const grades = Array.from({ length: 9 }, () => []);
   for (const { spot, own, full } of searchIndex) {
     if (!words.every((word) => full.includes(word))) continue;
     const grade =
       own === last || own === phrase || full.includes(`.${last} `) ? 0 : own.startsWith(last) ? 1 : own.includes(last) ? 2 : 3;
-    grades[grade * 2 + (spot.column ? 1 : 0)].push(spot);
+    grades[spot.column?.role === "join" ? 8 : grade * 2 + (spot.column ? 1 : 0)].push(spot);
   }
   return grades.flat();
 }

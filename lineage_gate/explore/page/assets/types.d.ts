@@ -12,6 +12,8 @@ interface ColumnData {
   role?: string;
   /** Why a BI field is broken or not analysed. */
   problem?: string;
+  /** Where that is another file than its node's. */
+  path?: string;
   line?: number;
   status?: Status;
   change?: Change;
