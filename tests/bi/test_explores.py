@@ -169,6 +169,7 @@ def checked(project, folder, path, old, new):
         (VIEWS, '"paid"', '"open"', "buyer_facts"),
         (VIEWS, "spent * 2", "spent * 3", "buyer_facts.doubled"),
         (BOARD, "[seller.name]", "[seller.nome]", "no field `seller.nome`"),
+        (BOARD, "[seller.name]", "[seller.country_code]", "`fields` leaves `seller.country_code` out"),
         (BOARD, "[seller.name]", "[people.name]", "no field `people.name`"),
         (BOARD, "shop, explore: sales", "shop, explore: sale", "no explore `sale`"),
         (BOARD, "field: countries.region", "field: countries.area", "no field `countries.area`"),
@@ -232,3 +233,19 @@ def test_each_model_refines_its_own_imported_explore(tmp_path):
     write(tmp_path, {f"{name}.model.lkml": model % (name, name) for name in "ab"})
     nodes = json.loads(run("extract", ".", "--dialect", "duckdb", cwd=tmp_path).out)["nodes"]
     assert {own["id"] for own in nodes} == {"cube.a::events", "cube.b::events"}
+
+
+@pytest.mark.parametrize(
+    "join",
+    [
+        "sql: LEFT JOIN people AS buyer ON buyer.is_live",
+        "sql: LEFT JOIN people AS p ON p.is_live LEFT JOIN people AS buyer ON buyer.id = p.id",
+        "sql: JOIN (SELECT id FROM ${people.SQL_TABLE_NAME} WHERE is_live) buyer ON buyer.id = sales.buyer_id",
+        "sql_on: ${sales.id} IN (SELECT id FROM people WHERE is_live)",
+        "sql_on: buyer.is_live ?!? ${buyer.id}",
+    ],
+)
+def test_a_column_in_a_joins_own_sql_reaches_the_tiles_that_use_the_join(tmp_path, join):
+    write(tmp_path, PROJECT | {MODEL: PROJECT[MODEL].replace("foreign_key: buyer_id", f"{join} ;;")})
+    impact = json.loads(run("impact", "model.people.is_live", "--format", "json", cwd=tmp_path).out)
+    assert {own["label"] for own in impact["consumers"]} & {"Buyers", "Custom"} == {"Buyers"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from lineage_gate.model import FilePart, Place, digest
@@ -50,6 +50,7 @@ _KEYS = Keys(
 class LookmlDashboards:
     def __init__(self, layer: Layer, files: LookmlFiles, views: LookmlViews, explores: LookmlExplores) -> None:
         self._layer, self._files, self._views, self._explores = layer, files, views, explores
+        self._models_of = cache(self._including)
 
     def read(self, paths: Sequence[str]) -> None:
         dashboards, read = read_dashboards(self._layer, paths)
@@ -117,7 +118,7 @@ class LookmlDashboards:
             return None
         named = [path for path in self._files.models if model_name(path) == model]
         found = self._explores.find(
-            name, [named, self._including(draft.path)], query.shown | query.filtered, draft.path
+            name, [named, self._models_of(draft.path)], query.shown | query.filtered, draft.path
         )
         if found is None or (named and found.model != model):
             _report(draft, "explore", name, line, is_certain=self._is_whole(model))
@@ -130,6 +131,8 @@ class LookmlDashboards:
             if explore and (found := explore.field_named(name)):
                 fields.append(found)
                 draft.reads.append(found.place)
+                if line and not explore.offers(found):
+                    _report_withheld(draft, explore, name, line)
                 continue
             # The explore or its join may be in an imported project, and the view here.
             alias, _, own = name.partition(".")
@@ -162,6 +165,13 @@ def _report(draft: Draft, what: str, name: str, line: int, *, is_certain: bool) 
     code = "unknown-column" if what == "field" else "unknown-relation"
     remedy = "Restore it, or point this at something else." if is_certain else "It may be in an unread file."
     draft.report(code, f"there is no {what} `{name}`. {remedy}", line, name, broken=is_certain)
+
+
+def _report_withheld(draft: Draft, explore: Explore, name: str, line: int) -> None:
+    # An explore's `fields` must name each field's view. What Looker makes of a bare name there is not documented.
+    is_certain = explore.is_whole and all("." in own or "*" in own for own in explore.base.block.listed("fields"))
+    message = f"`fields` leaves `{name}` out of its explore. Add it there, or use another field."
+    draft.report("unknown-column", message, line, name, broken=is_certain)
 
 
 def _file_parts(paths: Sequence[str], survey: Survey) -> Iterator[FilePart]:

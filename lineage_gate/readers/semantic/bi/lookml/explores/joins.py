@@ -102,6 +102,11 @@ class Explore:
         fields = found.join.view.fields.values()
         return [JoinedField(found.join, own) for own in fields if own.block is found.field.block]
 
+    def offers(self, own: JoinedField) -> bool:
+        """Whether `fields` lets a query ask for it. The explore must have its members by now."""
+        names = self.draft.parts[own.join.member].offers
+        return names is None or (f"-{own.field.name}" not in names if "*" in names else own.field.name in names)
+
     def surely_lacks(self, name: str) -> bool:
         """Whether a field that was not found cannot be in a file that we do not see."""
         if (join := self.join_of(name)) is None:

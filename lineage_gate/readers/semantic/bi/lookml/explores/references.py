@@ -14,11 +14,12 @@ from lineage_gate.readers.semantic.bi.lookml.liquid import plain_expression, pla
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlView, LookmlViews, ViewField
 from lineage_gate.readers.semantic.drafts import Draft
-from lineage_gate.sql.semantic.references import BASE_OF, MISSING, Masked, Reference, rewrite_names
+from lineage_gate.sql.semantic.references import BASE_OF, MISSING, Masked, Reference, rewrite_names, syntax_of
 
 _BARE_WORD = re.compile(r"(?<![\w.])(?!(?:and|or|not|is|null|true|false|via|lgref\w+)\b)[a-z_]\w*\b(?!\s*\()", re.I)
 _STRING = re.compile(r"'[^']*'")
 _TOKEN = re.compile(r"(?P<field>VIA\(lgref\w+, '\w+'\)|lgref\w+)|'[^']*'|(?P<alias>\w+)\.(?P<column>\w+)|\w+|\S")
+_UNNESTS = {"unnest", "flatten", "explode", "lateral"}
 _AFTER_FROM = re.compile(r"\b(?:from|join)\s+$", re.IGNORECASE)
 
 
@@ -40,8 +41,12 @@ class ExploreSql(LookmlSql):
 
     def expression(self, written: Parameter) -> str:
         sql = super().expression(written)
-        has_columns = _BARE_WORD.search(_STRING.sub("", Masked(sql).text))
-        return rewrite_names(sql, self._dialect, self._column) if has_columns else sql
+        masked = Masked(sql)
+        if not _BARE_WORD.search(_STRING.sub("", masked.text)):
+            return sql
+        if syntax_of(sql, self._dialect) is None:
+            return masked.restore(_TOKEN.sub(lambda token: self._aliased_column(token) or token[0], masked.text))
+        return rewrite_names(sql, self._dialect, self._column)
 
     def clause(self, written: Parameter) -> str:
         """A join's whole `sql`, which is no expression, as a call of its words and of all that it reads."""
@@ -50,11 +55,13 @@ class ExploreSql(LookmlSql):
             masked = Masked(self._without_comments(self.query(variant.text, written)))
             words, reads = [variant.when], []
             for token in _TOKEN.finditer(masked.text):
-                is_column = token["alias"] and not _AFTER_FROM.search(masked.text[: token.start()][-20:])
-                column = self._column([token["alias"].lower(), token["column"].lower()]) if is_column else None
-                if read := token["field"] or (column and column[0]):
+                if read := token["field"] or self._aliased_column(token):
                     reads.append(masked.restore(read))
                 words.append("?" if read else token[0] if token[0].startswith("'") else token[0].lower())
+            # Only as a query does it show what it reads of further tables.
+            query = f"EXISTS (SELECT 1 FROM (SELECT 1 AS one) AS first_view {masked.restore(masked.text)}\n)"
+            if sum(word in ("select", "join") for word in words) > 1 and syntax_of(query, self._dialect):
+                reads += [] if _UNNESTS.intersection(words) else [rewrite_names(query, self._dialect, self._column)]
             text = " ".join(word for word in words if word not in ("", "as", "outer"))
             calls.append(f"JOIN_SQL({', '.join([plain_literal(text), *reads])})")
         return " AND ".join(calls)
@@ -84,7 +91,14 @@ class ExploreSql(LookmlSql):
         cause = f"`{owner or self._home.alias}` has no field `{name}`"
         return self._fault("unknown-column", full, cause, explore.surely_lacks(full))
 
-    def _column(self, names: Sequence[str]) -> tuple[str, int] | None:
+    def _aliased_column(self, token: re.Match[str]) -> str | None:
+        """The reference for `alias.column` in text that is not parsed."""
+        alias, before = (token["alias"] or "").lower(), token.string[max(token.start() - 20, 0) : token.start()]
+        if alias not in self._explore.joins or _AFTER_FROM.search(before):
+            return None
+        return self._column([alias, token["column"].lower()])[0]
+
+    def _column(self, names: Sequence[str]) -> tuple[str, int]:
         """A column of a view's table. With no alias, it is that of the first view with a field of its name."""
         joins = self._explore.joins
         if names[1:] and (join := joins.get(names[0].lower())):
