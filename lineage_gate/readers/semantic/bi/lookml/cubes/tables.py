@@ -102,6 +102,7 @@ class ViewTables:
         """The query of a view that names no table. Unless a join's own SQL makes its rows, its name is the table's."""
         uses = self._aliases.uses.get(view, [])
         joins = [(written, use.names) for use in uses if use.block.key == "join" and (written := use.block.get("sql"))]
+        joins = [own for own in joins if f"${{{view.name}.SQL_TABLE_NAME}}" not in own[0].text]
         if queries := sorted({query for join in joins for query in self._joined(view, *join)}):
             return "\nUNION ALL ".join(queries)
         if uses[len(joins) :]:
