@@ -11,6 +11,10 @@ from lineage_gate.model import Definition, Place, name_of
 from lineage_gate.model.wording import counted, some_of
 
 _MOST_NAMED = 3
+_OF_A_QUERY = (
+    *("column-added", "column-removed", "column-renamed", "column-changed", "columns-reordered", "type-changed"),
+    *("rows-changed", "model-unverified", "rerouted"),
+)
 _VERBS = {"node-added": "added", "node-removed": "removed"}
 
 
@@ -40,6 +44,19 @@ def _named(places: set[Place], side: DiffSide) -> list[str]:
     return sorted(
         name_of(*place) if place.column else side.definition(place.node).title for place in shown if side.has(place)
     )
+
+
+def with_own_queries(causes: list[Cause], old: DiffSide, new: DiffSide) -> list[Cause]:
+    """With one harmless cause for a chart whose own SQL gives something else, in place of one for each column."""
+    charts = {node for node in old.bi_nodes & new.bi_nodes if node.startswith("exposure.")}
+    edited = {own.node: own for own in causes if own.node in charts and own.rule in _OF_A_QUERY}
+    told = [own for own in causes if not (own.node in edited and own.rule in _OF_A_QUERY)]
+    for node, cause in edited.items():
+        before, after = old.definition(node), new.definition(node)
+        if before.queries != after.queries:
+            message, content = f"edited {in_words(after)}: changed its SQL", tuple(sql.text for sql in after.queries)
+            told.append(Cause("settings-changed", node, None, message, cause.place, is_harmless=True, content=content))
+    return told
 
 
 def told_by_title(causes: list[Cause], old: DiffSide, new: DiffSide) -> list[Cause]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from lineage_gate.diff.bi.documented import was_stale_before
 from lineage_gate.diff.bi.unread import is_among, made_with
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import Diagnostic, Place, name_of, reachable
@@ -95,7 +96,8 @@ class Faults:
 
     def _was_idle(self, place: Place) -> bool:
         is_idle = not self._old.has(place) or self._old.is_idle(place)
-        return is_idle and place in self.failing and self._new.is_listed(place)
+        is_listed = is_idle and self._new.is_listed(place)
+        return place in self.failing and (is_listed or was_stale_before(place, self._old, self._new))
 
     def _is_known(self, fault: Diagnostic) -> bool:
         if any(self._is_same(known, fault) for known in self._known.get(_key(fault)[1:], ())):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from lineage_gate.model import Deferred, Definition, Diagnostic, InputError, Neighbours, digest
+from lineage_gate.model import Deferred, Definition, Diagnostic, FilePart, InputError, Neighbours, digest
 from lineage_gate.readers.dbt.definitions.declarations import exposure_definition, fed_by_seed, source_definition
 from lineage_gate.readers.dbt.definitions.disabled import mostly_disabled, switched_off
 from lineage_gate.readers.dbt.definitions.indirect_code import Code, IndirectCode, with_indirect_ingredients
@@ -25,8 +25,9 @@ from lineage_gate.readers.dbt.jinja.warehouse import NeedsNeighbours, NoNeighbou
 from lineage_gate.readers.dbt.ledger import dbt_parts
 from lineage_gate.readers.dbt.project.dbt_project import DbtProject
 from lineage_gate.readers.dbt.project.detection import profile_problems
+from lineage_gate.readers.dbt.project.refs import lookup_name
 from lineage_gate.readers.dbt.project.resources import Resource
-from lineage_gate.readers.protocol import Reading
+from lineage_gate.readers.protocol import Reading, Survey
 from lineage_gate.readers.yaml_values import line_of, listed
 from lineage_gate.runtime import Overrun, counting, in_parallel, task
 from lineage_gate.workspace import Project
@@ -53,6 +54,8 @@ class DbtReading(Reading):
         self.homes = {path: package for package in dbt.packages.values() for path in package.property_files}
         """The package of each properties file, the root project's and all others'."""
         self.property_files = list(dbt.root.property_files)
+        self.resources = dbt.index.resources
+        self._ceded: set[tuple[str, str]] = set()
         self._cache = RenderCache(dbt)
         self._waiting: dict[str, list[str]] = {}
         self._visited: tuple[Neighbours | None, set[str]] = None, set()
@@ -70,7 +73,7 @@ class DbtReading(Reading):
         disabled = switched_off(dbt, {each.path for each, node in zip(resources, nodes, strict=True) if node})
         diagnostics = mostly_disabled(dbt, {entry.id for entry in entries})
         diagnostics += [] if dbt.dialect else profile_problems(dbt.root.project)
-        super().__init__(entries, dbt.versions, diagnostics, disabled, [partial(dbt_parts, dbt)])
+        super().__init__(entries, dbt.versions, diagnostics, disabled, [self._parts])
 
     @cached_property
     def _parents(self) -> dict[str, list[str]]:
@@ -85,6 +88,20 @@ class DbtReading(Reading):
         rendered = finished(result.output).text if result.output else ""
         untaken = frozenset(context.branches - context.taken)
         return Rendered(rendered, context.relations, tuple(result.problems("", path)), untaken)
+
+    def table_of(self, resource: Resource) -> tuple[str, str]:
+        """The name of a node's table in `relations`, and in SQL, as a `ref` to it gives them."""
+        relation = self._dbt.index.relation(resource)
+        return lookup_name(relation), relation.render()
+
+    def cede_meta(self, resources: Iterable[Resource]) -> None:
+        """Leaves the `meta` of these nodes and their columns to the account of the reader that gives it a meaning."""
+        self._ceded |= {(own.properties_path, own.name) for own in resources}
+
+    def _parts(self, survey: Survey) -> Iterator[FilePart]:
+        for part in dbt_parts(self._dbt, survey):
+            if not (part.subject.endswith(".meta") and (part.path, part.subject.split(".")[1]) in self._ceded):
+                yield part
 
     def _entry(self, resource: Resource) -> Definition | Deferred | None:
         definition, waits_for = self._outcome(resource, None)

@@ -8,6 +8,7 @@ from functools import partial
 from lineage_gate.model import Deferred, Definition
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.readers.protocol import Reading
+from lineage_gate.readers.semantic.bi.lightdash import LightdashReader
 from lineage_gate.readers.semantic.bi.lookml import LookmlReader
 from lineage_gate.readers.semantic.bi.superset import SupersetReader
 from lineage_gate.readers.semantic.building import build
@@ -24,6 +25,7 @@ SEMANTIC_READERS: tuple[Callable[[Layer], SemanticReader], ...] = (
     CubeReader,
     DatasetReader,
     LookmlReader,
+    LightdashReader,
     SupersetReader,
 )
 """Where two formats use one name, the earlier keeps it and the later gets a prefix, so add new ones at the end."""

@@ -168,6 +168,7 @@ def _member(part: Part, read: Iterable[Reference], draft: Draft, layer: Layer) -
         starred=part.starred,
         may_be_missing=part.may_be_missing,
         listed=part.listed,
+        documented=part.documented,
         hidden=part.role != "join" and (part.hidden or draft.hidden),
         cased=draft.cased and part.name != part.name.lower(),
     )

@@ -62,6 +62,8 @@ class Part:
     """Whether it is there only for charts to use, as a plain column of a dataset is. It is no consumer by itself."""
     may_be_missing: bool = False
     """Whether only a list that may be stale names its column, so that a table without it is no broken reference."""
+    documented: bool = False
+    """Whether the documentation of a model's columns is enough to make it, so that it may outlast its cube."""
 
 
 @dataclass(eq=False, slots=True)

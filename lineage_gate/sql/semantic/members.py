@@ -6,6 +6,7 @@ A member is a formula: its SQL, and in its settings
 - `inputs`: further formulas by name, each with its text under `sql`;
 - `bases`: the base queries of the other cubes whose columns it names;
 - `starred` and `internal`: whether a wildcard brought it, and whether only the project's metrics can read it;
+- `documented`: whether the documentation of a model's columns is enough to make it;
 - `offers`: for a join, which members of the joined cube a query may ask for;
 - `may_be_missing`: whether a column that it names and the table lacks goes unreported;
 - `hidden` and `cased`: whether no query may ask for it, and whether its name is case-sensitive.

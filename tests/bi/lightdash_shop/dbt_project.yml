@@ -1,0 +1,2 @@
+name: shop
+vars: {least: 10}

@@ -1,0 +1,1 @@
+select id, buyer_id, seller_id, amount, stage, created, is_test, note, tax, cost from {{ ref('stg_orders') }}

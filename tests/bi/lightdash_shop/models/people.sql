@@ -1,0 +1,1 @@
+select id, name, region, code from {{ source('raw', 'people') }}

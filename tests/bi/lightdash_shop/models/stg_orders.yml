@@ -1,0 +1,3 @@
+models:
+  - name: stg_orders
+    columns: [{name: id}, {name: spare}, {name: long_gone}]

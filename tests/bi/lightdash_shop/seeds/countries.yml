@@ -1,0 +1,3 @@
+seeds:
+  - name: countries
+    columns: [{name: code}, {name: country}]
