@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from lineage_gate.model import Place
-from lineage_gate.readers.semantic.bi.lightdash.expressions import FieldTranslator, Namespace, query_sql
+from lineage_gate.readers.semantic.bi.lightdash.expressions import FieldTranslator, LightdashNames, query_sql
 from lineage_gate.readers.semantic.bi.lightdash.formulas import column_sql
 from lineage_gate.readers.semantic.bi.lightdash.tables import FieldUse, LightdashExplore, LightdashTable, field_id
 from lineage_gate.readers.semantic.drafts import VALUE, Draft, Formula, Part
@@ -55,7 +55,7 @@ def read_fields(draft: Draft, explore: LightdashExplore, uses: Sequence[FieldUse
     draft.reads += [Place(explore.table.draft.id, join.part.name) for join in explore.joins_for(uses)]
 
 
-def read_chart(draft: Draft, entry: Entry, names: Namespace, layer: Layer) -> LightdashExplore | None:
+def read_chart(draft: Draft, entry: Entry, names: LightdashNames, layer: Layer) -> LightdashExplore | None:
     """Returns the explore that the chart queries."""
     query = mapping(entry.get("metric_query"))
     draft.settings = canonical({**query, "parameters": entry.get("parameters")}, draft.dialect)
@@ -73,7 +73,7 @@ class _ChartQuery:
     """A field that the chart defines for itself counts only if the chart uses it."""
 
     def __init__(
-        self, draft: Draft, query: Mapping[str, Any], explore: LightdashExplore, names: Namespace, layer: Layer
+        self, draft: Draft, query: Mapping[str, Any], explore: LightdashExplore, names: LightdashNames, layer: Layer
     ) -> None:
         self._draft, self._query, self._explore, self._names, self._layer = draft, query, explore, names, layer
         self._uses: list[FieldUse] = []

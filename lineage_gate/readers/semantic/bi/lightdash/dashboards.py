@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from lineage_gate.model import Place
 from lineage_gate.readers.semantic.bi.lightdash.charts import canonical, read_fields
-from lineage_gate.readers.semantic.bi.lightdash.expressions import Namespace
+from lineage_gate.readers.semantic.bi.lightdash.expressions import LightdashNames
 from lineage_gate.readers.semantic.bi.lightdash.tables import LightdashExplore
 from lineage_gate.readers.semantic.drafts import Draft
 from lineage_gate.readers.semantic.entry import Entry
@@ -25,7 +25,7 @@ Charts = Mapping[tuple[str, str], Sequence[SavedChart]]
 """By their form and slug. One that lives only in a dashboard is also there by that dashboard's slug and its name."""
 
 
-def read_dashboard(draft: Draft, entry: Entry, charts: Charts, names: Namespace) -> None:
+def read_dashboard(draft: Draft, entry: Entry, charts: Charts, names: LightdashNames) -> None:
     tiles: list[tuple[str, SavedChart]] = []
     for tile in mappings(entry.get("tiles")):
         properties, form = mapping(tile.get("properties")), _FORMS.get(str(tile.get("type")))
@@ -42,7 +42,7 @@ def read_dashboard(draft: Draft, entry: Entry, charts: Charts, names: Namespace)
 
 
 def _read_filter(
-    draft: Draft, rule: Mapping[str, Any], tiles: Sequence[tuple[str, SavedChart]], names: Namespace
+    draft: Draft, rule: Mapping[str, Any], tiles: Sequence[tuple[str, SavedChart]], names: LightdashNames
 ) -> None:
     """A filter applies to each tile whose explore has its field, unless `tileTargets` names another field or none."""
     usual, overrides = mapping(rule.get("target")), mapping(rule.get("tileTargets"))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from lineage_gate.readers.semantic.bi.lightdash.expressions import FieldTranslator, Namespace
+from lineage_gate.readers.semantic.bi.lightdash.expressions import FieldTranslator, LightdashNames
 from lineage_gate.readers.semantic.bi.lightdash.fields import dimension_fields, entries_by_name
 from lineage_gate.readers.semantic.bi.lightdash.formulas import as_text, filter_sql
 from lineage_gate.readers.semantic.bi.lightdash.signs import JOIN_TYPES
-from lineage_gate.readers.semantic.bi.lightdash.tables import ExploreJoin, LightdashExplore, LightdashTable
+from lineage_gate.readers.semantic.bi.lightdash.tables import TableJoin, LightdashExplore, LightdashTable
 from lineage_gate.readers.semantic.drafts import Formula, Part
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.yaml_values import listed, mapping
@@ -18,7 +18,7 @@ _DEEPEST_SET = 3
 _EXPLORE_KEYS = ("sql_filter", "sql_where", "required_filters", "default_filters")
 
 
-def declare_explores(table: LightdashTable, names: Namespace) -> None:
+def declare_explores(table: LightdashTable, names: LightdashNames) -> None:
     """A seed can only be joined. A hidden model has no explore of its own, but may have further ones."""
     resource, meta = table.declared.resource, table.meta
     if resource and resource.kind == "seed":
@@ -39,18 +39,18 @@ def declare_explores(table: LightdashTable, names: Namespace) -> None:
             names.explores.setdefault(name, explore)
 
 
-def _joins(table: LightdashTable, holder: Entry, prefix: str, names: Namespace) -> dict[str, ExploreJoin]:
+def _joins(table: LightdashTable, holder: Entry, prefix: str, names: LightdashNames) -> dict[str, TableJoin]:
     joins = {}
     for item in holder.items("joins"):
         with table.draft.checking(written=["joins", item]):
             entry = holder.as_entry("joins", item)
             alias = entry.text("alias", entry.text("join"))
             part = Part(f"join:{prefix}{alias}", "join", entry.line)
-            joins[alias] = ExploreJoin(alias, names.tables.get(entry.text("join")), entry, part)
+            joins[alias] = TableJoin(alias, names.tables.get(entry.text("join")), entry, part)
     return joins
 
 
-def define_explore(explore: LightdashExplore, names: Namespace) -> None:
+def define_explore(explore: LightdashExplore, names: LightdashNames) -> None:
     """Gives the explore and its joins their formulas. The fields have theirs by now."""
     table, entry = explore.table, explore.entry
     for join in explore.joins.values():
@@ -86,7 +86,7 @@ def _required_filters(entry: Entry) -> Iterator[tuple[dict[str, object], int]]:
                 yield own, rule.line
 
 
-def _join_formula(join: ExploreJoin, explore: LightdashExplore, names: Namespace) -> Formula:
+def _join_formula(join: TableJoin, explore: LightdashExplore, names: LightdashNames) -> Formula:
     entry, table, target = join.entry, explore.table, join.table
     if target is None:
         hint = "Lightdash joins only models and seeds that have documented columns."
@@ -118,7 +118,7 @@ def _primary_key(table: LightdashTable) -> list[str]:
     ]
 
 
-def _withheld(join: ExploreJoin, target: LightdashTable) -> set[str]:
+def _withheld(join: TableJoin, target: LightdashTable) -> set[str]:
     """The joined table's fields that `fields` leaves out. Those in the join's condition always stay."""
     named = _expanded(join.entry.texts("fields"), target, 0)
     offered = named | {own.part.name for _, own in join.uses if own and own.table is target}

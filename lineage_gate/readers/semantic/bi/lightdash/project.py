@@ -17,7 +17,7 @@ from lineage_gate.readers.semantic.bi.lightdash.charts import read_chart, read_s
 from lineage_gate.readers.semantic.bi.lightdash.dashboards import SavedChart, read_dashboard
 from lineage_gate.readers.semantic.bi.lightdash.declarations import DeclaredTable, dbt_tables, virtual_view, yaml_table
 from lineage_gate.readers.semantic.bi.lightdash.explores import declare_explores, define_explore
-from lineage_gate.readers.semantic.bi.lightdash.expressions import FieldTranslator, Namespace, query_sql
+from lineage_gate.readers.semantic.bi.lightdash.expressions import FieldTranslator, LightdashNames, query_sql
 from lineage_gate.readers.semantic.bi.lightdash.fields import declare_fields
 from lineage_gate.readers.semantic.bi.lightdash.formulas import as_text, field_formula
 from lineage_gate.readers.semantic.bi.lightdash.ledger import config_parts, table_parts
@@ -52,7 +52,7 @@ class LightdashProject:
         # The one nearest to the project's folder counts.
         configs = self._documents["config"]
         self._config_path = min(configs, key=lambda path: (path.count("/"), path), default="")
-        self._names = Namespace(Entry.of(configs.get(self._config_path)))
+        self._names = LightdashNames(Entry.of(configs.get(self._config_path)))
 
     def _document(self, path: str, form: Form) -> YamlMap:
         document = self._layer.project.read_yaml(path) or YamlMap()

@@ -54,7 +54,7 @@ class LightdashTable:
 
 
 @dataclass(eq=False, slots=True)
-class ExploreJoin:
+class TableJoin:
     alias: str
     table: LightdashTable | None
     entry: Entry
@@ -71,7 +71,7 @@ class LightdashExplore:
     entry: Entry
     part: Part
     """The member for what every query of it has: its filters, and the joins that are always made."""
-    joins: dict[str, ExploreJoin] = field(default_factory=dict)
+    joins: dict[str, TableJoin] = field(default_factory=dict)
     fields: dict[str, TableField] = field(default_factory=dict)
     """The dimensions that only this explore adds to its table."""
 
@@ -92,7 +92,7 @@ class LightdashExplore:
             for name in (key, own.part.name)
         }
 
-    def joins_for(self, uses: Iterable[FieldUse]) -> list[ExploreJoin]:
+    def joins_for(self, uses: Iterable[FieldUse]) -> list[TableJoin]:
         """The joins that bring these fields, and the fields that they use."""
         aliases = {alias for alias, _ in with_all_used(uses)}
         return [join for alias, join in self.joins.items() if alias in aliases]
