@@ -8,7 +8,7 @@ from lineage_gate.readers.semantic.bi.lightdash.expressions import FieldTranslat
 from lineage_gate.readers.semantic.bi.lightdash.fields import dimension_fields, entries_by_name
 from lineage_gate.readers.semantic.bi.lightdash.formulas import as_text, filter_sql
 from lineage_gate.readers.semantic.bi.lightdash.signs import JOIN_TYPES
-from lineage_gate.readers.semantic.bi.lightdash.tables import TableJoin, LightdashExplore, LightdashTable
+from lineage_gate.readers.semantic.bi.lightdash.tables import LightdashExplore, LightdashTable, TableJoin
 from lineage_gate.readers.semantic.drafts import Formula, Part
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.yaml_values import listed, mapping

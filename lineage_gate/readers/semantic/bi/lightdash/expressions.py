@@ -64,7 +64,12 @@ class FieldTranslator:
     """Translates the SQL of one member, whose faults go to `draft`. Bare fields belong to the table called `alias`."""
 
     def __init__(
-        self, names: LightdashNames, draft: Draft, table: LightdashTable, explore: LightdashExplore | None, alias: str = ""
+        self,
+        names: LightdashNames,
+        draft: Draft,
+        table: LightdashTable,
+        explore: LightdashExplore | None,
+        alias: str = "",
     ) -> None:
         self._names, self._draft, self._table, self._explore, self._alias = names, draft, table, explore, alias
         self.uses: list[FieldUse] = []
