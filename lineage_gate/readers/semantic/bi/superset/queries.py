@@ -207,7 +207,6 @@ class DatasetQuery:
             rewrite_names(sql, dialect, self._name_in_sql)
             if tables_in(sql, dialect):
                 self.use(dataset.subquery(sql))
-        self.use(dataset.rows())
         return tidy(text, dialect).text
 
     def _name_in_sql(self, parts: Sequence[str]) -> None:
