@@ -11,7 +11,7 @@ from pathlib import Path
 from lineage_gate.model import FilePart, InputError, Lineage, LineageDiff, Node
 from lineage_gate.project.bi.folders import BiFolders
 from lineage_gate.project.bi.review import bi_review
-from lineage_gate.project.bi.stored import folder_of, reads_tracked_bi, untracked_folders
+from lineage_gate.project.bi.stored import folder_of, reads_tracked_bi, tracked_part, untracked_folders
 from lineage_gate.project.loading import LoadedSide, Loader
 from lineage_gate.project.moves import moved_from
 from lineage_gate.project.options import Options
@@ -229,11 +229,22 @@ class SidePair:
 
     def _load(self, side: OpenedSide) -> LoadedSide | NothingToRead:
         try:
-            return self._loader.load(side)
+            return self._refusing_bare_bi(side, self._loader.load(side))
         except NothingToRead as error:
             if not side.may_be_empty:
                 raise
             return error
+
+    def _refusing_bare_bi(self, side: OpenedSide, loaded: LoadedSide) -> LoadedSide:
+        """Another repository's BI files make no project: over the wrong folder, every change would pass."""
+        if not (side.files and side.files.mounts and isinstance(lineage := loaded.content, Lineage)):
+            return loaded
+        remedy = "Name the project's folder instead."
+        if side.holder and all(own.implicit or own.bi_tool for own in lineage.definitions.values()):
+            raise InputError("holds no SQL", path=str(self.options.project), remedy=remedy)
+        if not side.holder and not (tracked_part(lineage).nodes or side.files.files(suffixes=(".sql",))):
+            raise NothingToRead("holds no SQL", path=str(side.directory or side.label), remedy=remedy)
+        return loaded
 
     def _is_yet_to_be_staged(self) -> bool:
         """Whether the SQL is on the disk but not yet staged. A hook must let such early commits through."""

@@ -14,7 +14,8 @@ from lineage_gate.model import InputError
 from lineage_gate.workspace.tree import DirectoryTree, FileTree, without_skipped
 
 _LOOKML, _YAML = (".lkml", ".lookml"), (".yml", ".yaml")
-_INCLUDED = (".sql", ".sql.j2", ".jinja")
+INCLUDED = (".sql", ".jinja", ".jinja2", ".j2", ".md")
+"""The suffixes of the files that a BI file may include."""
 _KEY = rb"""(?:%b)["']?[ \t]*:"""
 _SUPERSET = re.compile(_KEY % rb"slice_name|dashboard_title|dataset_uuid|database_uuid|main_dttm_col")
 _SUPERSET_WITH_UUID = re.compile(_KEY % rb"table_name|sqlalchemy_uri")
@@ -83,7 +84,7 @@ def _is_plain(real: str, named: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class BiMount:
-    """A folder of another tree, as a project sees it. It gives BI files and the SQL that they include, and no more."""
+    """A folder of another tree, as a project sees it. It gives BI files and what they may include, and no more."""
 
     tree: FileTree
     root: str
@@ -136,7 +137,7 @@ class BiMount:
     def _gives(self, path: str) -> bool:
         if self.project is not None and path_below(self.project, path) is not None:
             return False
-        return path.lower().endswith(_INCLUDED) or self._tool(path) is not None
+        return path.lower().endswith(INCLUDED) or self._tool(path) is not None
 
     def _tool(self, path: str) -> str | None:
         if path not in self._tools:

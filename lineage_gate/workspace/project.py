@@ -13,7 +13,7 @@ from pathspec import GitIgnoreSpec
 
 from lineage_gate.model import InputError
 from lineage_gate.runtime import Cache, key_of
-from lineage_gate.workspace.bi_files import BiMount, bi_tool_of
+from lineage_gate.workspace.bi_files import INCLUDED, BiMount, bi_tool_of
 from lineage_gate.workspace.config import Config
 from lineage_gate.workspace.config_file import CONFIG_NAMES, parse_config
 from lineage_gate.workspace.text import decode
@@ -133,7 +133,7 @@ class Project:
         if not (mounts := [mount for mount in self.mounts if mount.covers(path)]):
             return self._read_own(path)
         # A mount that is laid over the project's folder may have SQL at the path of a model.
-        is_own_first = path.lower().endswith(".sql") and not any(mount.is_shared for mount in mounts)
+        is_own_first = path.lower().endswith(INCLUDED) and not any(mount.is_shared for mount in mounts)
         if is_own_first and (data := self._read_own(path)) is not None:
             return data
         data = next((found for mount in mounts if (found := mount.read(path)) is not None), None)

@@ -190,3 +190,31 @@ def test_the_python_functions_take_folders(repo, tmp_path):
     assert not lineage_diff(repo.path, after).breaking
     with pytest.raises(LineageCheckFailure, match=r"sales\.revenue"):
         lineage_check(repo.path, after, annotate=False, bi=str(looker))
+
+
+def test_another_repositorys_bi_files_make_no_project(repo, tmp_path):
+    repo.commit({"docs/README.md": ""})
+    Repo(tmp_path / "looker").commit()
+    for folder, project, bi in (("warehouse", "docs", "../looker"), ("looker", "../warehouse/docs", ".")):
+        result = run("check", "--project", project, "--bi", bi, cwd=tmp_path / folder)
+        assert (result.code, "docs: holds no SQL" in result.err) == (2, True)
+    repo.write(below("docs", WAREHOUSE))
+    assert check(repo, "--project", "docs", "--bi", "../looker").code == 0
+
+
+def test_a_waiver_holds_wherever_the_checkout_lies(repo, tmp_path):
+    repo.commit(NAMED)
+    repo.write(DROPS_AMOUNT)
+    assert run("accept", "--reason", "Looker follows", cwd=repo.path).code == 0
+    shutil.move(tmp_path / "looker", repo.path / "checkout")
+    result = check(repo, "--bi", "checkout", "--verbose", *JSON)
+    assert (result.code, result.json["summary"]["accepted"]) == (0, 1)
+
+
+def test_the_other_commands_read_the_folder(repo, tmp_path):
+    header = "table_schema,table_name,column_name,data_type\nraw,orders,id,int\nraw,orders,coupon,text\n"
+    write(tmp_path, {"old.csv": f"{header}raw,orders,amount,int\n", "new.csv": header})
+    commands = (["html", "-o", "-"], ["lineage", "column", "orders.amount"], ["drift", "../old.csv", "../new.csv"])
+    for command in commands:
+        assert "revenue" not in run(*command, cwd=repo.path).out
+        assert "revenue" in run(*command, "--bi", "../looker", cwd=repo.path).out

@@ -167,7 +167,7 @@ class BiFolders:
                 "Check it out there to have it checked."
             )
         else:
-            remedy = "Check it out there, name your own checkout with --bi, or correct `bi_paths`."
+            remedy = "Check it out there, name another checkout with --bi or the Action's `bi`, or correct `bi_paths`."
             raise _config_error(named, f"which {state}", remedy)
 
 

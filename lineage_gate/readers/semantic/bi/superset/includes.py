@@ -10,13 +10,13 @@ from functools import cached_property
 from lineage_gate.model import InputError
 from lineage_gate.readers.semantic.bi.files import bi_files
 from lineage_gate.workspace import Project
+from lineage_gate.workspace.bi_files import INCLUDED
 
 MAX_PASTED = 1_000_000
 """The most characters that includes may add to one text."""
 
 _INCLUDE = re.compile(r"""\{#.*?(?:#\}|\Z)|\{%[-+]?\s*include\s+['"]([^'"]+)['"]([\w\s]*)[-+]?%\}""", re.DOTALL)
 # No other file is pasted, so that a template cannot copy a secret into a report.
-_TEMPLATES = (".sql", ".jinja", ".jinja2", ".j2", ".md")
 _MAX_DEPTH = 20
 
 
@@ -52,7 +52,7 @@ class Includes:
 
     def _find(self, name: str, start: str) -> str | None:
         """The file below the nearest folder around `start`, else the only one whose path ends most like the name."""
-        if not name.lower().endswith(_TEMPLATES) or ".." in name.split("/"):
+        if not name.lower().endswith(INCLUDED) or ".." in name.split("/"):
             return None
         for folder in self._folders_around(start):
             path = posixpath.normpath(f"{folder}/{name}")
@@ -74,6 +74,6 @@ class Includes:
     @cached_property
     def _by_file_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path in bi_files(self.project, _TEMPLATES):
+        for path in bi_files(self.project, INCLUDED):
             found.setdefault(posixpath.basename(path), []).append(path)
         return found
