@@ -117,4 +117,4 @@ def run_diff(
     sides = SidePair(old, new, options, staged=staged)
     verdict = Verdict(sides.diff(query_logs, openlineage), None)
     context = ReportContext(sides.prefix, is_foreign=sides.is_foreign, source_line=sides.source_line)
-    return CheckResult(verdict, context, tuple(sides.notices), _ledger(sides, verdict) if verbose else "")
+    return CheckResult(verdict, context, (*sides.notices, *sides.cautions), _ledger(sides, verdict) if verbose else "")

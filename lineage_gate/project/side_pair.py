@@ -10,8 +10,9 @@ from pathlib import Path
 
 from lineage_gate.model import FilePart, InputError, Lineage, LineageDiff, Node
 from lineage_gate.project.bi.folders import BiFolders
+from lineage_gate.project.bi.gaps import refuse_bare_bi, refuse_blind_edit, unread_by_artifact
 from lineage_gate.project.bi.review import bi_review
-from lineage_gate.project.bi.stored import folder_of, reads_tracked_bi, tracked_part, untracked_folders
+from lineage_gate.project.bi.stored import folder_of, untracked_folders
 from lineage_gate.project.loading import LoadedSide, Loader
 from lineage_gate.project.moves import moved_from
 from lineage_gate.project.options import Options
@@ -38,11 +39,6 @@ _NO_LEFTOVERS = (
     "An earlier release wrote {}, so edits to run hooks and to files and keys that are not read cannot be seen. "
     "Write it again with `lineage-gate extract`."
 )
-_NO_BI_FILES = (
-    "An earlier release wrote {} and read no BI files, so edits to those cannot be seen. "
-    "Write it again with `lineage-gate extract`."
-)
-_ADDITIONS = ("node-added", "column-added")
 
 
 class SidePair:
@@ -166,19 +162,18 @@ class SidePair:
         self._unseen = folders.unseen
 
     def _account_for_bi(self, diff: LineageDiff) -> None:
-        """Tells of the BI files that could not be compared. Refuses a change that such files may not survive."""
-        old, new = (own.content if isinstance(own.content, Lineage) else None for own in self._loaded)
-        if old and old.bi_folders is None and self.old.document and new and reads_tracked_bi(new):
-            self.notices.append(_NO_BI_FILES.format(self.old.label))
-        unseen = [
-            folder for folder in self._unseen if not (self.old.document and old and folder in (old.bi_folders or ()))
-        ]
-        if unseen and any(finding.rule not in _ADDITIONS for finding in diff.findings):
-            cause = f"this change takes {unseen[0]} out of `bi_paths`, and edits what its BI files may read"
-            remedy = "Check that folder out, name it with --bi, or take it out in a change of its own."
+        old, new = (own.content for own in self._loaded)
+        unseen = self._unseen
+        if self.old.document and isinstance(old, Lineage) and isinstance(new, Lineage):
+            self.cautions += unread_by_artifact(self.old.label, old, new)
+            unseen = [folder for folder in unseen if folder not in (old.bi_folders or ())]
+        try:
+            refuse_blind_edit(unseen, diff)
+        except InputError as error:
+            # A hook must let a colleague who has no checkout commit.
             if not self.staged:
-                raise InputError(cause, remedy=remedy)
-            self.notices.append(f"Not checked here: {cause}. {remedy}")
+                raise
+            self.cautions.append(f"Not checked here: {error}")
 
     def ledger(self, diff: LineageDiff) -> list[FilePart] | None:
         """What became of each edited file and key. None unless both sides are read from files."""
@@ -229,22 +224,14 @@ class SidePair:
 
     def _load(self, side: OpenedSide) -> LoadedSide | NothingToRead:
         try:
-            return self._refusing_bare_bi(side, self._loader.load(side))
+            loaded = self._loader.load(side)
+            if isinstance(loaded.content, Lineage):
+                refuse_bare_bi(side, loaded.content, self.options.project)
+            return loaded
         except NothingToRead as error:
             if not side.may_be_empty:
                 raise
             return error
-
-    def _refusing_bare_bi(self, side: OpenedSide, loaded: LoadedSide) -> LoadedSide:
-        """Another repository's BI files make no project: over the wrong folder, every change would pass."""
-        if not (side.files and side.files.mounts and isinstance(lineage := loaded.content, Lineage)):
-            return loaded
-        remedy = "Name the project's folder instead."
-        if side.holder and all(own.implicit or own.bi_tool for own in lineage.definitions.values()):
-            raise InputError("holds no SQL", path=str(self.options.project), remedy=remedy)
-        if not side.holder and not (tracked_part(lineage).nodes or side.files.files(suffixes=(".sql",))):
-            raise NothingToRead("holds no SQL", path=str(side.directory or side.label), remedy=remedy)
-        return loaded
 
     def _is_yet_to_be_staged(self) -> bool:
         """Whether the SQL is on the disk but not yet staged. A hook must let such early commits through."""

@@ -20,7 +20,7 @@ _KEY = rb"""(?:%b)["']?[ \t]*:"""
 _SUPERSET = re.compile(_KEY % rb"slice_name|dashboard_title|dataset_uuid|database_uuid|main_dttm_col")
 _SUPERSET_WITH_UUID = re.compile(_KEY % rb"table_name|sqlalchemy_uri")
 _LIGHTDASH = re.compile(
-    _KEY % rb"metricQuery|chartSlug|spaceSlug|sql_from" + rb"""|contentType:[ \t"']*(?:chart|dashboard|sql_chart)"""
+    _KEY % rb"metricQuery|chartSlug|spaceSlug|sql_from" + rb"""|contentType:[ \t"']*(?:chart|dashboard|sql_chart|virtual_view)"""
 )
 _EXPORTED = re.compile(rb"(?:datasets|charts|dashboards)/[^\0\n]{1,300}?\.yaml")
 

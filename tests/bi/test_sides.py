@@ -110,7 +110,8 @@ def test_an_artifact_gets_todays_state_of_the_other_repository(repo, tmp_path, s
     write(tmp_path / "then" / ("bi" if stored == "elsewhere" else "looker"), view() if stored == "same" else older)
     folders = [] if stored in ("without", "release") else list((tmp_path / "then").iterdir())
     old, new = tmp_path / "old.json", tmp_path / "new.json"
-    (tmp_path / "then" / folders[0].name / ".git").mkdir() if folders else None
+    for folder in folders:
+        Repo(folder)
     assert run("extract", "-o", old, *(f"--bi={own}" for own in folders), cwd=repo.path).code == 0
     if stored == "release":
         as_the_release_wrote_it(old)
@@ -142,7 +143,7 @@ def test_bi_files_in_the_project_are_new_only_to_an_artifact_that_looked_for_the
     assert "long_gone" in check(repo, "../old.json").out
     as_the_release_wrote_it(tmp_path / "old.json")
     result = check(repo, "../old.json", *JSON)
-    assert (found(result), "read no BI files" in result.err) == ([], True)
+    assert (found(result), "without the BI files in the project" in result.err) == ([], True)
 
 
 def test_two_artifacts_take_a_folder(repo, tmp_path):
@@ -218,3 +219,67 @@ def test_the_other_commands_read_the_folder(repo, tmp_path):
     for command in commands:
         assert "revenue" not in run(*command, cwd=repo.path).out
         assert "revenue" in run(*command, "--bi", "../looker", cwd=repo.path).out
+
+
+LIGHTDASH = {
+    "models/schema.yml": """
+        models:
+          - name: orders
+            meta: {joins: [{join: long_gone, sql_on: "${orders.id} = ${long_gone.id}"}], never_heard_of: 1}
+            columns:
+              - {name: amount, meta: {metrics: {takings: {type: sum}}}}
+              - {name: long_gone, meta: {dimension: {type: string}}}
+        """,
+    "lightdash/charts/daily.yml": """
+        name: Daily takings
+        slug: daily
+        tableName: orders
+        metricQuery: {exploreName: orders, metrics: [orders_takings], dimensions: [orders_missing]}
+        """,
+}
+
+
+def manifest(files):
+    def node(name, path, parents):
+        sql = files[path].strip()
+        compiled = sql.replace("{{ ref('orders') }}", '"db"."main"."orders"')
+        place = {"database": "db", "schema": "main", "alias": name, "relation_name": f'"db"."main"."{name}"'}
+        about = {"resource_type": "model", "name": name, "package_name": "shop", "original_file_path": path}
+        code = {"raw_code": sql, "compiled_code": compiled, "depends_on": {"nodes": parents}}
+        return about | place | code | {"unique_id": f"model.shop.{name}", "config": {"materialized": "view"}}
+
+    nodes = [node("orders", ORDERS, []), node("totals", "models/totals.sql", ["model.shop.orders"])]
+    version = "https://schemas.getdbt.com/dbt/manifest/v12.json"
+    metadata = {"dbt_schema_version": version, "project_name": "shop", "adapter_type": "duckdb"}
+    return json.dumps({"metadata": metadata, "nodes": {own["unique_id"]: own for own in nodes}})
+
+
+@pytest.mark.parametrize("old", ["release.json", "manifest.json"])
+def test_a_side_that_read_no_bi_files_takes_all_of_them(repo, tmp_path, old):
+    repo.write({"lineage-gate.yml": "dialect: duckdb"})
+    run("extract", "-o", "../release.json", cwd=repo.path)
+    as_the_release_wrote_it(tmp_path / "release.json")
+    write(tmp_path, {"manifest.json": manifest(WAREHOUSE)})
+    repo.write(LIGHTDASH)
+    assert found(check(repo, f"../{old}", "--bi", "../looker", *JSON)) == []
+    repo.write(DROPS_AMOUNT)
+    result = check(repo, f"../{old}", "--bi", "../looker")
+    assert_names_the_measure(result)
+    assert "Daily takings" in result.out
+
+
+def test_two_manifests_take_a_folder(repo, tmp_path):
+    write(tmp_path, {"old.json": manifest(WAREHOUSE), "new.json": manifest(WAREHOUSE | DROPS_AMOUNT)})
+    assert run("check", "old.json", "new.json", cwd=tmp_path).code == 0
+    assert_names_the_measure(run("check", "old.json", "new.json", "--bi", "looker", cwd=tmp_path))
+
+
+def test_an_artifact_without_a_tracked_folder_says_so(tmp_path):
+    repo = Repo(tmp_path)
+    repo.commit(below("dbt", WAREHOUSE) | below("looker", view()))
+    run("extract", "dbt", "-o", "without.json", cwd=tmp_path)
+    run("extract", "dbt", "-o", "with.json", "--bi", "looker", cwd=tmp_path)
+    repo.write(below("looker", view("discount")))
+    blind, seeing = (check(repo, old, "--project", "dbt", "--bi", "looker") for old in ("without.json", "with.json"))
+    assert (blind.code, "without the BI files in ../looker" in blind.err) == (0, True)
+    assert (seeing.code, "discount" in seeing.out, "without" in seeing.err) == (1, True, False)

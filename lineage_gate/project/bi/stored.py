@@ -25,11 +25,6 @@ def untracked_folders(lineage: Lineage) -> set[str]:
     return {folder for folder, origin in (lineage.bi_folders or {}).items() if origin == "untracked"}
 
 
-def reads_tracked_bi(lineage: Lineage) -> bool:
-    paths = {own.path for own in lineage.definitions.values() if own.bi_tool}
-    return not untracked_folders(lineage).issuperset(folder_of(lineage, path) for path in paths)
-
-
 def tracked_part(lineage: Lineage) -> Lineage:
     """What the repository itself says: its definitions and targets, less all that is derived with untracked files."""
     untracked = untracked_folders(lineage)

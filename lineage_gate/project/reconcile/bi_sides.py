@@ -24,9 +24,8 @@ def with_same_bi(leader: Lineage, other: Lineage, memo: Memo) -> tuple[Lineage, 
     # One checkout goes by two names where CI and a developer keep it in different places.
     stale = stored if fresh - stored else stored & fresh
     to_other = _unread(leader, other) | (fresh & stored)
-    return _adopting(leader, other, _unread(other, leader) - stale, set(), memo), _adopting(
-        other, leader, to_other, stale, memo
-    )
+    to_leader = _unread(other, leader) - stale
+    return _adopting(leader, other, to_leader, set(), memo), _adopting(other, leader, to_other, stale, memo)
 
 
 def with_given_bi(
