@@ -33,4 +33,5 @@ class ReportContext:
         """Empty for a file that is not in the repository, to which nothing can link."""
         if not path or (path != "." and self.is_foreign and self.is_foreign(path)):
             return ""
-        return posixpath.normpath(posixpath.join(self.prefix, path))
+        whole = posixpath.normpath(posixpath.join(self.prefix, path))
+        return "" if whole.startswith("../") else whole

@@ -20,7 +20,8 @@ _KEY = rb"""(?:%b)["']?[ \t]*:"""
 _SUPERSET = re.compile(_KEY % rb"slice_name|dashboard_title|dataset_uuid|database_uuid|main_dttm_col")
 _SUPERSET_WITH_UUID = re.compile(_KEY % rb"table_name|sqlalchemy_uri")
 _LIGHTDASH = re.compile(
-    _KEY % rb"metricQuery|chartSlug|spaceSlug|sql_from" + rb"""|contentType:[ \t"']*(?:chart|dashboard|sql_chart|virtual_view)"""
+    _KEY % rb"metricQuery|chartSlug|spaceSlug|sql_from"
+    + rb"""|contentType:[ \t"']*(?:chart|dashboard|sql_chart|virtual_view)"""
 )
 _EXPORTED = re.compile(rb"(?:datasets|charts|dashboards)/[^\0\n]{1,300}?\.yaml")
 
@@ -97,6 +98,8 @@ class BiMount:
     """Where the folder lies from the project, if the project's own tree could list its files as well."""
     project: str | None = None
     """Where the project lies in the tree, if it does."""
+    is_own_copy: bool = False
+    """Whether neither it nor the project is in a repository, so that the two are taken for one revision."""
     _tools: dict[str, str | None] = field(default_factory=dict, repr=False, compare=False)
 
     @property

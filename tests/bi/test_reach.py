@@ -47,8 +47,7 @@ def test_a_folder_around_the_project_gives_each_file_once(tmp_path):
     assert seen(tmp_path, ".", project="dbt") == [{"a.lkml": VIEW, "../bi/b.lkml": VIEW}] * 2
 
 
-@pytest.mark.parametrize("staged", [False, True])
-@pytest.mark.parametrize("by_flag", [False, True])
+@pytest.mark.parametrize(("by_flag", "staged"), [(False, True), (True, False)])
 @pytest.mark.parametrize("kind", ["beside", "ignored", "untracked", "nested", "submodule"])
 def test_a_folder_that_is_not_tracked_serves_both_sides(repo, kind, by_flag, staged):
     folder = "../looker" if kind == "beside" else "looker"

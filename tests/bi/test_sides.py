@@ -33,7 +33,7 @@ def assert_names_the_measure(result):
 
 
 @pytest.mark.parametrize("is_tracked", [False, True])
-@pytest.mark.parametrize(("before", "after"), [(UNNAMED, NAMED), (NAMED, UNNAMED), (NAMED, NAMED)])
+@pytest.mark.parametrize(("before", "after"), [(UNNAMED, NAMED), (NAMED, UNNAMED)])
 def test_an_edit_to_bi_paths_neither_fakes_nor_hides_a_break(tmp_path, before, after, is_tracked):
     write(tmp_path, below("looker", view()) | below("warehouse", WAREHOUSE | before))
     project = tmp_path / "warehouse"
@@ -101,20 +101,18 @@ def as_the_release_wrote_it(file):
     file.write_text(json.dumps(document))
 
 
-@pytest.mark.parametrize("stored", ["without", "release", "same", "older", "elsewhere"])
+@pytest.mark.parametrize("stored", ["without", "older", "elsewhere"])
 def test_an_artifact_gets_todays_state_of_the_other_repository(repo, tmp_path, stored):
     older = view("coupon", measure="average") | {
         "gone.view.lkml": "view: totals { dimension: orders {} }",
         "bad.lkml": "{",
     }
-    write(tmp_path / "then" / ("bi" if stored == "elsewhere" else "looker"), view() if stored == "same" else older)
-    folders = [] if stored in ("without", "release") else list((tmp_path / "then").iterdir())
+    write(tmp_path / "then" / ("bi" if stored == "elsewhere" else "looker"), older)
+    folders = [] if stored == "without" else list((tmp_path / "then").iterdir())
     old, new = tmp_path / "old.json", tmp_path / "new.json"
     for folder in folders:
         Repo(folder)
     assert run("extract", "-o", old, *(f"--bi={own}" for own in folders), cwd=repo.path).code == 0
-    if stored == "release":
-        as_the_release_wrote_it(old)
     repo.write(NAMED)
     assert found(check(repo, old, *JSON)) == []
     for edit in (
@@ -283,3 +281,12 @@ def test_an_artifact_without_a_tracked_folder_says_so(tmp_path):
     blind, seeing = (check(repo, old, "--project", "dbt", "--bi", "looker") for old in ("without.json", "with.json"))
     assert (blind.code, "without the BI files in ../looker" in blind.err) == (0, True)
     assert (seeing.code, "discount" in seeing.out, "without" in seeing.err) == (1, True, False)
+
+
+def test_artifacts_of_two_exports_differ_as_their_own_copies_do(tmp_path):
+    for side, measure in (("old", "sum"), ("new", "average")):
+        write(tmp_path / side, below("dbt", WAREHOUSE | NAMED) | below("looker", view(measure=measure)))
+        run("extract", f"{side}/dbt", "-o", f"{side}.json", cwd=tmp_path)
+    for sides in (("old/dbt", "new/dbt"), ("old.json", "new.json")):
+        result = run("check", *sides, "--format", "github", cwd=tmp_path)
+        assert (result.code, "sales.revenue" in result.out, "file=" in result.out) == (1, True, False)

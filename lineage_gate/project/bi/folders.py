@@ -125,7 +125,9 @@ class BiFolders:
                 return None
         else:
             holds = "/".join(top.relative_to(root).parts) if top.is_relative_to(root) else None
-            mount = BiMount(ForeignTree(root), self._name_of(root, project, named), inner, project=holds)
+            is_own_copy = not (named.is_flag or project.working_tree or os.path.lexists(root / ".git"))
+            name = self._name_of(root, project, named)
+            mount = BiMount(ForeignTree(root), name, inner, project=holds, is_own_copy=is_own_copy)
         if not any(mount.bi_files()):
             return None
         return self._on_disk.setdefault(place, mount)
@@ -150,7 +152,8 @@ class BiFolders:
             self.notices.append(f"{named.text} holds no BI file in {lead.label}.")
             return
         if is_inside and place.is_dir() and _beside(lead, ".").is_relative_to(place) and named.is_flag:
-            return  # It holds the project, whose dbt properties may be Lightdash's files.
+            self.notices.append(f"{named.text} {NO_BI_FILE}, unless the project's dbt properties are Lightdash's.")
+            return
         state = NO_BI_FILE if place.is_dir() else "is not a folder" if place.exists() else "does not exist"
         if named.is_flag:
             raise InputError(state, path=named.text, remedy="Give --bi the folder of the BI files, checked out.")

@@ -40,4 +40,6 @@ def refuse_blind_edit(unseen: Sequence[str], diff: LineageDiff) -> None:
     """Refuses a change that takes a folder out of `bi_paths` which is not there to read, and does more than add."""
     if unseen and any(finding.rule not in _ADDITIONS for finding in diff.findings):
         cause = f"this change takes {unseen[0]} out of `bi_paths`, and edits what its BI files may read"
-        raise InputError(cause, remedy="Check that folder out, name it with --bi, or take it out in a change of its own.")
+        raise InputError(
+            cause, remedy="Check that folder out, name it with --bi, or take it out in a change of its own."
+        )

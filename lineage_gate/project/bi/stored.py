@@ -11,7 +11,7 @@ from lineage_gate.workspace import Project, path_below
 def origins_in(project: Project) -> dict[str, BiOrigin]:
     """The BI folders whose files are not found in the project's own folder anyway."""
     origins: dict[str, BiOrigin] = {own: "tracked" for own in project.config.bi_paths if own.startswith(".")}
-    origins |= {mount.folder: "untracked" for mount in project.mounts if mount.is_shared}
+    origins |= {mount.folder: "untracked" for mount in project.mounts if mount.is_shared and not mount.is_own_copy}
     return dict(sorted(origins.items()))
 
 
