@@ -84,9 +84,6 @@ class Faults:
     @cached_property
     def fresh(self) -> list[Diagnostic]:
         """The faults that the change brings. One that is in a chart or in all of a view has no member."""
-        if self._old.leftovers is None and not self._old.bi_nodes:
-            # A manifest or an artifact of the first release holds no BI files, so any fault may be an old one.
-            return []
         new = [fault for fault in self._after if not (self._is_known(fault) or self._was_unseen(fault))]
         # A stale entry in a list of columns is the fault of whatever starts to use it.
         stale = {place_of(fault) for fault in new if self._was_idle(place_of(fault))}
