@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from lineage_gate.commands.idle_patterns import idle_patterns
@@ -96,7 +96,7 @@ def examine(lineage: Lineage, project: Project | None = None) -> list[Ailment]:
     lacks_macro = {diagnostic.node for diagnostic in lineage.diagnostics if diagnostic.code == "unknown-macro"}
     # Another tool's models are no plain SQL, so mending them as such would not help.
     foreign = {part.path for part in (lineage.leftovers or {}).values() if not part.subject}
-    for diagnostic in (*of_config, *_with_bi_names(lineage)):
+    for diagnostic in (*of_config, *_one_for_each_field(lineage)):
         if diagnostic.node and diagnostic.path in foreign and diagnostic.path.endswith(".sql"):
             continue
         # A missing macro that writes a whole query leaves no SQL to parse, and only the macro needs a remedy.
@@ -113,25 +113,23 @@ def examine(lineage: Lineage, project: Project | None = None) -> list[Ailment]:
     return sorted(ailments, key=weight)
 
 
-def _with_bi_names(lineage: Lineage) -> Iterator[Diagnostic]:
-    """The diagnostics, where one in a BI file starts with its field or title, and a dimension group has only one."""
-    alike: dict[Diagnostic, dict[str, int]] = defaultdict(dict)
+def _one_for_each_field(lineage: Lineage) -> Iterator[Diagnostic]:
+    """The diagnostics, where a BI field or dimension group has only one for each subject."""
+    alike: dict[Diagnostic, dict[str, Diagnostic]] = defaultdict(dict)
     for found in lineage.diagnostics:
-        if (definition := lineage.definitions.get(found.node)) and definition.bi_tool:
-            alike[replace(found, member="")][found.member] = found.line
+        if found.member:
+            alike[replace(found, member="", message="")][found.member] = found
         else:
             yield found
-    # One join may be in many explores, so joins must not crowd out the fields.
-    for found, lines in sorted(
-        alike.items(), key=lambda pair: (_is_in_join(pair[0], pair[1], lineage), pair[0].path, pair[0].line)
-    ):
-        for member, *_ in field_groups(lines):
-            name = name_of(found.node, member) if member else lineage.definitions[found.node].title
-            yield replace(found, member=member, message=f"{name}: {found.message}")
+    lines = ((own, {name: found.line for name, found in own.items()}) for own in alike.values())
+    firsts = [own[group[0]] for own, by_name in lines for group in field_groups(by_name)]
 
+    def order(found: Diagnostic) -> tuple[bool, str, int]:
+        # One join may be in many explores, so joins must not crowd out the fields.
+        column = lineage.nodes[found.node].column(found.member)
+        return bool(column and column.role == "join"), found.path, found.line
 
-def _is_in_join(found: Diagnostic, members: Iterable[str], lineage: Lineage) -> bool:
-    return any((own := lineage.nodes[found.node].column(name)) and own.role == "join" for name in members)
+    yield from sorted(firsts, key=order)
 
 
 def _causes(diagnostic: Diagnostic, lineage: Lineage) -> list[tuple[str, str]]:

@@ -14,7 +14,7 @@ import typer
 from lineage_gate.cli import options as shared
 from lineage_gate.cli.coverage import coverage, coverage_line, diagnostic_line
 from lineage_gate.cli.output import emit
-from lineage_gate.model import Lineage, name_of
+from lineage_gate.model import Diagnostic, Lineage, name_of
 from lineage_gate.model.wording import counted
 from lineage_gate.report import safe_json, safe_lines
 
@@ -51,7 +51,7 @@ def doctor(
     tools = traced_fields(lineage)
     if format == "json":
         bi_fields = {tool: own._asdict() | {"share": round(own.share, 4)} for tool, own in tools.items()}
-        causes = [_as_data(ailment) for ailment in ailments]
+        causes = [_as_data(ailment, lineage) for ailment in ailments]
         emit(safe_json({"coverage": coverage(lineage), "bi_fields": bi_fields, "causes": causes}))
     else:
         emit(safe_lines([*_lines(lineage, ailments, show_all), *starmap(_traced_line, tools.items())]))
@@ -66,13 +66,21 @@ def _traced_line(tool: str, own: TracedFields) -> str:
     return f"{line}; {rest}." if rest else f"{line}."
 
 
-def _as_data(ailment: Ailment) -> dict[str, Any]:
+def _as_data(ailment: Ailment, lineage: Lineage) -> dict[str, Any]:
     places = [
         {"node": d.node, "path": d.path, "line": d.line, "message": d.message}
         | ({"field": name_of(d.node, d.member)} if d.member else {})
+        | ({"label": lineage.definitions[d.node].title} if d.node.startswith("exposure.") and _bi_name(d, lineage) else {})
         for d in ailment.diagnostics
     ]
     return {"code": ailment.code, "cause": ailment.cause, "remedy": ailment.remedy, "diagnostics": places}
+
+
+def _bi_name(found: Diagnostic, lineage: Lineage) -> str:
+    """What leads a message in a BI file: its field, view or title."""
+    if not ((definition := lineage.definitions.get(found.node)) and definition.bi_tool):
+        return ""
+    return f"{name_of(found.node, found.member) if found.member else definition.title}: "
 
 
 def _first_sentence(message: str, ailment: Ailment) -> str:
@@ -96,7 +104,8 @@ def _lines(lineage: Lineage, ailments: list[Ailment], show_all: bool) -> Iterato
         limit = _FIELDS_SHOWN if ailment.is_of_broken_fields else _PLACES_SHOWN
         places = ailment.diagnostics if show_all else ailment.diagnostics[:limit]
         # A message's later sentences are its remedy, which the group states once.
-        yield from (f"  {diagnostic_line(replace(d, message=_first_sentence(d.message, ailment)))}" for d in places)
+        told = (replace(d, message=_bi_name(d, lineage) + _first_sentence(d.message, ailment)) for d in places)
+        yield from (f"  {diagnostic_line(d)}" for d in told)
         if hidden := len(ailment.diagnostics) - len(places):
             yield f"  ... and {hidden:,} more"
         yield f"  Remedy: {ailment.remedy}"
