@@ -57,7 +57,7 @@ def traced_fields(lineage: Lineage) -> dict[str, TracedFields]:
 
     states: dict[str, Counter[str]] = defaultdict(Counter)
     for node, view in views.items():
-        fields = (own for own in view.members if own.role != "join")
+        fields = (own for own in view.members if own.is_field)
         states[view.bi_tool].update(state(Place(node, own.name), own.is_listed) for own in fields)
         states[view.bi_tool]["unknown"] += 0 if view.members else len(view.columns)
     return {

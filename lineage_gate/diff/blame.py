@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from lineage_gate.diff.bi.groups import by_field_group
+from lineage_gate.diff.bi.groups import by_field_group, by_removed_input
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.sameness import same_logic
 from lineage_gate.diff.side import DiffSide
@@ -21,9 +21,21 @@ _SEEN_IN_SQL = ("broken-reference", "column-changed", "column-removed", "column-
 
 
 def merged_by_origin(weighed: Iterable[tuple[Cause, Finding]], old: DiffSide, new: DiffSide) -> list[Finding]:
-    """Merges the findings of one expression in a CTE, one dimension group, one macro or var, and one parent cube."""
+    """Merges the findings of one edit.
+
+    That is one expression in a CTE, one dimension group, one macro or var, one parent cube,
+    and one removal.
+    """
     findings = map(_as_one_field, by_field_group(_by_expression(weighed), old, new))
-    return _by_parent_cube(_by_ingredient(findings, old, new), new)
+    merged = _by_parent_cube(_by_ingredient(findings, old, new), new)
+    return list(map(_with_its_fields, by_removed_input(merged, old)))
+
+
+def _with_its_fields(group: Sequence[Finding]) -> Finding:
+    if len(group) == 1:
+        return group[0]
+    note = f"The change also {some_of([own.message for own in group[1:]], 2 * _MOST_NAMES)}."
+    return replace(_merged(group), edges=group[0].edges, notes=(*group[0].notes, note))
 
 
 def _as_one_field(group: Sequence[Finding]) -> Finding:

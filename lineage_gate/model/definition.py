@@ -101,6 +101,11 @@ class Member:
         """Whether it is there only for charts to use, so that it is no consumer by itself."""
         return bool(self.settings.get("listed"))
 
+    @property
+    def is_field(self) -> bool:
+        """Whether users know it by its name. A reader makes up those of joins, and listed ones such as `sql:1f2e`."""
+        return self.role != "join" and not (self.is_listed and ":" in self.name)
+
 
 @dataclass(frozen=True, slots=True)
 class SeedData:

@@ -164,7 +164,7 @@ class LineageDiff:
             for view in nodes
             for member in self._members(view.id)
             if (view.id, member.name) in places or ((view.id, None) in places and not member.is_listed)
-            if member.role != "join"
+            if member.is_field
         ]
         charts = [own for own in nodes if own.kind == "exposure"]
         titles = [{"id": own.id, "label": own.title, "type": own.noun, "tool": own.bi_tool} for own in charts]

@@ -97,7 +97,7 @@ def _fields(verb: str, places: Sequence[Place], views: dict[str, Definition], us
         members = {
             own.name: own
             for own in views[node].members
-            if own.role != "join" and (own.name in names or (None in names and not own.is_listed))
+            if own.is_field and (own.name in names or (None in names and not own.is_listed))
         }
         for turn, group in enumerate(field_groups({name: own.line for name, own in members.items()})):
             used = sum(uses[Place(node, name)] for name in group)

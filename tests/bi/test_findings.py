@@ -248,6 +248,14 @@ def test_a_fault_in_an_unedited_view_is_placed_at_the_edit(check):
     assert {own["path"] for own in findings} == {"orders.sql"}
 
 
+def test_the_fields_that_go_with_a_column_are_part_of_its_finding(check):
+    target = ("lineage-gate.yml", "", "targets: [orders]")
+    fields = ("bi/orders.toy", "dimension amount amount\nmeasure takings sum(@amount)\nmeasure tally sum(id)\n", "")
+    result = check(DROP_AMOUNT, fields, target, before=[target], words=["--format", "json"])
+    assert summary(result) == ["!column-removed orders tally", "!column-removed orders amount"]
+    assert "removed field orders.takings" in result.json["findings"][1]["notes"][0]
+
+
 def test_a_list_leaves_a_column_with_no_other_reader_protected(check):
     below = [("orders.sql", "raw.shop_orders", "base"), ("base.sql", "", FILES["orders.sql"])]
     assert check(*below, ("base.sql", "channel,", "upper(channel) as channel,"), before=below).code == 1

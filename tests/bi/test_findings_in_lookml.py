@@ -153,7 +153,7 @@ def test_a_removed_view_names_its_charts(check):
 
 def test_a_measure_that_follows_a_renamed_field_is_unchanged_beside_old_faults(check):
     lines = check((VIEW, "dimension: amount", "dimension: total"), (VIEW, "${amount}", "${total}"))
-    assert breaking(lines) == ["renamed amount => total in orders [column-renamed]"]
+    assert breaking(lines) == ["renamed field orders.amount => total [column-renamed]"]
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,11 @@ def _as_data(ailment: Ailment, lineage: Lineage) -> dict[str, Any]:
     places = [
         {"node": d.node, "path": d.path, "line": d.line, "message": d.message}
         | ({"field": name_of(d.node, d.member)} if d.member else {})
-        | ({"label": lineage.definitions[d.node].title} if d.node.startswith("exposure.") and _bi_name(d, lineage) else {})
+        | (
+            {"label": lineage.definitions[d.node].title}
+            if d.node.startswith("exposure.") and _bi_name(d, lineage)
+            else {}
+        )
         for d in ailment.diagnostics
     ]
     return {"code": ailment.code, "cause": ailment.cause, "remedy": ailment.remedy, "diagnostics": places}

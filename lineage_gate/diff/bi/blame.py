@@ -9,13 +9,12 @@ from itertools import product
 
 from lineage_gate.diff.bi.content import in_words
 from lineage_gate.diff.bi.faults import gone_inputs, missed_by, place_of
-from lineage_gate.diff.bi.views import OF_VALUES, is_unedited
+from lineage_gate.diff.bi.views import OF_VALUES, REMOVALS, is_unedited
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import Diagnostic, Place, name_of, reachable
 from lineage_gate.model.wording import first_of_group
 
-_REMOVALS = ("column-removed", "column-renamed", "node-removed")
 _MOST_NOTES = 5
 
 
@@ -54,7 +53,7 @@ def at_their_edits(causes: list[Cause], faults: list[Diagnostic], old: DiffSide,
 
 def _takes_a_name_away(cause: Cause) -> bool:
     is_moved = cause.rule == "settings-changed" and cause.grade == "structure" and not cause.column
-    return cause.rule in _REMOVALS or is_moved
+    return cause.rule in REMOVALS or is_moved
 
 
 def _host(missed: list[Place], hosts: dict[Place, Cause], old: DiffSide, new: DiffSide) -> Place | None:

@@ -1,10 +1,11 @@
-"""Reporting an edit to a dimension group once, and not for each of its timeframes."""
+"""The findings in views that are one edit: those of a dimension group, and of fields that go with their column."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from lineage_gate.diff.bi.views import REMOVALS
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import Finding, Place
 from lineage_gate.model.wording import field_groups
@@ -27,3 +28,21 @@ def by_field_group(findings: Iterable[Finding], old: DiffSide, new: DiffSide) ->
         yield from ([by_name[name]] for name, member in members.items() if not member)
         groups = field_groups({name: member.line for name, member in members.items() if member})
         yield from ([by_name[name] for name in names] for names in groups)
+
+
+def by_removed_input(findings: Sequence[Finding], old: DiffSide) -> list[list[Finding]]:
+    """Each finding, followed by the removals of the fields and views that read what it removes."""
+    removals = [own for own in findings if own.rule in REMOVALS] if old.bi_nodes else []
+    hosts = {
+        (place, own.severity): own
+        for own in reversed(removals)
+        if own.node not in old.bi_nodes
+        for place in own.impact
+        if place.column or own.rule == "node-removed"
+    }
+    groups = {id(own): [own] for own in findings}
+    for own in removals:
+        is_of_a_view = own.node in old.bi_nodes and own.node.startswith("cube.")
+        if is_of_a_view and (host := hosts.get((Place(own.node, own.column), own.severity))):
+            groups[id(host)] += groups.pop(id(own))
+    return list(groups.values())

@@ -13,7 +13,7 @@ from lineage_gate.model import Place, name_of
 
 _HEADLINE = re.compile(r"(added|removed|changed) (?:column|edges?) ")
 OF_VALUES = ("column-changed", "rows-changed", "model-unverified", "rerouted")
-_COMES_OR_GOES = ("column-added", "column-removed", "column-renamed")
+REMOVALS = ("column-removed", "column-renamed", "node-removed")
 
 
 def is_unedited(place: Place, old: DiffSide, new: DiffSide) -> bool:
@@ -53,6 +53,8 @@ def _is_mended_from_above(view: str, old: DiffSide, new: DiffSide) -> bool:
 
 def as_fields(cause: Cause, old: DiffSide, new: DiffSide) -> Cause:
     """The cause with a view's member called a field or a join. A view often has the name of its model."""
+    if cause.rule == "column-renamed" and cause.node in new.bi_nodes and not (cause.column or "").startswith("join:"):
+        return replace(cause, message=f"renamed field {name_of(cause.node, cause.column)} => {cause.after}")
     place, side = Place(cause.node, cause.column), old if cause.rule == "column-removed" else new
     if not (
         cause.node in side.bi_nodes and (member := side.member(place)) and (found := _HEADLINE.match(cause.message))
@@ -77,7 +79,7 @@ def less_listed(causes: list[Cause], old: DiffSide, new: DiffSide) -> list[Cause
             return False
         if cause.rule == "column-added":
             return new.is_listed(place)
-        if cause.rule in _COMES_OR_GOES:
+        if cause.rule in REMOVALS:
             return old.is_listed(place) and not any(new.graph.edges_from(place))
         if old.is_listed(place) and (now := new.member(place)) and now.role == "measure":
             # A new metric has the column's name, and the column goes by another.
