@@ -180,7 +180,7 @@ class _Planner:
         own = {name for name, reference in masked.references.items() if reference.owner == OWN_TABLE}
         for qualifier, quoted, word in _NAME.findall(masked.text):
             name = quoted or word
-            if scope.sources and (qualifier in own or scope.has_listed(name)):
+            if scope.sources and ((qualifier in own and name.isidentifier()) or scope.has_listed(name)):
                 yield scope.bare(name.lower(), exp.column(name))
 
     def _scope(self, masked: Masked, inputs: Mapping[str, Value], select: Select) -> Scope:
