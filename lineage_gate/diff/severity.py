@@ -28,7 +28,8 @@ class Weigher:
         breaks = with_their_users(cause.breaks, self._ledger.new)
         if breaks:
             reached = {*impact, *breaks} - {Place(cause.node, cause.column)}
-            impact, is_breaking = sorted(reached, key=lambda place: (place.node, place.column or "")), True
+            impact = sorted(reached, key=lambda place: (place.node, place.column or ""))
+            is_breaking = is_breaking or not all(is_taken_out(self._ledger.old, place) for place in breaks)
         notes = cause.notes if is_breaking or not note else (*cause.notes, note)
         return Finding(
             rule=cause.rule,

@@ -121,6 +121,27 @@ def test_patterns_say_what_is_consumed_in_files_and_artifacts(tmp_path, settings
     assert of_artifacts.json["findings"] == of_files.json["findings"]
 
 
+VIEW = "view: sales { sql_table_name: spend ;; measure: total { type: sum sql: ${TABLE}.revenue ;; } }"
+TILE = "- {dashboard: board, elements: [{name: takings, title: Takings, explore: sales, fields: [sales.total]}]}"
+SHOWN = {"looker/shop.model.lkml": "explore: sales {}", "looker/board.dashboard.lookml": TILE}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "files", "is_breaking"),
+    [
+        ("!looker/legacy/", {}, False),
+        ("!sales.total", {}, False),
+        ("!sales.other", {}, True),
+        ("!looker/legacy/", SHOWN, True),
+        ("!looker/", SHOWN, False),
+    ],
+)
+def test_a_column_may_go_if_all_that_it_breaks_in_a_bi_tool_is_taken_out(tmp_path, pattern, files, is_breaking):
+    before = {"spend": SPEND, "looker/legacy/sales.view.lkml": VIEW} | IDS | files | config(f"targets: ['{pattern}']")
+    found = diff(tmp_path, before, {"spend": "select customer_id from raw.orders group by 1"})
+    assert bool(found.breaking) == is_breaking
+
+
 def test_a_target_stays_out_when_its_side_is_analysed_again(tmp_path):
     sources = "sources: [{name: raw, tables: [{name: orders, columns: [{name: amount}%s]}]}]"
     before = {"spend": SPEND, "models/sources.yml": sources % ""} | config("targets: ['!spend.revenue']")
@@ -196,6 +217,8 @@ def test_a_lost_target_is_the_first_warning_among_the_annotations(tmp_path):
     first = run("check", "./old", "./new", "--format", "github", cwd=tmp_path).out.splitlines()[0]
     assert first.startswith("::warning file=models/spend.sql,line=1,title=target-lost")
     assert "revenue" in first
+    opening = run("check", "./old", "./new", "--format", "markdown", cwd=tmp_path).out.partition("<details>")[0]
+    assert "Columns of `spend` lose their protection" in opening
 
 
 def test_an_earlier_artifact_gets_todays_targets_and_loses_none(tmp_path):

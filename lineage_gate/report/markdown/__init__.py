@@ -77,6 +77,8 @@ def _opening(verdict: Verdict, context: ReportContext) -> Iterator[str]:
     yield from (f"> ⚠️ {sentence(caution)}" for caution in context.cautions)
     if verdict.fail_on == "none" and verdict.diff.breaking:
         yield "Breaking changes do not fail this check, because `fail_on` is `none`."
+    if lost := [code(name_of(own.node), 60) for own in verdict.diff.findings if own.rule == "target-lost"]:
+        yield f"> ⚠️ Columns of {some_of(lost, 8)} lose their protection: see `target-lost` below."
     if proven := [code(name_of(node), 60) for node in verdict.diff.proven]:
         yield f"**Proven unchanged:** the rows and columns of {counted(len(proven), 'target')} ({some_of(proven, 8)})."
 
