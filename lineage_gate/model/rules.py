@@ -339,7 +339,10 @@ _CATALOGUE = (
         "Its edges have other endpoints, and its values and rows are proven to be the same.",
         _NOTHING_TO_DO,
         Example(
-            {**_PAID, _REVENUE: "select sum(amount) as revenue from raw.orders where status = 'paid'\n"},
+            {
+                "models/paid.sql": "select amount from raw.orders where status = 'paid'\n",
+                _REVENUE: "select sum(amount) as revenue from raw.orders where status = 'paid'\n",
+            },
             {_REVENUE: _REVENUE_SQL},
         ),
         is_in_template=False,
