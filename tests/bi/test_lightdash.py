@@ -276,3 +276,19 @@ def test_charts_may_lie_in_bi_paths(tmp_path):
     write(tmp_path / "dbt", files)
     result = run("impact", "model.orders.seller_id", "--bi", "../content", cwd=tmp_path / "dbt")
     assert "chart.won" in result.out or "Won by seller" in result.out, result.err
+
+
+def test_a_join_may_name_bare_columns_and_its_table_in_place_of_its_alias(tmp_path):
+    edits = [(ORDERS, "${orders.buyer_id} = ${buyer.id}", "buyer_id = ${people.id} and region > ''")]
+    lineage = lineage_of(tmp_path, edited(SHOP, *edits))
+    assert (reached(lineage, "model.people", "region")[0], lineage.diagnostics) == (
+        {"people.region", "orders.buyer_name"},
+        (),
+    )
+
+
+def test_a_semantic_model_of_the_same_name_breaks_nothing(tmp_path):
+    semantic = "semantic_models: [{name: orders, model: ref('orders'), entities: [{name: id, type: primary}]}]"
+    both = SHOP | {"models/semantic.yml": semantic}
+    assert findings(tmp_path, SHOP, both)[0] == []
+    assert "Won by seller" in reached(extract_lineage(tmp_path / "after"), "model.orders", "seller_id")[1]

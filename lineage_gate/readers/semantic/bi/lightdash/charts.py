@@ -100,7 +100,7 @@ class _ChartQuery:
 
     def _read_field(self, name: str, line: int) -> list[tuple[str, int]]:
         """Returns the further ids that the field uses."""
-        if use := self._explore.ids.get(name):
+        if use := self._explore.field_with(name):
             self._uses.append(use)
         elif own := self._own.get(name):
             self._read_own(Entry(own, line))
@@ -120,7 +120,7 @@ class _ChartQuery:
     def _read_own(self, entry: Entry) -> None:
         """Reads an additional metric or a custom dimension."""
         explore, alias = self._explore, str(entry.get("table") or self._explore.table.name)
-        if (table := explore.table_called(alias)) is None:
+        if (table := explore.tables.get(alias)) is None:
             self._draft.dangling("table", alias, entry.line)
             return
         sql = FieldTranslator(self._names, self._draft, table, explore, "" if table is explore.table else alias)

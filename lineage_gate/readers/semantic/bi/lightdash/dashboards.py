@@ -50,12 +50,12 @@ def _read_filter(
     for slug, chart in tiles:
         target = mapping(overrides.get(slug, usual))
         targets.append(target)
-        if chart.explore and (use := chart.explore.ids.get(str(target.get("fieldId")))):
+        if chart.explore and (use := chart.explore.field_with(str(target.get("fieldId")))):
             read_fields(draft, chart.explore, [use])
             found.add(str(target["fieldId"]))
     for target in targets:
         name = str(target.get("fieldId") or "")
         if name and name not in found and not target.get("isSqlColumn") and names.tables:
             found.add(name)
-            if not any(name in explore.ids for explore in names.explores.values()):
+            if not any(explore.field_with(name) for explore in names.explores.values()):
                 draft.dangling("field", name, line_of(target, "fieldId"))

@@ -34,8 +34,7 @@ class DeclaredTable:
     @property
     def has_own_keys(self) -> bool:
         """Whether anything in it is written for Lightdash."""
-        own = (*keys.TABLE.compared.split(), *keys.TABLE.inner)
-        is_described = any(self.meta.get(key) for key in own if key not in ("primary_key", "hidden"))
+        is_described = any(self.meta.get(key) for key in keys.TABLE.known.keys() - {"description", "tags", "hidden"})
         return is_described or any(key in column.meta for column in self.columns for key in keys.COLUMN.inner)
 
 

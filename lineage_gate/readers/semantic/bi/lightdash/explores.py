@@ -96,7 +96,7 @@ def _join_formula(join: TableJoin, explore: LightdashExplore, names: LightdashNa
     condition = sql.expression(entry, "sql_on")
     join.uses = list(sql.uses)
     join.withheld = _withheld(join, target) if "fields" in entry else set()
-    join.part.offers = ["*", *(f"-{name}" for name in sorted(join.withheld) if not target.fields[name].is_assumed)]
+    join.part.offers = ["*", *(f"-{name}" for name in sorted(join.withheld))]
     with table.draft.checking(join.part.name, [join.alias, entry.get("type")]):
         entry.choice("type", JOIN_TYPES, "left")
     order = list(explore.joins.values())

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from lineage_gate.readers.semantic.bi.lightdash.tables import FieldUse, LightdashExplore, LightdashTable, TableField
+from lineage_gate.readers.semantic.bi.lightdash.tables import FieldUse, LightdashExplore, LightdashTable, TableField, assumed_field
 from lineage_gate.readers.semantic.bi.lookml.liquid import plain_expression, plain_query, plain_table
 from lineage_gate.readers.semantic.drafts import Draft
 from lineage_gate.readers.semantic.entry import Entry
@@ -72,6 +73,7 @@ class FieldTranslator:
         alias: str = "",
     ) -> None:
         self._names, self._draft, self._table, self._explore, self._alias = names, draft, table, explore, alias
+        self._explores = [explore] if explore else table.explores
         self.uses: list[FieldUse] = []
         self.options: dict[str, Any] = {}
 
@@ -85,7 +87,7 @@ class FieldTranslator:
         if self._alias:
             sql = sql.replace(_OWN, self._alias)
         is_qualified = re.search(r"(?<![\w.])(?!lgref)[^\W\d]\w*[\"`]?\.", Masked(sql).text)
-        return rewrite_names(sql, self._draft.dialect, self._column) if is_qualified else sql
+        return rewrite_names(sql, self._draft.dialect, self._column) if is_qualified or self._alias else sql
 
     def field(self, path: str, line: int, *, any_case: bool = False) -> str:
         """The SQL for `field` or `table.field`."""
@@ -93,51 +95,55 @@ class FieldTranslator:
             return _OWN
         alias, _, name = path.rpartition(".")
         alias = alias or self._alias or self._table.name
-        if (table := self._table_called(alias)) is None:
+        if (called := self._table_called(alias)) is None:
             return self._draft.dangling("table", alias, line, subject=path)
+        alias, table = called
         scoped = self._explore.fields if self._explore and table is self._explore.table else {}
-        if (found := _find(scoped, name, any_case) or _find(table.fields, name, any_case)) is None:
+        if (found := _find(ChainMap(scoped, table.fields), name, any_case)) is None:
             return self._draft.dangling("field", f"{alias}.{name}", line)
-        self.uses.append((self._as_used(alias), found))
+        self.uses.append(("" if alias == self._table.name and not self._alias else alias, found))
         return _under_alias(found.reference, alias, table)
 
-    def _as_used(self, alias: str) -> str:
-        return "" if alias == self._table.name and not self._alias else alias
-
-    def _table_called(self, alias: str) -> LightdashTable | None:
-        """A field is compiled in each explore that has its table, so any of them may give the alias its meaning."""
+    def _table_called(self, alias: str) -> tuple[str, LightdashTable] | None:
+        """The table, after its name in the explore. A field is compiled in each explore that has its table."""
         if alias == self._table.name and not self._alias:
-            return self._table
-        for explore in [self._explore] if self._explore else self._table.explores:
-            originals = (join.table for join in explore.joins.values() if join.table and join.table.name == alias)
-            if table := explore.table_called(alias) or next(originals, None):
-                return table
+            return alias, self._table
+        for explore in self._explores:
+            if table := explore.tables.get(alias):
+                return alias, table
+            for join in explore.joins.values():
+                if join.table and join.table.name == alias:
+                    return join.alias, join.table
         if self._explore:
             return None
-        hosts = (
-            own for own in self._names.explores.values() if any(j.table is self._table for j in own.joins.values())
-        )
-        return next(filter(None, (own.table_called(alias) for own in hosts)), None) or self._names.tables.get(alias)
+        hosts = (own for own in self._names.explores.values() if self._table in own.tables.values())
+        table = next(filter(None, (own.tables.get(alias) for own in hosts)), self._names.tables.get(alias))
+        return table and (alias, table)
 
     def _column(self, names: Sequence[str]) -> tuple[str, int] | None:
         """A table's name in the explore is its alias in the query, so it qualifies columns without braces too."""
-        explores = [self._explore] if self._explore else self._table.explores
-        known = {self._table.name: self._table} if not self._alias else {}
-        for explore in explores:
-            known = {a: t for a in (explore.table.name, *explore.joins) if (t := explore.table_called(a))} | known
-        alias = next((own for own in known if names[1:] and own.lower() == names[0].lower()), None)
-        if alias is None:
+        home = self._explore.table if self._explore else self._table
+        known = {alias: table for explore in reversed(self._explores) for alias, table in explore.tables.items()}
+        if names[1:]:
+            alias = next((own for own in (home.name, *known) if own.lower() == names[0].lower()), "")
+        else:
+            # A bare column in a join's condition may be any table's, and only the documentation says which.
+            alias = next((own for own in (self._alias, *known) if own in known and known[own].has(names[0])), "")
+            alias = "" if home.has(names[0]) or not self._alias else alias
+        if not alias:
             return None
-        table = known[alias]
-        if alias == table.name and table is (self._explore.table if self._explore else self._table):
+        if alias == home.name:
             return _OWN, 1
         self.uses.append((alias, None))
-        return _under_alias(str(Reference(BASE_OF + table.draft.name, names[1])), alias, table), 2
+        column = Reference(BASE_OF + known[alias].draft.name, names[:2][-1])
+        return _under_alias(str(column), alias, known[alias]), len(names[:2])
 
 
 def _find(fields: Mapping[str, TableField], name: str, any_case: bool) -> TableField | None:
     others = (own for key, own in fields.items() if any_case and key.lower() == name.lower())
-    return fields.get(name) or next(others, None)
+    if found := fields.get(name) or next(others, None):
+        return found
+    return assumed[1] if (assumed := assumed_field(name, fields.get)) else None
 
 
 def _under_alias(sql: str, alias: str, table: LightdashTable) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lineage_gate.readers.semantic.bi.lightdash.declarations import DeclaredDimension
@@ -46,21 +46,17 @@ def declare_fields(table: LightdashTable, columns: Sequence[DeclaredDimension], 
         meta = Entry(column.meta, column.line)
         entry = Entry(mapping(meta.get("dimension")), column.line)
         entry.line = column.line
-        _add(table.fields, own := dimension_fields(table, column.name, entry, config, column.data_type))
+        table.fields |= (own := dimension_fields(table, column.name, entry, config, column.data_type))
         for name, entry in entries_by_name(draft, meta, "additional_dimensions"):
-            _add(table.fields, dimension_fields(table, name, entry, config, column.data_type))
+            table.fields |= dimension_fields(table, name, entry, config, column.data_type)
         for name, entry in entries_by_name(draft, meta, "metrics"):
             metrics[name] = _metric(table, name, entry, own[column.name])
     for name, metric in metrics.items():
-        if name in table.fields and not table.fields[name].is_assumed:
+        if name in table.fields:
             message = f"`{name}` is a dimension too, so Lightdash leaves the metric out. Rename one of the two."
             draft.report("duplicate-name", message, metric.part.line, name, broken=False)
         else:
             table.fields[name] = metric
-
-
-def _add(fields: dict[str, TableField], new: Mapping[str, TableField]) -> None:
-    fields |= {name: own for name, own in new.items() if not (own.is_assumed and name in fields)}
 
 
 def _metric(table: LightdashTable, name: str, entry: Entry, parent: TableField | None = None) -> TableField:
@@ -79,17 +75,23 @@ def dimension_fields(
     # With no type of its own, it has the one that the warehouse gives its column.
     may_be_time = kind in ("date", "timestamp") if kind else not data_type or bool(_TIME_TYPE.search(data_type))
     part.type = kind if kind in DIMENSION_TYPES else None
-    if may_be_time and chosen not in (False, "OFF"):
-        is_assumed = not kind and not isinstance(chosen, list)
-        for interval in _intervals(str(kind or "timestamp"), chosen, config):
-            own = Part(f"{name}_{interval}", "dimension", entry.line, listed=part.listed or is_assumed)
-            own.documented = part.documented and not isinstance(chosen, list)
-            fields[own.name] = TableField(table, own, Entry({}, entry.line), dimension, interval, is_assumed=is_assumed)
+    if not may_be_time or chosen in (False, "OFF"):
+        return fields
+    intervals = _intervals(str(kind or "timestamp"), chosen, config)
+    if not kind and not isinstance(chosen, list):
+        dimension.may_have = intervals
+        return fields
+    for interval, sql in intervals.items():
+        own = Part(f"{name}_{interval}", "dimension", entry.line, listed=part.listed)
+        own.documented = part.documented and not isinstance(chosen, list)
+        fields[own.name] = TableField(table, own, Entry({"sql": sql}, entry.line), dimension, interval)
     return fields
 
 
-def _intervals(kind: str, chosen: Any, config: Entry) -> list[str]:
+def _intervals(kind: str, chosen: Any, config: Entry) -> dict[str, str]:
+    """The intervals by name, each with its SQL if it is a custom granularity. Lightdash skips unknown names."""
     added = listed(mapping(mapping(config.get("defaults")).get("additional_time_intervals")).get(kind))
-    names = map(str, chosen if isinstance(chosen, list) else [*_DEFAULT_INTERVALS[kind], *added])
+    names = list(map(str, chosen if isinstance(chosen, list) else [*_DEFAULT_INTERVALS[kind], *added]))
     custom = mapping(config.get("custom_granularities"))
-    return [name if name in custom else name.lower() for name in names if name.lower() in _INTERVALS or name in custom]
+    found = {name: str(mapping(custom[name]).get("sql") or "") for name in names if name in custom}
+    return found | {name.lower(): "" for name in names if name.lower() in _INTERVALS}

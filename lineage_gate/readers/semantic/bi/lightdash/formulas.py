@@ -24,11 +24,10 @@ _SQL_NAME = re.compile(r"""[^\W\d][\w.$]*|"[^"]+"|`[^`]+`""")
 _DEFAULTS = {"convert_timezone": True}
 
 
-def field_formula(field: TableField, sql: FieldTranslator, config: Entry) -> Formula:
+def field_formula(field: TableField, sql: FieldTranslator) -> Formula:
     if field.parent and field.interval:
         field.uses.append(("", field.parent))
-        custom = mapping(mapping(config.get("custom_granularities")).get(field.interval))
-        if text := str(custom.get("sql") or "").replace("${COLUMN}", f"${{{field.parent.column}}}"):
+        if text := field.entry.text("sql", "").replace("${COLUMN}", f"${{{field.parent.column}}}"):
             return Formula(sql.expression(Entry({"sql": text}, field.part.line), "sql"), options=sql.options)
         return Formula(at_grain(field.parent.reference, field.interval))
     return _metric(field, sql) if field.part.role == "measure" else _dimension(field, sql)

@@ -133,10 +133,9 @@ class LightdashProject:
         for explore, fields in (*scopes, *((own, own.fields) for own in table.explores)):
             for field in fields.values():
                 sql = FieldTranslator(self._names, table.draft, table, explore)
-                if not field.is_assumed:
-                    table.draft.parts.setdefault(field.part.name, field.part)
+                table.draft.parts[field.part.name] = field.part
                 with table.draft.defining(field.part, field.entry):
-                    field.part.formula = field_formula(field, sql, self._names.config)
+                    field.part.formula = field_formula(field, sql)
                 field.uses += sql.uses
                 yield field
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from lineage_gate.model import reachable
 from lineage_gate.readers.semantic.bi.lightdash.declarations import DeclaredTable
-from lineage_gate.readers.semantic.drafts import Draft, Part
+from lineage_gate.readers.semantic.drafts import Draft, Formula, Part
 from lineage_gate.readers.semantic.entry import Entry
+from lineage_gate.readers.semantic.sql_text import at_grain
 
 
 @dataclass(eq=False, slots=True)
@@ -24,14 +26,29 @@ class TableField:
     interval: str = ""
     column: str = ""
     """The column that a dimension reads if it has no SQL."""
-    is_assumed: bool = False
-    """Whether it is an interval that exists only if the warehouse says that the column is a date."""
+    may_have: Mapping[str, str] = field(default_factory=dict)
+    """The intervals that it has if the warehouse says that it is a date, with the SQL of any custom one."""
     uses: list[FieldUse] = field(default_factory=list)
 
     @property
     def reference(self) -> str:
-        self.table.draft.parts.setdefault(self.part.name, self.part)
         return self.table.draft.reference(self.part.name)
+
+    def assumed(self, interval: str) -> TableField:
+        """One of the intervals that it may have. It becomes a member only now that something names it."""
+        formula = Formula(at_grain(self.reference, interval), options={"sql": self.may_have[interval]})
+        part = Part(f"{self.column}_{interval}", "dimension", self.part.line, formula, listed=True)
+        part = self.table.draft.parts.setdefault(part.name, part)
+        return TableField(self.table, part, self.entry, self, interval, uses=[("", self)])
+
+
+def assumed_field(name: str, field_called: Callable[[str], TableField | None]) -> tuple[str, TableField] | None:
+    """For a name that no field has: the interval that it may mean, after the name of that interval's dimension."""
+    for sign in re.finditer("_", name):
+        start, interval = name[: sign.start()], name[sign.end() :]
+        if (dimension := field_called(start)) and interval in dimension.may_have:
+            return start, dimension.assumed(interval)
+    return None
 
 
 FieldUse = tuple[str, TableField | None]
@@ -51,6 +68,10 @@ class LightdashTable:
     @property
     def name(self) -> str:
         return self.declared.name
+
+    def has(self, column: str) -> bool:
+        """Whether the column is documented."""
+        return any(own.name.lower() == column.lower() for own in self.declared.columns)
 
 
 @dataclass(eq=False, slots=True)
@@ -75,12 +96,20 @@ class LightdashExplore:
     fields: dict[str, TableField] = field(default_factory=dict)
     """The dimensions that only this explore adds to its table."""
 
-    def table_called(self, alias: str) -> LightdashTable | None:
-        return self.table if alias == self.table.name else self.joins[alias].table if alias in self.joins else None
+    @cached_property
+    def tables(self) -> dict[str, LightdashTable]:
+        """Its own table and the joined ones, by their names here."""
+        return {alias: join.table for alias, join in self.joins.items() if join.table} | {self.table.name: self.table}
+
+    def field_with(self, id: str) -> tuple[str, TableField] | None:
+        """The field that a chart means by this id, after its table's name here."""
+        if id in self._ids:
+            return self._ids[id]
+        found = assumed_field(id, lambda start: self._ids[start][1] if start in self._ids else None)
+        return found and (self._ids[found[0]][0], found[1])
 
     @cached_property
-    def ids(self) -> dict[str, tuple[str, TableField]]:
-        """The fields that a chart may use, with their table's name here, by id."""
+    def _ids(self) -> dict[str, tuple[str, TableField]]:
         offered = {self.table.name: self.table.fields | self.fields}
         for alias, join in self.joins.items():
             fields = join.table.fields.items() if join.table else ()
