@@ -79,7 +79,9 @@ def _renames(old: DiffSide, new: DiffSide) -> Iterator[Cause]:
         if node in new:
             after, was = new.definition(node), name_of(former)
             kept = f"its table is still {after.relation}" if after.relation else "its file is the same"
-            kept = f"{after.bi_tool} knows it by its UUID" if after.bi_id else kept
+            if after.bi_id:
+                is_a_name = after.name.endswith(after.bi_id)
+                kept = f"{after.bi_tool} knows it {f'as {after.bi_id}' if is_a_name else 'by its UUID'}"
             message = f"renamed {after.noun} {was} to {after.name}; {kept}"
             yield Cause("node-renamed", node, None, message, new.place(node), was, after.name, content=(former,))
 

@@ -234,7 +234,7 @@ class Definition:
     bi_tool: str = ""
     """The BI tool in whose files the cube or exposure is defined, such as `Looker`."""
     bi_id: str = field(default="", compare=False)
-    """What that tool knows the cube by, if not by its name. With the same one, it is the same under any name."""
+    """What that tool knows the cube by, if that is not always its name. With the same one, it is the same cube."""
     target: bool = False
     """Declared a target, for a reason that the graph does not show."""
     stateful: bool = False

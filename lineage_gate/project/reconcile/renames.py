@@ -186,12 +186,24 @@ class _Renaming:
 
     def _member(self, member: Member) -> Member:
         # Imported here, because it brings in sqlglot.
-        from lineage_gate.sql.semantic.references import Reference, references_in
+        from lineage_gate.sql.semantic.references import BASE_OF, Reference, references_in
 
-        text = member.sql.text
-        for found in set(references_in(text)):
-            text = text.replace(str(found), str(Reference(self._id(found.owner), found.name)))
-        return replace(member, sql=Sql(text))
+        def cube(name: str) -> str:
+            return name_of(self._id(f"cube.{name}"))
+
+        def pointed(text: str) -> str:
+            for found in set(references_in(text)):
+                is_base = found.owner.startswith(BASE_OF)
+                owner = BASE_OF + cube(name_of(found.owner)) if is_base else self._id(found.owner)
+                text = text.replace(str(found), str(Reference(owner, found.name)))
+            return text
+
+        settings = dict(member.settings)
+        for key in settings.keys() & {"filters", "joins", "grouped"}:
+            settings[key] = sorted(map(pointed, settings[key]))
+        if "bases" in settings:
+            settings["bases"] = {cube(name): query for name, query in settings["bases"].items()}
+        return replace(member, sql=Sql(pointed(member.sql.text)), settings=settings)
 
     def _ingredient(self, key: IngredientKey) -> IngredientKey:
         return key._replace(name=self._name(self._id(key.name))) if key.kind in _NAMED_INPUTS else key

@@ -107,7 +107,7 @@ class LightdashProject:
             ]
             layer.dbt.cede_meta([resource] if is_shown else [])
         table = LightdashTable(declared, draft, Entry(meta, declared.line), is_shown)
-        draft.entry, draft.cased = table.meta, True
+        draft.entry, draft.cased, draft.bi_id = table.meta, True, declared.name
         facts = {"label": meta.get("label"), "owner": owner_of(meta.get("spotlight"), meta)}
         draft.about |= {key: fact for key, fact in facts.items() if fact and isinstance(fact, str)}
         draft.settings |= as_text({key: meta.get(key) for key in keys.ACCESS})
