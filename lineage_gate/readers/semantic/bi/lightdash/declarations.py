@@ -72,6 +72,8 @@ def _model_meta(resource: Resource, dbt: DbtReading, line: int) -> Mapping[str, 
 
 
 def _meta_of(entry: Mapping[str, Any]) -> Mapping[str, Any]:
+    if "meta" not in entry and "config" not in entry:
+        return {}
     return mapping(_merged(mapping(entry.get("meta")), mapping(mapping(entry.get("config")).get("meta"))))
 
 

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lineage_gate.readers.semantic.bi.lightdash.declarations import DeclaredDimension
+from lineage_gate.readers.semantic.bi.lightdash.formulas import column_sql
 from lineage_gate.readers.semantic.bi.lightdash.keys import DIMENSION_OPTIONS
 from lineage_gate.readers.semantic.bi.lightdash.signs import DIMENSION_TYPES
 from lineage_gate.readers.semantic.bi.lightdash.tables import LightdashTable, TableField
-from lineage_gate.readers.semantic.drafts import Draft, Part
+from lineage_gate.readers.semantic.drafts import Draft, Formula, Part
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.yaml_values import listed, mapping
 
@@ -22,10 +23,14 @@ _INTERVALS = {
     *("day_of_week_name", "month_name", "quarter_name", "hour_of_day_num", "minute_of_hour_num"),
 }
 _TIME_TYPE = re.compile(r"date|timestamp", re.IGNORECASE)
+NOTHING = Entry({})
+"""The entry of a column that is only documented. Its field has its formula from the start."""
 
 
 def entries_by_name(draft: Draft, holder: Entry, key: str) -> Iterator[tuple[str, Entry]]:
     """The entries of a mapping from names. One of the wrong shape is reported."""
+    if key not in holder:
+        return
     named = Entry({})
     with draft.checking(written=[key, holder.get(key)]):
         named = holder.child(key)
@@ -42,7 +47,15 @@ def declare_fields(table: LightdashTable, columns: Sequence[DeclaredDimension], 
     """Of two fields with one name the later counts, and a dimension wins over a metric."""
     draft = table.draft
     metrics = {name: _metric(table, name, entry) for name, entry in entries_by_name(draft, table.meta, "metrics")}
+    of_untyped = _intervals("timestamp", None, config)
     for column in columns:
+        if not column.meta:
+            # Most columns of a large project are only documented, so these take a short way.
+            formula = Formula(column_sql(column.name, draft.dialect))
+            part = Part(column.name, "dimension", column.line, formula, listed=not table.is_shown, documented=True)
+            may_have = of_untyped if _may_be_time(column.data_type) else {}
+            table.fields[column.name] = TableField(table, part, NOTHING, column=column.name, may_have=may_have)
+            continue
         meta = Entry(column.meta, column.line)
         entry = Entry(mapping(meta.get("dimension")), column.line)
         entry.line = column.line
@@ -59,6 +72,10 @@ def declare_fields(table: LightdashTable, columns: Sequence[DeclaredDimension], 
             table.fields[name] = metric
 
 
+def _may_be_time(data_type: str) -> bool:
+    return not data_type or bool(_TIME_TYPE.search(data_type))
+
+
 def _metric(table: LightdashTable, name: str, entry: Entry, parent: TableField | None = None) -> TableField:
     return TableField(table, Part(name, "measure", entry.line), entry, parent)
 
@@ -73,7 +90,7 @@ def dimension_fields(
     dimension = TableField(table, part, entry, column=name)
     fields = {name: dimension}
     # With no type of its own, it has the one that the warehouse gives its column.
-    may_be_time = kind in ("date", "timestamp") if kind else not data_type or bool(_TIME_TYPE.search(data_type))
+    may_be_time = kind in ("date", "timestamp") if kind else _may_be_time(data_type)
     part.type = kind if kind in DIMENSION_TYPES else None
     if not may_be_time or chosen in (False, "OFF"):
         return fields

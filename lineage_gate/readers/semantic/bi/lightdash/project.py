@@ -18,7 +18,7 @@ from lineage_gate.readers.semantic.bi.lightdash.dashboards import SavedChart, re
 from lineage_gate.readers.semantic.bi.lightdash.declarations import DeclaredTable, dbt_tables, virtual_view, yaml_table
 from lineage_gate.readers.semantic.bi.lightdash.explores import declare_explores, define_explore
 from lineage_gate.readers.semantic.bi.lightdash.expressions import FieldTranslator, LightdashNames, query_sql
-from lineage_gate.readers.semantic.bi.lightdash.fields import declare_fields
+from lineage_gate.readers.semantic.bi.lightdash.fields import NOTHING, declare_fields
 from lineage_gate.readers.semantic.bi.lightdash.formulas import as_text, field_formula
 from lineage_gate.readers.semantic.bi.lightdash.ledger import config_parts, table_parts
 from lineage_gate.readers.semantic.bi.lightdash.rendering import rendered
@@ -33,6 +33,7 @@ from lineage_gate.readers.semantic.drafts import Draft
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.readers.yaml_values import mapping, mappings, owner_of
+from lineage_gate.runtime import key_of
 from lineage_gate.workspace import YamlMap
 
 TOOL = "Lightdash"
@@ -101,7 +102,7 @@ class LightdashProject:
             columns = [
                 own._replace(
                     name=rendered(own.name, None, layer, draft, own.line),
-                    meta=rendered(own.meta, keys.COLUMN, layer, draft),
+                    meta=own.meta and rendered(own.meta, keys.COLUMN, layer, draft),
                 )
                 for own in columns
             ]
@@ -132,8 +133,10 @@ class LightdashProject:
         scopes: list[tuple[LightdashExplore | None, Mapping[str, TableField]]] = [(None, table.fields)]
         for explore, fields in (*scopes, *((own, own.fields) for own in table.explores)):
             for field in fields.values():
-                sql = FieldTranslator(self._names, table.draft, table, explore)
                 table.draft.parts[field.part.name] = field.part
+                if field.entry is NOTHING:
+                    continue
+                sql = FieldTranslator(self._names, table.draft, table, explore)
                 with table.draft.defining(field.part, field.entry):
                     field.part.formula = field_formula(field, sql)
                 field.uses += sql.uses
@@ -150,6 +153,10 @@ class LightdashProject:
             charts["sql_chart", _slug(entry.written, draft.path)].append(SavedChart(draft, None))
         for draft, entry in self._content("dashboard"):
             read_dashboard(draft, entry, charts, self._names)
+        for draft in (table.draft for table in self._names.tables.values() if not table.is_shown):
+            # Such a table names no other, so its members can be cached by what they are themselves.
+            parts = (f"{own.name} {own.line} {own.formula.sql} {own.formula.options}" for own in draft.parts.values())
+            draft.parts_key = key_of(TOOL, draft.dialect, *parts)
 
     def _content(self, form: Form) -> Iterator[tuple[Draft, Entry]]:
         """Each chart or dashboard goes by its slug. Slugs may repeat, and then the file's name tells them apart."""
