@@ -2,7 +2,7 @@
 
 import pytest
 
-from lineage_gate.readers.semantic.bi.lookml.liquid import plain_expression, plain_query, plain_table, plain_variants
+from lineage_gate.readers.semantic.bi.liquid import plain_expression, plain_query, plain_table, plain_variants
 from lineage_gate.readers.semantic.entry import Malformed
 from lineage_gate.sql.semantic.references import syntax_of, tables_in
 

@@ -8,8 +8,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from lineage_gate.readers.semantic.bi.lightdash.tables import FieldUse, LightdashExplore, LightdashTable, TableField, assumed_field
-from lineage_gate.readers.semantic.bi.lookml.liquid import plain_expression, plain_query, plain_table
+from lineage_gate.readers.semantic.bi.lightdash.tables import (
+    FieldUse,
+    LightdashExplore,
+    LightdashTable,
+    TableField,
+    assumed_field,
+)
+from lineage_gate.readers.semantic.bi.liquid import plain_expression, plain_query, plain_table
 from lineage_gate.readers.semantic.drafts import Draft
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.sql_text import literal

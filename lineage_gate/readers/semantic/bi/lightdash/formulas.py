@@ -15,7 +15,7 @@ from lineage_gate.readers.semantic.bi.lightdash.tables import TableField
 from lineage_gate.readers.semantic.drafts import Formula
 from lineage_gate.readers.semantic.entry import Entry
 from lineage_gate.readers.semantic.sql_text import aggregate, at_grain, closed, literal
-from lineage_gate.readers.yaml_values import listed, mapping
+from lineage_gate.readers.yaml_values import listed
 from lineage_gate.sql.semantic.references import OWN_TABLE, Reference
 
 _PLAIN_VALUE = re.compile(r"(?!(?:null|empty|between|(?:not)?inThe\w*)\b)\w[\w .-]*", re.IGNORECASE)

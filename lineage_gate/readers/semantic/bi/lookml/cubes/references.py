@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from lineage_gate.readers.semantic.bi.liquid import has_liquid, plain_expression
 from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
-from lineage_gate.readers.semantic.bi.lookml.liquid import has_liquid, plain_expression
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlView, ViewField
 from lineage_gate.readers.semantic.sql_text import literal

@@ -8,10 +8,10 @@ from functools import partial
 from itertools import chain
 
 from lineage_gate.model import digest
+from lineage_gate.readers.semantic.bi.liquid import plain_query, plain_table, plain_variants
 from lineage_gate.readers.semantic.bi.lookml.cubes.aliases import ViewAliases
 from lineage_gate.readers.semantic.bi.lookml.cubes.references import LookmlSql, Surroundings
 from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
-from lineage_gate.readers.semantic.bi.lookml.liquid import plain_query, plain_table, plain_variants
 from lineage_gate.readers.semantic.bi.lookml.merging import FIELD_KEYS
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlView

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from lineage_gate.readers.semantic.bi.liquid import plain_expression, plain_variants
 from lineage_gate.readers.semantic.bi.lookml.cubes.references import LookmlSql, Surroundings
 from lineage_gate.readers.semantic.bi.lookml.cubes.tables import ViewTables
 from lineage_gate.readers.semantic.bi.lookml.explores.joins import Explore, ExploreJoin
 from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
 from lineage_gate.readers.semantic.bi.lookml.filter_expressions import filter_test, plain_literal
-from lineage_gate.readers.semantic.bi.lookml.liquid import plain_expression, plain_variants
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlView, LookmlViews, ViewField
 from lineage_gate.readers.semantic.drafts import Draft

@@ -14,7 +14,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from lineage_gate.model import digest
-from lineage_gate.readers.semantic.bi.lookml.liquid.syntax import LiquidNode
+from lineage_gate.readers.semantic.bi.liquid.syntax import LiquidNode
 from lineage_gate.readers.semantic.entry import Malformed
 
 Choices = Callable[[str], Sequence[str]]

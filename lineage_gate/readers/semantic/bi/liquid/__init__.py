@@ -11,8 +11,8 @@ import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from lineage_gate.readers.semantic.bi.lookml.liquid.syntax import has_liquid, parse_template
-from lineage_gate.readers.semantic.bi.lookml.liquid.variants import CLOSE, OPEN, Choices, LiquidVariant, variants_of
+from lineage_gate.readers.semantic.bi.liquid.syntax import has_liquid, parse_template
+from lineage_gate.readers.semantic.bi.liquid.variants import CLOSE, OPEN, Choices, LiquidVariant, variants_of
 from lineage_gate.sql.semantic.references import UNKNOWN, Reference, syntax_of
 
 __all__ = ["Choices", "has_liquid", "plain_expression", "plain_query", "plain_table", "plain_variants"]
