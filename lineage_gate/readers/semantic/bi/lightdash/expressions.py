@@ -124,7 +124,7 @@ class FieldTranslator:
             return None
         hosts = (own for own in self._names.explores.values() if self._table in own.tables.values())
         table = next(filter(None, (own.tables.get(alias) for own in hosts)), self._names.tables.get(alias))
-        return table and (alias, table)
+        return (alias, table) if table else None
 
     def _column(self, names: Sequence[str]) -> tuple[str, int] | None:
         """A table's name in the explore is its alias in the query, so it qualifies columns without braces too."""
