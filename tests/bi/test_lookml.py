@@ -256,6 +256,7 @@ def test_an_edit_that_fails(project, tmp_path, path, old, new, says):
         (ORDERS, "${days_wait} > 3", "3 < ${orders.days_wait} /* why */"),
         (ORDERS, "${TABLE}.spare ;; }", "${TABLE}.gone ;; }"),
         (ORDERS, "${gone}", "${other}"),
+        (ORDERS, "    type: sum\n    sql: ${amount} ;;", "\xa0 type : sum# why\r\n sql : ${amount};;;"),
         (OTHERS, '"1 hour"', '"2 hours" indexes: [total]'),
         (OTHERS, "view: people {", "view: people { sql_table_name: people ;; set: few { fields: [id] }"),
         (MODEL, '"warehouse"', '"warehouse" label: "Shop" datagroup: daily { sql_trigger: select 1 ;; }'),

@@ -13,13 +13,14 @@ from lineage_gate.model import InputError
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 
 # lkml's list of the keys whose value ends in `;;` lacks some. All of Looker's begin with one of these words.
-_TAKES_CODE = re.compile(r"(?:sql\w*|html|expression(?:_custom_filter)?):")
-_WORD = re.compile(r"(?:- +)?[^\0 \n\t:}{,\]]+")
+_TAKES_CODE = re.compile(r"(?:sql\w*|html|expression(?:_custom_filter)?) *:")
+_WORD = re.compile(r"(?:- +)?[^\0 \n\t:}{,\]#]+(?: +(?=:))?")
+_INDENT = re.compile(r"^[^\S\n]+", re.MULTILINE)
 _ESCAPE = re.compile(r'\\(["\\])')
 
 
 def parse_lookml(text: str, path: str) -> Parameter:
-    lexer = _LookmlLexer(text.replace("\r\n", "\n").replace("\0", " "))
+    lexer = _LookmlLexer(_plain(text))
     try:
         stream = [token for token in lexer.scan() if not isinstance(token, tokens.TriviaToken)]
     except IndexError:
@@ -35,6 +36,12 @@ def parse_lookml(text: str, path: str) -> Parameter:
         pass
     line = stream[min(max(parser.progress, parser.index), len(stream) - 1)].line_number
     raise _fault("a key, value or bracket is missing or out of place", path, line)
+
+
+def _plain(text: str) -> str:
+    """The text with only the line ends and indents that lkml knows. Pasted code often has no-break spaces."""
+    text = text.replace("\r\n", "\n").replace("\0", " ")
+    return _INDENT.sub(lambda indent: " " * len(indent[0]), text) if "\xa0" in text else text
 
 
 def _fault(cause: str, path: str, line: int) -> InputError:
@@ -63,6 +70,8 @@ class _LookmlLexer(Lexer):
         if (end := self.text.find(";;", self.index)) < 0:
             raise IndexError
         code, self.index = self.text[self.index : end], end
+        while self.text.startswith(";;;", self.index):
+            self.index += 1
         # The parser strips the code, so the token's line is where its first word stands.
         token = tokens.ExpressionBlockToken(code, self.line_number + code[: -len(code.lstrip())].count("\n"))
         self.line_number += code.count("\n")

@@ -21,7 +21,7 @@ COMPARED_KEYS = {
     *("end_location_field", "based_on", "based_on_time", "period", "kind", "value_to_date", "default_value", "alias"),
     *("allow_approximate_optimization", "order_by_field", "required_fields", "primary_key", "allowed_value"),
 }
-_KEY = "join:primary_key"
+_KEY = "rows:primary_key"
 """The member for the key by which Looker counts each row once, where a join repeats it."""
 _SAME_TYPES = {"int": "number", "zipcode": "string", "avg": "average", "avg_distinct": "average_distinct"}
 _SAME_TYPES |= {"date": "date_date", "datetime": "date_time"}
