@@ -117,10 +117,8 @@ def _fields(verb: str, places: Sequence[Place], views: dict[str, Definition], us
 
 
 def _joins(verb: str, places: Sequence[Place], views: dict[str, Definition]) -> Iterator[Hit]:
-    """The explores and tables in which a join or a standing filter is hit."""
-    members = ((node, own) for node in dict(places) for own in views[node].members)
-    joins = {Place(node, own.name) for node, own in members if own.role == "join" and not own.is_listed}
-    owners = {node for node, name in places if (node, name) in joins or (not name and views[node].noun == "explore")}
+    """The explores and tables in which a join, or an explore's standing filter, is hit."""
+    owners = {node for node, name in places if views[node].noun == "explore" or (name or "").startswith("join:")}
     if names := sorted(_title(views[node]) for node in owners):
         shown = [(name, "") for name in names[:_MOST_CHARTS]]
         yield Hit(

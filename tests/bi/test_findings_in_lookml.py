@@ -168,6 +168,17 @@ def test_old_faults_stay_old(check, edit):
     assert check(edit)[-1] == "Lineage check passed: 1 change, 0 breaking."
 
 
+def test_a_field_that_is_broken_in_one_branch_only_is_still_protected(check):
+    sql = "{% if _user_attributes['team'] == 'a' %} ${TABLE}.gone {% else %} ${TABLE}.id {% endif %}"
+    lines = check((VIEW, "  measure: top", f"  dimension: half {{\n sql: {sql} ;;\n}}\n  measure: top"), backwards=True)
+    assert breaking(lines) == ["removed field orders.half [column-removed]"]
+
+
+def test_a_fields_sort_key_goes_with_it(check):
+    edit = (VIEW, "  measure: top", "  dimension: day {\n sql: 1 ;;\n order_by_field: id\n}\n  measure: top")
+    assert breaking(check(edit, backwards=True)) == ["removed field orders.day [column-removed]"]
+
+
 def test_a_second_reference_to_a_missing_field_is_new(check):
     lines = check((VIEW, "  measure: top", "  dimension: second {\n sql: ${nothing} ;;\n}\n  measure: top"))
     assert [line.partition(":")[0] for line in breaking(lines)] == ["orders.second is broken"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,6 +15,8 @@ from lineage_gate.model import Diagnostic, Place, name_of, reachable
 from lineage_gate.model.wording import are_of_one_group
 
 _MISSING = ("unknown-column", "unknown-relation")
+_ALTERNATIVES = re.compile(r"\b(?:LIQUID|ONE_OF) ?\(", re.IGNORECASE)
+"""Readers write these where a query takes only one of several texts, so that a field may run in spite of a fault."""
 
 
 def place_of(fault: Diagnostic) -> Place:
@@ -56,13 +59,14 @@ def _faults_of(side: DiffSide) -> list[Diagnostic]:
 def _failing_fields(faults: Iterable[Diagnostic], side: DiffSide) -> dict[Place, Diagnostic]:
     """Each field that names something missing or is computed from one that does, with that fault."""
 
-    def readers(place: Place) -> Iterator[Place]:
-        edges = side.graph.edges_from(place)
-        return (
-            Place(own.target, own.target_column) for own in edges if own.target_column and own.target in side.bi_nodes
-        )
+    def has_one_way(place: Place) -> bool:
+        member = side.member(place) if place.node in side.bi_nodes else None
+        return member is not None and not _ALTERNATIVES.search(member.sql.text)
 
-    direct = {place_of(fault): fault for fault in faults if fault.member and fault.code in _MISSING}
+    def readers(place: Place) -> Iterator[Place]:
+        return filter(has_one_way, (Place(edge.target, edge.target_column) for edge in side.graph.edges_from(place)))
+
+    direct = {place_of(fault): fault for fault in faults if fault.code in _MISSING and has_one_way(place_of(fault))}
     return {place: fault for start, fault in direct.items() for place in reachable([start], readers)} | direct
 
 

@@ -36,8 +36,10 @@ def without_echoes(causes: list[Cause], faults: Faults, old: DiffSide, new: Diff
         if place in faults.failed and cause.rule in ("column-removed", "column-renamed"):
             yield replace(cause, is_harmless=True, notes=("It was broken already.",))
         elif is_of_values and place in faults.failed and place not in faults.failing:
-            if not is_unedited(place, old, new):
-                yield replace(cause, message=f"mended {name_of(*place)}", is_harmless=True, notes=(), edit="")
+            if is_unedited(place, old, new):
+                return
+            mended = replace(cause, message=f"mended {name_of(*place)}", is_harmless=True, notes=(), edit="")
+            yield mended if place_of(faults.failed[place]) == place else cause
         elif not (is_of_values and _is_mended_from_above(cause.node, old, new)):
             yield cause
 
@@ -71,12 +73,20 @@ def as_fields(cause: Cause, old: DiffSide, new: DiffSide) -> Cause:
 
 
 def less_listed(causes: list[Cause], old: DiffSide, new: DiffSide) -> list[Cause]:
-    """Less the causes in columns that a dataset only lists, unless something is hit through them."""
+    """Less the causes in columns that a dataset only lists, unless something is hit through them.
+
+    A member such as `day:order_by_field` belongs to the field `day`, and comes and goes with it.
+    """
+    told = {(cause.rule, cause.node, cause.column) for cause in causes}
 
     def is_silent(cause: Cause) -> bool:
         place = Place(cause.node, cause.column)
         if not cause.column or cause.breaks:
             return False
+        field, colon, _ = cause.column.partition(":")
+        is_attached = colon and cause.node in new.bi_nodes and (cause.rule, cause.node, field) in told
+        if is_attached and cause.rule in (*REMOVALS, "column-added"):
+            return True
         if cause.rule == "column-added":
             return new.is_listed(place)
         if cause.rule in REMOVALS:
