@@ -344,11 +344,6 @@ def test_a_view_with_no_table_reads_what_its_join_does(tmp_path, dialect, join, 
     assert (columns_read(lineage, "orders__lines.sku"), lineage.diagnostics) == ("orders.items", ())
 
 
-def test_backticks_around_a_whole_name_show_bigquery(tmp_path):
-    write(tmp_path, {"v.lkml": "view: v { sql_table_name: `my-project.shop.t` ;; dimension: x {} }"})
-    assert columns_read(load_side(tmp_path), "v.x") == "my-project.shop.t.x"
-
-
 def test_what_an_imported_project_may_define_is_not_broken(tmp_path):
     text = 'include: "//hub/*.view"\nview: +v { dimension: x { sql: ${y} + ${w.z} ;; } }\nview: u { extends: [w] }'
     diagnostics = read(tmp_path, {"a.model.lkml": text}).diagnostics

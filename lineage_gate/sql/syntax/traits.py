@@ -126,6 +126,8 @@ PRIMARY_KEY_GROUPS_ITS_TABLE = {"postgres"}
 
 # `dual` is a built-in table with one row. [Oracle's "Selecting from the DUAL Table"]
 HAS_DUAL = {GENERIC, "mysql", "oracle", "snowflake"}
+# One pair of backticks may hold a whole dotted name. [_parse_table_parts]
+BACKTICKS_HOLD_DOTTED_NAMES = {"bigquery"}
 # `FROM orders o, o.items` unnests an array. [SUPPORTS_IMPLICIT_UNNEST]
 UNNESTS_PATHS_IN_FROM = {"bigquery", "redshift"}
 # The alias of an UNNEST names the element, and the fields of a struct element are columns. [UNNEST_COLUMN_ONLY]

@@ -6,13 +6,13 @@ import re
 
 from lineage_gate.readers.semantic.bi.files import bi_files
 from lineage_gate.sql import known_dialect
+from lineage_gate.sql.syntax import traits
 from lineage_gate.workspace import Project
 
 # A connection's name is free text, so only a warehouse's name in it counts.
 _CONNECTION = re.compile(r'^[ \t]*connection:\s*"([^"\n]{1,200})"', re.MULTILINE)
 _WAREHOUSE = re.compile(r"snowflake|bigquery|redshift|databricks|postgres|clickhouse|trino|athena|duckdb|mysql")
-# Only BigQuery takes a whole dotted name in one pair of backticks.
-_BIGQUERY_TABLE = re.compile(r"^[ \t]*sql_table_name:\s*`[^`.\n]{1,200}\.[^`\n]{1,200}`", re.MULTILINE)
+_QUOTED_PATH = re.compile(r"^[ \t]*sql_table_name:\s*`[^`.\n]{1,200}\.[^`\n]{1,200}`", re.MULTILINE)
 _SUPERSET_DRIVER = re.compile(r"""^sqlalchemy_uri:\s*["']?([a-z]+)""", re.MULTILINE)
 _LIGHTDASH_WAREHOUSE = re.compile(r"""^warehouse:\s*\{?\s*type:\s*["']?([a-z]+)""", re.MULTILINE)
 _DRIVERS = {"clickhousedb": "clickhouse", "postgresql": "postgres", "awsathena": "athena", "mssql": "tsql"}
@@ -27,7 +27,7 @@ def bi_dialect(project: Project) -> str | None:
             names |= {
                 name for connection in _CONNECTION.findall(text) for name in _WAREHOUSE.findall(connection.lower())
             }
-            names |= {"bigquery"} if _BIGQUERY_TABLE.search(text) else set()
+            names |= traits.BACKTICKS_HOLD_DOTTED_NAMES if _QUOTED_PATH.search(text) else set()
         else:
             names |= {*_SUPERSET_DRIVER.findall(text), *_LIGHTDASH_WAREHOUSE.findall(text)}
     dialects = {dialect for name in names if (dialect := known_dialect(_DRIVERS.get(name, name)))}

@@ -16,7 +16,6 @@ from lineage_gate.workspace import Project
 
 RETIRED_SUFFIXES = (".view.lookml", ".model.lookml")
 _CONSTANT = re.compile(r"@\{\s*(\w+)\s*\}")
-_BIGQUERY_TABLE = re.compile(r"`[^`.]+\.[^`]+`")
 _GLOB = re.compile(r"(\*\*/|\*)")
 _WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*"}
 _LONGEST_FILLED = 2**20
@@ -38,12 +37,6 @@ class LookmlFiles:
         self._included: dict[str, list[str]] = {}
         self._matches: dict[str, list[str]] = {}
         self._constants: dict[str, dict[str, str]] = {}
-
-    @cached_property
-    def dialect(self) -> str:
-        """For a project that names none. Only BigQuery puts a whole dotted name in backticks."""
-        views = (view for document in self.documents.values() for view in document.all("view"))
-        return "bigquery" if any(_BIGQUERY_TABLE.search(own.value("sql_table_name")) for own in views) else ""
 
     @cached_property
     def manifests_key(self) -> str:

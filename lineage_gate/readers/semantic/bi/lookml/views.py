@@ -147,7 +147,6 @@ class LookmlViews:
             else:
                 taken.add(name := next(name for name in _names(own.name, own.home, line) if name not in taken))
                 draft = draft_table(layer, TOOL, name, path, line)
-            draft.dialect = draft.dialect or files.dialect
             self._views[own] = view = LookmlView(own.name, own, draft)
             view.declare_fields()
         self.all = [view for view in self._views.values() if not view.merged.is_abstract]

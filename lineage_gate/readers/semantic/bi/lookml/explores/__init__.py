@@ -110,7 +110,7 @@ class LookmlExplores:
         if self._homes.setdefault(name, home) != home:
             name = f"{home.partition('.model.')[0].lstrip('./').replace('/', '.')}::{merged.name}"
         draft = draft_table(self._layer, TOOL, name, block.path, block.line)
-        draft.about["type"], draft.dialect = "explore", draft.dialect or self._files.dialect
+        draft.about["type"] = "explore"
         explore = Explore(merged, model, home, draft, is_whole=bool(model) and not self._files.lacks_files(home))
         for own in (block, *block.all("join")):
             alias = own.value("view_name", own.text)
@@ -133,7 +133,6 @@ class LookmlExplores:
         copy = replace(
             view, merged=merged, draft=draft_table(self._layer, TOOL, name, view.draft.path, view.draft.line)
         )
-        copy.draft.dialect = view.draft.dialect
         self._views.all.append(copy)
         return copy
 
