@@ -292,3 +292,9 @@ def test_a_semantic_model_of_the_same_name_breaks_nothing(tmp_path):
     both = SHOP | {"models/semantic.yml": semantic}
     assert findings(tmp_path, SHOP, both)[0] == []
     assert "Won by seller" in reached(extract_lineage(tmp_path / "after"), "model.orders", "seller_id")[1]
+
+
+def test_a_malformed_metric_is_a_fault_of_that_field_alone(tmp_path):
+    files = edited(SHOP, (ORDERS, "upper: {type: percentile, percentile: 90}", "upper:\n                type: mean"))
+    faults = lineage_of(tmp_path, files).diagnostics
+    assert [(own.code, own.member) for own in faults] == [("invalid-definition", "upper")]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from lineage_gate.model import Diagnostic, Ingredient, IngredientKey, Kind, Place
@@ -166,6 +166,9 @@ class Draft:
             message = f"{f'in `{what}`, ' if what else ''}{fault.cause}{'' if fault.cause[-1] in '?.' else '.'}"
             subject = digest_of(self.entry.values if written is None else written)
             self.report("invalid-definition", message, fault.line, subject)
+            if self.bi_tool and what in self.parts:
+                # The other fields of a BI tool's table still run.
+                self.problems[-1] = replace(self.problems[-1], member=what)
 
     @contextmanager
     def defining(self, part: Part, entry: Entry) -> Iterator[None]:
