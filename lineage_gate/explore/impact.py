@@ -43,8 +43,10 @@ def _entries(
     if node.kind == "metric":
         yield "metrics", entry
     elif node.kind == "cube":
+        definition = view.lineage.definitions.get(node.id)
+        internal = {own.name for own in definition.members if not own.is_field} if definition else set()
         for column in node.columns:
-            if column.role != "join" and (None in names or column.name in names):
+            if column.role != "join" and column.name not in internal and (None in names or column.name in names):
                 group = "measures" if column.role == "measure" else "dimensions"
                 yield group, entry | {"name": f"{node.name}.{column.name}"}
     elif node.kind == "exposure":
