@@ -33,6 +33,10 @@ _NOT_IN_A_MANIFEST = (
     "Only one side is a dbt manifest, so these are not compared: templated hooks and names, package versions, "
     "vars outside the compiled SQL, and semantic files other than dbt's."
 )
+_NO_LIGHTDASH = (
+    "Between a dbt manifest and an artifact, edits to Lightdash's fields cannot be seen. "
+    "Name the project's folder in place of the artifact."
+)
 _CHECK_IT_OUT = "Run `git submodule update --init`, or list it under `exclude` in lineage-gate.yml."
 _DBT_FOLDERS = ("models", "macros", "seeds", "snapshots")
 _NO_LEFTOVERS = (
@@ -220,6 +224,12 @@ class SidePair:
             old, new = map(self._loader.with_given_bi, (old, new))
         if bool(old.manifest) != bool(new.manifest):
             self.notices.append(_NOT_IN_A_MANIFEST)
+            other = new if old.manifest else old
+            stored = (
+                other.content.definitions.values() if isinstance(other.content, Lineage) and not other.files else ()
+            )
+            if any(own.bi_tool == "Lightdash" for own in stored):
+                self.cautions.append(_NO_LIGHTDASH)
         return old, new
 
     def _load(self, side: OpenedSide) -> LoadedSide | NothingToRead:

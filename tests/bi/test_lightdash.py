@@ -221,11 +221,30 @@ def test_the_last_metric_of_a_project_is_missed(tmp_path):
         ("{dimension: true, metrics: [sum]}", "{metrics: [revenue], joins: [orders]}"),
         ("{dimension: {type: categorical}}", "{superset: {cache_timeout: 1}, metrics: {rows: {type: kpi}}}"),
         ("{measures: {n: {type: count}}}", "{joins: [{join: orders, sql_on: a = b, type: left_outer}]}"),
+        (
+            "{dimension: {sql: '${TABLE}.id', enabled: true}}",
+            "{joins: [{join: a, sql_on: b, relationship: one_to_one}]}",
+        ),
+        (
+            "{dimension: {type: date, table: dim_date}}",
+            "{metrics: {revenue: {type: sum, sql: amount, owner: finance}}}",
+        ),
+        ("{metrics: {revenue: {type: sum, definition: All that was paid}}}", "{}"),
     ],
 )
 def test_other_tools_meta_makes_no_cube(tmp_path, column, model):
     lineage = lineage_of(tmp_path, documented(f"{{name: id, meta: {column}}}", model))
     assert [node for node in lineage.nodes if node.startswith("cube.")] == []
+
+
+@pytest.mark.parametrize("metric", ["{type: count, name: n}", "{type: count, sql: '${TABLE}.id', owner: finance}"])
+def test_a_lone_metric_with_a_further_key_may_still_be_a_sign(tmp_path, metric):
+    assert "cube.people" in lineage_of(tmp_path, documented(f"{{name: id, meta: {{metrics: {{n: {metric}}}}}}}")).nodes
+
+
+def test_impact_lists_no_field_for_a_column_that_only_a_chart_reads():
+    impact = run("impact", "model.orders.tax", "--format", "json", "--no-cache", cwd=FOLDER).json
+    assert (impact["dimensions"], [own["label"] for own in impact["consumers"]]) == ([], ["Tax by country", ON_BOARD])
 
 
 def test_an_untyped_column_has_the_intervals_that_charts_use(tmp_path):

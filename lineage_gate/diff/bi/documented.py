@@ -30,10 +30,14 @@ def was_stale_before(field: Place, old: DiffSide, new: DiffSide) -> bool:
 
 
 def less_documented(causes: list[Cause], old: DiffSide, new: DiffSide) -> list[Cause]:
-    """Less the cubes that come or go and hold only documentation, where nobody is known to use it or it stays."""
+    """Leaves out the coming or going of a cube that holds only documented columns, where that tells nothing.
+
+    Either nobody is known to use the cube, or only the sign of the tool came or went and the documentation stays.
+    """
+    old_tools, new_tools = ({side.definition(node).bi_tool for node in side.bi_nodes} for side in (old, new))
 
     def is_silent(cause: Cause) -> bool:
-        side, other = (new, old) if cause.rule == "node-added" else (old, new)
+        side, other, others_tools = (new, old, old_tools) if cause.rule == "node-added" else (old, new, new_tools)
         if cause.rule not in ("node-added", "node-removed") or cause.node not in side.bi_nodes or cause.breaks:
             return False
         members = side.definition(cause.node).members
@@ -41,7 +45,7 @@ def less_documented(causes: list[Cause], old: DiffSide, new: DiffSide) -> list[C
             return False
         if not all(own.is_listed or own.settings.get("documented") for own in members):
             return False
-        is_read = side.definition(cause.node).bi_tool in {other.definition(node).bi_tool for node in other.bi_nodes}
+        is_read = side.definition(cause.node).bi_tool in others_tools
         was, now = (_documented_in(own, cause.node, side) for own in (side, other))
         return side.is_listed(Place(cause.node, None)) or (not is_read and bool(was) and was <= now)
 

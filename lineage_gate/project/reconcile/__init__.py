@@ -51,6 +51,10 @@ class Reconciled(NamedTuple):
 @on_deep_stack
 def reconcile(old: LoadedSide, new: LoadedSide, loader: Loader) -> list[Reconciled]:
     """The pair to compare. Where a config edit could hide a break, a second pair follows, with that edit undone."""
+    if old.manifest and new.manifest:
+        from lineage_gate.project.reconcile.manifests import with_lightdash
+
+        old, new = with_lightdash(old), with_lightdash(new)
     if old.manifest:
         after = _own_lineage(new, loader)
         before = _manifest_lineage(old, new, after, loader)
@@ -116,8 +120,10 @@ def _fitting(old: LoadedSide, new: LoadedSide) -> Fitting | None:
 
 def _manifest_lineage(side: LoadedSide, other_side: LoadedSide, other: Lineage, loader: Loader) -> Lineage:
     # Imported here, because it brings in Jinja and the dbt reader.
-    from lineage_gate.project.reconcile.manifests import manifest_definitions
+    from lineage_gate.project.reconcile.manifests import manifest_definitions, with_lightdash
 
+    if other_side.files and not other_side.manifest:
+        side = with_lightdash(side, other_side.files, other)
     definitions = manifest_definitions(side, other_side, other, loader)
     # A manifest holds no config. Unless one was committed beside it, the other side's is all that is known.
     patterns = side.config.patterns if side.config else other.patterns

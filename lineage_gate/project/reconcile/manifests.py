@@ -23,12 +23,14 @@ from lineage_gate.readers.dbt.project.configuration import LATE
 from lineage_gate.readers.dbt.project.macros import words_in_tags
 from lineage_gate.readers.manifest.compiled import incremental_blocks
 from lineage_gate.readers.manifest.document import Entry, Manifest, raw_code
+from lineage_gate.readers.manifest.lightdash import read_lightdash
 from lineage_gate.readers.manifest.nodes import INCREMENTAL, NAMING, versioned
 from lineage_gate.readers.templates import has_jinja, source_digest
 from lineage_gate.workspace import CONFIG_NAMES, Project
 
 _FILLING = "fill_nulls_with"
 _READS_SETTINGS = re.compile(r"\b(?:(?:env_)?var\s*\(|config\.(?:meta|get|require)|model\.(?:config|meta|columns)\b)")
+_READS_TARGET = re.compile(r"\{[{%][^}]*\btarget\b")
 _ONLY_IN_FILES = ("statements", "event times of inputs", QUOTED)
 _LOGIC = (
     *("sql", "incremental_sql", "variants", "symbols", "relations", "reads", "opaque", "unverifiable"),
@@ -60,6 +62,25 @@ def manifest_definitions(side: LoadedSide, other_side: LoadedSide, other: Lineag
     twins = {**({} if other_side.manifest else twins_by_table(by_id, other.definitions)), **other.definitions}
     found = [reconciled(own, twin) if (twin := twins.get(node)) else own for node, own in by_id.items()]
     return found if other_side.manifest else found + _beyond_dbt(other.definitions.values(), by_id)
+
+
+def with_lightdash(side: LoadedSide, project: Project | None = None, other: Lineage | None = None) -> LoadedSide:
+    """A manifest with its Lightdash tables, to compare with another manifest or with a project and its lineage."""
+    definitions = side.content
+    assert side.manifest
+    assert isinstance(definitions, list)
+    twins = other.definitions if other else {}
+    known = (*definitions, *(own for own in twins.values() if own.bi_tool != "Superset"))
+    taken = {own.name for own in known if own.kind == "cube" and own.bi_tool != "Lightdash"}
+    cubes = []
+    for own in read_lightdash(side.manifest, project, sorted(taken)):
+        if project and (twin := twins.get(own.id)):
+            # The manifest has the values of its own target.
+            by_target = _READS_TARGET.search(project.searchable_text(twin.path))
+            cubes.append(twin if by_target else replace(own, untaken=twin.untaken))
+        else:
+            cubes.append(own)
+    return side._replace(content=[*definitions, *cubes])
 
 
 def names_called(manifest: Manifest) -> Callable[[str], set[str]]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from lineage_gate.readers.semantic.bi.lightdash.signs import files_by_form, has_lightdash_meta
 from lineage_gate.readers.semantic.layer import Layer, SemanticReader
+from lineage_gate.readers.yaml_values import mappings
 
 if TYPE_CHECKING:
     from lineage_gate.readers.semantic.bi.lightdash.project import LightdashProject
@@ -20,13 +21,20 @@ class LightdashReader(SemanticReader):
         self._project: LightdashProject | None = None
 
     def read(self) -> None:
-        files = files_by_form(self._layer)
-        if files or has_lightdash_meta(self._layer):
+        files = files_by_form(self._layer.project)
+        if files or self._is_in_meta():
             # Imported here, so that other projects do not pay for it.
             from lineage_gate.readers.semantic.bi.lightdash.project import LightdashProject
 
             self._project = LightdashProject(self._layer, files)
             self._project.read_tables()
+
+    def _is_in_meta(self) -> bool:
+        return any(
+            has_lightdash_meta({**own.properties, "config": own.static_config}, mappings(own.properties.get("columns")))
+            for own in (self._layer.dbt.resources if self._layer.dbt else ())
+            if own.kind in ("model", "seed") and not own.package.installed
+        )
 
     def link(self) -> None:
         if self._project:

@@ -22,14 +22,14 @@ _DISPLAY = (
 )
 ACCESS = ("required_attributes", "any_attributes")
 DIMENSION_OPTIONS = (*ACCESS, "convert_timezone", "timestamp_domain", "case_sensitive")
-_DIMENSION = Keys(" ".join(["name type sql time_intervals", *DIMENSION_OPTIONS]), _DISPLAY)
-_METRIC = Keys(" ".join(["type sql filters percentile distinct_keys", *ACCESS]), _DISPLAY)
-_JOIN = Keys("join alias sql_on type relationship always fields", "label description hidden")
+DIMENSION = Keys(" ".join(["name type sql time_intervals", *DIMENSION_OPTIONS]), _DISPLAY)
+METRIC = Keys(" ".join(["type sql filters percentile distinct_keys", *ACCESS]), _DISPLAY)
+JOIN = Keys("join alias sql_on type relationship always fields", "label description hidden")
 _PARAMETER = Keys("default type", "label description options multiple allow_custom_values options_from_dimension")
 _EXPLORE = Keys(
     "sql_filter sql_where required_filters default_filters case_sensitive",
     "label description tags groups group_label ai_hint",
-    {"joins": _JOIN, "additional_dimensions": _each(_DIMENSION)},
+    {"joins": JOIN, "additional_dimensions": _each(DIMENSION)},
 )
 _ROLLUP = Keys(harmless="name dimensions metrics sorts filters time_dimension granularity refresh")
 _OF_QUERIES = re.compile(r"^sql(?:_|$)|_sql$|filters?$|^(?:where|always_join)$")
@@ -47,14 +47,14 @@ def _with_other_tools(keys: Keys) -> Keys:
 
 
 COLUMN = _with_other_tools(
-    Keys(inner={"dimension": _DIMENSION, "metrics": _each(_METRIC), "additional_dimensions": _each(_DIMENSION)})
+    Keys(inner={"dimension": DIMENSION, "metrics": _each(METRIC), "additional_dimensions": _each(DIMENSION)})
 )
 TABLE = _with_other_tools(
     Keys(
         " ".join([_EXPLORE.compared, "sql_from primary_key sets hidden", *ACCESS]),
         f"{_EXPLORE.harmless} group_details order_fields_by spotlight default_time_dimension "
         "default_show_underlying_values",
-        {"joins": _JOIN, "metrics": _each(_METRIC), "explores": _each(_EXPLORE)}
+        {"joins": JOIN, "metrics": _each(METRIC), "explores": _each(_EXPLORE)}
         | {"parameters": _each(_PARAMETER), "pre_aggregates": _ROLLUP},
     )
 )

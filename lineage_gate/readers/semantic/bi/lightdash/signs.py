@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
+from lineage_gate.readers.ledger.keys import Keys
 from lineage_gate.readers.semantic.bi.files import bi_files
-from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.readers.semantic.bi.lightdash import keys
 from lineage_gate.readers.yaml_values import mapping, mappings
+from lineage_gate.workspace import Project
 
 Form = Literal["config", "model", "virtual_view", "chart", "sql_chart", "dashboard"]
 
@@ -31,10 +33,10 @@ _FORMS: Mapping[Form, tuple[str, ...]] = {
 _HINTS = ("metricQuery", "spaceSlug", "contentType", "sql_from")
 
 
-def files_by_form(layer: Layer) -> dict[Form, list[str]]:
+def files_by_form(project: Project) -> dict[Form, list[str]]:
     found: dict[Form, list[str]] = {}
-    for path in bi_files(layer.project, (".yml", ".yaml")):
-        if form := _form(path, layer.project.searchable_text(path)):
+    for path in bi_files(project, (".yml", ".yaml")):
+        if form := _form(path, project.searchable_text(path)):
             found.setdefault(form, []).append(path)
     return found
 
@@ -49,40 +51,46 @@ def _form(path: str, text: str) -> Form | None:
         return "config"
     if not any(hint in text for hint in _HINTS):
         return None
-    return next((form for form, keys in _FORMS.items() if all(any(map(has, own.split("|"))) for own in keys)), None)
+    return next((form for form, tops in _FORMS.items() if all(any(map(has, own.split("|"))) for own in tops)), None)
 
 
-def has_lightdash_meta(layer: Layer) -> bool:
-    """Whether a model or seed in this repository has a key that only Lightdash gives such a value."""
-    for resource in layer.dbt.resources if layer.dbt else ():
-        if resource.kind in ("model", "seed") and not resource.package.installed:
-            metas = (resource.static_config.get("meta"), resource.properties.get("meta"))
-            if any(_is_of_table(mapping(meta)) for meta in metas if meta):
-                return True
-            for column in mappings(resource.properties.get("columns")):
-                metas = (column.get("meta"), mapping(column.get("config")).get("meta"))
-                if any(_is_of_column(mapping(meta)) for meta in metas if meta):
-                    return True
-    return False
+def has_lightdash_meta(table: Mapping[str, Any], columns: Iterable[Mapping[str, Any]]) -> bool:
+    """Whether a model or seed has a key that only Lightdash gives such a value."""
+    return any(map(_is_of_table, _metas(table))) or any(_is_of_column(meta) for own in columns for meta in _metas(own))
+
+
+def _metas(entry: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    return [mapping(meta) for meta in (entry.get("meta"), mapping(entry.get("config")).get("meta")) if meta]
 
 
 def _is_of_table(meta: Mapping[str, Any]) -> bool:
-    joins = mappings(meta.get("joins"))
     return (
         any("sql" in own for own in _metrics(meta))
-        or any({"join", "sql_on"} <= own.keys() and own.get("type", "left") in JOIN_TYPES for own in joins)
+        or any(map(_is_join, _shaped(mappings(meta.get("joins")), keys.JOIN)))
         or any(isinstance(meta.get(key), str) for key in ("sql_filter", "sql_where", "sql_from"))
         or any("joins" in mapping(own) for own in mapping(meta.get("explores")).values())
     )
 
 
+def _is_join(entry: Mapping[str, Any]) -> bool:
+    """Looker's converters have the same keys, with values such as `left_outer` and `many_to_one`."""
+    is_spelt_alike = entry.get("type", "left") in JOIN_TYPES and "_" not in str(entry.get("relationship"))
+    return is_spelt_alike and {"join", "sql_on"} <= entry.keys()
+
+
 def _is_of_column(meta: Mapping[str, Any]) -> bool:
-    dimensions = map(mapping, (meta.get("dimension"), *mapping(meta.get("additional_dimensions")).values()))
+    dimensions = (meta.get("dimension"), *mapping(meta.get("additional_dimensions")).values())
     return bool(_metrics(meta)) or any(
         own.get("type") in DIMENSION_TYPES or "time_intervals" in own or "${" in str(own.get("sql"))
-        for own in dimensions
+        for own in _shaped(dimensions, keys.DIMENSION)
     )
 
 
 def _metrics(meta: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    return [own for own in map(mapping, mapping(meta.get("metrics")).values()) if own.get("type") in METRIC_TYPES]
+    typed = [own for own in map(mapping, mapping(meta.get("metrics")).values()) if own.get("type") in METRIC_TYPES]
+    return _shaped(typed, keys.METRIC) or [own for own in typed if "${" in str(own.get("sql"))]
+
+
+def _shaped(entries: Iterable[Any], known: Keys) -> list[Mapping[str, Any]]:
+    """The entries that have no key but a name and Lightdash's own. Any other marks somebody's notes."""
+    return [own for own in map(mapping, entries) if own.keys() - {"name"} <= known.known.keys()]
