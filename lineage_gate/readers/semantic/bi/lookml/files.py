@@ -9,12 +9,11 @@ from functools import cached_property
 
 from lineage_gate.model import InputError
 from lineage_gate.readers.semantic.bi.files import reading_file
-from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
+from lineage_gate.readers.semantic.bi.lookml.syntax import RETIRED_SUFFIXES, Parameter
 from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.runtime import codec_for, key_of
 from lineage_gate.workspace import Project
 
-RETIRED_SUFFIXES = (".view.lookml", ".model.lookml")
 _CONSTANT = re.compile(r"@\{\s*(\w+)\s*\}")
 _GLOB = re.compile(r"(\*\*/|\*)")
 _WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*"}

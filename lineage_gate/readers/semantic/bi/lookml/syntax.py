@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+RETIRED_SUFFIXES = (".view.lookml", ".model.lookml")
+"""Those of the YAML syntax that LookML once had."""
+
 
 @dataclass(slots=True)
 class Parameter:
