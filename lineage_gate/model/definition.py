@@ -231,9 +231,9 @@ class Definition:
     """The name of the cube whose members this cube inherits."""
     is_semantic_model: bool = field(default=False, compare=False)
     """Whether the cube is one of dbt's semantic models, which no query can name."""
-    bi_tool: str = ""
+    bi_tool: str = field(default="", kw_only=True)
     """The BI tool in whose files the cube or exposure is defined, such as `Looker`."""
-    bi_id: str = field(default="", compare=False)
+    bi_id: str = field(default="", compare=False, kw_only=True)
     """What that tool knows the cube by, if that is not always its name. With the same one, it is the same cube."""
     target: bool = False
     """Declared a target, for a reason that the graph does not show."""

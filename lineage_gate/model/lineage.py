@@ -147,9 +147,9 @@ class Lineage:
     """The parts of the project's files that no definition accounts for, by key. None where the files are not known."""
     waivers: tuple[str, ...] = ()
     """The paths of the waivers that the project holds. Against this side, they are spent."""
-    patterns: TargetPatterns | None = None
+    patterns: TargetPatterns | None = field(default=None, kw_only=True)
     """The config's `targets` and `protect`. None in an artifact of an earlier release."""
-    bi_folders: Mapping[str, BiOrigin] | None = None
+    bi_folders: Mapping[str, BiOrigin] | None = field(default=None, kw_only=True)
     """The folders of BI files that were read besides the project's own. None where not even that one was."""
     former_ids: Mapping[str, str] = field(default_factory=dict)
     """In the old side of a diff, the id that each renamed node had, by the new id that it goes by. In no artifact."""

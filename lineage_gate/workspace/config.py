@@ -30,7 +30,7 @@ class Config:
     """Each a `YamlMap`: `name`, `reads` (columns, models or metrics), and optionally `owner`, `url`, `type`."""
     semantic_paths: tuple[str, ...] = ()
     """Folders outside the project that hold semantic definitions."""
-    bi_paths: tuple[str, ...] = ()
+    bi_paths: tuple[str, ...] = field(default=(), kw_only=True)
     """Folders outside the project that hold BI files."""
     releases: tuple[str, ...] = ()
     """Globs of git tags."""
