@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -85,7 +85,7 @@ def _is_plain(real: str, named: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class BiMount:
-    """A folder of another tree, as a project sees it. It gives BI files and what they may include, and no more."""
+    """A folder of another tree, as a project sees it. It gives BI files and what they include, and no more."""
 
     tree: FileTree
     root: str
@@ -107,24 +107,29 @@ class BiMount:
         """The folder's path from the project."""
         return posixpath.normpath(posixpath.join(self.root, self.inner))
 
-    def files(self, folder: str) -> list[str] | None:
-        """The paths from the project of its files below a folder. None if that folder is none of its own."""
-        # Laid over the project's folder, it must add nothing to the folders of models and macros.
-        is_own = folder == "." if self.folder == "." else path_below(self.folder, folder) is not None
-        if not is_own:
-            return None
-        paths = filter(self._gives, self.tree.files(path_below(self.root, folder) or ""))
+    def files(self) -> list[str]:
+        """The paths from the project of its BI files, and of those that they may include."""
+        paths = (path for path in self.tree.files(self.inner) if self._is_bi(path) or self._is_template(path))
         return [posixpath.normpath(f"{self.root}/{path}") for path in paths]
 
     def covers(self, path: str) -> bool:
         return path_below(self.root, path) is not None
 
     def read(self, path: str) -> bytes | None:
+        """None for all but its BI files."""
+        return self._read(path, self._is_bi)
+
+    def read_included(self, path: str, by: str) -> bytes | None:
+        """None unless `by` is one of its BI files."""
+        data = self._read(path, self._is_template)
+        return None if data is None or self.read(by) is None else data
+
+    def _read(self, path: str, is_given: Callable[[str], bool]) -> bytes | None:
         inner = path_below(self.root, path)
         if not inner or not without_skipped([path_below(self.inner, inner) or inner]):
             return None
         try:
-            return self.tree.read(inner) if self._gives(inner) else None
+            return self.tree.read(inner) if is_given(inner) else None
         except InputError as error:
             error.path = path
             raise
@@ -135,12 +140,16 @@ class BiMount:
 
     def bi_files(self) -> Iterator[str]:
         """Their paths in the tree."""
-        return (path for path in self.tree.files(self.inner) if self._gives(path) and self._tool(path))
+        return filter(self._is_bi, self.tree.files(self.inner))
 
-    def _gives(self, path: str) -> bool:
-        if self.project is not None and path_below(self.project, path) is not None:
-            return False
-        return path.lower().endswith(INCLUDED) or self._tool(path) is not None
+    def _is_bi(self, path: str) -> bool:
+        return not self._is_the_projects(path) and self._tool(path) is not None
+
+    def _is_template(self, path: str) -> bool:
+        return path.lower().endswith(INCLUDED) and not self._is_the_projects(path)
+
+    def _is_the_projects(self, path: str) -> bool:
+        return self.project is not None and path_below(self.project, path) is not None
 
     def _tool(self, path: str) -> str | None:
         if path not in self._tools:

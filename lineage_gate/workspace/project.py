@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from pathspec import GitIgnoreSpec
 
 from lineage_gate.model import InputError
 from lineage_gate.runtime import Cache, key_of
-from lineage_gate.workspace.bi_files import INCLUDED, BiMount, bi_tool_of
+from lineage_gate.workspace.bi_files import BiMount, bi_tool_of
 from lineage_gate.workspace.config import Config
 from lineage_gate.workspace.config_file import CONFIG_NAMES, parse_config
 from lineage_gate.workspace.text import decode
@@ -56,6 +56,7 @@ class Project:
         self._keyed: dict[str, tuple[str, str]] = {}
         self._documents: dict[str, Any] = {}
         self._has_arrows: dict[str, bool] = {}
+        self._in_bi_paths: set[str] | None = None
 
     def with_config(self, config: Config) -> Project:
         return Project(self.tree, self.folder, config, self.working_tree, self._is_ignored, self.cache, self.mounts)
@@ -95,7 +96,8 @@ class Project:
     def files(self, folder: str = "", suffixes: tuple[str, ...] = ("",), *, hidden: bool = False) -> list[str]:
         """The files below a folder that end in one of the lower-case suffixes, in any case, less `exclude`."""
         if (folder, hidden) not in self._listings:
-            paths = self._with_mounted(folder, hidden) if self.mounts else self._tree_files(folder, hidden)
+            paths = self._tree_files(folder, hidden)
+            paths = [path for path in paths if not self._is_replaced(path)] if self.mounts else paths
             self._listings[folder, hidden] = [path for path in paths if not self._excluded.match_file(path)]
         return [path for path in self._listings[folder, hidden] if path.lower().endswith(suffixes)]
 
@@ -104,15 +106,17 @@ class Project:
         skip, prefix = len(top) + 1 if top else 0, "" if shown == "." else f"{shown}/"
         return [prefix + path[skip:] for path in self.tree.files(top, hidden=hidden)]
 
-    def _with_mounted(self, folder: str, hidden: bool) -> list[str]:
-        listings = [paths for mount in self.mounts if (paths := mount.files(folder)) is not None]
-        mounted = {path for paths in listings for path in paths}
-        if any(mount.is_shared and mount.covers(folder) for mount in self.mounts) and (
-            listings or self._is_outside(folder)
-        ):
-            return sorted(mounted)
-        own = (path for path in self._tree_files(folder, hidden) if not self._is_replaced(path))
-        return sorted({*mounted, *own})
+    def files_in_bi_paths(self, suffixes: tuple[str, ...]) -> set[str]:
+        """As `files`, for those folders. Only this lists what a mount gives, so only the BI readers come by it."""
+        if self._in_bi_paths is None:
+            self._in_bi_paths = {path for folder in self.config.bi_paths for path in self._in_bi_folder(folder)}
+        return {path for path in self._in_bi_paths if path.lower().endswith(suffixes)}
+
+    def _in_bi_folder(self, folder: str) -> Iterator[str]:
+        mounts = [mount for mount in self.mounts if mount.folder == folder]
+        yield from (path for mount in mounts for path in mount.files() if not self._excluded.match_file(path))
+        if not any(mount.is_shared for mount in mounts):
+            yield from self.files(folder)
 
     def _is_replaced(self, path: str) -> bool:
         return any(mount.replaces(path) for mount in self.mounts) and bool(bi_tool_of(self.tree, self._in_tree(path)))
@@ -132,13 +136,15 @@ class Project:
         """None for a missing file. A git-ignored one, such as `profiles.yml`, comes from the disk for every side."""
         if not (mounts := [mount for mount in self.mounts if mount.covers(path)]):
             return self._read_own(path)
-        # A mount that is laid over the project's folder may have SQL at the path of a model.
-        is_own_first = path.lower().endswith(INCLUDED) and not any(mount.is_shared for mount in mounts)
-        if is_own_first and (data := self._read_own(path)) is not None:
-            return data
         data = next((found for mount in mounts if (found := mount.read(path)) is not None), None)
-        is_settled = data is not None or is_own_first or self._is_outside(path)
-        return data if is_settled else self._read_own(path)
+        return data if data is not None or self._is_outside(path) else self._read_own(path)
+
+    def read_included(self, path: str, by: str) -> str | None:
+        """The text of a file that the BI file `by` includes. Another checkout gives one only to its own BI files."""
+        for mount in self.mounts:
+            if (data := mount.read_included(path, by)) is not None:
+                return decode(data)
+        return None if self._is_outside(path) else self.read_text(path)
 
     def _read_own(self, path: str) -> bytes | None:
         full = self._in_tree(path)

@@ -13,7 +13,7 @@ from lineage_gate.workspace import Project
 
 def bi_files(project: Project, suffixes: tuple[str, ...]) -> list[str]:
     """The files with these suffixes that may be a BI tool's: the project's own, and all in `bi_paths`."""
-    elsewhere = (path for folder in project.config.bi_paths for path in project.files(folder, suffixes))
+    elsewhere = project.files_in_bi_paths(suffixes)
     return sorted({*own_files(project, suffixes), *(path for path in elsewhere if not project.comes_back(path))})
 
 

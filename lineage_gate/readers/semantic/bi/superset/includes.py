@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from lineage_gate.model import InputError
 from lineage_gate.readers.semantic.bi.files import bi_files
@@ -26,6 +26,7 @@ class Includes:
         self.paths: set[str] = set()
         """The files that were pasted so far."""
         self._left = 0
+        self._read = cache(project.read_included)
 
     def pasted(self, text: str, path: str) -> str:
         """The text of the file at `path`, or a part of it, with its includes. Raises `InputError` for a missing one."""
@@ -41,7 +42,7 @@ class Includes:
                     return ""
                 raise InputError(f"it includes `{name}`, which is not there", remedy="Add its folder to `bi_paths`.")
             self.paths.add(path)
-            included = self.project.read_keyed(path)[0]
+            included = self._read(path, start) or ""
             self._left -= len(included) + len(tag[0])
             if depth >= _MAX_DEPTH or self._left < 0:
                 cause = f"its includes nest over {_MAX_DEPTH} deep or add over {MAX_PASTED:,} characters"
@@ -57,12 +58,12 @@ class Includes:
         for folder in self._folders_around(start):
             path = posixpath.normpath(f"{folder}/{name}")
             try:
-                if self.project.read_keyed(path)[0] or self.project.read_bytes(path) is not None:
+                if self._read(path, start) is not None:
                     return path
             except InputError:
                 break  # The repository ends here.
         parts = name.split("/")
-        alike = self._by_file_name.get(parts[-1], [])
+        alike = [path for path in self._by_file_name.get(parts[-1], []) if self._read(path, start) is not None]
         endings = ("/" + "/".join(parts[at:]) for at in range(max(len(parts) - 1, 1)))
         found = next(filter(None, ([path for path in alike if f"/{path}".endswith(end)] for end in endings)), [])
         return found[0] if len(found) == 1 else None
