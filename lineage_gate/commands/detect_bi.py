@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lineage_gate.project.bi.folders import BiFolders
 from lineage_gate.project.sides import OpenedSide
-from lineage_gate.workspace import GitTree, Project, bi_files_in, path_below
+from lineage_gate.workspace import ForeignTree, GitTree, Project, bi_files_in, path_below
 
 _NOT_IN_USE = frozenset({"dbt_packages", "dbt_modules", "target", "tests", "fixtures", "testdata"})
 _LIGHTDASH_META = re.compile(r"^ +meta:\s*\n +(?:dimension|additional_dimensions|metrics|joins):", re.MULTILINE)
@@ -30,7 +30,7 @@ class FoundBi(NamedTuple):
 def find_bi(project: Project, given: Sequence[Path] = ()) -> list[FoundBi]:
     """The project's folder if it has BI files, the given folders, and the repository's others that have some."""
     side = OpenedSide("the working tree", project.with_bi((), ()), directory=Path())
-    named = BiFolders([side], given).applied_to(side).project or project
+    named = BiFolders([side], [*given, *_checkouts_in(project)]).applied_to(side).project or project
     found: dict[str, Counter[str]] = {folder: Counter() for folder in named.config.bi_paths}
     for mount in named.mounts:
         found[mount.folder].update(tool for _, tool in bi_files_in(mount.tree, mount.inner))
@@ -48,6 +48,20 @@ def find_bi(project: Project, given: Sequence[Path] = ()) -> list[FoundBi]:
         if tools
         for is_submodule in [folder != "." and any(_holds(own, folder) or _holds(folder, own) for own in submodules)]
     ]
+
+
+def _checkouts_in(project: Project) -> Iterator[Path]:
+    """The submodules, and the other repositories at the root or in the project's folder, that hold BI files."""
+    if not (isinstance(project.tree, GitTree) and (top := project.top)):
+        return
+    home = top / project.folder
+    nested = (mark.parent for folder in (top, home) for mark in folder.glob("[!.]*/.git"))
+    for folder in sorted({*nested, *(top / pin for pin in project.tree.pins())}):
+        is_other = folder.is_symlink() or home.is_relative_to(folder) or (folder / "dbt_project.yml").exists()
+        if not is_other and _NOT_IN_USE.isdisjoint(folder.relative_to(top).parts):
+            paths = (path for path, _ in bi_files_in(ForeignTree(folder), ""))
+            if any(_NOT_IN_USE.isdisjoint(path.split("/")) for path in paths):
+                yield folder
 
 
 def _in_repository(project: Project) -> Iterator[tuple[str, str]]:

@@ -164,7 +164,7 @@ def _config(production: Production, policy: Policy | None, bi: Sequence[str]) ->
     lines = [f"dialect: {production.dialect}" if production.dialect else hint]
     lines += [f"# {production.doubt}"] if production.doubt else []
     lines += [f"target: {json.dumps(production.target)}"] if production.target not in (None, Config().target) else []
-    folders = f"\n# Folders of BI files outside this one.\n{_bi_paths(bi)}\n" if bi else ""
+    folders = f"\n# Folders of BI files outside this one, or in other repositories.\n{_bi_paths(bi)}\n" if bi else ""
     return _CONFIG.format(
         warehouse="\n".join(lines), bi=folders, policy=f"policy: {policy}" if policy else "# policy: team"
     )
