@@ -9,8 +9,14 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from lineage_gate.model import FilePart, InputError, Lineage, LineageDiff, Node
-from lineage_gate.project.bi.folders import BiFolders
-from lineage_gate.project.bi.gaps import refuse_bare_bi, refuse_blind_edit, unread_by_artifact
+from lineage_gate.project.bi.folders import BiFolders, with_folders_of
+from lineage_gate.project.bi.gaps import (
+    imported_faults,
+    refuse_bare_bi,
+    refuse_blind_edit,
+    unread_by_artifact,
+    unreviewed_checkout,
+)
 from lineage_gate.project.bi.review import bi_review
 from lineage_gate.project.bi.stored import folder_of, untracked_folders
 from lineage_gate.project.loading import LoadedSide, Loader
@@ -149,7 +155,7 @@ class SidePair:
         self._given |= dict.fromkeys(query_logs, "--query-log") | dict.fromkeys(openlineage, "--openlineage")
         self._refuse_unseen_submodules()
         diff = compare_sides(*self._loaded, self._loader, partial(self._consumers, query_logs, openlineage))
-        if diff.old.leftovers is None and diff.new.leftovers and not self._loaded[0].manifest:
+        if diff.old.nodes and diff.old.leftovers is None and diff.new.leftovers and not self._loaded[0].manifest:
             self.notices.append(_NO_LEFTOVERS.format(self.old.label))
         self._account_for_bi(diff)
         return diff
@@ -163,14 +169,19 @@ class SidePair:
                 self.cautions.append(f"This change takes a folder out of `bi_paths` in {file}. It still counts here.")
         self.new, self.old = folders.applied_to(self.new), folders.applied_to(self.old)
         self.notices += folders.notices
+        self.cautions += unreviewed_checkout(self.new, self.options.reviewed)
         self._unseen = folders.unseen
 
     def _account_for_bi(self, diff: LineageDiff) -> None:
         old, new = (own.content for own in self._loaded)
         unseen = self._unseen
-        if self.old.document and isinstance(old, Lineage) and isinstance(new, Lineage):
-            self.cautions += unread_by_artifact(self.old.label, old, new)
-            unseen = [folder for folder in unseen if folder not in (old.bi_folders or ())]
+        if isinstance(old, Lineage) and isinstance(new, Lineage):
+            if self.old.document:
+                self.cautions += unread_by_artifact(self.old.label, old, new)
+                unseen = [folder for folder in unseen if folder not in (old.bi_folders or ())]
+            if self.new.document:
+                self.cautions += unread_by_artifact(self.new.label, new, old)
+            self.cautions += imported_faults(old, new, self.new.files.config.bi_paths if self.new.files else ())
         try:
             refuse_blind_edit(unseen, diff)
         except InputError as error:
@@ -210,7 +221,10 @@ class SidePair:
     @cached_property
     def _loaded(self) -> tuple[LoadedSide, LoadedSide]:
         """Both sides. One is empty where git shows that the project was not there yet, or is gone."""
-        old, new = self._load(self.old), self._load(self.new)
+        old = self._load(self.old)
+        if self.old.document and isinstance(old, LoadedSide) and isinstance(old.content, Lineage):
+            self.new = with_folders_of(self.new, old.content)
+        new = self._load(self.new)
         if isinstance(new, NothingToRead):
             # Only git can show that a project was deleted. Otherwise this is the wrong folder.
             was_deleted = self.old.may_be_empty and not isinstance(old, NothingToRead)

@@ -110,3 +110,24 @@ def test_init_takes_a_checkout_beside_the_repository_and_a_bi_repository(tmp_pat
     assert "have the workflow check it out" in run("init", "--bi", "../looker", cwd=tmp_path / "warehouse").out
     assert "\nbi_paths: [../looker]\n" in (tmp_path / "warehouse/lineage-gate.yml").read_text()
     assert "Dialect: snowflake\nBI: 2 Looker files in the project's" in run("init", cwd=tmp_path / "looker").out
+
+
+@pytest.mark.parametrize("is_submodule", [False, True])
+def test_init_names_a_checkout_in_the_project_so_that_its_absence_shows(tmp_path, is_submodule):
+    repo, origin = Repo(tmp_path / "warehouse"), Repo(tmp_path / "origin")
+    origin.commit(view())
+    repo.commit(WAREHOUSE)
+    repo.git(*(("submodule", "add") if is_submodule else ("clone",)), origin.path, "looker")
+    out = run("init", cwd=repo.path).out
+    assert ("BI: 1 Looker file in looker" in out, "does not track" in out) == (True, not is_submodule)
+    assert yaml.safe_load((repo.path / "lineage-gate.yml").read_text())["bi_paths"] == ["looker"]
+    assert ("submodules: true" in (repo.path / ".github/workflows/lineage-gate.yml").read_text()) == is_submodule
+
+
+def test_the_first_files_of_a_bi_repository_fail_on_no_fault(tmp_path):
+    Repo(tmp_path / "warehouse").commit(WAREHOUSE)
+    looker = Repo(tmp_path / "looker")
+    looker.commit({"README.md": ""})
+    looker.write(view())
+    result = run("check", "--project", "../warehouse", "--bi", ".", cwd=looker.path)
+    assert (result.code, "may be older than this change" in result.err) == (0, True)

@@ -82,7 +82,111 @@ def test_a_revision_from_before_the_folder_existed(tmp_path):
     earlier = check(repo, "HEAD~2", "HEAD~1", *arguments)
     assert (earlier.code, "looker holds no BI file in HEAD~1" in earlier.err) == (0, True)
     added = check(repo, "HEAD~1", *arguments)
-    assert (added.code, "long_gone" in added.out, "counts as added" in added.err) == (1, True, True)
+    assert (added.code, "may be older than this change" in added.err) == (0, True)
+
+
+@pytest.mark.parametrize(("project", "folder"), [("dbt", "../looker"), (".", "looker")])
+def test_an_imported_folder_fails_only_on_what_the_change_breaks(tmp_path, project, folder):
+    repo = Repo(tmp_path)
+    repo.commit(below(project, WAREHOUSE | {"lineage-gate.yml": "dialect: duckdb"}))
+    run("extract", project, "-o", "old.json", cwd=tmp_path)
+    repo.write(below("looker", view()) | below(project, {"lineage-gate.yml": f"dialect: duckdb\nbi_paths: {folder}"}))
+    for edit, code in (({}, 0), (DROPS_COUPON, 0), (DROPS_AMOUNT, 1)):
+        repo.stage(below(project, edit))
+        for old in ("HEAD", "old.json"):
+            result = check(repo, old, "--project", project)
+            assert (result.code, "long_gone" in result.out, "may be older" in result.err) == (code, False, True)
+
+
+def test_a_folder_that_moves_or_joins_others_is_no_import(tmp_path):
+    repo = Repo(tmp_path)
+    repo.commit(below("dbt", WAREHOUSE | NAMED) | below("looker", view()))
+    more = {"bi/more.lkml": "view: more { sql_table_name: analytics.orders ;; dimension: discount {} }"}
+    repo.stage(more | {"dbt/lineage-gate.yml": "bi_paths: [../bi, ../looker]"})
+    assert ("broken-reference", "cube.more", "discount") in found(check(repo, "--project", "dbt", *JSON))
+    repo.write(below("looker", {VIEW: None}) | dict.fromkeys(more) | below("bi", view("discount")))
+    repo.stage({"dbt/lineage-gate.yml": "bi_paths: ../bi"})
+    assert ("broken-reference", "cube.sales", "discount") in found(check(repo, "--project", "dbt", *JSON))
+
+
+def test_a_first_commit_fails_on_no_fault_and_blames_no_release(tmp_path):
+    repo = Repo(tmp_path)
+    repo.stage(WAREHOUSE | view() | {"dbt_project.yml": "name: shop\non-run-end: select 1"})
+    result = check(repo, "--staged")
+    assert (result.code, "may be older" in result.err, "earlier release" in result.err) == (0, True, False)
+
+
+def test_an_artifact_sees_its_folder_edited_or_removed_as_it_leaves_the_config(tmp_path):
+    repo = Repo(tmp_path)
+    repo.commit(below("dbt", WAREHOUSE | NAMED) | below("looker", view()))
+    run("extract", "dbt", "-o", "old.json", cwd=tmp_path)
+    repo.write(below("dbt", UNNAMED))
+    for edit, code in ((view(), 0), (view(measure="average"), 1), ({VIEW: None}, 1)):
+        repo.write(below("looker", edit))
+        stored, from_files = (check(repo, old, "--project", "dbt", *JSON) for old in ("old.json", "HEAD"))
+        assert (stored.code, found(stored)) == (code, found(from_files))
+    run("extract", "dbt", "-o", "new.json", cwd=tmp_path)
+    assert "new.json was written without the BI files in ../looker" in check(repo, "old.json", "new.json").err
+
+
+def test_a_check_in_the_bi_checkout_says_when_its_edits_are_not_compared(repo, tmp_path):
+    repo.commit(NAMED)
+    Repo(tmp_path / "looker").commit()
+    assert "NOT checked" not in check(repo).err
+    for flags, is_blind in (((), True), (("--bi", "."), False)):
+        result = run("check", "--project", "../warehouse", *flags, cwd=tmp_path / "looker")
+        assert ("NOT checked" in result.err) == is_blind
+
+
+def dataset(name):
+    sql = f"{{% include '{name}' %}}"
+    return json.dumps({"table_name": "d", "uuid": "1", "database_uuid": "2", "sql": sql, "version": "1.0.0"}, indent=1)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"datasets/d.yaml": dataset("notes.md")},
+        {"datasets/d.yaml": dataset("looker/private.sql")},
+        {"dbt_project.yml": "name: shop\nmodel-paths: [models, ../looker]"},
+    ],
+)
+def test_a_change_cannot_copy_the_other_files_of_a_checkout(repo, tmp_path, files):
+    write(tmp_path / "looker", dict.fromkeys(("notes.md", "private.sql"), "select secret from raw.orders"))
+    repo.write(NAMED | files)
+    result = run("extract", cwd=repo.path)
+    assert "secret" not in result.out + result.err
+
+
+def test_a_checkouts_own_dataset_includes_its_files(repo, tmp_path):
+    files = {"datasets/d.yaml": dataset("q.sql"), "queries/q.sql": "select coupon from analytics.orders"}
+    write(tmp_path / "looker", files)
+    assert "select coupon" in run("extract", "--bi", "../looker", cwd=repo.path).out
+
+
+def test_a_project_in_no_repository_follows_no_link(tmp_path):
+    write(tmp_path, below("far", view()) | below("export/dbt", WAREHOUSE | NAMED))
+    (tmp_path / "export/looker").symlink_to(tmp_path / "far")
+    result = run("extract", cwd=tmp_path / "export/dbt")
+    assert (result.code, "out of its reach" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("flags", [(), ("--staged",)])
+def test_a_project_that_moves_keeps_the_checkout_beside_the_repository(repo, flags):
+    repo.commit(NAMED)
+    moved = WAREHOUSE | {"lineage-gate.yml": "bi_paths: [../../looker]"}
+    repo.stage(dict.fromkeys(moved) | below("dbt", moved))
+    assert found(check(repo, "--project", "dbt", *flags, *JSON)) == []
+    repo.stage(below("dbt", DROPS_AMOUNT))
+    assert_names_the_measure(check(repo, "--project", "dbt", *flags))
+
+
+@pytest.mark.parametrize("flags", [(), ("--staged",)])
+def test_a_folder_that_moves_with_the_project_is_compared(tmp_path, flags):
+    repo, files = Repo(tmp_path), below("dbt", WAREHOUSE | NAMED) | below("looker", view())
+    repo.commit(files)
+    repo.stage(dict.fromkeys(files) | below("data", files | below("looker", view(measure="average"))))
+    assert found(check(repo, "--project", "data/dbt", *flags, *JSON)) == [("column-changed", "cube.sales", "revenue")]
 
 
 def test_nothing_links_to_a_file_of_the_other_repository(repo):

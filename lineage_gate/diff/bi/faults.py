@@ -88,6 +88,9 @@ class Faults:
     @cached_property
     def fresh(self) -> list[Diagnostic]:
         """The faults that the change brings. One that is in a chart or in all of a view has no member."""
+        if not self._old.ids:
+            # Nothing shows that a project's first commit broke what was written before it.
+            return []
         new = [fault for fault in self._after if not (self._is_known(fault) or self._was_unseen(fault))]
         # A stale entry in a list of columns is the fault of whatever starts to use it.
         stale = {place_of(fault) for fault in new if self._was_idle(place_of(fault))}

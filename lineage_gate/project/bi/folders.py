@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from lineage_gate.model import InputError
+from lineage_gate.model import InputError, Lineage
 from lineage_gate.project.sides import OpenedSide
 from lineage_gate.workspace import BiMount, CommitTree, Config, ForeignTree, GitTree, Project, bi_files_in, path_below
 
@@ -64,7 +64,7 @@ class BiFolders:
         for side in (own for own in sides if own.project and own.project.top):
             assert side.project
             is_former = side is not sides[0] and bool(sides[0].project)
-            for text in map(posixpath.normpath, side.project.config.bi_paths):
+            for text in _listed(side.project):
                 if text not in seen:
                     seen.add(text)
                     yield _Named(text, side, is_former=is_former)
@@ -86,9 +86,6 @@ class BiFolders:
             found.append(is_own or bool(shared))
         if not found[0]:
             self._lacks(named, places[0], was_there=any(found), may_lack=may_lack)
-        elif not all(found):
-            shown = self._paths[id(self._sides[0])][-1]
-            self.notices.append(f"{shown} holds no BI file in {self._sides[-1].label}, so all in it counts as added.")
 
     def _place(self, named: _Named, side: OpenedSide) -> Path:
         """Where on the disk the side would have the folder. Links are not followed."""
@@ -98,9 +95,12 @@ class BiFolders:
                 holder = next((own for own in self._sides if path.is_relative_to(_top(_files(own)))), None)
                 return _beside(side, _from_project(_files(holder), path)) if holder else path
             return path
-        is_same_repository = _top(_files(named.side)) == _top(_files(side))
-        # A project that has moved names the folder from where it lay.
-        return _beside(named.side if is_same_repository and not named.side.directory else side, named.text)
+        project = _files(side)
+        are_directories = side.directory and named.side.directory
+        if are_directories or _top(_files(named.side)) != _top(project) or named.text in _listed(project):
+            return _beside(side, named.text)
+        # A project that has moved names the folder from where it lies on that side.
+        return _beside(named.side, named.text)
 
     def _mount(self, named: _Named, side: OpenedSide, place: Path) -> BiMount | None:
         """The folder as it is on the disk, if it holds BI files and the side's repository tracks none of them."""
@@ -174,6 +174,16 @@ class BiFolders:
             raise _config_error(named, f"which {state}", remedy)
 
 
+def with_folders_of(side: OpenedSide, artifact: Lineage) -> OpenedSide:
+    """The side with the repository's folders that an artifact read, so that an edit to one, or its removal, shows."""
+    if not ((project := side.files) and project.top):
+        return side
+    listed = project.config.bi_paths
+    tracked = (own for own, origin in (artifact.bi_folders or {}).items() if origin == "tracked" and own not in listed)
+    folders = [own for own in tracked if _beside(side, own).is_relative_to(project.top)]
+    return replace(side, project=project.with_bi([*listed, *folders], ())) if folders else side
+
+
 def project_of(given: Sequence[Path]) -> Project:
     """A project that has nothing but these folders of BI files."""
     # No folder lies in a file, so each counts as one outside the repository.
@@ -184,6 +194,10 @@ def project_of(given: Sequence[Path]) -> Project:
 def _files(side: OpenedSide) -> Project:
     assert side.project
     return side.project
+
+
+def _listed(project: Project) -> list[str]:
+    return [posixpath.normpath(own) for own in project.config.bi_paths]
 
 
 def _top(project: Project) -> Path:
@@ -243,7 +257,9 @@ def _refuse_far(named: _Named, project: Project, place: Path) -> None:
     ups = steps.count("..")
     is_far = ups > (1 if isinstance(project.tree, GitTree) else _MOST_STEPS_UP) or (ups and ups == len(steps))
     is_hidden = ".git" in steps or (ups and any(step.startswith(".") for step in steps[ups:]))
-    if is_far or is_hidden or Path(named.text).anchor or named.text.startswith("~"):
+    # Without git, a link that came with the project cannot be told from one that the user made.
+    is_linked = not isinstance(project.tree, GitTree) and place.resolve() != place
+    if is_far or is_hidden or is_linked or Path(named.text).anchor or named.text.startswith("~"):
         remedy = "Write a path from the project to a folder in the repository or beside it, or give it with --bi."
         raise _config_error(named, "which is out of its reach", remedy)
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lineage_gate.model import InputError, Lineage, LineageDiff
-from lineage_gate.project.bi.stored import folder_of, tracked_part, untracked_folders
+from lineage_gate.project.bi.stored import folder_of, imported_folders, tracked_part, untracked_folders
 from lineage_gate.project.sides import OpenedSide
-from lineage_gate.workspace import NothingToRead
+from lineage_gate.workspace import ForeignTree, NothingToRead, path_below
 
 _ADDITIONS = ("node-added", "column-added")
 
@@ -24,15 +24,39 @@ def refuse_bare_bi(side: OpenedSide, lineage: Lineage, project: Path) -> None:
         raise NothingToRead("holds no SQL", path=str(side.directory or side.label), remedy=remedy)
 
 
-def unread_by_artifact(label: str, old: Lineage, new: Lineage) -> Iterator[str]:
-    """A caution if the repository has BI files whose old state the artifact does not hold."""
-    folders = {folder_of(new, path) for path in {own.path for own in new.definitions.values() if own.bi_tool}}
-    read = set() if old.bi_folders is None else {"", *old.bi_folders}
-    if unread := folders - read - untracked_folders(new):
+def unread_by_artifact(label: str, artifact: Lineage, other: Lineage) -> Iterator[str]:
+    """A caution if the repository has BI files whose state the artifact does not hold."""
+    folders = {folder_of(other, path) for path in {own.path for own in other.definitions.values() if own.bi_tool}}
+    read = set() if artifact.bi_folders is None else {"", *artifact.bi_folders}
+    if unread := folders - read - untracked_folders(other):
         place = min(unread) or "the project's folder"
         yield (
             f"{label} was written without the BI files in {place}, so edits to them cannot be seen. "
             "Write it again with `lineage-gate extract`, with the same `bi_paths` and --bi."
+        )
+
+
+def imported_faults(old: Lineage, new: Lineage, named: Sequence[str]) -> Iterator[str]:
+    """A caution if the old side lacks BI files that have broken references, since those then fail nothing."""
+    folders = imported_folders(old, new, named) - untracked_folders(new)
+    broken = (own for own in new.diagnostics if own.broken and own.node and new.definitions[own.node].bi_tool)
+    if any(not old.nodes or any(path_below(one, own.path) is not None for one in folders) for own in broken):
+        yield (
+            "BI files that the old side lacks have broken references, which may be older than this change. "
+            "`lineage-gate doctor` lists them."
+        )
+
+
+def unreviewed_checkout(side: OpenedSide, here: Path) -> Iterator[str]:
+    """A caution if the command runs in a checkout of BI files that serves both sides."""
+    if not (side.files and side.files.mounts) or side.holder:
+        return
+    here = here.resolve()
+    tops = (own.tree.top for own in side.files.mounts if isinstance(own.tree, ForeignTree) and own.project is None)
+    if any(here.is_relative_to(top) and (top / ".git").exists() for top in tops):
+        yield (
+            "This repository's BI files serve both sides, so edits to them are NOT checked. "
+            "To check them, give `--bi .`, and no side that is a file or directory."
         )
 
 

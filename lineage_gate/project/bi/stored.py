@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from lineage_gate.model import BiOrigin, Lineage
@@ -23,6 +24,17 @@ def folder_of(lineage: Lineage, path: str) -> str:
 
 def untracked_folders(lineage: Lineage) -> set[str]:
     return {folder for folder, origin in (lineage.bi_folders or {}).items() if origin == "untracked"}
+
+
+def imported_folders(old: Lineage, new: Lineage, named: Iterable[str] = ()) -> set[str]:
+    """The new side's BI folders, and those named, that bring the first files of their tools. Their past is unknown."""
+    folders = {*(new.bi_folders or ()), *named}
+    if not folders or any(own.code == "unread-file" for own in old.diagnostics):
+        return set()
+    known = {own.bi_tool for own in old.definitions.values()}
+    files = {(own.path, own.bi_tool) for own in new.definitions.values() if own.bi_tool}
+    tools = {own: {tool for path, tool in files if path_below(own, path) is not None} for own in folders}
+    return {folder for folder, own in tools.items() if own and known.isdisjoint(own)}
 
 
 def tracked_part(lineage: Lineage) -> Lineage:

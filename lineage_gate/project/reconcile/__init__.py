@@ -5,7 +5,7 @@
 | `manifests` | one side is a dbt manifest | before the manifest is analysed |
 | `earlier_faults` | an earlier release wrote the old side, and misread the project | on that side |
 | `earlier_names` | an earlier release wrote the old side, and recorded less of a name | on that side |
-| `bi_sides` | an artifact or manifest did not read the same BI files | on both sides |
+| `bi_sides` | an artifact or manifest did not read the same BI files, or a folder is imported | on both sides |
 | `config_values` | the new config states a var or table that the old side lacked | on the old side's diagnostics |
 | `renames` | a node has another name and keeps its table | on the old side's ids |
 | `stand_ins`, `functions` | a manifest or an earlier release's artifact says less about them | within `alignment` |
@@ -26,7 +26,7 @@ from lineage_gate.model import Definition, Lineage
 from lineage_gate.project.config_edits import READING_KEYS, edited_keys
 from lineage_gate.project.loading import LoadedSide, Loader
 from lineage_gate.project.reconcile.alignment import Fitting, align
-from lineage_gate.project.reconcile.bi_sides import with_same_bi
+from lineage_gate.project.reconcile.bi_sides import with_imported_bi, with_same_bi
 from lineage_gate.project.reconcile.config_values import read_with_old_values, with_stated_values
 from lineage_gate.project.reconcile.contract_order import in_contract_order
 from lineage_gate.project.reconcile.earlier_faults import without_earlier_faults, without_misread_datasets
@@ -71,6 +71,7 @@ def reconcile(old: LoadedSide, new: LoadedSide, loader: Loader) -> list[Reconcil
         before, after = with_same_bi(before, after, loader.memo)
     elif not old.files:
         after, before = with_same_bi(after, before, loader.memo)
+    before = with_imported_bi(before, after, new.files.config.bi_paths if new.files else (), loader.memo)
 
     variants: dict[tuple[str, ...], Lineage] = {(): after}
     if old.config and new.files and before.nodes:

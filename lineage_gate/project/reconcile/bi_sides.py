@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
 from functools import cache
 from operator import attrgetter
@@ -11,7 +11,7 @@ from operator import attrgetter
 from lineage_gate.analysis import Memo
 from lineage_gate.model import Definition, FilePart, InputError, Lineage, name_of
 from lineage_gate.model.table_names import TABLE_KINDS, TableNames
-from lineage_gate.project.bi.stored import folder_of, origins_in, untracked_folders
+from lineage_gate.project.bi.stored import folder_of, imported_folders, origins_in, untracked_folders
 from lineage_gate.project.reconcile.alignment import with_definitions
 from lineage_gate.workspace import Project, bi_tool_of
 
@@ -26,6 +26,13 @@ def with_same_bi(leader: Lineage, other: Lineage, memo: Memo) -> tuple[Lineage, 
     to_other = _unread(leader, other) | (fresh & stored)
     to_leader = _unread(other, leader) - stale
     return _adopting(leader, other, to_leader, set(), memo), _adopting(other, leader, to_other, stale, memo)
+
+
+def with_imported_bi(old: Lineage, new: Lineage, named: Iterable[str], memo: Memo) -> Lineage:
+    """The old side with the folders that the change imports, so that only what it does to the project breaks them."""
+    if not (old.nodes and (folders := imported_folders(old, new, named))):
+        return old
+    return _adopting(old, replace(new, bi_folders=dict.fromkeys(folders, "tracked")), folders, set(), memo)
 
 
 def with_given_bi(
