@@ -50,8 +50,9 @@ class References:
     def __init__(self, lineage: Lineage) -> None:
         self._lineage = lineage
         self._by_name: dict[str, list[Node]] = defaultdict(list)
-        for node in sorted(lineage.nodes.values(), key=lambda node: _KIND_ORDER.index(node.kind)):
-            self._by_name[node.name.lower()].append(node)
+        named = [*((node.name, node) for node in lineage.nodes.values()), *_short_names(lineage)]
+        for name, node in sorted(named, key=lambda pair: _KIND_ORDER.index(pair[1].kind)):
+            self._by_name[name.lower()].append(node)
         for node in lineage.nodes.values():
             self._by_name[node.id.lower()].insert(0, node)
 
@@ -95,7 +96,7 @@ class References:
         cuts = [len(text), *(index for index in reversed(range(len(text))) if text[index] == ".")]
         for cut in cuts:
             nodes = self._by_name.get(text[:cut].lower(), [])
-            for node in sorted(nodes, key=lambda node: text[:cut] not in (node.name, node.id)):
+            for node in sorted(nodes, key=lambda node: not f".{node.id}".endswith(f".{text[:cut]}")):
                 yield node, text[cut + 1 :] if cut < len(text) else None
 
     def _dotted(self, text: str) -> list[Place]:
@@ -166,6 +167,15 @@ class References:
         names = {f"{node.name}.{one.name}": one.name for node, _ in self._splits(text) for one in node.columns}
         near = _closest(text.rpartition(".")[2], names.values())
         return [name for one in near for name in names if names[name] == one][:_SUGGESTIONS]
+
+
+def _short_names(lineage: Lineage) -> Iterator[tuple[str, Node]]:
+    """The sources that BI views read, by the ends of their names, as their schemas are often only placeholders."""
+    views = {node for node, definition in lineage.definitions.items() if definition.bi_tool}
+    tables = {edge.source for edge in lineage.edges if edge.target in views} if views else set()
+    for node in (lineage.nodes[table] for table in sorted(tables) if table.startswith("source.")):
+        parts = node.name.split(".")
+        yield from ((".".join(parts[start:]), node) for start in range(1, len(parts)))
 
 
 def _near_names(text: str, nodes: Collection[Node]) -> list[str]:
