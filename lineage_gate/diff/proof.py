@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cache
 
 from lineage_gate.diff.ledger import Ledger
 from lineage_gate.diff.side import DiffSide
-from lineage_gate.model import reachable
+from lineage_gate.model import Place, reachable
 from lineage_gate.sql import Plan
 from lineage_gate.sql.canonical import (
     Comparison,
@@ -68,6 +70,20 @@ def has_volatile_plan(node: str, side: DiffSide) -> bool:
     return any(is_volatile(plan, view) for plan in side.plans(node))
 
 
+def _nodes_behind(members: Sequence[Place], side: DiffSide) -> set[str]:
+    """The cubes that the members are made from, and the first tables behind those."""
+
+    @cache
+    def by_column(node: str) -> dict[str | None, list[Place]]:
+        found = defaultdict(list)
+        for edge in side.graph.edges_into(node) if node.startswith("cube.") else ():
+            found[edge.target_column].append(Place(edge.source, edge.source_column))
+        return found
+
+    places = reachable(members, lambda own: [Place(own.node, None), *by_column(own.node)[own.column]])
+    return {place.node for place in places}
+
+
 class Prover:
     def __init__(self, ledger: Ledger, order: Mapping[str, int]) -> None:
         self._ledger = ledger
@@ -111,8 +127,13 @@ class Prover:
         reads_renamed_source = not self._ledger.old_tables.keys().isdisjoint(self._ledger.new.graph.parents(node))
         touched = self._looked_through(node, lambda parent, _: parent in self._ledger.touched)
         # A reader that is pointed at another model needs that one opened too, edited or not.
+        # So does a member that is rewritten in terms of another cube's. Only those behind the edit are worth planning.
+        behind = self._behind_edited_members(node)
         wider = self._looked_through(
-            node, lambda parent, both: parent in touched or not both or self._has_members(parent)
+            node,
+            lambda parent, both: (
+                parent in touched or not both or (self._has_members(parent) and (behind is None or parent in behind))
+            ),
         )
         if self._has_members(node) and self._may_inline(node):
             # Members read their siblings as columns of the node itself.
@@ -142,6 +163,18 @@ class Prover:
             for own, side in zip(read, self._sides, strict=True):
                 own.update(side.graph.parents(chosen) if chosen in own else ())
         return inlined
+
+    def _behind_edited_members(self, node: str) -> set[str] | None:
+        """The nodes that a BI view's edited fields are made from. None if more than its fields may differ."""
+        old, new = self._sides
+        before, after = old.definition(node), new.definition(node)
+        if not after.bi_tool or before.queries != after.queries:
+            return None
+        if any(parent in self._ledger.touched for side in self._sides for parent in side.graph.parents(node)):
+            return None
+        places = {Place(node, member.name) for member in (*before.members, *after.members)}
+        edited = [place for place in places if old.member(place) != new.member(place)]
+        return _nodes_behind(edited, old) | _nodes_behind(edited, new)
 
     def _has_members(self, node: str) -> bool:
         return any(side.definition(node).has_members for side in self._sides if node in side)
