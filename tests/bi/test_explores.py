@@ -135,6 +135,18 @@ def test_a_column_reaches_the_tiles_whose_queries_read_it(project, column, tiles
     assert {own["label"] for own in impact["consumers"]} == tiles | ({"Sales overview"} if tiles else set())
 
 
+@pytest.mark.parametrize(("column", "tiles"), [("orders.key", {"Repeated"}), ("lines.key", {"Counted"})])
+def test_a_primary_key_reaches_the_tiles_that_count_by_it(tmp_path, column, tiles):
+    fields = "dimension: key { primary_key: yes } dimension: n {} measure: count { type: count }"
+    model = "".join(f"view: {name} {{ {fields} }}" for name in ("orders", "lines"))
+    model += "explore: orders { join: lines { relationship: one_to_many sql_on: ${orders.n} = ${lines.n} ;; } }"
+    shown = {"Alone": ["orders.count"], "Repeated": ["orders.count", "lines.n"], "Counted": ["lines.count"]}
+    elements = [{"name": name, "explore": "orders", "fields": own} for name, own in shown.items()]
+    write(tmp_path, {"a.model.lkml": model, BOARD: json.dumps([{"dashboard": "All", "elements": elements}])})
+    impact = run("impact", column, "--format", "json", cwd=tmp_path).json
+    assert {own["label"] for own in impact["consumers"]} == {*tiles, "All"}
+
+
 def test_a_join_key_reaches_no_field(project):
     assert "people.name" not in run("impact", "model.orders.seller_id", "--format", "json", cwd=project).out
 

@@ -19,7 +19,8 @@ PROJECT = {
     "report.sql": "select id from orders",
     "people.sql": "select id, name, town, age from raw.people",
     "staff.sql": "select id, name from raw.staff",
-    "looker/manifest.lkml": 'constant: SCHEMA { value: "Your schema" }\nconstant: RATE { value: "0.2" }',
+    "looker/manifest.lkml": 'constant: SCHEMA { value: "Your schema" }\nconstant: RATE { value: "0.2" }\n'
+    'constant: FIRST { value: "a" }',
     MODEL: """
 connection: "warehouse"
 include: "*.view"
@@ -52,7 +53,8 @@ view: orders {
   dimension_group: sent { type: time sql: ${TABLE}.sent ;; }
   dimension_group: wait { type: duration intervals: [day] sql_start: ${placed_raw} ;; sql_end: ${sent_raw} ;; }
   dimension: is_late { type: yesno sql: ${days_wait} > 3 ;; }
-  parameter: pick { type: unquoted default_value: "a" allowed_value: { value: "a" } allowed_value: { value: "b" } }
+  parameter: pick { type: unquoted default_value: "@{FIRST}"
+    allowed_value: { value: "a" } allowed_value: { value: "b" } }
   dimension: picked { sql: {% if pick._is_filtered %} {% parameter pick %}_name {% else %} 'none' {% endif %} ;; }
   filter: since { type: date }
   measure: count { type: count }
@@ -199,7 +201,7 @@ def checked(project, folder, path, old, new):
         ("orders.sql", "ref, ", "", "once"),
         ("orders.sql", "b_name, ", "", "picked"),
         ("staff.sql", ", name", "", "name"),
-        (ORDERS, "    type: sum", "    type: average", "orders.view.lkml:31"),
+        (ORDERS, "    type: sum", "    type: average", "orders.view.lkml:32"),
         (REFINED, "95", "99", "more.lkml:4"),
         (REFINED, "* 2", "* 3", "more.lkml:5"),
         (REFINED, "${cost}", "${price}", "there is no field `price`"),
@@ -213,6 +215,9 @@ def checked(project, folder, path, old, new):
         (MODEL, '"*.view"', '"orders.view"', "the model does not include"),
         (ORDERS, "type: count }", "type: count required_fields: [status] }", "orders.count"),
         (MODEL, '"warehouse"', '"other"', "shop.connection"),
+        (ORDERS, '"@{SCHEMA}"."orders"', "archive.orders", "reads another table: your schema.orders => archive.orders"),
+        ("looker/manifest.lkml", "Your schema", "dev", "view orders reads another table"),
+        ("looker/manifest.lkml", '"a"', '"b"', "orders.pick"),
         (MODEL, '"warehouse"', '"warehouse" week_start_day: sunday', "shop.week_start_day"),
         ("looker/manifest.lkml", "0.2", "0.3", "orders.taxed"),
         (ORDERS, "'none'", "'all'", "orders.picked"),
@@ -224,10 +229,10 @@ def checked(project, folder, path, old, new):
         (ORDERS, 'is_late: "yes"', 'is_late: "no"', "orders.late_takings"),
         (ORDERS, '"7 days"', '"8 days"', "orders.old_count"),
         (ORDERS, "period: month", "period: year", "orders.before"),
-        (ORDERS, 'default_value: "a"', 'default_value: "b"', "orders.pick"),
-        (ORDERS, "order_by_field: status_rank", "order_by_field: id", "orders.status"),
+        (ORDERS, 'default_value: "@{FIRST}"', 'default_value: "b"', "orders.pick"),
+        (ORDERS, "order_by_field: status_rank", "order_by_field: id", "`order_by_field` of status in view orders"),
         (ORDERS, "amount { type: number", "amount { type: string", "type-changed"),
-        (ORDERS, "id { primary_key: yes }", "id {}", "primary_key"),
+        (ORDERS, "id { primary_key: yes }", "id {}", "removed `primary_key` in view orders"),
         (ORDERS, "dimension: is_late {", "dimension: is_late { required_access_grants: [staff]", "edit-unchecked"),
         (ORDERS, "view: orders {", "view: orders { new_fangled: yes", "orders.new_fangled"),
         (ORDERS, "measure: share", "measure: Share", "share"),
@@ -256,6 +261,9 @@ def test_an_edit_that_fails(project, tmp_path, path, old, new, says):
         (ORDERS, "${days_wait} > 3", "3 < ${orders.days_wait} /* why */"),
         (ORDERS, "${TABLE}.spare ;; }", "${TABLE}.gone ;; }"),
         (ORDERS, "${gone}", "${other}"),
+        (ORDERS, '"@{SCHEMA}"."orders"', 'warehouse."@{SCHEMA}".orders'),
+        (ORDERS, '"@{SCHEMA}"."orders"', "orders"),
+        (REFINED, "+orders {", "+orders { dimension_group: placed { timeframes: [EXTENDED*] }"),
         (ORDERS, "    type: sum\n    sql: ${amount} ;;", "\xa0 type : sum# why\r\n sql : ${amount};;;"),
         (OTHERS, '"1 hour"', '"2 hours" indexes: [total]'),
         (OTHERS, "view: people {", "view: people { sql_table_name: people ;; set: few { fields: [id] }"),
@@ -313,6 +321,27 @@ def test_refinements_apply_in_the_order_of_each_models_includes(tmp_path):
     }
     lineage = read(tmp_path, files)
     assert [columns_read(lineage, field) for field in ("v.x", "v.y", "plain.v.x")] == ["v.b", "v.y", "v.a"]
+
+
+def test_a_list_with_extended_keeps_the_items_of_the_parents(tmp_path):
+    text = "view: v { dimension_group: at { type: time timeframes: [date] } }\n"
+    text += "view: w { extends: [v] dimension_group: at { timeframes: [EXTENDED*, year] } }"
+    assert [own.name for own in read(tmp_path, {"a.lkml": text}).nodes["cube.w"].columns] == ["at_date", "at_year"]
+
+
+def test_a_field_that_takes_another_views_sql_for_its_reference_is_proven_the_same(tmp_path):
+    others = "view: b { dimension: y { sql: ${c.z} ;; } } view: c { dimension: z { sql: ${TABLE}.n + 1 ;; } }"
+    for name, sql in (("old", "${b.y}"), ("new", "${c.z}")):
+        write(tmp_path / name, {"a.lkml": f"view: a {{ dimension: x {{ sql: {sql} ;; }} }} {others}"})
+    assert run("check", "./old", "./new", cwd=tmp_path).code == 0
+
+
+@pytest.mark.parametrize("column", ["orders.amount", "shop.orders.amount", "prod.shop.orders.amount"])
+def test_with_no_model_a_column_goes_by_the_end_of_its_tables_name(tmp_path, column):
+    fields = "dimension: amount { order_by_field: net } dimension: net { sql: ${TABLE}.amount - 1 ;; }"
+    write(tmp_path, {"a.lkml": f"view: orders {{ sql_table_name: prod.shop.orders ;; {fields} }}"})
+    impact = run("impact", column, "--format", "json", cwd=tmp_path).json
+    assert [own["name"] for own in impact["dimensions"]] == ["orders.amount", "orders.net"]
 
 
 def test_each_project_has_its_own_views_and_constants(tmp_path):

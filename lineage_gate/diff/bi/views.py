@@ -64,12 +64,19 @@ def as_fields(cause: Cause, old: DiffSide, new: DiffSide) -> Cause:
         return cause
     what = f"field {name_of(cause.node, member.name)}"
     if member.role == "join":
-        view, is_join = side.definition(cause.node), member.name.startswith("join:")
-        what = f"the join to {member.name[5:]}" if is_join else f"`{member.name}`"
-        what += f" in {view.noun} {view.name}"
+        view = side.definition(cause.node)
+        what = f"{_in_words(member.name)} in {view.noun} {view.name}"
     rest = cause.message.partition(name_of(cause.node, member.name) + ": ")[2]
     message = f"{found[1]} {what}{': ' * bool(rest)}{rest}"
     return replace(cause, message=message, place=side.place(*place) if side is old else cause.place)
+
+
+def _in_words(member: str) -> str:
+    """A member that is no field: `join:people`, `rows:primary_key`, `day:order_by_field` or `always_filter`."""
+    owner, _, key = member.partition(":")
+    if not key or owner == "rows":
+        return f"`{key or owner}`"
+    return f"the join to {key}" if owner == "join" else f"`{key}` of {owner}"
 
 
 def less_listed(causes: list[Cause], old: DiffSide, new: DiffSide) -> list[Cause]:

@@ -14,10 +14,10 @@ from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 
 FIELD_KEYS = ("dimension", "dimension_group", "measure", "filter", "parameter")
-_ADDITIVE = {"extends", "filters", "link", "action", "allowed_value", "bind_filters", "sql_step", "access_filter"}
+_ADDITIVE = {"extends", "filters", "link", "action", "allowed_value", "bind_filters", "sorts", "access_filter"}
 _NAMED = {*FIELD_KEYS, "set", "join", "query", "aggregate_table", "column", "derived_column", "explore_source"}
 _RIVALS = {"sql_table_name": "derived_table", "derived_table": "sql_table_name"}
-_EXTENDED = "${EXTENDED}"
+_EXTENDED, _EXTENDED_ITEMS = "${EXTENDED}", "EXTENDED*"
 _DEEPEST, _LONGEST = 50, 100_000
 
 
@@ -150,8 +150,7 @@ def _over(under: Parameter, upper: Parameter) -> Parameter:
         elif own.key in _NAMED or own.key == "derived_table":
             inner[place] = replace(_over(inner[place], own), key=own.key, text=own.text)
         else:
-            is_wrapper = 0 < own.text.count(_EXTENDED) * len(inner[place].text) < _LONGEST
-            inner[place] = replace(own, text=own.text.replace(_EXTENDED, inner[place].text)) if is_wrapper else own
+            inner[place] = _with_extended(inner[place], own)
     written = {own.key for own in upper.inner}
     gone = {rival for key, rival in _RIVALS.items() if key in written} - written
     if under.key == "derived_table" and written & (
@@ -159,6 +158,16 @@ def _over(under: Parameter, upper: Parameter) -> Parameter:
     ):
         gone = sources - written
     return replace(under, inner=tuple(own for own in inner if own.key not in gone))
+
+
+def _with_extended(under: Parameter, upper: Parameter) -> Parameter:
+    """The upper parameter with the lower one's value for `${EXTENDED}` in its SQL, or for `EXTENDED*` in its list."""
+    if 0 < upper.text.count(_EXTENDED) * len(under.text) < _LONGEST:
+        return replace(upper, text=upper.text.replace(_EXTENDED, under.text))
+    if _EXTENDED_ITEMS in (items := upper.items):
+        place = items.index(_EXTENDED_ITEMS)
+        return replace(upper, inner=(*upper.inner[:place], *under.inner, *upper.inner[place + 1 :]))
+    return upper
 
 
 def _identity(own: Parameter) -> tuple[str, str]:

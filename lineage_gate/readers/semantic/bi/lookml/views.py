@@ -16,6 +16,8 @@ from lineage_gate.readers.semantic.drafts import Draft
 from lineage_gate.readers.semantic.layer import Layer
 
 TOOL = "Looker"
+KEY_MEMBER = "rows:primary_key"
+"""The member for the key by which Looker counts each row once, where a join repeats it."""
 _TIMEFRAMES = (
     *("raw", "time", "time_of_day", "hour", "hour_of_day", "minute", "date", "week", "day_of_week"),
     *("day_of_week_index", "month", "month_num", "month_name", "day_of_month", "quarter", "quarter_of_year", "year"),
@@ -23,7 +25,9 @@ _TIMEFRAMES = (
 )
 _RARER_TIMEFRAMES = (
     *("second", "millisecond", "microsecond", "fiscal_month_num", "fiscal_quarter", "fiscal_quarter_of_year"),
-    *("fiscal_year", *(f"hour{n}" for n in (2, 3, 4, 6, 8, 12)), *(f"minute{n}" for n in (2, 3, 5, 10, 15, 20, 30))),
+    *("fiscal_year", *(f"hour{n}" for n in (2, 3, 4, 6, 8, 12))),
+    *(f"minute{n}" for n in (2, 3, 4, 5, 6, 10, 12, 15, 20, 30)),
+    *(f"millisecond{n}" for n in (2, 4, 5, 8, 10, 20, 25, 40, 50, 100, 125, 200, 250, 500)),
 )
 _ADD_FIELDS = ("order_by_field", "required_fields")
 _INTERVALS = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
@@ -39,7 +43,7 @@ class ViewField(NamedTuple):
     def companions(self) -> dict[str, Parameter]:
         """The parameters that add other fields to a query for it, by the names of their members.
 
-        They are members apart, as a field that refers to this one takes only its SQL.
+        They are members apart and no fields, as a field that refers to this one takes only its SQL.
         """
         return {f"{self.block.text}:{own.key}": own for own in self.block.inner if own.key in _ADD_FIELDS and own.items}
 

@@ -8,7 +8,7 @@ from lineage_gate.model import digest
 from lineage_gate.readers.semantic.bi.lookml.cubes.references import LookmlSql
 from lineage_gate.readers.semantic.bi.lookml.filter_expressions import filter_test, plain_literal
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
-from lineage_gate.readers.semantic.bi.lookml.views import LookmlView, ViewField
+from lineage_gate.readers.semantic.bi.lookml.views import KEY_MEMBER, LookmlView, ViewField
 from lineage_gate.readers.semantic.drafts import Formula, Part
 from lineage_gate.readers.semantic.entry import Malformed
 from lineage_gate.readers.semantic.sql_text import AGGREGATES, aggregate, at_grain, closed
@@ -21,8 +21,6 @@ COMPARED_KEYS = {
     *("end_location_field", "based_on", "based_on_time", "period", "kind", "value_to_date", "default_value", "alias"),
     *("allow_approximate_optimization", "order_by_field", "required_fields", "primary_key", "allowed_value"),
 }
-_KEY = "rows:primary_key"
-"""The member for the key by which Looker counts each row once, where a join repeats it."""
 _SAME_TYPES = {"int": "number", "zipcode": "string", "avg": "average", "avg_distinct": "average_distinct"}
 _SAME_TYPES |= {"date": "date_date", "datetime": "date_time"}
 _PLAIN_TYPES = ("string", "number", "yesno", "unquoted")
@@ -32,7 +30,6 @@ _DEFAULTS = {
     **{"convert_tz": "yes", "datatype": "timestamp", "style": "classic", "direction": "row", "precision": "6"},
     **{"kind": "previous", "units": "miles"},
 }
-_OF_ANY_FIELD = ("case_sensitive", "default_value")
 _OF_AGGREGATES = ("percentile", "precision", "approximate", "approximate_threshold", "allow_approximate_optimization")
 
 
@@ -51,11 +48,11 @@ class FieldReader:
             for name, own in field.companions().items():
                 others = ", ".join(self._sql.field(other, own) for other in sorted(own.items))
                 formula = Formula(f"QUERIED_WITH({others})", [], [], [])
-                parts[name] = Part(name, "dimension", own.line, formula, path=own.path)
+                parts[name] = Part(name, "join", own.line, formula, path=own.path)
         blocks = (own.block.get("primary_key") for own in self._view.fields.values() if own.block.key == "dimension")
         if written := next((own for own in blocks if own and own.text == "yes"), None):
             formula = Formula(f"PRIMARY_KEY({', '.join(self._view.primary_key)})", [], [], [])
-            parts[_KEY] = Part(_KEY, "join", written.line, formula, path=written.path)
+            parts[KEY_MEMBER] = Part(KEY_MEMBER, "join", written.line, formula, path=written.path)
         return parts
 
     def _part(self, field: ViewField) -> Part:
@@ -75,7 +72,9 @@ class FieldReader:
         self._parameters = []
         try:
             formula = self._measure(block, kind) if block.key == "measure" else self._dimension(field, kind)
-            options = {**formula.options, **_options(block, *_OF_ANY_FIELD)}
+            options = {**formula.options, **_options(block, "case_sensitive")}
+            if default := block.get("default_value"):
+                options["default_value"] = self._sql.filled(default)
             if required := block.listed("required_fields"):
                 options["required_fields"] = ", ".join(sorted(required))  # A query is grouped by these too.
             part.formula = Formula(formula.sql, [*formula.filters], self._parameters, [], options)

@@ -22,7 +22,7 @@ from lineage_gate.readers.semantic.bi.lookml.dashboards.tiles import QUERY_KEYS,
 from lineage_gate.readers.semantic.bi.lookml.explores import LookmlExplores
 from lineage_gate.readers.semantic.bi.lookml.explores.joins import Explore, JoinedField
 from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles, model_name
-from lineage_gate.readers.semantic.bi.lookml.views import TOOL, LookmlViews
+from lineage_gate.readers.semantic.bi.lookml.views import KEY_MEMBER, TOOL, LookmlViews
 from lineage_gate.readers.semantic.drafts import Draft
 from lineage_gate.readers.semantic.entry import Malformed
 from lineage_gate.readers.semantic.layer import Layer
@@ -108,7 +108,7 @@ class LookmlDashboards:
         if explore:
             needs = self._explores.planner.needs(explore, [*shown, *filtered, *ordered], filtered)
             draft.reads += [Place(explore.draft.id, member) for member in needs.members]
-            draft.reads += [own.place for own in needs.keys]
+            draft.reads += [Place(own.place.node, KEY_MEMBER) for own in needs.keys]
             draft.reads += [Place(own.place.node, name) for own in shown for name in own.field.companions()]
 
     def _explore(self, query: TileQuery, draft: Draft, line: int) -> Explore | None:

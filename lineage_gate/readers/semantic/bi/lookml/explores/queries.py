@@ -37,7 +37,7 @@ class QueryNeeds:
     members: list[str]
     """The explore's joins and filters."""
     keys: list[JoinedField]
-    """The primary keys by which Looker counts a row once where a join repeats it."""
+    """The primary keys by which Looker counts a joined view's rows, and a row once where a join repeats it."""
 
 
 class QueryPlanner:
@@ -50,12 +50,12 @@ class QueryPlanner:
         defaults = {key: _defaults(explore, key, {own.name for own in filtered}) for key in DEFAULT_FILTERS}
         named = [*asked, *(own for fields in defaults.values() for own in fields or ())]
         starts = [(explore.base, ""), *((own.join, own.field.name) for own in named)]
-        used = reachable(starts, lambda step: self._inputs_of(explore, *step))
+        used = [*reachable(starts, lambda step: self._inputs_of(explore, *step))]
         joins = {join for join, _ in used}
         members = {BASE, *(join.member for join in joins), *(key for key in defaults if defaults[key] is not None)}
         keys = []
-        for join in {join for join, name in used if name and _is_summed(join, name) and _is_repeated(join, joins)}:
-            fields = join.view.fields.values() if join.view else ()
+        for join in {join for join, name in used if name and _needs_key(join, name, joins)}:
+            fields = (own for own in join.view.fields.values() if own.block.key == "dimension") if join.view else ()
             keys += [JoinedField(join, own) for own in fields if own.block.value("primary_key") == "yes"]
         return QueryNeeds(sorted(members), sorted(keys, key=lambda own: own.name))
 
@@ -97,8 +97,10 @@ def _defaults(explore: Explore, key: str, filtered: Collection[str]) -> list[Joi
     return [own for own in fields if own.name not in filtered] or (None if fields else [])
 
 
-def _is_summed(join: ExploreJoin, name: str) -> bool:
-    return join.view is not None and join.view.fields[name].block.value("type") in _COUNT_EACH_ROW_ONCE
+def _needs_key(join: ExploreJoin, name: str, joins: Iterable[ExploreJoin]) -> bool:
+    """A joined view is always counted by its key, as `COUNT(*)` would count the rows of the whole query."""
+    kind = join.view.fields[name].block.value("type") if join.view else ""
+    return (kind == "count" and join.member != BASE) or (kind in _COUNT_EACH_ROW_ONCE and _is_repeated(join, joins))
 
 
 def _is_repeated(join: ExploreJoin, joins: Iterable[ExploreJoin]) -> bool:
