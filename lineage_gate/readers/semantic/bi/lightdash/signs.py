@@ -56,7 +56,9 @@ def _form(path: str, text: str) -> Form | None:
 
 def has_lightdash_meta(table: Mapping[str, Any], columns: Iterable[Mapping[str, Any]]) -> bool:
     """Whether a model or seed has a key that only Lightdash gives such a value."""
-    return any(map(_is_of_table, _metas(table))) or any(_is_of_column(meta) for own in columns for meta in _metas(own))
+    # Every project's columns pass here, and most have neither key.
+    metas = (meta for own in columns if "meta" in own or "config" in own for meta in _metas(own))
+    return any(map(_is_of_table, _metas(table))) or any(map(_is_of_column, metas))
 
 
 def _metas(entry: Mapping[str, Any]) -> list[Mapping[str, Any]]:
