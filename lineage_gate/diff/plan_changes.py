@@ -172,7 +172,7 @@ class PlanChanges:
         if resorted and not self._is_edited:
             difference = replace(difference, text=f"it depends on the order of {name_of(resorted[0])}, which changed")
             notes = ()
-        elif not self._is_edited:
+        elif not self._is_edited and self._definitions[0].settings == self._definitions[1].settings:
             notes += (f"{name_of(self._node)} was not edited: the columns of what it reads have changed.",)
         message, place = f"{headline}: {difference.text}", (difference.path, difference.line)
         return Cause(rule, self._node, column, message, place, difference.before, difference.after, notes)

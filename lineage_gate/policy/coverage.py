@@ -12,7 +12,16 @@ from lineage_gate.model import Finding, FindingKey, LineageDiff
 from lineage_gate.model.rules import RULES
 from lineage_gate.model.wording import some_of
 from lineage_gate.policy.protection import Protection
-from lineage_gate.policy.waivers import VERSION, Waiver, WaiverEntry, as_written, entries_for, places_of, spelled
+from lineage_gate.policy.waivers import (
+    VERSION,
+    Waiver,
+    WaiverEntry,
+    as_written,
+    broken_by,
+    entries_for,
+    places_of,
+    spelled,
+)
 
 _NAMED_IN_A_NOTE = 3
 # A column that is renamed and also edited shows as removed.
@@ -78,9 +87,10 @@ class Coverage:
         return []
 
     def _unseen(self, finding: Finding, named: Sequence[_Held]) -> list[str]:
-        """The protected ids that the finding reaches, and that its reviewer did not see."""
-        seen = {own for waiver, key in named for own in waiver.entries[key].protected}
-        return sorted(set(map(spelled, self._protection.reached_by(finding))) - seen)
+        """The ids of what the finding breaks or reaches under protection, and that its reviewer did not see."""
+        entries = [waiver.entries[key] for waiver, key in named]
+        protected = set(map(spelled, self._protection.reached_by(finding))).difference(*(e.protected for e in entries))
+        return sorted(protected | set(broken_by(finding)).difference(*(entry.breaks for entry in entries)))
 
     def _earlier_entries(self, finding: Finding) -> list[_Held]:
         """The entries that were written for an earlier state of a change that none covers now."""

@@ -28,6 +28,8 @@ class WaiverEntry(NamedTuple):
     """That of its finding, for reviewers."""
     protected: tuple[str, ...]
     """The ids of what was protected in the change's way when it was accepted."""
+    breaks: tuple[str, ...] = ()
+    """The ids of the BI fields and charts that it broke then."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,12 +93,17 @@ def places_of(key: FindingKey, old: Lineage) -> Iterator[FindingKey]:
         yield _place(FindingKey("node-removed", former, None, ""))
 
 
+def broken_by(finding: Finding) -> tuple[str, ...]:
+    return tuple(sorted({spelled(".".join(filter(None, place))) for place in finding.breaks}))
+
+
 def entries_for(findings: Sequence[Finding], protection: Protection) -> dict[FindingKey, WaiverEntry]:
     entries = {}
     for finding in findings:
         protected = tuple(sorted(map(spelled, protection.reached_by(finding))))
         for number, key in enumerate(finding.keys):
-            entries[key] = WaiverEntry("" if number else spelled(finding.message), protected)
+            message, breaks = ("", ()) if number else (spelled(finding.message), broken_by(finding))
+            entries[key] = WaiverEntry(message, protected, breaks)
     return entries
 
 
@@ -118,7 +125,7 @@ def _parse(text: str, path: str) -> Waiver:
     validate(document, "waiver", path)
     entries = {
         FindingKey(entry["rule"], entry["node"], entry.get("column"), entry["digest"]): WaiverEntry(
-            entry.get("message", ""), tuple(entry.get("protected", ()))
+            entry.get("message", ""), tuple(entry.get("protected", ())), tuple(entry.get("breaks", ()))
         )
         for entry in document["findings"]
     }

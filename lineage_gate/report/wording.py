@@ -68,10 +68,11 @@ def grade_shown(verdict: Verdict, finding: Finding) -> Grade | None:
     return finding.grade if finding.severity == "breaking" and is_telling else None
 
 
-def width(finding: Finding) -> tuple[int, int, int]:
-    """A sort key: how many metrics and exposures it reaches, then how many nodes, then how many columns."""
+def width(finding: Finding) -> tuple[bool, int, int, int]:
+    """A sort key: whether it breaks a BI field or chart, then how many consumers, nodes and columns it reaches."""
     nodes = {place.node for place in finding.impact}
-    return sum(node.startswith(("metric.", "exposure.")) for node in nodes), len(nodes), len(finding.impact)
+    consumers = sum(node.startswith(("metric.", "exposure.")) for node in nodes)
+    return bool(finding.breaks), consumers, len(nodes), len(finding.impact)
 
 
 def by_urgency(verdict: Verdict) -> list[Finding]:

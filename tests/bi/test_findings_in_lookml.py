@@ -109,14 +109,14 @@ GARBLED = [
 
 @pytest.fixture
 def check(tmp_path):
-    def checked(*edits, backwards=False):
+    def checked(*edits, backwards=False, earlier=()):
         """An edit is a path, a text and what replaces it. With no text, that is the whole file."""
         files = {path: dedent(text) for path, text in FILES.items()}
-        write(tmp_path / "a", files)
-        for path, old, new in edits:
-            assert not old or old in files[path]
-            files[path] = files[path].replace(old, new) if old else new
-        write(tmp_path / "b", files)
+        for side, steps in (("a", earlier), ("b", edits)):
+            for path, old, new in steps:
+                assert not old or old in files[path]
+                files[path] = files[path].replace(old, new) if old else new
+            write(tmp_path / side, files)
         result = run("check", *(("b", "a") if backwards else ("a", "b")), "--no-cache", cwd=tmp_path)
         return [line.strip() for line in result.out.splitlines()]
 
@@ -188,3 +188,63 @@ def test_a_second_reference_to_a_missing_field_is_new(check):
 def test_a_syntax_error_is_the_only_finding_and_mending_it_passes(check, edit):
     assert [line.partition(":")[0] for line in breaking(check(edit))] == [f"{edit[0]} can no longer be read"]
     assert check(edit, backwards=True)[-1].startswith("Lineage check passed")
+
+
+DASHBOARD = "lk/fin.dashboard.lookml"
+STALE = "dimension: stale {\n    sql: ${TABLE}.gone ;;\n  }"
+USER = "dimension: user { sql: ${stale} ;; }"
+WITH_USER = (VIEW, "  measure: top", f"  {USER}\n  measure: top")
+STALE_TILE = (DASHBOARD, "orders.top]", "orders.top, orders.nope]")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "edits", "broken"),
+    [
+        ([], [(VIEW, STALE, "measure: fresh { type: sum sql: ${TABLE}.gone ;; }")], "orders.fresh"),
+        ([], [(VIEW, STALE, ""), (VIEW, "${TABLE}.amount", "${TABLE}.gone")], "orders.amount"),
+        ([WITH_USER], [(VIEW, USER, ""), (VIEW, "${amount}", "${stale}")], "orders.takings"),
+        ([WITH_USER], [(VIEW, USER, ""), (DASHBOARD, "orders.takings", "orders.stale")], "Looker chart Daily takings"),
+        ([], [(VIEW, "n: stale", "n: old"), (DASHBOARD, "orders.top", "orders.old")], "Looker chart By region"),
+        (
+            [STALE_TILE],
+            [(DASHBOARD, "name: reg", "name: r"), (DASHBOARD, ", orders.nope", ""), (DASHBOARD, "s.takings", "s.nope")],
+            "Looker chart Daily takings",
+        ),
+    ],
+)
+def test_a_fault_that_goes_excuses_no_other(check, earlier, edits, broken):
+    assert [line.partition(":")[0] for line in breaking(check(*edits, earlier=earlier))] == [f"{broken} is broken"]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "edit"),
+    [
+        ([], (VIEW, "dimension: stale", "dimension: outdated")),
+        ([WITH_USER], (VIEW, "dimension: user", "dimension: reader")),
+        ([STALE_TILE], (DASHBOARD, "name: reg", "name: regions")),
+        ([(DASHBOARD, "orders.top", "orders.stale")], (DASHBOARD, "name: reg", "name: regions")),
+    ],
+)
+def test_a_fault_stays_old_under_a_new_name(check, earlier, edit):
+    assert check(edit, earlier=earlier)[-1].startswith("Lineage check passed")
+
+
+def test_mending_a_file_does_not_hide_a_dropped_column(check):
+    path, sound, garbled = GARBLED[0]
+    lines = check((path, garbled, sound), ("orders.sql", "amount, ", ""), earlier=GARBLED[:1])
+    assert [line.partition(":")[0] for line in breaking(lines)] == ["orders.amount is broken"]
+
+
+def test_a_removal_says_where_to_mend_what_it_breaks(check):
+    assert f"note: Mend or remove what still names it, at {VIEW}:5." in check(("orders.sql", "amount, ", ""))
+
+
+def test_a_waiver_covers_only_the_charts_that_its_reviewer_saw_break(check, tmp_path):
+    rename, follow = (VIEW, "measure: takings", "measure: sales"), (DASHBOARD, "orders.takings", "orders.sales")
+    accept = ("accept", "a", "b", "--project", "b", "--no-cache")
+    check(rename, follow)
+    assert run(*accept, "--reason", "Renamed", cwd=tmp_path).code == 0
+    assert any("is outdated: the change now also reaches exposure." in line for line in check(rename))
+    assert run(*accept, "--renew", cwd=tmp_path).code == 0
+    assert check(rename)[-1].startswith("Lineage check passed")
+    assert check(rename, follow)[-1].startswith("Lineage check passed")

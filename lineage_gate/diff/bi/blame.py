@@ -13,9 +13,9 @@ from lineage_gate.diff.bi.views import OF_VALUES, REMOVALS, is_unedited
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import Diagnostic, Place, name_of, reachable
-from lineage_gate.model.wording import first_of_group
+from lineage_gate.model.wording import first_of_group, some_of
 
-_MOST_NOTES = 5
+_MOST_NOTES, _MOST_PLACES = 5, 3
 
 
 def at_their_edits(causes: list[Cause], faults: list[Diagnostic], old: DiffSide, new: DiffSide) -> list[Cause]:
@@ -41,8 +41,12 @@ def at_their_edits(causes: list[Cause], faults: list[Diagnostic], old: DiffSide,
 
     def with_breaks(cause: Cause) -> Cause:
         place = Place(cause.node, cause.column)
-        is_host = place in breaks and hosts[place] is cause
-        return replace(cause, breaks=tuple(dict.fromkeys(breaks[place])), is_harmless=False) if is_host else cause
+        if place not in breaks or hosts[place] is not cause:
+            return cause
+        broken = tuple(dict.fromkeys(breaks[place]))
+        lines = [f"{path}:{line}" for path, line in sorted({new.place(*own) for own in broken})]
+        note = f"Mend or remove what still names it, at {some_of(lines, _MOST_PLACES)}."
+        return replace(cause, breaks=broken, is_harmless=False, notes=(*cause.notes, note))
 
     # A chart that misses what it read is spelled in another way, though nobody edited it.
     stranded = {place.node for places in breaks.values() for place in places if place.node.startswith("exposure.")}

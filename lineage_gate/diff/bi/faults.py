@@ -52,6 +52,14 @@ def _key(fault: Diagnostic) -> tuple[str, str, str]:
     return fault.member.lower(), fault.code, _name_at_fault(fault)
 
 
+def _text(place: Place, side: DiffSide) -> object:
+    """What a field or chart keeps when it only gets another name."""
+    if member := side.member(place):
+        return member.role, member.sql.text
+    definition = side.definition(place.node)
+    return definition.settings if definition.kind == "exposure" else definition.kind
+
+
 def _faults_of(side: DiffSide) -> list[Diagnostic]:
     return [found for node in sorted(side.bi_nodes) for found in side.diagnostics(node) if found.broken]
 
@@ -94,8 +102,11 @@ class Faults:
         new = [fault for fault in self._after if not (self._is_known(fault) or self._was_unseen(fault))]
         # A stale entry in a list of columns is the fault of whatever starts to use it.
         stale = {place_of(fault) for fault in new if self._was_idle(place_of(fault))}
-        standing = (self.failed.keys() & self.failing.keys()) | stale
-        uses = (use for place in sorted(standing) for use in self._new_uses(place))
+        standing = {place: [place] for place in (self.failed.keys() & self.failing.keys()) | stale}
+        for fault in self._after:
+            if (place := place_of(fault)) in self.failing and not self._old.has(place):
+                standing.setdefault(place, list(map(place_of, self._forerunners(fault))))
+        uses = (use for place, was in sorted(standing.items()) if was for use in self._new_uses(place, was))
         return [*(fault for fault in new if place_of(fault) not in stale), *uses]
 
     def _was_idle(self, place: Place) -> bool:
@@ -103,34 +114,51 @@ class Faults:
         is_listed = is_idle and self._new.is_listed(place)
         return place in self.failing and (is_listed or was_stale_before(place, self._old, self._new))
 
+    def _forerunners(self, fault: Diagnostic) -> Iterator[Diagnostic]:
+        return (known for known in self._known.get(_key(fault)[1:], ()) if self._is_same(known, fault))
+
     def _is_known(self, fault: Diagnostic) -> bool:
-        if any(self._is_same(known, fault) for known in self._known.get(_key(fault)[1:], ())):
+        if any(self._forerunners(fault)):
             return True
         missed = missed_by(fault, self._old, self._new)
         return bool(missed) and all(place in self.failed for place in missed)
 
     def _is_same(self, known: Diagnostic, fault: Diagnostic) -> bool:
         """Whether an old fault about the same name is this one, also where it was renamed or is now inherited."""
-        is_gone, is_namesake = not self._new.has(place_of(known)), _key(known) == _key(fault)
+        was, now, is_namesake = place_of(known), place_of(fault), _key(known) == _key(fault)
+        if self._old.has(now):
+            return is_namesake and known.node == fault.node
         is_one_text = (known.node, _key(known), fault.path, fault.line) in self._written
         if known.node == fault.node:
-            return is_namesake or is_gone or (is_one_text and are_of_one_group(known.member, fault.member))
-        return is_namesake and (is_gone or is_one_text or known.node in self._new.ancestry(fault.node))
+            is_timeframe = is_one_text and are_of_one_group(known.member, fault.member)
+            return is_namesake or is_timeframe or self._is_renamed(was, now)
+        is_moved = not self._new.has(was) if fault.member else self._is_renamed(was, now)
+        return is_namesake and (is_moved or is_one_text or known.node in self._new.ancestry(fault.node))
+
+    def _is_renamed(self, was: Place, now: Place) -> bool:
+        return not self._new.has(was) and _text(was, self._old) == _text(now, self._new)
 
     def _was_unseen(self, fault: Diagnostic) -> bool:
         """Whether a file that could not be read hid the fault: it is in that file, or in what builds on it."""
-        return fault.path in self._old.unread_files or is_among(place_of(fault), self._unseen)
+        is_hidden = fault.path in self._old.unread_files or is_among(place_of(fault), self._unseen)
+        return is_hidden and not self._misses_a_removal(fault)
+
+    def _misses_a_removal(self, fault: Diagnostic) -> bool:
+        """Whether the change takes the name at fault out of something that the fault's node reads."""
+        name = _name_at_fault(fault).rpartition(".")[2]
+        places = (Place(node, name) for node in self._new.graph.parents(fault.node))
+        return any(self._old.has(place) and not self._new.has(place) for place in places)
 
     @cached_property
     def _unseen(self) -> set[Place]:
         mended = self._old.unread_files.keys() - self._new.unread_files.keys()
         return {place for path in mended for place in made_with(path, self._new, self._old)}
 
-    def _new_uses(self, field: Place) -> Iterator[Diagnostic]:
-        """A fault for each field or chart that starts to read one that was broken already."""
+    def _new_uses(self, field: Place, formerly: Iterable[Place]) -> Iterator[Diagnostic]:
+        """A fault for each field or chart that starts to read one that was broken already, in those former places."""
         old, new, fault = self._old, self._new, self.failing[field]
-        earlier = {Place(*edge[2:4]) for edge in old.graph.edges_from(field)}
-        replaced = sum(not new.has(place) for place in earlier)
+        earlier = {Place(*edge[2:4]) for place in formerly for edge in old.graph.edges_from(place)}
+        gone = [place for place in earlier if not new.has(place)]
         readers = dict.fromkeys(Place(*edge[2:4]) for edge in new.graph.edges_from(field))
         for reader in readers:
             if reader.node not in new.bi_nodes or reader in earlier or reader in self.failed:
@@ -140,10 +168,10 @@ class Faults:
             is_timeframe = (path, line) == new.place(*field) and are_of_one_group(
                 reader.column or "", field.column or ""
             )
-            if is_inherited or is_timeframe or path in old.unread_files:
+            is_renamed = any(self._is_renamed(was, reader) for was in gone)
+            if not old.has(reader) and (is_inherited or is_timeframe or is_renamed):
                 continue
-            # As many as are gone may be those under another name.
-            if (replaced := replaced - 1) < 0:
+            if path not in old.unread_files or self._misses_a_removal(fault):
                 name = name_of(*field)
                 message = f"it uses `{name}`, which cannot run: {fault.message}"
                 member = reader.column or ""

@@ -26,7 +26,7 @@ def with_unread_files(causes: list[Cause], old: DiffSide, new: DiffSide) -> list
 
     def is_told(cause: Cause) -> bool:
         return cause.node in paths or (
-            cause.rule != "node-added" and is_among(Place(cause.node, cause.column), unknown)
+            cause.rule not in ("node-added", "broken-reference") and is_among(Place(cause.node, cause.column), unknown)
         )
 
     return [*told, *(cause for cause in causes if not is_told(cause))]

@@ -34,7 +34,7 @@ def prose(text: str, limit: int = 400) -> str:
 
 def sentence(text: str, limit: int = 400) -> str:
     """`prose` for text whose author marked code with backticks."""
-    pieces = re.split(r"(?<!\S)`([^`]+)`([.,;:]?)(?!\S)", shortened(text, limit))
+    pieces = re.split(r"(?<!\S)`([^`]+)`([.,;:?]?)(?!\S)", shortened(text, limit))
     parts = [prose(pieces[0])]
     for marked, stop, words in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         parts += [code(marked, limit) + stop, prose(words)]
