@@ -124,6 +124,12 @@ BREAKING = {
     "a parameter's default": (CONFIG, "default: 100", "default: 500", f"{CHANGED}is_big"),
     "a custom granularity": (CONFIG, "3 months", "6 months", f"{CHANGED}created_fiscal"),
     "an interval goes": (ORDERS, "[DAY, MONTH", "[MONTH", "column-removed cube.orders.created_day"),
+    "config.meta hides the metrics in meta": (
+        ORDERS,
+        "- name: id",
+        "- name: id\n        config: {meta: {metrics: {top: {type: max}}}}",
+        "column-removed cube.orders.sales",
+    ),
     "a join's type": (ORDERS, "alias: seller", "alias: seller, type: inner", f"{CHANGED}join:seller"),
     "a join is always made": (ORDERS, "alias: seller", "alias: seller, always: true", f"{CHANGED}explore:orders"),
     "a join offers less": (ORDERS, "alias: seller", "alias: seller, fields: [name]", "settings-changed cube.orders"),

@@ -58,13 +58,9 @@ def dbt_tables(dbt: DbtReading) -> Iterator[DeclaredTable]:
 def _model_meta(resource: Resource, dbt: DbtReading, line: int) -> Mapping[str, Any]:
     """The properties' `meta` as written, with the keys that `dbt_project.yml` or `config()` decide."""
     written = _meta_of(resource.properties)
-    own = {
-        **mapping(resource.properties.get("meta")),
-        **mapping(mapping(resource.properties.get("config")).get("meta")),
-    }
-    evaluated = dbt.configs.rendered(own, resource.package)
+    evaluated = dbt.configs.rendered(dict(written), resource.package)
     final = mapping(resource.static_config.get("meta"))
-    others = {key: value for key, value in final.items() if key not in own or evaluated[key] != value}
+    others = {key: value for key, value in final.items() if key not in written or evaluated[key] != value}
     meta = YamlMap(line)
     meta.update({**written, **others})
     meta.key_lines = {key: line_of(written, key) for key in written if isinstance(written, YamlMap)}
@@ -72,21 +68,14 @@ def _model_meta(resource: Resource, dbt: DbtReading, line: int) -> Mapping[str, 
 
 
 def _meta_of(entry: Mapping[str, Any]) -> Mapping[str, Any]:
+    """As dbt hands it to Lightdash: a key of `config.meta` replaces that of `meta` whole."""
     if "meta" not in entry and "config" not in entry:
         return {}
-    return mapping(_merged(mapping(entry.get("meta")), mapping(mapping(entry.get("config")).get("meta"))))
-
-
-def _merged(weak: Any, strong: Any) -> Any:
-    """Two values as lodash's `merge` joins them: mappings by key, and lists by position."""
-    if isinstance(weak, list) and isinstance(strong, list):
-        return [*map(_merged, weak, strong), *weak[len(strong) :], *strong[len(weak) :]]
-    if not (isinstance(weak, dict) and isinstance(strong, dict) and weak):
-        return strong
-    if not strong:
-        return weak
+    weak, strong = mapping(entry.get("meta")), mapping(mapping(entry.get("config")).get("meta"))
+    if not (weak and strong):
+        return weak or strong
     both = YamlMap(getattr(strong, "line", 1))
-    both.update({**weak, **{key: _merged(weak.get(key), value) for key, value in strong.items()}})
+    both.update({**weak, **strong})
     both.key_lines = {key: line_of(strong if key in strong else weak, key) for key in both}
     return both
 
