@@ -23,7 +23,8 @@ _LIGHTDASH = re.compile(
     _KEY % rb"metricQuery|chartSlug|spaceSlug|sql_from"
     + rb"""|contentType:[ \t"']*(?:chart|dashboard|sql_chart|virtual_view)"""
 )
-_EXPORTED = re.compile(rb"(?:datasets|charts|dashboards)/[^\0\n]{1,300}?\.yaml")
+NAMES_AN_EXPORT = re.compile(rb"(?:datasets|charts|dashboards)[/\\][^\0\n]{1,300}?\.ya?ml")
+"""Finds the name of one of Superset's files in the bytes of a zip file."""
 
 
 def bi_tool_of(tree: FileTree, path: str) -> str | None:
@@ -35,7 +36,7 @@ def bi_tool_of(tree: FileTree, path: str) -> str | None:
         return "Lightdash"
     with suppress(InputError):
         if lower.endswith(".zip"):
-            return "Superset" if _EXPORTED.search(tree.read(path) or b"") else None
+            return "Superset" if NAMES_AN_EXPORT.search(tree.read(path) or b"") else None
         if lower.endswith(_YAML):
             data = (tree.read(path) or b"").replace(b"\0", b"")
             if _LIGHTDASH.search(data):

@@ -219,6 +219,15 @@ DATASETS = {
         "id amount tax channel",
     ),
     "zip": ({D: None, C: None, "export.zip": zipped({D[3:]: SHOP[D], C[3:]: SHOP[C]})}, "amount channel"),
+    "zip from Windows": (
+        {D: None, C: None, "export.zip": zipped({name[3:].replace("/", "\\"): SHOP[name] for name in (D, C)})},
+        "amount channel",
+    ),
+    "flow style": ({D: yaml.safe_dump(yaml.safe_load(SHOP[D]), default_flow_style=True)}, "amount channel"),
+    "no SQL without its branch": (
+        {D: dataset(sql="select * from sales where {% if url_param('r') %} id > 0 {% endif %}")},
+        "id amount channel",
+    ),
     "another zip": ({"data.zip": zipped({"rows.csv": "a"}), "odd.zip": b"no zip"}, "amount channel"),
 }
 
@@ -272,6 +281,40 @@ def test_a_zip_file_over_the_limit_is_not_unpacked(read, monkeypatch):
     assert read({"x.zip": zipped({"charts/a.yaml": SHOP[C]})})[1] == ["unread-file"]
 
 
+def test_a_zip_file_is_read_past_a_faulty_file(read):
+    files = {"charts/a.yaml": "slice_name: a\nuuid: b\nparams: [\n", C[3:]: SHOP[C], D[3:]: SHOP[D]}
+    assert read({D: None, C: None, "x.zip": zipped(files)}) == ("amount channel", ["unread-file"])
+
+
+PART = {"sales.sql": None, D: dataset(sql="{% include 'q/part.sql' %}"), "q/part.sql": "select * from sales"}
+
+
+@pytest.mark.parametrize(
+    ("files", "models"),
+    [
+        ({}, []),
+        ({"q/part.sql": "{% include 'q/inner.sql' %}", "q/inner.sql": INCLUDED}, []),
+        ({"report.sql": "select id from part"}, ["model.part", "model.report"]),
+        ({"q/part.sql": "create view part as select * from sales"}, ["model.part"]),
+    ],
+)
+def test_an_included_file_is_a_model_only_if_it_is_used_as_one(files, models, tmp_path):
+    lay_out(tmp_path, PART | files)
+    run("extract", "-o", "out.json", cwd=tmp_path)
+    lineage = load_lineage(json.loads((tmp_path / "out.json").read_text()), "out.json")
+    assert [node for node in lineage.nodes if node.startswith("model.")] == models
+
+
+def test_an_artifact_that_took_an_included_file_for_a_model_still_passes(tmp_path):
+    lay_out(tmp_path, PART | {D: None, C: None})
+    run("extract", "-o", "out.json", cwd=tmp_path)
+    artifact = json.loads((tmp_path / "out.json").read_text())
+    del artifact["bi_folders"]
+    (tmp_path / "out.json").write_text(json.dumps(artifact))
+    lay_out(tmp_path, PART | {C: chart(metric="gone")})
+    assert run("check", "out.json", ".", "--format", "json", cwd=tmp_path).json["findings"] == []
+
+
 def test_a_source_that_declares_a_model_means_the_model(read):
     files = {"sales.sql": None, "dbt_project.yml": "name: shop", D: dataset(schema="prod_marts")}
     files["models/sales.sql"] = "{{ config(schema='marts') }} select amount, channel from raw.feed"
@@ -293,7 +336,23 @@ COPY = {"copy/datasets/sales.yaml": dataset()}
 AVERAGE = dataset(metrics=metrics(takings="AVG(amount)"))
 FALLBACK = "select * from sales where id = {{ url_param('id') or 1 }}"
 ASKED = "{% set r = filter_values('r') %} select * from sales {% if r %} where id > 0 {% endif %}"
+OPTIONAL = "select * from sales where true {% if url_param('r') %} and id > 0 {% endif %} and tax > 0"
+LIMITED = "select * from sales limit {{ url_param('n', 10) }}"
+DATABASES = {
+    **{f"bi/databases/{name}.yaml": f"sqlalchemy_uri: duckdb://\nuuid: {name}-id\n" for name in ("live", "lake")},
+    **{D: None, "bi/datasets/live/sales.yaml": dataset(database_uuid="live-id")},
+}
 BREAKS = {
+    "a filter becomes optional": (
+        {D: dataset(sql=OPTIONAL)},
+        {D: dataset(sql=OPTIONAL.replace("{% endif %}", "") + "{% endif %}")},
+    ),
+    "a default limit changes": ({D: dataset(sql=LIMITED)}, {D: dataset(sql=LIMITED.replace("10", "20"))}),
+    "another database": (DATABASES, {"bi/datasets/live/sales.yaml": dataset(database_uuid="lake-id")}),
+    "a move to a database in no export": (
+        DATABASES,
+        {"bi/datasets/live/sales.yaml": None, "bi/datasets/far/sales.yaml": dataset(database_uuid="far-id")},
+    ),
     "a used column changes": ({}, {"sales.sql": model(channel="upper(channel)")}),
     "a metric changes": ({}, {D: AVERAGE}),
     "a used column changes as a metric takes its name": (
@@ -339,6 +398,9 @@ def test_a_break_reaches_the_chart(name, check):
         {C: chart(adhoc_filters=[where("gone")])},
         {C: chart(keys={"dataset_uuid": OTHER})},
         {B: dashboard(select("gone"))},
+        {D: dataset(columns=[{"column_name": "amount"}])},
+        {D: dataset(columns=[{"column_name": "channel"}]), C: chart(metric=summed("tax"))},
+        {D: dataset(columns=[{"column_name": "channel"}]), B: dashboard(select("region"))},
         {B: dashboard(), C: None},
         COPY | {"copy/datasets/sales.yaml": dataset(metrics=[]), "copy/charts/takings.yaml": SHOP[C]},
     ],
@@ -360,6 +422,13 @@ PASSES = {
     "a chart is edited": ({}, {C: chart(metric=summed("tax"), groupby=["region"])}),
     "a chart of an opaque dataset is edited": ({D: dataset(sql=INCLUDE)}, {C: chart(groupby=["region"])}),
     "a template's variable is renamed": ({D: dataset(sql=ASKED)}, {D: dataset(sql=ASKED.replace(" r ", " own "))}),
+    "an export from another instance": (DATABASES, {"bi/datasets/live/sales.yaml": dataset(database_uuid="qa-id")}),
+    "a newer export has unset keys": ({}, {D: dataset(is_sampled=False, hints=[])}),
+    "a fallback is spaced out": ({D: dataset(sql=FALLBACK)}, {D: dataset(sql=FALLBACK.replace("('id')", "( 'id' )"))}),
+    "columns that only SQL names are not listed": (
+        {C: chart("echarts_timeseries_bar", x_axis="region", metrics=["takings", own_sql("max(tax)")])},
+        {D: dataset(columns=[{"column_name": "id"}])},
+    ),
     "a chart goes": ({}, {C: None}),
     "a column and its chart go": ({}, {C: None, "sales.sql": model(channel="")}),
     "a metric takes a used column's name": (

@@ -65,11 +65,12 @@ def reconcile(old: LoadedSide, new: LoadedSide, loader: Loader) -> list[Reconcil
     if before.leftovers is None and after.leftovers is not None and not old.manifest:
         before = without_earlier_faults(before, after, new.files, loader) if new.files else before
         before = with_later_names(before, after, loader.memo)
+    has_both = bool(before.nodes and after.nodes)
     before = without_misread_datasets(before, after, loader)
 
-    if not new.files and old.files:
+    if has_both and not new.files and old.files:
         before, after = with_same_bi(before, after, loader.memo)
-    elif not old.files:
+    elif has_both and not old.files:
         after, before = with_same_bi(after, before, loader.memo)
     before = with_imported_bi(before, after, new.files.config.bi_paths if new.files else (), loader.memo)
 

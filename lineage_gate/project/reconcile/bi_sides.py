@@ -18,7 +18,7 @@ from lineage_gate.workspace import Project, bi_tool_of
 
 def with_same_bi(leader: Lineage, other: Lineage, memo: Memo) -> tuple[Lineage, Lineage]:
     """Each with the BI folders that only the other read. Of one that is not tracked, the leader's state counts."""
-    if not (leader.nodes and other.nodes and any(map(_has_bi, (leader, other)))):
+    if not any(map(_has_bi, (leader, other))):
         return leader, other
     fresh, stored = untracked_folders(leader), untracked_folders(other)
     # One checkout goes by two names where CI and a developer keep it in different places.

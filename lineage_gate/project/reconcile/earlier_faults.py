@@ -75,7 +75,10 @@ def _settings(stored: Settings, misread: Settings, today: Settings) -> Settings:
 
 
 def without_misread_datasets(earlier: Lineage, later: Lineage, loader: Loader) -> Lineage:
-    """Less the metrics, each named after its file, that an earlier release made of Superset's datasets."""
-    gone = (earlier.definitions[node] for node in earlier.nodes.keys() - later.nodes.keys())
+    """Less what an earlier release made of Superset's files: metrics of datasets, and models of what they include."""
+    gone = [earlier.definitions[node] for node in earlier.nodes.keys() - later.nodes.keys()]
     misread = [own for own in gone if own.kind == "metric" and own.name == own.path and not own.members]
+    if earlier.bi_folders is None:
+        included = {path for own in later.nodes.values() for path in own.about.get("includes", "").split(", ") if path}
+        misread += [own for own in gone if own.kind == "model" and own.path in included]
     return with_definitions(earlier, {own.id: replace(own, implicit=True) for own in misread}, loader.memo)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from lineage_gate.model import Definition, FilePart
 from lineage_gate.readers.plain.definitions import DefinitionBuilder
-from lineage_gate.readers.plain.files import SUFFIXES, read_files
+from lineage_gate.readers.plain.files import SUFFIXES, fragments_among, read_files
 from lineage_gate.readers.plain.history import History
 from lineage_gate.readers.plain.routines import in_force
 from lineage_gate.readers.plain.steps import read_units
 from lineage_gate.readers.protocol import ProjectReader, Reading, Survey
+from lineage_gate.readers.semantic.bi.superset import included_files
 from lineage_gate.runtime import codec_for, key_of
 from lineage_gate.workspace import Project
 
@@ -29,6 +30,8 @@ def read_plain(project: Project, dialect: str, declared: Sequence[Definition]) -
     """The definitions in the project's SQL files, with the `declared` tables that none of them defines."""
     values = {**project.config.env, **project.config.vars}
     files = list(read_files(project))
+    fragments = fragments_among(files, included_files(project)) if files else set()
+    files = [file for file in files if file.path not in fragments]
     # Any file may affect any table, so the cache key covers them all.
     contents = (part for file in files for part in (file.path, file.text))
     key, codec = key_of("plain", repr((dialect, values, declared)), *contents), codec_for(_Scripts)
@@ -41,7 +44,7 @@ def read_plain(project: Project, dialect: str, declared: Sequence[Definition]) -
         known = _Scripts(definitions, tuple(ledger.parts()), tuple(ledger.loads()))
         may_differ_next_time = any(found.code in _NOT_STORED for own in known.definitions for found in own.problems)
         project.cache.keep(key, None if may_differ_next_time else codec, known)
-    account = partial(_parts, {file.path for file in files}, known.parts)
+    account = partial(_parts, {file.path for file in files} | fragments, known.parts)
     return Reading(known.definitions, accounts=[account], loads=known.loads)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence, Set
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ _DOWN_SECTION = re.compile(
     r"^--\s*(?:\+goose down|\+migrate down|migrate:down|//@undo|!downs).*?(?=^--\s*(?:\+\w+ |migrate:|!)ups?\b|\Z)",
     re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
+_WRITES = re.compile(r"(?:^|;)[ \t]*(?:create|insert|update|delete|merge|alter|drop)\s", re.IGNORECASE | re.MULTILINE)
 _MIGRATION_FOLDERS = {"migrations", "migration", "migrate"}
 _NAMED_BY_FOLDER = {"query", "view", "select"}
 
@@ -61,6 +62,14 @@ def read_files(project: Project) -> Iterator[SqlFile]:
         if not _is_undo(path, known):
             text = _DOWN_SECTION.sub(lambda down: "\n" * down[0].count("\n"), project.read_text(path) or "")
             yield SqlFile(path, text, _running_order(path)[0] != _Group.NO_MIGRATION)
+
+
+def fragments_among(files: Sequence[SqlFile], included: Set[str]) -> set[str]:
+    """The paths of the included files that are no models too: they write no table, and no other SQL names them."""
+    parts = {file.path: file.stem.lower() for file in files if file.path in included and not _WRITES.search(file.text)}
+    others = (file.text.lower() for file in files if parts and file.path not in parts)
+    named = {word for text in others for word in re.findall(r"\w+", text)}
+    return {path for path, stem in parts.items() if stem not in named}
 
 
 def _is_undo(path: str, known: set[str]) -> bool:

@@ -4,6 +4,17 @@ from __future__ import annotations
 
 from lineage_gate.readers.semantic.bi.superset.finding import may_be_exports
 from lineage_gate.readers.semantic.layer import Layer
+from lineage_gate.workspace import Project
+
+
+def included_files(project: Project) -> set[str]:
+    """The paths of the files that exports include."""
+    if not (paths := may_be_exports(project)):
+        return set()
+    from lineage_gate.readers.semantic.bi.superset.includes import Includes
+
+    includes = Includes(project)
+    return {own for path in paths for own in includes.named_in(path)}
 
 
 class SupersetReader:

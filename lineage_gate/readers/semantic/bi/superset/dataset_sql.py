@@ -77,6 +77,8 @@ class DatasetSql:
         known = copied(parameters) | {"metric": metric, "dataset": self._dataset, "table_columns": [*self.columns]}
         result = render(self._includes.pasted(text, copy.path), known, self.columns, self.quote)
         owner.untaken |= result.untaken
+        if result.bare.strip() and syntax_of(_LAST_SEMICOLON.sub("", result.bare), self.draft.dialect):
+            result.texts.append(result.bare)
         return result
 
     def _dataset(self, dataset_id: Any, include_metrics: Any = False, columns: Any = None, **_: Any) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
 from lineage_gate.model import InputError, digest
 from lineage_gate.readers.semantic.bi.superset.dataset_sql import DatasetSql, Field, expression_of
@@ -46,12 +45,8 @@ class SupersetDataset(DatasetSql):
             draft.base = self.query
         except InputError as error:
             self._give_up(error)
-        draft.settings |= _present(
-            {
-                "database": ", ".join(self.setting("database_uuid")),
-                "offset in hours": ", ".join(own for own in self.setting("offset") if own != "0"),
-            }
-        )
+        if offsets := [own for own in self.setting("offset") if own != "0"]:
+            draft.settings["offset in hours"] = ", ".join(offsets)
         for name, own in self.metrics.items():
             self._add(name, "measure", self._formula(name, map(expression_of, own), self._line(own)), self._line(own))
         for name in sorted(self._calculated):
@@ -189,7 +184,3 @@ class SupersetDataset(DatasetSql):
 
 def _one_of(texts: Sequence[str]) -> str:
     return f"ONE_OF({', '.join(map(closed, texts))})" if texts[1:] else texts[0]
-
-
-def _present(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if value}

@@ -19,6 +19,7 @@ from lineage_gate.readers.semantic.rendered_yaml import with_source_lines
 from lineage_gate.readers.templates import Run, Unknown, UnknownCause, failure_of, has_jinja
 from lineage_gate.readers.yaml_values import copied, line_of, mapping
 from lineage_gate.workspace import decode, load_yaml
+from lineage_gate.workspace.bi_files import NAMES_AN_EXPORT
 
 MAX_UNPACKED = 32_000_000
 """The most bytes of YAML that are read from one zip file."""
@@ -26,7 +27,6 @@ MAX_ENTRIES = 10_000
 JINJA_GLOBALS = ("range", "dict", "namespace", "cycler", "joiner")
 
 _EXPORTED = re.compile(r"(?:^|/)(?:charts|dashboards|datasets|databases)/")
-_NAMES_AN_EXPORT = re.compile(rb"(?:charts|dashboards|datasets)/[^\0\n]{1,200}?\.yaml")
 _UNPACK = "Unpack it, or list it under `exclude` in lineage-gate.yml."
 _SET_ON_DEPLOYMENT = UnknownCause("", "", "")
 _SHAPES: Mapping[Form, Mapping[str, type]] = {
@@ -58,6 +58,12 @@ class Export:
         """The folder of the export that it is part of."""
         return _EXPORTED.split(self.place)[0]
 
+    @property
+    def database_name(self) -> str:
+        """The name after which Superset calls a database's file, and the folder of its datasets."""
+        folder, file = posixpath.split(self.place)
+        return posixpath.splitext(file)[0] if self.form == "database" else posixpath.basename(folder)
+
     def text(self, key: str) -> str:
         return text_of(self.values.get(key))
 
@@ -80,25 +86,29 @@ def from_json(value: Any) -> Any:
     return value
 
 
-def exports_in(path: str, includes: Includes) -> list[Export]:
-    """Raises `InputError` if the file cannot be read."""
+def exports_in(path: str, includes: Includes) -> Iterator[Export]:
+    """Raises `InputError` if the file cannot be read. Of a zip file, it first gives all that can."""
     project = includes.project
-    if is_zip(path):
-        found: list[Export] = []
-        for name, text in _unzipped(project.read_bytes(path) or b"", path):
-            try:
-                found += _export(text, path, f"{path}/{name}", includes)
-            except InputError as error:
-                raise InputError(f"in {name}: {error.cause}", remedy=_UNPACK, path=path) from error
-        return found
-    return list(_export(project.searchable_text(path), path, path, includes))
+    if not is_zip(path):
+        yield from _export(project.searchable_text(path), path, path, includes)
+        return
+    faults = []
+    for name, text in _unzipped(project.read_bytes(path) or b"", path):
+        try:
+            yield from _export(text, path, f"{path}/{name}", includes)
+        except InputError as error:
+            faults.append(f"in {name}: {error.cause}")
+    if faults:
+        raise InputError(faults[0], remedy=_UNPACK, path=path)
 
 
 def _unzipped(data: bytes, path: str) -> Iterator[tuple[str, str]]:
     """The name and text of each YAML file that lies where an export has them."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            files = {own.filename: own for own in archive.infolist() if own.filename.lower().endswith(YAML)}
+            # Windows PowerShell writes backslashes.
+            files = {own.filename.replace("\\", "/"): own for own in archive.infolist()}
+            files = {name: own for name, own in files.items() if name.lower().endswith(YAML)}
             names = sorted(name for name in files if _EXPORTED.search(name) and "__MACOSX/" not in name)
             if len(names) > MAX_ENTRIES or sum(files[name].file_size for name in names) > MAX_UNPACKED:
                 cause = f"it holds over {MAX_ENTRIES:,} files or {MAX_UNPACKED:,} bytes of YAML"
@@ -107,10 +117,10 @@ def _unzipped(data: bytes, path: str) -> Iterator[tuple[str, str]]:
                 # Only these two methods unpack no more than is asked for, whatever size the file claims.
                 if files[name].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise NotImplementedError("only deflated files are read")
-                with archive.open(name) as entry:
+                with archive.open(files[name]) as entry:
                     yield name, decode(entry.read(files[name].file_size + 1))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
-        if _NAMES_AN_EXPORT.search(data):
+        if NAMES_AN_EXPORT.search(data):
             raise InputError("it is a damaged or encrypted zip file", remedy=_UNPACK, path=path) from error
 
 

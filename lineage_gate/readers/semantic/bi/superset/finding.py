@@ -18,7 +18,7 @@ _SIGNS: dict[Form, tuple[str, str]] = {
     "dataset": ("table_name", "uuid|database_uuid"),
     "database": ("sqlalchemy_uri", "uuid"),
 }
-_JSON_START = re.compile(r'\s*\{\s*"')
+_FLOW_START = re.compile(r"""(?:\s|#.*\n|---)*+\{\s*[\w"']""")
 
 
 def may_be_exports(project: Project) -> list[str]:
@@ -35,7 +35,7 @@ def form_of(text: str) -> Form | None:
     """What the YAML is an export of, if anything."""
     for form, keys in _SIGNS.items():
         if keys[0] in text:
-            start = '"' if _JSON_START.match(text) else "^[\"']?"
-            if all(re.search(rf"""{start}(?:{key})["']?[ \t]*:""", text, re.MULTILINE) for key in keys):
+            start = r"[{,]\s*" if _FLOW_START.match(text) else "^"
+            if all(re.search(rf"""{start}["']?(?:{key})["']?[ \t]*:""", text, re.MULTILINE) for key in keys):
                 return form
     return None

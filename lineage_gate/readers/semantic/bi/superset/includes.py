@@ -9,6 +9,7 @@ from functools import cache, cached_property
 
 from lineage_gate.model import InputError
 from lineage_gate.readers.semantic.bi.files import bi_files
+from lineage_gate.readers.semantic.bi.superset.finding import is_zip
 from lineage_gate.workspace import Project
 from lineage_gate.workspace.bi_files import INCLUDED
 
@@ -16,7 +17,6 @@ MAX_PASTED = 1_000_000
 """The most characters that includes may add to one text."""
 
 _INCLUDE = re.compile(r"""\{#.*?(?:#\}|\Z)|\{%[-+]?\s*include\s+['"]([^'"]+)['"]([\w\s]*)[-+]?%\}""", re.DOTALL)
-# No other file is pasted, so that a template cannot copy a secret into a report.
 _MAX_DEPTH = 20
 
 
@@ -32,6 +32,19 @@ class Includes:
         """The text of the file at `path`, or a part of it, with its includes. Raises `InputError` for a missing one."""
         self._left = MAX_PASTED
         return self._pasted(text, path, 0)
+
+    def named_in(self, path: str) -> set[str]:
+        """The files that a YAML file includes, directly or not."""
+        found: set[str] = set()
+        pending = [] if is_zip(path) else [path]
+        while pending:
+            text = self.project.read_keyed(pending.pop())[0]
+            # A quoted YAML scalar doubles or escapes its quotes, and is folded anywhere.
+            names = _INCLUDE.findall(re.sub(r"""'(?=')|\\(?=["\s])""", "", text)) if "include" in text else ()
+            paths = {own for name, _ in names if name and (own := self._find(name, path))} - found
+            found |= paths
+            pending += paths
+        return found
 
     def _pasted(self, text: str, start: str, depth: int) -> str:
         def content(tag: re.Match[str]) -> str:
@@ -53,6 +66,7 @@ class Includes:
 
     def _find(self, name: str, start: str) -> str | None:
         """The file below the nearest folder around `start`, else the only one whose path ends most like the name."""
+        # No other kind of file is pasted, so that a template cannot copy a secret into a report.
         if not name.lower().endswith(INCLUDED) or ".." in name.split("/"):
             return None
         for folder in self._folders_around(start):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
-from lineage_gate.model import FilePart
+from lineage_gate.model import FilePart, PartState
 from lineage_gate.readers.ledger.keys import Keys, document_parts
 from lineage_gate.readers.protocol import Survey
 from lineage_gate.readers.semantic.bi.superset.exports import Export, text_of
@@ -13,20 +14,28 @@ from lineage_gate.readers.semantic.bi.superset.finding import is_zip
 from lineage_gate.readers.semantic.drafts import Draft
 from lineage_gate.readers.yaml_values import mappings
 
+
+def _state_of_unknown(key: str, value: Any) -> PartState:
+    # Tools that deploy exports keep their notes under `_` keys. A newer Superset writes its new keys unset.
+    return "harmless" if key.startswith("_") or value is False or value in ("", [], {}) else "unchecked"
+
+
 _SHOWN = "verbose_name description extra uuid warning_text warning_markdown certified_by certification_details"
 _COLUMN = Keys(
     compared="column_name expression python_date_format datetime_format",
     # Superset copies the types from the table, and the flags say what its editor offers.
     harmless=f"{_SHOWN} type type_generic advanced_data_type is_dttm is_active groupby filterable",
+    others=_state_of_unknown,
 )
-_METRIC = Keys(compared="metric_name expression", harmless=f"{_SHOWN} metric_type d3format currency")
+_METRIC = Keys(
+    compared="metric_name expression", harmless=f"{_SHOWN} metric_type d3format currency", others=_state_of_unknown
+)
 _DATASET = Keys(
     compared="table_name catalog schema sql uuid database_uuid offset main_dttm_col always_filter_main_dttm "
     "fetch_values_predicate template_params columns metrics",
     harmless="description default_endpoint cache_timeout params extra version filter_select_enabled normalize_columns "
     "is_managed_externally external_url folders source_db_engine currency_code_column data data_file tags owners",
-    # Tools that deploy exports keep their own notes under such keys, and remove them before the import.
-    others=lambda key, _value: "harmless" if key.startswith("_") else "unchecked",
+    others=_state_of_unknown,
 )
 
 

@@ -75,6 +75,8 @@ class DatasetQuery:
             return [self._sql(text_of(value))]
         if key in controls.NUMBER_KEYS:
             return [json.dumps(value, sort_keys=True).strip('"')]
+        if key == "x_axis" and isinstance(value, str) and key in (keys or ()):
+            value = {"sqlExpression": value}  # Superset sends it as SQL, so it need not be listed.
         if keys is not None and key in controls.METRIC_KEYS | controls.COLUMN_KEYS:
             read = self._metric if key in controls.METRIC_KEYS else self._ordering if "order" in key else self._column
             return [read(own) for own in listed(value)] if key in keys else []
@@ -104,7 +106,7 @@ class DatasetQuery:
             if "aggregate" in value or "column" in value:
                 column = value.get("column")
                 name = text_of(column.get("column_name") if isinstance(column, dict) else column)
-                return f"{text_of(value.get('aggregate'))}({self._named_column(name)})"
+                return f"{text_of(value.get('aggregate'))}({self._listed_column(name)})"
             value = value.get("metric_name") or value.get("label")
         if not (name := text_of(value)):
             return ""
@@ -119,9 +121,8 @@ class DatasetQuery:
     def _column(self, value: Any) -> str:
         if not isinstance(value, dict):
             name = text_of(value)
-            # Superset takes a name that the dataset does not list for SQL.
             is_name = name in self.dataset.columns or _NAME.fullmatch(name)
-            return self._named_column(name) if is_name else self._sql(name)
+            return self._listed_column(name) if is_name else self._sql(name)
         if (sql := text_of(value.get("sqlExpression"))) and value.get("expressionType") != "SIMPLE":
             return self._named_column(sql) if sql in self.dataset.columns else self._sql(sql)
         if (kind := text_of(value.get("type"))) in _SPATIAL_KEYS:
@@ -129,6 +130,14 @@ class DatasetQuery:
         if kind in ("fix", "metric"):
             return self._metric(value.get("value")) if kind == "metric" else ""
         return self._named_column(text_of(value["column_name"])) if "column_name" in value else self._metric(value)
+
+    def _listed_column(self, name: str) -> str:
+        """Reads a column that is picked from the dataset's list. Superset refuses a query with any other."""
+        dataset = self.dataset
+        is_known = dataset.spelling(name) or name in (*dataset.metrics, _TIME_ALIAS, "*", "")
+        if dataset.columns and not is_known:
+            self._missing("column", name, "Superset refuses the query. List the column, or point this at another.")
+        return self._named_column(name)
 
     def _named_column(self, name: str) -> str:
         if name in self.dataset.metrics and name not in self.dataset.columns:

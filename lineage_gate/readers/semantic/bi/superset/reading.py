@@ -53,12 +53,16 @@ def _datasets(layer: Layer, found: Mapping[Form, Copies], includes: Includes) ->
         copies = found["dataset"][uuid]
         draft = draft_table(layer, TOOL, name, copies[0].path, copies[0].line_of("table_name"))
         draft.bi_id, draft.cased = uuid, True
-        draft.dialect = draft.dialect or _dialect(found["database"].get(copies[0].text("database_uuid").lower(), ()))
+        databases = [_database_of(copy, found["database"]) for copy in copies]
+        draft.dialect = draft.dialect or _dialect(found["database"].get(databases[0], ()))
+        draft.settings |= {"database": ", ".join(sorted(set(databases) - {""}))} if any(databases) else {}
         datasets[uuid] = SupersetDataset(copies, draft, includes, datasets)
     defined = list(datasets.values())
     datasets |= {number: datasets[uuid] for number, uuid in _numbers(found["chart"]).items() if uuid in datasets}
     for dataset in defined:
         dataset.define()
+        if paths := sorted({path for copy in dataset.copies for path in includes.named_in(copy.path)}):
+            dataset.draft.about["includes"] = ", ".join(paths)
     return datasets
 
 
@@ -87,6 +91,14 @@ def _numbers(charts: Copies) -> dict[str, str]:
         number = text_of(mapping(from_json(copy.values.get("params"))).get("datasource")).partition("__")[0]
         seen[number].add(copy.text("dataset_uuid").lower())
     return {number: uuids.pop() for number, uuids in seen.items() if number.isdigit() and len(uuids) == 1}
+
+
+def _database_of(dataset: Export, databases: Copies) -> str:
+    """The UUID of its database. Each instance has another for it, so one that is in no export goes by its name."""
+    if not (uuid := dataset.text("database_uuid").lower()) or uuid in databases:
+        return uuid
+    named = [own for own, copies in databases.items() if copies[0].database_name == dataset.database_name]
+    return named[0] if len(named) == 1 else uuid
 
 
 def _dialect(database: Sequence[Export]) -> str:

@@ -25,6 +25,7 @@ _PER_VIEWER = {
 _CAUSE = UnknownCause("", "", "")
 _RAW = re.compile(r"\{%([-+]?)\s*(?:end)?raw\s*([-+]?)%\}")
 _FALLBACK = re.compile(r"\b(?:or|and)\b|\|\s*d(?:efault)?\s*\(")
+_TOKEN = re.compile(r"'[^']*'|[\w.]+|[^\s\w']")
 _CALLED = re.compile(r"(?<![\w.])(\w+)\s*\(")
 # They only format a value, and the sandbox lacks them.
 _FORMATTING = re.compile(r"""\|\s*(?:where_in|to_datetime)\b(?:\s*\((?:[^()'"]|'[^']*'|"[^"]*")*\))?""")
@@ -39,6 +40,8 @@ class Renderings:
     conditions: list[str] = field(default_factory=list)
     """What chooses among them."""
     untaken: set[str] = field(default_factory=set)
+    bare: str = ""
+    """What is left without the branches of the first text. No viewer may ever get that, so it need not be valid."""
 
 
 def render(text: str, known: Mapping[str, Any], columns: Collection[str], quote: Callable[[str], str]) -> Renderings:
@@ -73,7 +76,7 @@ def render(text: str, known: Mapping[str, Any], columns: Collection[str], quote:
     fallbacks = [
         tag.body for tag in statements if _FALLBACK.search(tag.body) and not tag.body.startswith(("if", "elif"))
     ]
-    conditions = [" ".join(body.replace('"', "'").split()) for body in fallbacks]
+    conditions = [" ".join(_TOKEN.findall(body.replace('"', "'"))) for body in fallbacks]
     try:
         return _every_branch(text, value_of, Renderings([], conditions))
     except InputError:
@@ -87,12 +90,13 @@ def _every_branch(text: str, value_of: Callable[[str], Any], result: Renderings)
     branches: set[str] = set()
     taken: set[str] = set()
     pending: deque[dict[str, bool]] = deque([{}])
+    opposite: dict[str, bool] | None = None
     failure = None
     for _ in range(MAX_RENDERINGS):
         with Run(value_of) as run:
             run.choices.given = pending.popleft()
             try:
-                sql = _without_placeholders(run.render(text).text, run.choices.symbols)
+                sql = _without_placeholders(run.render(text).text, run.choices.symbols, result.conditions)
             except InputError:
                 raise
             except Exception as error:
@@ -103,10 +107,15 @@ def _every_branch(text: str, value_of: Callable[[str], Any], result: Renderings)
                 if not (result.texts and run.taken <= taken):
                     result.texts.append(sql)
                     result.conditions += _answers(run)
+                elif run.choices.given is opposite:
+                    result.bare = sql
                 taken |= run.taken
         branches |= run.branches
         pending += run.choices.others()
-        if not pending or (result.texts and branches <= taken):
+        if opposite is None and run.choices.made:
+            # An `if` with no `else` has one branch, so only the opposite answers show what is left without it.
+            pending.appendleft(opposite := {question: not answer for question, answer in run.choices.made.items()})
+        elif not pending or (result.texts and branches <= taken):
             break
     if failure and not result.texts:
         raise InputError(failure.message)
@@ -117,11 +126,15 @@ def _every_branch(text: str, value_of: Callable[[str], Any], result: Renderings)
 def _answers(run: Run) -> list[str]:
     """What a rendering took the viewer's values to be, as one condition, if it asked."""
     asked = ((shown(run.choices.symbols[name]), answer) for name, answer in run.choices.made.items())
-    return [" and ".join(text if answer else f"not {text}" for text, answer in asked)] if run.choices.made else []
+    answers = sorted(text if answer else f"not {text}" for text, answer in asked)
+    return [" and ".join(answers)] if answers else []
 
 
-def _without_placeholders(sql: str, symbols: Mapping[str, Any]) -> str:
-    """The SQL with a name for each unknown value in a table's name, and elsewhere a string that quotes its Jinja."""
+def _without_placeholders(sql: str, symbols: Mapping[str, Any], conditions: list[str]) -> str:
+    """The SQL with a name for each unknown value in a table's name, and elsewhere a string that quotes its Jinja.
+
+    A limit must be a number, so its Jinja is added to `conditions`.
+    """
 
     def as_jinja(found: re.Match[str]) -> str:
         return "{{ " + re.sub(r"['\\]", '"', shown(symbols[found[0]]) if found[0] in symbols else found[1]) + " }}"
@@ -135,6 +148,7 @@ def _without_placeholders(sql: str, symbols: Mapping[str, Any]) -> str:
         if before in ("from", "join") or not (whole := _PLACEHOLDER.fullmatch(word[0])):
             return as_names(word[0])
         if before in ("limit", "offset", "top"):
+            conditions.append(f"{before} {as_jinja(whole)}")
             return "1"
         return f"('{as_jinja(whole)}')" if before == "in" else f"'{as_jinja(whole)}'"
 
