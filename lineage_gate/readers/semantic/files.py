@@ -23,7 +23,7 @@ _SETTINGS_FILE = re.compile(r"(?:^(?:lineage-gate|profiles|packages|selectors|va
 _JSON_PATH = re.compile(r"(?<![a-z])(?:osi|ossie|semantic)(?![a-z])")
 _HINTS = ("cubes", "views", "metrics", "semantic_model", "saved_queries", "time_spine", "datasets", "base_table")
 _FIRST_KEY = re.compile(r"^([ \t]*)(?![#%{-])\S", re.MULTILINE)
-_FLOW_START = re.compile(r"(?:\s|#.*\n|---)*+\{\s*[\w\"']")
+FLOW_START = re.compile(r"(?:\s|#.*\n|---)*+\{\s*[\w\"']")
 
 
 def own_files(project: Project, suffixes: tuple[str, ...]) -> list[str]:
@@ -91,7 +91,7 @@ class _YamlKeys:
         self._text = text
         first = _FIRST_KEY.search(text)
         # What looks like the first key may be the inside of a Jinja tag, so the margin always counts too.
-        self._top = r"[{,]\s*" if _FLOW_START.match(text) else rf"^(?:{first[1] if first else ''})?"
+        self._top = r"[{,]\s*" if FLOW_START.match(text) else rf"^(?:{first[1] if first else ''})?"
 
     def _has(self, keys: str, where: str = r"(?<![\w.-])", then: str = "") -> bool:
         # A search for each bare key comes first: it is many times faster, and most files have none.

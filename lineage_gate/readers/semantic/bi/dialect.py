@@ -15,7 +15,13 @@ _WAREHOUSE = re.compile(r"snowflake|bigquery|redshift|databricks|postgres|clickh
 _QUOTED_PATH = re.compile(r"^[ \t]*sql_table_name:\s*`[^`.\n]{1,200}\.[^`\n]{1,200}`", re.MULTILINE)
 _SUPERSET_DRIVER = re.compile(r"""^sqlalchemy_uri:\s*["']?([a-z]+)""", re.MULTILINE)
 _LIGHTDASH_WAREHOUSE = re.compile(r"""^warehouse:\s*\{?\s*type:\s*["']?([a-z]+)""", re.MULTILINE)
-_DRIVERS = {"clickhousedb": "clickhouse", "postgresql": "postgres", "awsathena": "athena", "mssql": "tsql"}
+_DRIVERS = {"clickhousedb": "clickhouse", "awsathena": "athena", "pydoris": "doris", "singlestoredb": "singlestore"}
+
+
+def dialect_named(name: str) -> str | None:
+    """The dialect of a warehouse, or of an SQLAlchemy driver such as `postgresql+psycopg2`."""
+    name = re.split(r"[+_]", name.lower())[0]
+    return known_dialect(_DRIVERS.get(name, name))
 
 
 def bi_dialect(project: Project) -> str | None:
@@ -30,5 +36,5 @@ def bi_dialect(project: Project) -> str | None:
             names |= traits.BACKTICKS_HOLD_DOTTED_NAMES if _QUOTED_PATH.search(text) else set()
         else:
             names |= {*_SUPERSET_DRIVER.findall(text), *_LIGHTDASH_WAREHOUSE.findall(text)}
-    dialects = {dialect for name in names if (dialect := known_dialect(_DRIVERS.get(name, name)))}
+    dialects = {dialect for name in names if (dialect := dialect_named(name))}
     return dialects.pop() if len(dialects) == 1 else None

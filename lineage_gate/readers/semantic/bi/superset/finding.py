@@ -6,6 +6,7 @@ import re
 from typing import Literal
 
 from lineage_gate.readers.semantic.bi.files import bi_files
+from lineage_gate.readers.semantic.files import FLOW_START
 from lineage_gate.workspace import Project
 
 Form = Literal["dataset", "chart", "dashboard", "database"]
@@ -18,7 +19,6 @@ _SIGNS: dict[Form, tuple[str, str]] = {
     "dataset": ("table_name", "uuid|database_uuid"),
     "database": ("sqlalchemy_uri", "uuid"),
 }
-_FLOW_START = re.compile(r"""(?:\s|#.*\n|---)*+\{\s*[\w"']""")
 
 
 def may_be_exports(project: Project) -> list[str]:
@@ -35,7 +35,7 @@ def form_of(text: str) -> Form | None:
     """What the YAML is an export of, if anything."""
     for form, keys in _SIGNS.items():
         if keys[0] in text:
-            start = r"[{,]\s*" if _FLOW_START.match(text) else "^"
+            start = r"[{,]\s*" if FLOW_START.match(text) else "^"
             if all(re.search(rf"""{start}["']?(?:{key})["']?[ \t]*:""", text, re.MULTILINE) for key in keys):
                 return form
     return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 
 from lineage_gate.model import InputError
@@ -36,14 +37,15 @@ class Includes:
     def named_in(self, path: str) -> set[str]:
         """The files that a YAML file includes, directly or not."""
         found: set[str] = set()
-        pending = [] if is_zip(path) else [path]
-        while pending:
-            text = self.project.read_keyed(pending.pop())[0]
+        texts = [] if is_zip(path) else [self.project.searchable_text(path)]
+        while texts:
             # A quoted YAML scalar doubles or escapes its quotes, and is folded anywhere.
-            names = _INCLUDE.findall(re.sub(r"""'(?=')|\\(?=["\s])""", "", text)) if "include" in text else ()
-            paths = {own for name, _ in names if name and (own := self._find(name, path))} - found
-            found |= paths
-            pending += paths
+            text = re.sub(r"""'(?=')|\\(?=["\s])""", "", texts.pop())
+            for name, _ in _INCLUDE.findall(text) if "include" in text else ():
+                with suppress(InputError):  # Pasting reports it.
+                    if name and (own := self._find(name, path)) and own not in found:
+                        found.add(own)
+                        texts.append(self._read(own, path) or "")
         return found
 
     def _pasted(self, text: str, start: str, depth: int) -> str:

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from lineage_gate.readers.semantic.bi.dialect import dialect_named
 from lineage_gate.readers.semantic.bi.drafts import draft_table
 from lineage_gate.readers.semantic.bi.files import reading_file
 from lineage_gate.readers.semantic.bi.superset.content import TOOL, Content
@@ -18,12 +19,9 @@ from lineage_gate.readers.semantic.bi.superset.ledger import export_parts
 from lineage_gate.readers.semantic.bi.superset.templates import as_names
 from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.readers.yaml_values import mapping
-from lineage_gate.sql import known_dialect
 
 Copies = Mapping[str, Sequence[Export]]
 """The copies of each exported thing, by its UUID."""
-
-_DRIVERS = {"awsathena": "athena", "clickhousedb": "clickhouse", "pydoris": "doris", "singlestoredb": "singlestore"}
 
 
 def read_exports(layer: Layer, paths: Sequence[str]) -> None:
@@ -54,7 +52,8 @@ def _datasets(layer: Layer, found: Mapping[Form, Copies], includes: Includes) ->
         draft = draft_table(layer, TOOL, name, copies[0].path, copies[0].line_of("table_name"))
         draft.bi_id, draft.cased = uuid, True
         databases = [_database_of(copy, found["database"]) for copy in copies]
-        draft.dialect = draft.dialect or _dialect(found["database"].get(databases[0], ()))
+        if not draft.dialect and (database := found["database"].get(databases[0])):
+            draft.dialect = dialect_named(database[0].text("driver")) or ""
         draft.settings |= {"database": ", ".join(sorted(set(databases) - {""}))} if any(databases) else {}
         datasets[uuid] = SupersetDataset(copies, draft, includes, datasets)
     defined = list(datasets.values())
@@ -99,9 +98,3 @@ def _database_of(dataset: Export, databases: Copies) -> str:
         return uuid
     named = [own for own, copies in databases.items() if copies[0].database_name == dataset.database_name]
     return named[0] if len(named) == 1 else uuid
-
-
-def _dialect(database: Sequence[Export]) -> str:
-    """The dialect that the start of a database's URI names, as in `postgresql+psycopg2`."""
-    name = re.split(r"[+_]", database[0].text("driver").lower())[0] if database else ""
-    return known_dialect(_DRIVERS.get(name, name)) or ""
