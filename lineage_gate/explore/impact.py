@@ -33,6 +33,8 @@ def impact_json(view: LineageView, subject: Subject, releases: Releases) -> Json
         groups["releases"].append({"name": release.tag, "holds": sorted(release.nodes), "problem": release.problem})
     owners = {entry["owner"] for group in groups.values() for entry in group if entry.get("owner")}
     gaps = [view.name_of(Place(node, None)) for node in view.with_gaps([*subject.places, *reached])]
+    # What a BI file that cannot be read uses is not known.
+    gaps += sorted({found.path for found in view.lineage.diagnostics if found.code == "unread-file"})
     return {"root": subject_json(view, subject), **groups, "owners": sorted(owners), "not_fully_analysed": gaps}
 
 

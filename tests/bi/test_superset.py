@@ -281,6 +281,11 @@ def test_a_zip_file_over_the_limit_is_not_unpacked(read, monkeypatch):
     assert read({"x.zip": zipped({"charts/a.yaml": SHOP[C]})})[1] == ["unread-file"]
 
 
+def test_impact_names_a_file_that_it_could_not_read(tmp_path):
+    lay_out(tmp_path, {C: SHOP[C].replace("  metric", "\tmetric")})
+    assert run("impact", "sales.channel", "--format", "json", cwd=tmp_path).json["not_fully_analysed"] == [C]
+
+
 def test_a_zip_file_is_read_past_a_faulty_file(read):
     files = {"charts/a.yaml": "slice_name: a\nuuid: b\nparams: [\n", C[3:]: SHOP[C], D[3:]: SHOP[D]}
     assert read({D: None, C: None, "x.zip": zipped(files)}) == ("amount channel", ["unread-file"])
