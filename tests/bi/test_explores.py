@@ -261,3 +261,13 @@ def test_a_column_in_a_joins_own_sql_reaches_the_tiles_that_use_the_join(tmp_pat
     write(tmp_path, PROJECT | {MODEL: PROJECT[MODEL].replace("foreign_key: buyer_id", f"{join} ;;")})
     impact = json.loads(run("impact", "model.people.is_live", "--format", "json", cwd=tmp_path).out)
     assert {own["label"] for own in impact["consumers"]} & {"Buyers", "Custom"} == {"Buyers"}
+
+
+@pytest.mark.parametrize(("field", "code"), [("typo", 1), ("shipped_date", 0)])
+def test_a_file_that_cannot_be_read_excuses_only_the_names_in_it(tmp_path, field, code):
+    old = PROJECT | {"looker/more.lkml": "view: +people { dimension_group: shipped { type: time"}
+    measure = f"measure: latest {{ type: max sql: ${{{field}}} ;; }} set: short"
+    write(tmp_path / "old", old)
+    write(tmp_path / "new", old | {VIEWS: old[VIEWS].replace("set: short", measure)})
+    result = run("check", "old", "new", cwd=tmp_path)
+    assert (result.code, "broken-reference" in result.out) == (code, bool(code))

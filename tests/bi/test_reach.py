@@ -1,6 +1,7 @@
 """Which files `bi_paths` and `--bi` let a project see, and under which paths."""
 
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -113,8 +114,10 @@ def test_another_checkout_gives_only_bi_files_and_sql(repo, tmp_path):
         (tmp_path / "looker" / name).symlink_to(target)
     repo.write({"lineage-gate.yml": "bi_paths: ../looker"})
     project = SidePair(None, None, Options(repo.path)).new.files
-    assert project.read_text("../looker/query.sql") == "select 1"
-    assert [project.read_text(f"../looker/{name}") for name in secrets] == [None] * len(secrets)
-    for path in ("../looker/b.sql", "../looker/c.lkml", "../looker/d.sql", "../other/a.sql"):
-        with pytest.raises(InputError, match=r"is a link|outside the repository"):
-            project.read_text(path)
+    included = partial(project.read_included, by="../looker/a.lkml")
+    assert included("../looker/query.sql") == "select 1"
+    assert {read(f"../looker/{name}") for name in secrets for read in (project.read_text, included)} == {None}
+    assert included("../other/a.sql") is None
+    for read, name in ((included, "b.sql"), (project.read_text, "c.lkml"), (included, "d.sql")):
+        with pytest.raises(InputError, match="is a link"):
+            read(f"../looker/{name}")

@@ -29,8 +29,8 @@ class LookmlFiles:
                 self.documents[path] = _document(layer.project, path)
         self.keys = {path: key_of(path, layer.project.read_keyed(path)[1]) for path in paths}
         """A cache key to each file."""
-        self.is_whole = len(self.documents) == len(paths)
-        """Whether every file could be read."""
+        unread = " ".join(layer.project.searchable_text(path) for path in paths if path not in self.documents)
+        self._unread_words = set(re.findall(r"\w+", unread.lower()))
         self.models = [path for path in self.documents if path.lower().endswith(".model.lkml")]
         self._manifests = {posixpath.dirname(p): p for p in paths if posixpath.basename(p) == "manifest.lkml"}
         self._included: dict[str, list[str]] = {}
@@ -61,7 +61,7 @@ class LookmlFiles:
 
     def may_include(self, model: str, path: str) -> bool:
         """False only if the model does not include the file, and each of its `include`s finds what it names."""
-        if model in self.models_of(path):
+        if model in self.models_of(path) or "include" in self._unread_words:
             return True
         includes = (own for file in self.included(model) for own in self.documents[file].all("include"))
         return any("dashboard" not in own.text and not self._matching(own.text, own.path) for own in includes)
@@ -79,9 +79,12 @@ class LookmlFiles:
             text = _CONSTANT.sub(lambda found: values.get(found[1], found[0]), text)  # noqa: B023
         return text
 
-    def lacks_files(self, path: str) -> bool:
-        """Whether the file's models may hold definitions that we do not see, as of an imported project."""
-        return not self.is_whole or any(own in self._importing for own in (path, *self.models_of(path)))
+    def may_be_unseen(self, name: str, path: str) -> bool:
+        """Whether a name that the file uses may be defined in an imported project, or in a file that cannot be read."""
+        # A group's fields have its name with a timeframe after it, or an interval before it.
+        stems = (own for part in name.lower().split(".") for own in (part, *_stems(part)))
+        is_unread = not self._unread_words.isdisjoint(stems)
+        return is_unread or any(own in self._importing for own in (path, *self.models_of(path)))
 
     @cached_property
     def _importing(self) -> set[str]:
@@ -150,6 +153,10 @@ class LookmlFiles:
             fits = re.compile("".join(_WILDCARDS.get(own) or re.escape(own) for own in pieces) + r"(?:\.lkml)?")
             self._matches[glob] = list(filter(fits.fullmatch, self.documents)) if glob.count("*") < 12 else []
         return self._matches[glob]
+
+
+def _stems(name: str) -> Iterator[str]:
+    return (half for cut in re.finditer("_", name) for half in (name[: cut.start()], name[cut.end() :]))
 
 
 def _document(project: Project, path: str) -> Parameter:

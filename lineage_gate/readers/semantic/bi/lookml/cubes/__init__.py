@@ -69,7 +69,8 @@ def _describe(view: LookmlView, views: LookmlViews, files: LookmlFiles) -> None:
         is_cycle = views.find(item.text, item.path) is not None
         code, cause = ("cycle", "extends this view in turn") if is_cycle else ("unknown-relation", "is no view")
         message = f"it extends `{item.text}`, which {cause}. Point this at something else."
-        view.report(code, message, item, item.text, broken=is_cycle or not files.lacks_files(merged.home))
+        view.report(code, message, item, item.text, broken=is_cycle or not files.may_be_unseen(item.text, merged.home))
     if merged.layers[0].text.startswith("+"):
         message = f"it refines `{view.name}`, which is not defined here, so its table and other fields are not known."
-        view.report("unknown-relation", message, view.block, view.name, broken=not files.lacks_files(merged.home))
+        is_certain = not files.may_be_unseen(view.name, merged.home)
+        view.report("unknown-relation", message, view.block, view.name, broken=is_certain)

@@ -134,12 +134,12 @@ class LookmlSql:
             return self._missing_view(owner)
         if found := [sql for view in views if (sql := view.reference(name))]:
             return f"ONE_OF({', '.join(found)})" if found[1:] else found[0]
-        is_certain = not any(own.merged.is_partial or self._around.files.lacks_files(own.merged.home) for own in views)
-        label = f"{owner}.{name}" if owner else name
+        label, files = f"{owner}.{name}" if owner else name, self._around.files
+        is_certain = not any(own.merged.is_partial or files.may_be_unseen(label, own.merged.home) for own in views)
         return self._fault("unknown-column", label, f"there is no field `{label}`", is_certain)
 
     def _missing_view(self, name: str) -> str:
-        is_certain = not self._around.files.lacks_files(self._view.merged.home)
+        is_certain = not self._around.files.may_be_unseen(name, self._view.merged.home)
         return self._fault("unknown-relation", name, f"there is no view `{name}`", is_certain)
 
     def _fault(self, code: str, name: str, cause: str, is_certain: bool) -> str:

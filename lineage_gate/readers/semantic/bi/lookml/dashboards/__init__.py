@@ -59,7 +59,7 @@ class LookmlDashboards:
         for name, own in zip(numbered(own.name for own in shown), shown, strict=True):
             draft = self._dashboard(name, own)
             for parent in own.missing:
-                is_certain = len(read) == len(paths) and self._is_whole("")
+                is_certain = len(read) == len(paths) and self._is_sure_of(parent, "")
                 _report(draft, "dashboard", parent, own.written.line_of("extends"), is_certain=is_certain)
 
     def _dashboard(self, name: str, own: LookmlDashboard) -> Draft:
@@ -121,7 +121,7 @@ class LookmlDashboards:
             name, [named, self._models_of(draft.path)], query.shown | query.filtered, draft.path
         )
         if found is None or (named and found.model != model):
-            _report(draft, "explore", name, line, is_certain=self._is_whole(model))
+            _report(draft, "explore", name, line, is_certain=self._is_sure_of(name, model))
         return found
 
     def _read_fields(self, names: Sequence[str], explore: Explore | None, draft: Draft, line: int) -> list[JoinedField]:
@@ -155,10 +155,10 @@ class LookmlDashboards:
             and fnmatchcase(name, posixpath.basename(own.text).removesuffix(".lookml") + ".lookml")
         ]
 
-    def _is_whole(self, model: str) -> bool:
-        """Whether all is here that the model could hold or, if none is named, that any could."""
+    def _is_sure_of(self, name: str, model: str) -> bool:
+        """Whether all has been read that the model, or with none named any model, could say of the name."""
         paths = [own for own in self._files.models if model in ("", model_name(own))]
-        return bool(paths) and not any(map(self._files.lacks_files, paths))
+        return bool(paths) and not any(self._files.may_be_unseen(name, path) for path in paths)
 
 
 def _report(draft: Draft, what: str, name: str, line: int, *, is_certain: bool) -> None:
@@ -169,7 +169,9 @@ def _report(draft: Draft, what: str, name: str, line: int, *, is_certain: bool) 
 
 def _report_withheld(draft: Draft, explore: Explore, name: str, line: int) -> None:
     # An explore's `fields` must name each field's view. What Looker makes of a bare name there is not documented.
-    is_certain = explore.is_whole and all("." in own or "*" in own for own in explore.base.block.listed("fields"))
+    is_certain = explore.is_sure_of(name) and all(
+        "." in own or "*" in own for own in explore.base.block.listed("fields")
+    )
     message = f"`fields` leaves `{name}` out of its explore. Add it there, or use another field."
     draft.report("unknown-column", message, line, name, broken=is_certain)
 

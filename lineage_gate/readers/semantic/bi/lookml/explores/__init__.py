@@ -80,7 +80,7 @@ class LookmlExplores:
         fields = [own.value("field", own.text) for own in source.all("column")]
         explore = self.find(source.text, [view.merged.models], fields, source.path)
         if explore is None or explore.base.view is None:
-            if not (explore or self._files.lacks_files(view.merged.home)):
+            if not (explore or self._files.may_be_unseen(source.text, view.merged.home)):
                 message = f"there is no explore `{source.text}`. Restore it, or point this at something else."
                 view.report("unknown-relation", message, source, source.text)
             raise Malformed(f"the explore `{source.text}` or its view is not here", source.line)
@@ -111,13 +111,13 @@ class LookmlExplores:
             name = f"{home.partition('.model.')[0].lstrip('./').replace('/', '.')}::{merged.name}"
         draft = draft_table(self._layer, TOOL, name, block.path, block.line)
         draft.about["type"] = "explore"
-        explore = Explore(merged, model, home, draft, is_whole=bool(model) and not self._files.lacks_files(home))
+        explore = Explore(merged, model, home, draft, self._files)
         for own in (block, *block.all("join")):
             alias = own.value("view_name", own.text)
             view_name = own.value("from", alias)
             view = self._views.find(view_name, home)
             view = None if view is None or view.merged.is_abstract else view
-            if view and explore.is_whole and not self._files.may_include(model_path, view.block.path):
+            if view and explore.is_sure_of(view.name) and not self._files.may_include(model_path, view.block.path):
                 message = f"`{view.name}` is in a file that the model does not include. Include {view.block.path}."
                 draft.problems.append(
                     Diagnostic("unknown-relation", draft.id, message, own.path, own.line, alias, True)

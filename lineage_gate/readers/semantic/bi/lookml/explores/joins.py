@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lineage_gate.model import Place
+from lineage_gate.readers.semantic.bi.lookml.files import LookmlFiles
 from lineage_gate.readers.semantic.bi.lookml.merging import Merged
 from lineage_gate.readers.semantic.bi.lookml.syntax import Parameter
 from lineage_gate.readers.semantic.bi.lookml.views import LookmlView, ViewField
@@ -69,8 +70,7 @@ class Explore:
     home: str
     """The file from which its names are looked up: its model's, if it has one."""
     draft: Draft
-    is_whole: bool
-    """Whether we see all that it could name."""
+    files: LookmlFiles
     joins: dict[str, ExploreJoin] = field(default_factory=dict)
     """By alias in lower case, with the first view first."""
 
@@ -107,11 +107,15 @@ class Explore:
         names = self.draft.parts[own.join.member].offers
         return names is None or (f"-{own.field.name}" not in names if "*" in names else own.field.name in names)
 
+    def is_sure_of(self, name: str) -> bool:
+        """Whether all that its model says of this name has been read."""
+        return bool(self.model) and not self.files.may_be_unseen(name, self.home)
+
     def surely_lacks(self, name: str) -> bool:
         """Whether a field that was not found cannot be in a file that we do not see."""
         if (join := self.join_of(name)) is None:
-            return self.is_whole and not self.merged.is_partial
-        return self.is_whole and join.view is not None and not join.view.merged.is_partial
+            return self.is_sure_of(name) and not self.merged.is_partial
+        return self.is_sure_of(name) and join.view is not None and not join.view.merged.is_partial
 
 
 def filters_in(block: Parameter) -> Iterator[tuple[str, Parameter]]:

@@ -127,7 +127,7 @@ class ExploreMembers:
                 sql.field(name, query)
 
     def _report_missing(self, name: str, what: str, at: Parameter) -> None:
-        is_certain = self._explore.is_whole
+        is_certain = self._explore.is_sure_of(name)
         remedy = "Restore it, or point this at something else." if is_certain else "It may be in an unread file."
         self._report("unknown-relation", f"there is no {what} `{name}`. {remedy}", at, name, is_certain=is_certain)
 
