@@ -39,7 +39,7 @@ def diff_lineages(old: Lineage, new: Lineage, *, stated: tuple[Lineage, Lineage]
     findings.sort(key=lambda f: (f.severity != "breaking", f.path, f.line, f.node, f.column or "", f.rule, f.message))
     # An error that keeps a file from being read may be the reason for the other findings.
     findings.sort(key=lambda f: not (f.severity == "breaking" and f.path in ledger.new.unread_files))
-    return LineageDiff(tuple(findings), *stated, _proven_targets(ledger, causes))
+    return LineageDiff(tuple(findings), *stated, _proven_targets(ledger, causes), ledger.differences())
 
 
 def _in_the_projects_words(finding: Finding, old: DiffSide, new: DiffSide) -> Finding:

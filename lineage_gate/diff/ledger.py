@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import REMAINDER, ROW_TYPES, Place
+from lineage_gate.model.consequences.tables import TableDifference
 
 Changed = set[str | None]
 """Lower-case column names, and None for the rows. Beside None stand only the columns that changed apart from those."""
@@ -115,6 +116,15 @@ class Ledger:
         name = place.column.lower()
         is_unlisted = name not in proven.differing and name not in self.removed[place.node]
         return name in proven.columns or (is_unlisted and REMAINDER in proven.columns)
+
+    def differences(self) -> dict[str, TableDifference]:
+        found = {}
+        for node, changed in self.changed.items():
+            added, removed = (frozenset(names.get(node, ())) for names in (self.added, self.removed))
+            if (changed or added or removed) and node in self.old and node in self.new:
+                columns = frozenset(filter(None, changed)) - added - removed
+                found[node] = TableDifference(None in changed, columns, added, removed)
+        return found
 
     def is_gone(self, place: Place) -> bool:
         return place.node not in self.new or (place.column or "").lower() in self.removed[place.node]

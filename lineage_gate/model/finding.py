@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from lineage_gate.model.consequences.example import Example
+from lineage_gate.model.consequences.tables import Refresh, TableDifference
 from lineage_gate.model.definition import Definition, Member, Place
 from lineage_gate.model.lineage import Edge, Lineage, name_of
 from lineage_gate.model.wording import counted
@@ -77,6 +79,8 @@ class Finding:
     """With an origin, each change as it is in its own node."""
     breaks: tuple[Place, ...] = ()
     """The BI fields, charts and dashboards that can no longer run. Those that name what is missing come first."""
+    example: Example | None = field(default=None, compare=False)
+    """Only where examples were asked for, and one was found."""
 
     @property
     def heading(self) -> str:
@@ -120,6 +124,7 @@ class Finding:
             "blocks": self.blocks,
             "because": self.because if self.blocks else None,
             "owners": list(self.owners),
+            "example": self.example and self.example.to_dict(),
         }
 
 
@@ -132,6 +137,10 @@ class LineageDiff:
     new: Lineage = field(repr=False, compare=False)
     proven: tuple[str, ...] = ()
     """The targets downstream of a refactor across models whose rows and columns are proven unchanged."""
+    differences: Mapping[str, TableDifference] = field(default_factory=dict, repr=False, compare=False)
+    """By id, each node of both sides in which anything may differ."""
+    refreshes: tuple[Refresh, ...] = field(default=(), compare=False)
+    """The nodes that need a full refresh, parents first."""
 
     @property
     def breaking(self) -> tuple[Finding, ...]:

@@ -1,0 +1,35 @@
+"""A few input rows on which a node's old and new SQL differ."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+Cell = str | int | float | bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class ExampleTable:
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"columns": list(self.columns), "rows": [list(row) for row in self.rows]}
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    inputs: tuple[tuple[str, ExampleTable], ...]
+    """Each table that the node reads, after its id. A column that is left out is null."""
+    old: ExampleTable
+    new: ExampleTable
+    translated_from: str = ""
+    """The project's dialect, unless that is DuckDB's."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "inputs": [{"node": node} | table.to_dict() for node, table in self.inputs],
+            "old": self.old.to_dict(),
+            "new": self.new.to_dict(),
+            "translated_from": self.translated_from or None,
+        }

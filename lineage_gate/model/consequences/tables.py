@@ -1,0 +1,24 @@
+"""How a node's table differs, and what its next build needs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True, slots=True)
+class TableDifference:
+    """What may differ in a node that both sides have, by its own edit or through its inputs. Names are lower-case."""
+
+    rows: bool
+    changed: frozenset[str]
+    """The columns whose values may differ. If the rows differ, only those that changed apart from the rows."""
+    added: frozenset[str]
+    removed: frozenset[str]
+
+
+class Refresh(NamedTuple):
+    """A node that keeps rows from earlier runs, and for which an ordinary run is not enough."""
+
+    node: str
+    reason: str
