@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from lineage_gate.model.consequences.example import Example
+from lineage_gate.model.consequences.example import ExampleRows
 from lineage_gate.model.consequences.tables import Refresh, TableDifference
 from lineage_gate.model.definition import Definition, Member, Place
 from lineage_gate.model.lineage import Edge, Lineage, name_of
@@ -79,7 +79,7 @@ class Finding:
     """With an origin, each change as it is in its own node."""
     breaks: tuple[Place, ...] = ()
     """The BI fields, charts and dashboards that can no longer run. Those that name what is missing come first."""
-    example: Example | None = field(default=None, compare=False)
+    example: ExampleRows | None = field(default=None, compare=False)
     """Only where examples were asked for, and one was found."""
 
     @property

@@ -18,7 +18,7 @@ class ExampleTable:
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class ExampleRows:
     inputs: tuple[tuple[str, ExampleTable], ...]
     """Each table that the node reads, after its id. A column that is left out is null."""
     old: ExampleTable
