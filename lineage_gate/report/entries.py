@@ -37,8 +37,10 @@ def _as_one(group: Sequence[Finding]) -> Finding:
     if len(group) == 1:
         return first
     impact = {place for one in group for place in (Place(one.node, one.column), *one.impact)}
+    examples = (replace(one.example, node=one.node) for one in group if one.example)
     return replace(
         first,
+        example=first.example or next(examples, None),
         effects=tuple(effect for one in group for effect in one.effects),
         impact=tuple(impact - {Place(first.node, first.column)}),
         breaks=tuple(dict.fromkeys(place for one in group for place in one.breaks)),

@@ -9,6 +9,7 @@ from lineage_gate.report.context import ReportContext
 from lineage_gate.report.details import detail_lines
 from lineage_gate.report.entries import entries
 from lineage_gate.report.escape import safe_line
+from lineage_gate.report.examples.text import example_lines
 from lineage_gate.report.wording import (
     by_urgency,
     can_be_accepted,
@@ -45,6 +46,7 @@ def _finding_lines(finding: Finding, verdict: Verdict, context: ReportContext) -
             yield _paint(safe_line(f"  {finding.line:>4} | {source}"), _DIM, context)
     for line in detail_lines(verdict, finding):
         yield safe_line(f"  {line}")
+    yield from example_lines(finding, lambda cell: _paint(cell, colour, context))
 
 
 def _source(finding: Finding, context: ReportContext) -> str:

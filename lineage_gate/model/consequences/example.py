@@ -25,6 +25,8 @@ class ExampleRows:
     new: ExampleTable
     translated_from: str = ""
     """The project's dialect, unless that is DuckDB's."""
+    node: str = ""
+    """Whose results these are, where a report shows them under the finding of another node."""
 
     def to_dict(self) -> dict[str, Any]:
         return {

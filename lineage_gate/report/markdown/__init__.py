@@ -9,6 +9,7 @@ from lineage_gate.model.wording import counted, readable, some_of
 from lineage_gate.report.context import ReportContext
 from lineage_gate.report.entries import entries
 from lineage_gate.report.escape import safe_line
+from lineage_gate.report.markdown.examples import ExampleSlot, with_examples_placed
 from lineage_gate.report.markdown.findings import consumers_of, file_link, in_full, on_a_line
 from lineage_gate.report.markdown.graph import graph_of
 from lineage_gate.report.markdown.inline import code, fenced, mention, prose, sentence
@@ -44,7 +45,7 @@ def render_markdown(verdict: Verdict, context: ReportContext) -> str:
     unread = {gap.path for gap in verdict.diff.new.diagnostics if gap.code == "unread-file"}
     breaking.sort(key=lambda own: own.path not in unread)
     harmless = [finding for finding in findings if finding.accepted is None and finding.severity != "breaking"]
-    blocks = [
+    blocks: list[str | ExampleSlot] = [
         *_opening(verdict, context),
         *_mentions(verdict, context),
         *_fitting(map(sentence, context.reviews), _MENTION_BYTES),
@@ -53,10 +54,11 @@ def render_markdown(verdict: Verdict, context: ReportContext) -> str:
         *_accepted(accepted, verdict, context),
         *_graph([*breaking, *warnings, *accepted], verdict),
         *_harmless(harmless, verdict, context),
+        ExampleSlot(findings, is_folded=True),
         *_gaps(verdict, context),
         *_way_forward(verdict, context),
     ]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(with_examples_placed(blocks)) + "\n"
 
 
 def render_markdown_error(message: str, context: ReportContext) -> str:
@@ -101,11 +103,12 @@ def _mentions(verdict: Verdict, context: ReportContext) -> Iterator[str]:
         yield f"**Owners of what is reached:** {shown}"
 
 
-def _breaks(findings: Sequence[Finding], verdict: Verdict, context: ReportContext) -> Iterator[str]:
+def _breaks(findings: Sequence[Finding], verdict: Verdict, context: ReportContext) -> Iterator[str | ExampleSlot]:
     if len(findings) > 1 and (consumers := consumers_of(findings, verdict.diff)):
         yield from _fitting([f"All the breaks together:\n\n{consumers}"], _OVERVIEW_BYTES)
     full = _fitting((in_full(finding, verdict, context) for finding in findings[:_IN_FULL]), _FULL_BYTES)
-    yield from full
+    for block, finding in zip(full, findings, strict=False):
+        yield from (block, ExampleSlot([finding]))
     if rest := findings[len(full) :]:
         yield f"### {counted(len(rest), 'more breaking change' if full else 'breaking change')}"
         yield _listed(rest, _BRIEF_BYTES, verdict, context)

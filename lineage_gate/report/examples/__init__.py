@@ -1,0 +1,1 @@
+"""A finding's example rows, for the reports that people read."""
