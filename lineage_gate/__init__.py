@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         lineage_diff,
         lineage_from_json,
         lineage_json,
+        lineage_plan,
     )
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "lineage_diff",
     "lineage_from_json",
     "lineage_json",
+    "lineage_plan",
 ]
 
 # Hidden from type checkers, which would otherwise accept any name.

@@ -7,10 +7,12 @@ from lineage_gate.api.library import (
     lineage_diff,
     lineage_from_json,
     lineage_json,
+    lineage_plan,
     on_github_actions,
 )
 from lineage_gate.commands.accept import accept_findings, prune_waivers, renew_waivers, stage_waivers
 from lineage_gate.commands.check import CheckResult, run_check, run_diff
+from lineage_gate.commands.plan import run_plan
 from lineage_gate.project.dbt_files import project_from_manifest
 from lineage_gate.project.loading import holds_lineage, load_side
 from lineage_gate.project.options import Options, parse_vars
@@ -29,6 +31,7 @@ __all__ = [
     "lineage_diff",
     "lineage_from_json",
     "lineage_json",
+    "lineage_plan",
     "load_config",
     "load_side",
     "on_github_actions",
@@ -39,6 +42,7 @@ __all__ = [
     "renew_waivers",
     "run_check",
     "run_diff",
+    "run_plan",
     "stage_waivers",
     "write_file",
 ]

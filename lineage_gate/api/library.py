@@ -10,10 +10,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lineage_gate.artifact import compact, dump_lineage
 from lineage_gate.commands.judging import unspent, waiver_cautions, waivers_in
+from lineage_gate.commands.plan import plan_for
 from lineage_gate.model import FailOn, InputError, Lineage, LineageDiff, Policy
 from lineage_gate.policy import judge
 from lineage_gate.project.loading import Loader, load_side
@@ -23,6 +24,9 @@ from lineage_gate.project.sides import OpenedSide, Spec, open_project
 from lineage_gate.report import ReportContext, render
 from lineage_gate.report import annotations as annotations_of
 from lineage_gate.workspace import Config, MemoryTree, Project, write_file
+
+if TYPE_CHECKING:
+    from lineage_gate.deploy.build_plan import BuildPlan
 
 _SOURCE_CALL = re.compile(r"""\bsource\s*\(\s*['"]([^'"]+)['"]\s*,\s*['"]([^'"]+)['"]""")
 
@@ -100,6 +104,12 @@ def lineage_from_json(source: Spec | bytes) -> Lineage:
 def lineage_diff(old: Lineage | Spec, new: Lineage | Spec, *, bi: Spec | Sequence[Spec] = ()) -> LineageDiff:
     """The findings between two sides. Each is a lineage or its JSON, or names an artifact, directory or revision."""
     return _pair(old, new, bi).diff()
+
+
+def lineage_plan(old: Lineage | Spec, new: Lineage | Spec, *, bi: Spec | Sequence[Spec] = ()) -> BuildPlan:
+    """What to build, refresh and drop to take the warehouse from one side to the other."""
+    sides = _pair(old, new, bi)
+    return plan_for(sides, sides.diff())
 
 
 def _pair(old: Lineage | Spec, new: Lineage | Spec, bi: Spec | Sequence[Spec]) -> SidePair:

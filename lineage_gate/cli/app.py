@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lineage_gate.cli.commands import accept, check, doctor, drift, explain, explore, extract, init, replay
+from lineage_gate.cli.commands import accept, check, doctor, drift, explain, explore, extract, init, plan, replay
 from lineage_gate.cli.output import emit, note
 from lineage_gate.cli.process import COULD_NOT_CHECK, PASSED
 from lineage_gate.model import __version__
@@ -36,7 +36,7 @@ def _lineage_gate(
 
 
 for _command in (
-    *(check.check, check.diff, accept.accept, extract.extract, doctor.doctor, drift.drift),
+    *(check.check, check.diff, accept.accept, plan.plan, extract.extract, doctor.doctor, drift.drift),
     *(explore.impact, explore.html, explore.serve, init.init, replay.replay, explain.explain),
 ):
     app.command()(_command)

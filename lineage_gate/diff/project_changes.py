@@ -95,15 +95,15 @@ def _package_changes(old: DiffSide, new: DiffSide) -> Iterator[Cause]:
     dropped = sorted(old.packages.keys() - new.packages.keys()) if new.leftovers is not None else []
     added = sorted(new.packages.keys() - old.packages.keys())
     for package in dropped:
-        name = _package_name(package)
-        successor = next((own for own in added if _package_name(own) == name), None)
+        name = package_name(package)
+        successor = next((own for own in added if package_name(own) == name), None)
         if successor or new.has_ingredient(f"package {name}"):
             before, now = old.packages[package], f"{successor} {new.packages[successor]}" if successor else "none"
             message = f"package {package}: {before} => {now}; what that changes was not checked"
             yield Cause("packages-changed", f"package.{package}", None, message, ("packages.yml", 1), before, now)
 
 
-def _package_name(origin: str) -> str:
+def package_name(origin: str) -> str:
     """The name that a package probably has, going by the end of its address less any version or suffix."""
     return re.split(r"[-_]v?\d|\.", origin.rpartition("/")[2])[0].replace("-", "_")
 

@@ -45,6 +45,7 @@ class Weigher:
             after=cause.after,
             notes=notes,
             breaks=breaks,
+            reaches=cause.reaches or (),
             digest=self._identities.of(cause),
             grade=(cause.grade or RULES[cause.rule].grade) if cause.may_break else None,
         )

@@ -81,6 +81,8 @@ class Finding:
     """The BI fields, charts and dashboards that can no longer run. Those that name what is missing come first."""
     example: ExampleRows | None = field(default=None, compare=False)
     """Only where examples were asked for, and one was found."""
+    reaches: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """For an edit that belongs to no node: the nodes that it may change, as in `FilePart`."""
 
     @property
     def heading(self) -> str:
@@ -137,6 +139,8 @@ class LineageDiff:
     new: Lineage = field(repr=False, compare=False)
     proven: tuple[str, ...] = ()
     """The targets downstream of a refactor across models whose rows and columns are proven unchanged."""
+    aligned: tuple[Lineage, Lineage] | None = field(default=None, kw_only=True, repr=False, compare=False)
+    """The two sides as they were compared: they differ only by edits, and not by generator, packages or config."""
     differences: Mapping[str, TableDifference] = field(default_factory=dict, repr=False, compare=False)
     """By id, each node of both sides in which anything may differ."""
     refreshes: tuple[Refresh, ...] = field(default=(), compare=False)

@@ -30,4 +30,4 @@ def _compare(pair: Reconciled, consumers: Sequence[Node]) -> LineageDiff:
     old, new = pair.aligned
     # A column that only an outside consumer names must not look like one that the old side had and the new one lost.
     old = with_consumers(old, consumers, list_columns=False)
-    return diff.diff_lineages(old, new, stated=pair.stated)
+    return replace(diff.diff_lineages(old, new, stated=pair.stated), aligned=pair.aligned)

@@ -402,3 +402,12 @@ DIGEST_TRIPLE_QUOTES = {"bigquery"}
 DIGEST_HASH_COMMENTS = {"bigquery", "clickhouse", "mysql"}
 # `//` starts a comment. [COMMENTS]
 DIGEST_SLASH_COMMENTS = {"snowflake"}
+
+# --- Building
+
+# A view depends on its table, and dbt replaces a table or view by dropping the old one with CASCADE.
+DROPS_VIEWS_WITH_THEIR_TABLE = {*_POSTGRES, "redshift"}
+# A star in a view stands for the columns that the table had when the view was made.
+VIEWS_FIX_THEIR_STARS = {*_POSTGRES, *_TSQL, "hive", "mysql", "oracle", "redshift"}
+# dbt puts a view in a table's place only under `--full-refresh`.
+TABLE_TO_VIEW_NEEDS_FULL_REFRESH = {"bigquery"}

@@ -1,0 +1,1 @@
+"""What to do in the warehouse once a change is merged."""

@@ -1,0 +1,75 @@
+"""From a diff to what must be built, refreshed and dropped."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from lineage_gate.deploy.dbt_commands import DbtCall, dbt_commands
+from lineage_gate.deploy.left_behind import LeftBehind, left_behind
+from lineage_gate.deploy.reasons import reasons_to_build
+from lineage_gate.deploy.recreated import recreated
+from lineage_gate.deploy.script_files import script_files
+from lineage_gate.deploy.selectors import Selectors
+from lineage_gate.deploy.tables import Tables
+from lineage_gate.model import LineageDiff
+from lineage_gate.model.consequences.tables import Refresh
+
+
+@dataclass(frozen=True, slots=True)
+class BuildPlan:
+    """What takes a warehouse that holds the old side to the new one."""
+
+    build: tuple[str, ...] = ()
+    """Ids, parents first. Those that need a full refresh are among them."""
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    full_refresh: tuple[Refresh, ...] = ()
+    drop: tuple[LeftBehind, ...] = ()
+    commands: tuple[str, ...] = ()
+    """For dbt: lines for a POSIX shell, to run in order."""
+    selectors: Mapping[str, str] = field(default_factory=dict)
+    """For dbt: by id, the selector that picks just that node. None holds a space, and none is quoted for a shell."""
+    files: tuple[str, ...] = ()
+    """For plain SQL: the files to run, in order."""
+    warnings: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "build": list(self.build),
+            "full_refresh": [{"node": own.node, "reason": own.reason} for own in self.full_refresh],
+            "drop": [own.table for own in self.drop],
+            "commands": list(self.commands),
+            "files": list(self.files),
+            "reasons": dict(self.reasons),
+            "selectors": dict(self.selectors),
+            "left_behind": [own._asdict() for own in self.drop],
+            "warnings": list(self.warnings),
+        }
+
+
+def build_plan(diff: LineageDiff, call: DbtCall | None = None) -> BuildPlan:
+    """It analyses nothing, and takes no notice of severities and waivers."""
+    tables, call = Tables(diff), call or DbtCall()
+    refreshes = {own.node: own for own in (*recreated(tables), *diff.refreshes)}
+    reasons = reasons_to_build(diff, tables, refreshes)
+    build = tuple(reasons)
+    refreshes = {node: refreshes[node] for node in build if node in refreshes}
+    commands, selected, files = list[str](), dict[str, str](), tuple[str, ...]()
+    if tables.is_dbt and build:
+        selectors = Selectors(tables.new.values(), call.project_name)
+        selected = {node: selectors.of(tables.new[node], is_costly=node in refreshes) for node in build}
+        if diff.new.packages and diff.new.packages != diff.old.packages and diff.old.leftovers is not None:
+            commands.append(shlex.join(["dbt", "deps", *call.flags]))
+        commands += dbt_commands(tables, build, refreshes, selectors, call.flags)
+    elif build:
+        files = script_files(tables, build)
+    broken = (own for finding in diff.findings for own in finding.effects or (finding,))
+    warnings = [
+        f"The build will fail: {own.message}"
+        for own in broken
+        if own.rule == "broken-reference" and own.node in reasons
+    ]
+    drop = tuple(left_behind(diff, tables))
+    return BuildPlan(build, reasons, tuple(refreshes.values()), drop, tuple(commands), selected, files, tuple(warnings))

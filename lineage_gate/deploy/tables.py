@@ -1,0 +1,87 @@
+"""The tables and views that the two sides of a diff put in the warehouse."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from lineage_gate.model import Definition, Graph, LineageDiff, parents_first, reachable
+from lineage_gate.model.definition import LATEST
+
+_BUILT = ("model", "seed", "snapshot")
+_NAME_SETTINGS = ("database", "schema", "quoted", "naming macros")
+_CREATES_VIEW = re.compile(r"\bcreate (?:\w+ ){0,4}?(materialized )?view\b", re.IGNORECASE)
+VIEWS = ("view", "materialized_view", "dynamic_table")
+"""The materializations whose query the warehouse keeps."""
+
+
+class Tables:
+    """The reconciled definitions of both sides, and the new side's order."""
+
+    def __init__(self, diff: LineageDiff) -> None:
+        self.sides = diff.aligned or (diff.old, diff.new)
+        self.old, self.new = (side.definitions for side in self.sides)
+        self.graph = Graph(self.sides[1])
+        self.is_dbt = any(own.relation for own in (*self.new.values(), *self.old.values()) if own.kind in _BUILT)
+        self.parents = {
+            node: {*self.graph.parents(node), *own.relations.values(), *(place.node for place in own.reads)} - {node}
+            for node, own in self.new.items()
+        }
+        self.children: dict[str, list[str]] = defaultdict(list)
+        for node, parents in self.parents.items():
+            for parent in parents:
+                self.children[parent].append(node)
+        self.order = parents_first(self.parents)
+
+    def is_stored(self, own: Definition) -> bool:
+        """Whether the project's own code puts it in the warehouse."""
+        if own.implicit or own.bi_tool:
+            return False
+        if self.is_dbt:
+            return own.kind in _BUILT and bool(own.relation) and materialization(own) != "ephemeral"
+        return own.kind in _BUILT or (own.kind == "source" and own.path.lower().endswith((".sql", ".ddl")))
+
+    def with_readers(self, nodes: Iterable[str]) -> set[str]:
+        return set(reachable(nodes, lambda node: self.children.get(node, ())))
+
+    def inputs(self, node: str) -> list[str]:
+        """The nodes that its query names once dbt has pasted in the ephemeral ones, and those too."""
+
+        def named_by(own: str) -> Iterable[str]:
+            is_pasted = own == node or materialization(self.new[own]) == "ephemeral"
+            return self.parents[own] & self.new.keys() if is_pasted else ()
+
+        return sorted(set(reachable([node], named_by)) - {node})
+
+    def has_moved(self, node: str) -> bool:
+        """Whether a node of both sides has another table, or starts or stops having one."""
+        if node not in self.old or node not in self.new:
+            return False
+        before, after = self.old[node], self.new[node]
+        return place_of(before) != place_of(after) or self.is_stored(before) != self.is_stored(after)
+
+
+def materialization(own: Definition) -> str:
+    """dbt's word for how the node is stored. Empty for a model of which an earlier release's artifact does not say."""
+    if own.build:
+        return own.build.materialized
+    if own.kind != "model":
+        return own.kind
+    if version_behind(own):
+        return "view"
+    if own.relation:
+        return str(own.settings.get("materialized", ""))
+    if created := _CREATES_VIEW.search(own.sql.text if own.sql else ""):
+        return "materialized_view" if created[1] else "view"
+    return "incremental" if own.loaded else "table"
+
+
+def version_behind(own: Definition) -> str | None:
+    """For the view that dbt builds along with a model's latest version, that version."""
+    return own.relations.get(LATEST) if own.kind == "model" and not own.build else None
+
+
+def place_of(own: Definition) -> tuple[str, ...]:
+    """Where its table is, whichever target the side was read for."""
+    return (*(str(own.settings.get(key, "")) for key in _NAME_SETTINGS), own.relation.rpartition(".")[2])
