@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
 from lineage_gate.model import Finding, name_of
@@ -116,7 +115,7 @@ def _text(row: ComparedRow, place: int) -> str:
         return ""
     text = _literal(row.cells[place])
     other = _literal(row.instead[place]) if place in row.instead else ""
-    shared = len(commonprefix([text, other]))
+    shared = next((n for n, pair in enumerate(zip(text, other, strict=False)) if pair[0] != pair[1]), 0)
     is_hidden = max(len(text), len(other)) > _CELL_WIDTH and shared > _CELL_WIDTH // 2
     return _clipped(f"...{text[shared - _CELL_WIDTH // 4 :]}" if is_hidden else text)
 
