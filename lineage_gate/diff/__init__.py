@@ -7,10 +7,12 @@ from dataclasses import replace
 
 from lineage_gate.diff.bi import with_bi_changes
 from lineage_gate.diff.blame import merged_by_origin
+from lineage_gate.diff.building.contracts import broken_contracts
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.consumers import with_last_uses, with_owners
 from lineage_gate.diff.ledger import Ledger
 from lineage_gate.diff.project_changes import project_changes
+from lineage_gate.diff.refreshing import next_run
 from lineage_gate.diff.severity import Weigher
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.diff.targets.losses import lost_targets
@@ -29,9 +31,11 @@ def diff_lineages(old: Lineage, new: Lineage, *, stated: tuple[Lineage, Lineage]
     ledger = Ledger(DiffSide(old, stated[0]), DiffSide(new, stated[1]))
     sides = ledger.old, ledger.new
     causes = list(Walk(ledger).causes())
+    needs = next_run(ledger, causes)
+    causes += list(broken_contracts(ledger, causes))
     causes += list(project_changes(*sides, causes))
     causes = with_bi_changes(causes, *sides)
-    causes += lost_targets(*sides)
+    causes += [*lost_targets(*sides), *needs.causes]
     weigher = Weigher(ledger, causes)
     merged = merged_by_origin([(cause, weigher.finding(cause)) for cause in causes], *sides)
     findings = [with_owners(with_last_uses(finding, ledger.old), ledger.old) for finding in merged]
@@ -39,7 +43,8 @@ def diff_lineages(old: Lineage, new: Lineage, *, stated: tuple[Lineage, Lineage]
     findings.sort(key=lambda f: (f.severity != "breaking", f.path, f.line, f.node, f.column or "", f.rule, f.message))
     # An error that keeps a file from being read may be the reason for the other findings.
     findings.sort(key=lambda f: not (f.severity == "breaking" and f.path in ledger.new.unread_files))
-    return LineageDiff(tuple(findings), *stated, _proven_targets(ledger, causes), ledger.differences())
+    diff = LineageDiff(tuple(findings), *stated, _proven_targets(ledger, causes), ledger.differences())
+    return replace(diff, refreshes=tuple(needs.refreshes), false_changes=tuple(needs.false_changes))
 
 
 def _in_the_projects_words(finding: Finding, old: DiffSide, new: DiffSide) -> Finding:

@@ -34,6 +34,8 @@ class Cause:
     """Where it is known more exactly than its rule says."""
     breaks: tuple[Place, ...] = ()
     """The BI fields, views and charts that name something missing because of it."""
+    is_of_later_runs: bool = False
+    """Whether only an incremental run has it, and a full build does not."""
 
     @property
     def may_break(self) -> bool:

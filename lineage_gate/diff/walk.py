@@ -252,4 +252,5 @@ def _with_incremental(full: list[Cause], later: list[Cause]) -> list[Cause]:
     others = [over_both_runs(None, cause) for cause in later if (cause.rule, cause.column) not in known]
     again = {(cause.rule, cause.column): cause for cause in later}
     full = [over_both_runs(own, twin) if (twin := again.get((own.rule, own.column))) else own for own in full]
-    return [*full, *(replace(cause, message=f"{cause.message} (on incremental runs)") for cause in others)]
+    marked = (replace(own, message=f"{own.message} (on incremental runs)", is_of_later_runs=True) for own in others)
+    return [*full, *marked]

@@ -153,6 +153,8 @@ class Build:
     """A digest of the template's code that runs only under `--full-refresh`, if there is any."""
     picks_from: tuple[str, ...] = ()
     """For a Python model, the ids of the inputs of which it takes only columns that it names."""
+    partitioning: str = ""
+    """For a model that stores rows, its partition settings as JSON. Empty where they were not recorded."""
 
 
 @dataclass(frozen=True, slots=True, order=True)

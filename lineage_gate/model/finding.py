@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from lineage_gate.model.consequences.example import ExampleRows
-from lineage_gate.model.consequences.tables import Refresh, TableDifference
+from lineage_gate.model.consequences.tables import FalseChange, Refresh, TableDifference
 from lineage_gate.model.definition import Definition, Member, Place
 from lineage_gate.model.lineage import Edge, Lineage, name_of
 from lineage_gate.model.wording import counted
@@ -145,6 +145,8 @@ class LineageDiff:
     """By id, each node of both sides in which anything may differ."""
     refreshes: tuple[Refresh, ...] = field(default=(), compare=False)
     """The nodes that need a full refresh, parents first."""
+    false_changes: tuple[FalseChange, ...] = field(default=(), compare=False)
+    """The snapshots whose next run records a change that the data did not have. They must never be refreshed."""
 
     @property
     def breaking(self) -> tuple[Finding, ...]:

@@ -55,6 +55,7 @@ _CONFIG = {"dbt_project.yml": "name: shop\n"}
 _PAID = {"models/paid.sql": "select id, amount from raw.orders where status = 'paid'\n"}
 _REVENUE = "models/revenue.sql"
 _REVENUE_SQL = "select sum(amount) as revenue from {{ ref('paid') }}\n"
+_LOG_SQL = "{{ config(materialized='incremental') }}\nselect * from {{ ref('paid') }}\n"
 _SOURCES = """\
 sources:
   - name: raw
@@ -239,10 +240,11 @@ _CATALOGUE = (
         "broken-reference",
         "always",
         "reads something missing or ambiguous",
-        "A node newly reads something that is missing or ambiguous",
+        "A node newly reads something that is missing or ambiguous, or no longer fits its contract",
         "The reader cannot run as written, so the finding names all of it, or in a BI view the field. A reference that "
-        "was already broken on the old side is only a diagnostic.",
-        "Correct the name, qualify it with its table, or restore what it reads.",
+        "was already broken on the old side is only a diagnostic. A model whose columns no longer fit its enforced "
+        "contract counts too, since dbt refuses to build it.",
+        "Correct the name, qualify it with its table, or restore what it reads. For a contract, update its YAML.",
         Example(
             {**_PAID, _REVENUE: _REVENUE_SQL},
             {"models/tips.sql": "select sum(tip) as tips from {{ ref('paid') }}\n"},
@@ -289,6 +291,22 @@ _CATALOGUE = (
             {_TOTALS: _TOTALS_SQL, "models/marts/buyers.sql": "select customer_id from {{ ref('totals') }}\n"}
             | {"lineage-gate.yml": "targets: [totals]\n"},
             {"lineage-gate.yml": "targets: []\n"},
+        ),
+        has_edges=False,
+        is_in_template=False,
+    ),
+    Rule(
+        "refresh-needed",
+        "no",
+        "needs its table rebuilt",
+        "The next ordinary run fails, or leaves the table without a column",
+        "An incremental model or a seed has other columns than its table. Under dbt's default `on_schema_change`, a "
+        "removed column fails the run and an added one never arrives. Under `fail`, either fails it, and so does "
+        "another type. A seed fails on a column that its table lacks.",
+        "Build it once with `--full-refresh`, or set `on_schema_change`. `lineage-gate plan` gives the commands.",
+        Example(
+            {"dbt_project.yml": "name: shop\n", "models/log.sql": _LOG_SQL, **_PAID},
+            {"models/paid.sql": _PAID["models/paid.sql"].replace("amount", "amount, tip")},
         ),
         has_edges=False,
         is_in_template=False,

@@ -22,3 +22,12 @@ class Refresh(NamedTuple):
 
     node: str
     reason: str
+    instead: str = ""
+    """What to do, as a sentence, where dbt's `--full-refresh` does not rebuild it. Empty where that does."""
+
+
+class FalseChange(NamedTuple):
+    """A snapshot that will take the edit for a change in the data."""
+
+    node: str
+    reason: str

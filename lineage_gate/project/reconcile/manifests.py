@@ -207,6 +207,7 @@ def _with_build_of(own: Definition, other: Definition, entry: Entry) -> Definiti
         read_by_code=_agreed(ours.read_by_code, theirs.read_by_code, shared.__contains__),
         full_refresh=theirs.full_refresh,
         picks_from=theirs.picks_from,
+        partitioning=theirs.partitioning if "{{" in ours.partitioning else ours.partitioning,
     )
     return replace(own, build=build)
 

@@ -3,8 +3,14 @@
 from lineage_gate.sql.grades.filled_nulls import filled_columns
 from lineage_gate.sql.grades.grain import has_other_grain
 from lineage_gate.sql.grades.row_subsets import RowSubset, row_subset
-from lineage_gate.sql.grades.type_families import Families, families_of_declared, families_of_seed, type_change
-from lineage_gate.sql.grades.type_inference import TypedSide, TypeInference, branch_count
+from lineage_gate.sql.grades.type_families import (
+    Families,
+    families_of_declared,
+    families_of_seed,
+    have_other_types,
+    type_change,
+)
+from lineage_gate.sql.grades.type_inference import TypedSide, TypeInference, branch_count, stated_type
 
 __all__ = [
     "Families",
@@ -16,6 +22,8 @@ __all__ = [
     "families_of_seed",
     "filled_columns",
     "has_other_grain",
+    "have_other_types",
     "row_subset",
+    "stated_type",
     "type_change",
 ]

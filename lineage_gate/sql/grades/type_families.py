@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sqlglot import exp
 
-from lineage_gate.sql.canonical.types import parsed_type
+from lineage_gate.sql.canonical.types import normal_type, parsed_type
 from lineage_gate.sql.syntax import traits
 
 Families = frozenset[str]
@@ -90,6 +90,14 @@ def type_change(old: Families, new: Families, *, is_cast: bool = False) -> tuple
     if old & new or (old & NUMBER and new & NUMBER and not is_cast):
         return None
     return _name(old), _name(new)
+
+
+def have_other_types(old: str, new: str, dialect: str) -> bool:
+    """Whether two written types are certain to differ, other than in the length of a text, which dbt widens."""
+    one, other = families_of_declared(old, dialect), families_of_declared(new, dialect)
+    if UNKNOWN in (one, other) or one == other == TEXT:
+        return False
+    return normal_type(old, dialect) != normal_type(new, dialect)
 
 
 def _name(families: Families) -> str:

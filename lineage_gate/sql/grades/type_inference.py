@@ -77,6 +77,12 @@ class TypeInference:
             return f"array of {change[0]}", f"array of {change[1]}"
         return self._field_change(old, new)
 
+    def other_than(self, value: Value, declared: Families) -> str | None:
+        """A name for the type of a value of the new side, if that is certain not to be the declared one."""
+        is_cast = isinstance(_origin(value).node, exp.Cast)
+        change = type_change(declared, self._new.of(value), is_cast=is_cast)
+        return change[1] if change and self._dialect not in traits.COLUMNS_HAVE_NO_TYPE else None
+
     def _field_change(self, old: Value, new: Value) -> tuple[str, str] | None:
         """For structs that both sides build, or arrays of them. A further field breaks no reader."""
         if not ((after := fields_of(new)) and (before := fields_of(old))):
@@ -93,6 +99,12 @@ class TypeInference:
 def branch_count(value: Value) -> int:
     """The number of a union's branches that give the column, or 1."""
     return len(origin.branches) if isinstance(origin := _origin(value), Stacked) else 1
+
+
+def stated_type(value: Value, dialect: str) -> str | None:
+    """The type to which a cast converts the value last, if one does."""
+    node = _origin(value).node
+    return node.to.sql(dialect) if isinstance(node, exp.Cast) else None
 
 
 class _SideTypes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -12,7 +13,7 @@ from lineage_gate.readers.dbt.building.contracts import constraints_of
 from lineage_gate.readers.dbt.building.effects import Effect, effect_of, flattened
 from lineage_gate.readers.dbt.building.unseen_code import Templates, read_by_code
 from lineage_gate.readers.dbt.definitions.settings import HANDLED, has_contract, plain
-from lineage_gate.readers.yaml_values import is_off, mapping, mappings
+from lineage_gate.readers.yaml_values import is_off, listed, mapping, mappings
 
 __all__ = ["Templates", "build_of"]
 
@@ -22,6 +23,8 @@ _RENDERED = re.compile(
     r"(?:(?:ref|source)\s*\(([^()]{0,200})\)|\b(\w+))(?:\s*\.\s*(?:include|quote|incorporate)\s*\([^()]{0,200}\))*+"
     r"\s*\.\s*(?:render\s*\(|identifier\b|(?(1)(?:name|table)\b|(?!)))"
 )
+_STORE_NOTHING = ("view", "ephemeral")
+_PARTITION_KEYS = ("field", "data_type", "granularity", "range", "time_ingestion_partitioning")
 
 
 def build_of(table: Definition, config: Mapping[str, Any], properties: Mapping[str, Any], code: Templates) -> Build:
@@ -39,7 +42,19 @@ def build_of(table: Definition, config: Mapping[str, Any], properties: Mapping[s
         constraints_of(properties, columns, table.dialect) if has_contract(config) else (),
         _casts(materialized, config, columns),
         unfiltered=_unfiltered(code.own()) if is_batched else (),
+        partitioning=_partitioning(config) if table.kind == "model" and materialized not in _STORE_NOTHING else "",
     )
+
+
+def _partitioning(config: Mapping[str, Any]) -> str:
+    """The same however it is spelled. BigQuery's adapter takes a date and a day for granted."""
+    given = config.get("partition_by") or config.get("partitioned_by") or []
+    if isinstance(given, dict):
+        parts = {"data_type": "date", "granularity": "day"} | {
+            key: given.get(key) for key in _PARTITION_KEYS if given.get(key)
+        }
+        given = [json.dumps(plain(parts))]
+    return json.dumps(["".join(str(part).lower().split()) for part in listed(plain(given))])
 
 
 def _node_settings(table: Definition, config: Mapping[str, Any], how: str) -> Iterator[tuple[Effect, str, Any]]:

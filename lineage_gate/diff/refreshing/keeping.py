@@ -1,0 +1,62 @@
+"""What a node's table keeps from one run to the next, and how it is built afresh."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+from lineage_gate.diff.side import DiffSide
+from lineage_gate.model import Definition
+from lineage_gate.sql.writes.keeping import keeps_rows
+
+Keeping = Literal["rows", "query", "columns", "history"]
+"""An incremental model keeps its rows, a materialized view its query, a seed its columns and a snapshot its history."""
+
+_KEEP_THEIR_QUERY = ("materialized_view", "dynamic_table")
+# By convention, adapters and packages name a materialization that keeps rows after how it adds to them.
+_ADDS_ROWS = re.compile("incremental|insert|append|merge|upsert|stream")
+
+
+def keeping_of(node: str, old: DiffSide, new: DiffSide) -> Keeping | None:
+    """None if the next run builds the table from nothing anyway."""
+    before, after = old.definition(node), new.definition(node)
+    if _is_another_table(before, after):
+        return None
+    if after.kind != "model":
+        return "history" if after.kind == "snapshot" else "columns" if after.kind == "seed" else None
+    if after.loaded or after.settings.get("built only once"):
+        return "rows" if after.settings.get("built only once") or keeps_rows(after) else None
+    was, now = materialization(before), materialization(after)
+    if was in ("view", "ephemeral") or (after.build and after.build.settings.get("full_refresh")):
+        return None
+    # ClickHouse's materialized view is a trigger that appends to a table.
+    if now in _KEEP_THEIR_QUERY and after.dialect != "clickhouse":
+        return "query" if was == now else None
+    adds_rows = _ADDS_ROWS.search(now) or now in _KEEP_THEIR_QUERY or after.incremental_sql
+    return "rows" if adds_rows or "unique_key" in after.settings else None
+
+
+def materialization(model: Definition) -> str:
+    """Empty outside dbt, and for a table or view in an artifact that does not tell them apart."""
+    return model.build.materialized if model.build else str(model.settings.get("materialized", ""))
+
+
+def _is_another_table(before: Definition, after: Definition) -> bool:
+    # A manifest spells out the target's schema and database, so only the last part of a relation can be compared.
+    one, other = (own.relation.rpartition(".")[2].lower() for own in (before, after))
+    is_moved = any(before.settings.get(part) != after.settings.get(part) for part in ("database", "schema"))
+    return is_moved or bool(one and other and one != other)
+
+
+def other_way(table: Definition, *, has_other_columns: bool) -> str:
+    """What to do where `--full-refresh` does not rebuild the table. Empty where it does."""
+    if table.settings.get("built only once"):
+        return "Drop the table, then run its script."
+    if table.loaded:
+        return "Empty the table and load it again, or correct its old rows."
+    if table.other_settings.get("full_refresh") is not False:
+        return ""
+    ignored = "It has full_refresh: false, so dbt ignores --full-refresh:"
+    if table.settings.get("incremental_strategy") == "microbatch" and not has_other_columns:
+        return f"{ignored} run its batches again with --event-time-start and --event-time-end."
+    return f"{ignored} alter the table yourself or, if its rows can be made again, lift that setting for one run."
