@@ -58,7 +58,7 @@ class TypeInference:
         self._dialect = dialect
         self._shown: dict[int, Families] = {}
         numbers: dict[Hashable, int] = {}
-        self._old, self._new = (_SideTypes(side, dialect, numbers, self._shown) for side in (old, new))
+        self._old, self._new = (SideTypes(side, dialect, numbers, self._shown) for side in (old, new))
 
     def change(self, old: Value, new: Value, declared: Families = UNKNOWN) -> tuple[str, str] | None:
         """Names for a column's two types, if they are certain to differ. `declared` is what the old side declares."""
@@ -107,7 +107,7 @@ def stated_type(value: Value, dialect: str) -> str | None:
     return node.to.sql(dialect) if isinstance(node, exp.Cast) else None
 
 
-class _SideTypes:
+class SideTypes:
     def __init__(self, side: TypedSide, dialect: str, numbers: dict[Hashable, int], shown: dict[int, Families]) -> None:
         self._side, self._dialect, self._numbers, self._shown = side, dialect, numbers, shown
         self._families: dict[Value, Families] = {}
@@ -122,7 +122,7 @@ class _SideTypes:
                 and part.node
                 and (wanted := operand_families(part.node, self._dialect)) != UNKNOWN
             ):
-                for number in map(self._number, _operands(part)[:1]):
+                for number in map(self._number, operands_of(part)[:1]):
                     self._shown[number] = self._shown.get(number, UNKNOWN) & wanted
 
     def _number(self, value: Value) -> int:
@@ -152,7 +152,7 @@ class _SideTypes:
         if isinstance(array := _origin(array), Stored) and self.of(array) == ARRAY:
             inner = self._side.value_of(array.table, array.column)
             return self.of_elements(inner) if inner else UNKNOWN
-        if not (isinstance(array, Call) and (operands := _operands(array))) or isinstance(array, Contested):
+        if not (isinstance(array, Call) and (operands := operands_of(array))) or isinstance(array, Contested):
             return UNKNOWN
         if array.kind == "carry" or isinstance(array.node, _KEEP_ELEMENTS):
             return self.of_elements(operands[0])
@@ -202,14 +202,14 @@ class _SideTypes:
         if isinstance(node, exp.DecodeCase):
             return self._one_of([*call.args[2::2], call.args[-1]])
         if isinstance(node, exp.Nvl2):
-            return self._one_of(_operands(call)[1:])
+            return self._one_of(operands_of(call)[1:])
         if isinstance(node, exp.Bracket):
             is_one = len(node.expressions) == 1 and not isinstance(node.expressions[0], exp.Slice)
             is_typed = is_one and self._dialect not in traits.OBJECTS_ARE_UNTYPED
-            return self.of_elements(operands[0]) if is_typed and (operands := _operands(call)) else UNKNOWN
+            return self.of_elements(operands[0]) if is_typed and (operands := operands_of(call)) else UNKNOWN
         if isinstance(node, exp.WithinGroup):
             return self.of(call.args[0]) if self.of(call.args[0]) <= TEXT | BINARY | ARRAY else UNKNOWN
-        return result_families(node, lambda: [*map(self.of, _operands(call))] or [UNKNOWN] * 2, self._dialect)
+        return result_families(node, lambda: [*map(self.of, operands_of(call))] or [UNKNOWN] * 2, self._dialect)
 
     def _one_of(self, values: Sequence[Value], *, is_union: bool = False) -> Families:
         """A NULL takes the type of the others, and so may a literal text."""
@@ -244,7 +244,7 @@ def _made_from(value: Value) -> Sequence[Value]:
     return value.args if isinstance(value, Call) else ()
 
 
-def _operands(call: Call) -> list[Value]:
+def operands_of(call: Call) -> list[Value]:
     """A call's arguments with its first operand first. An uninterpreted call has them in the order of their keys."""
     node, args = call.node, [arg for arg in call.args if not isinstance(arg, Input)]
     if node is None or has_named_form(node) or isinstance(node, exp.Window | exp.IgnoreNulls | exp.RespectNulls):

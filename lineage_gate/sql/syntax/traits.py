@@ -264,6 +264,14 @@ SORTS_NULLS_AS_PARSED = {
     *(*_POSTGRES, *_SPARK, *_TRINO, *_TSQL, "bigquery", "clickhouse", "duckdb", "hive", "mysql", "oracle"),
     *("redshift", "snowflake", "spark2", "sqlite"),
 }
+# For example rows, DuckDB runs the SQL as it is written.
+RUNS_UNTRANSLATED = {GENERIC, "duckdb"}
+# Texts compare by their characters, '' is not NULL and an outer join gives NULLs, so a translation keeps the meaning.
+CAN_RUN_ON_DUCKDB = {*RUNS_UNTRANSLATED, *_POSTGRES, *_SPARK, *_TRINO, "bigquery", "redshift", "snowflake"}
+# AVG of integers is an integer.
+MEAN_OF_INTEGERS_IS_WHOLE = {"redshift"}
+# A cast to an integer rounds, and does not cut off the fraction.
+CASTS_ROUND_FRACTIONS = {*_POSTGRES, *_TRINO, "bigquery", "snowflake"}
 # `date_part` gives a float, and `extract` a decimal. [engine]
 DATE_PART_DIFFERS_FROM_EXTRACT = {GENERIC, "postgres"}
 # A date part is written as a string, so the bare name in `date_trunc(grain, day)` is a column. [engine]
