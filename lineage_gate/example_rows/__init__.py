@@ -8,14 +8,14 @@ from dataclasses import replace
 from lineage_gate.example_rows.engine import Engine
 from lineage_gate.example_rows.inputs import ExampleSide
 from lineage_gate.example_rows.search import NodeSearch
-from lineage_gate.example_rows.trials import Budget
+from lineage_gate.example_rows.trials import Allowance
 from lineage_gate.model import Finding, Lineage, LineageDiff
 from lineage_gate.model.consequences.example import ExampleRows
 from lineage_gate.runtime import on_deep_stack
 
 RULES = ("column-changed", "rows-changed")
 TOTAL_WORK = 30_000
-"""For all the findings of one change, in the units of `Budget`."""
+"""For all the findings of one change, in the units of `Allowance`."""
 
 
 @on_deep_stack
@@ -29,7 +29,8 @@ def with_examples(diff: LineageDiff, engine: Engine | None = None) -> LineageDif
     for finding in wanted:
         for key in (key for own in finding.effects or [finding] for key in own.keys):
             changed[key.node].update([key.column.lower()] if key.column else [])
-    old, new, budget = ExampleSide(diff.old), ExampleSide(diff.new), Budget(TOTAL_WORK)
+    old, new = map(ExampleSide, diff.aligned or (diff.old, diff.new))
+    budget = Allowance(TOTAL_WORK)
     searches: dict[str, NodeSearch] = {}
     found: dict[int, ExampleRows | None] = {}
     with engine or Engine() as running:
@@ -43,7 +44,7 @@ def with_examples(diff: LineageDiff, engine: Engine | None = None) -> LineageDif
 @on_deep_stack
 def find_example(old: Lineage, new: Lineage, node: str, engine: Engine) -> ExampleRows | None:
     """Rows on which the node's two definitions differ in their rows, or in any column that both have."""
-    return NodeSearch(ExampleSide(old), ExampleSide(new), node, engine, Budget(TOTAL_WORK)).example(None)
+    return NodeSearch(ExampleSide(old), ExampleSide(new), node, engine, Allowance(TOTAL_WORK)).example(None)
 
 
 def _column_of(finding: Finding) -> str | None:

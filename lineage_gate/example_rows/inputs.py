@@ -68,7 +68,7 @@ class ExampleSide:
         return [tuple(map(str.lower, key)) for key in (*(definition.keys if definition else ()), *own) if key]
 
     def describe(self, node: str, engine: Engine) -> None:
-        """Has DuckDB tell the exact types of a node whose SQL is in its dialect, if those of all its inputs are known."""
+        """Has DuckDB tell the exact types of a node whose SQL is in its dialect, and whose inputs have known types."""
         plan = next(iter(self.plans(node)), None)
         if node in self._described or not plan or plan.definition.dialect not in traits.RUNS_UNTRANSLATED:
             return
@@ -132,7 +132,7 @@ def query_pairs(old: ExampleSide, new: ExampleSide, node: str, engine: Engine) -
         except NotRunnable:
             continue
         key = next(iter(new.keys(node)), ())
-        yield QueryPair(*queries, tables, key, "" if dialect in traits.RUNS_UNTRANSLATED else dialect)
+        yield QueryPair(queries[0], queries[1], tables, key, "" if dialect in traits.RUNS_UNTRANSLATED else dialect)
 
 
 def _input_table(node: str, sides: tuple[ExampleSide, ExampleSide], domains: Domains, *, is_own: bool) -> InputTable:

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 
-from lineage_gate.example_rows.trials import Outcome, Result
+from lineage_gate.example_rows.trials import Result, ResultPair
 
 _USUAL_WIDTH = 3
 
@@ -24,14 +24,14 @@ class Question:
     words: Collection[str]
     """Those of the edit."""
 
-    def anchors(self, outcome: Outcome) -> list[str]:
+    def anchors(self, outcome: ResultPair) -> list[str]:
         """The columns that mean the same on both sides, the most telling first."""
         old, new = outcome
         shared = [name for name in new.names if name in old.names and name not in {*self.changed, self.column}]
         first = shared[:1]
         return sorted(shared, key=lambda name: (name not in self.key, name not in first, name not in self.words))
 
-    def is_answered(self, outcome: Outcome, anchors: Sequence[str]) -> bool:
+    def is_answered(self, outcome: ResultPair, anchors: Sequence[str]) -> bool:
         """For a column, a row that both sides have must differ in it. A row that only one side has does not count."""
         if self.column is None:
             return outcome.old.bag(anchors) != outcome.new.bag(anchors)
@@ -40,7 +40,7 @@ class Question:
         old, new = (_by_anchor(result, anchors, self.column) for result in outcome)
         return any(old[row] - new[row] and new[row] - old[row] for row in old.keys() & new.keys())
 
-    def columns_to_show(self, outcome: Outcome, anchors: Sequence[str]) -> list[str]:
+    def columns_to_show(self, outcome: ResultPair, anchors: Sequence[str]) -> list[str]:
         """A few anchors that have values, and further ones only if the difference needs them."""
         filled = [name for name in anchors if not has_null(outcome, [name])]
         chosen = filled[: 1 if self.column else _USUAL_WIDTH - 1]
@@ -60,11 +60,11 @@ class Question:
         return [*anchors, self.column] if self.column else list(anchors)
 
 
-def has_null(outcome: Outcome, columns: Sequence[str]) -> bool:
+def has_null(outcome: ResultPair, columns: Sequence[str]) -> bool:
     return any(None in row for result in outcome for row in result.rows(columns))
 
 
-def can_be_shown(outcome: Outcome, column: str) -> bool:
+def can_be_shown(outcome: ResultPair, column: str) -> bool:
     """Whether JSON can hold its values."""
     try:
         json.dumps([result.cells(column) for result in outcome], allow_nan=False)
@@ -73,7 +73,7 @@ def can_be_shown(outcome: Outcome, column: str) -> bool:
     return True
 
 
-def agree(one: Outcome, other: Outcome | None, columns: Sequence[str]) -> bool:
+def agree(one: ResultPair, other: ResultPair | None, columns: Sequence[str]) -> bool:
     if other is None or not all(name in result.names for result in other for name in columns):
         return False
     return all(own.bag(columns) == theirs.bag(columns) for own, theirs in zip(one, other, strict=True))

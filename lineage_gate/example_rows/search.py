@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -13,9 +14,9 @@ from lineage_gate.example_rows.engine import Engine, EngineStopped, QueryFailed
 from lineage_gate.example_rows.inputs import ExampleSide, InputTable, query_pairs
 from lineage_gate.example_rows.question import Question, agree, can_be_shown, has_null
 from lineage_gate.example_rows.shrinking import fewest_columns, fewest_rows, plainer_rows
-from lineage_gate.example_rows.trials import Budget, Outcome, OutOfWork, Result, Trials
+from lineage_gate.example_rows.trials import Allowance, OutOfWork, Result, ResultPair, Trials
 from lineage_gate.model import digest
-from lineage_gate.model.consequences.example import ExampleRows, ExampleTable
+from lineage_gate.model.consequences.example import Cell, ExampleRows, ExampleTable, NestedCell
 from lineage_gate.runtime import Overrun, task
 
 MAX_ROWS = 8
@@ -23,7 +24,7 @@ MAX_ROWS = 8
 MAX_RESULT_ROWS = 16
 DRAWS = 120
 WORK_TO_FIND, WORK_TO_SHRINK = 700, 1000
-"""For one finding, in the units of `Budget`."""
+"""For one finding, in the units of `Allowance`."""
 _FEW_COLUMNS = 6
 _SEEDS_TO_CONFIRM = 3
 
@@ -37,7 +38,7 @@ class NodeSearch:
         new: ExampleSide,
         node: str,
         engine: Engine,
-        budget: Budget,
+        budget: Allowance,
         changed: Collection[str] = (),
     ) -> None:
         self._sides, self._node, self._engine, self._budget, self._changed = (old, new), node, engine, budget, changed
@@ -64,9 +65,9 @@ class NodeSearch:
 
 
 class _Attempt:
-    def __init__(self, trials: Trials, question: Question, total: Budget) -> None:
+    def __init__(self, trials: Trials, question: Question, total: Allowance) -> None:
         self._trials, self._question, self._tables = trials, question, trials.pair.tables
-        self._to_find, self._to_shrink = Budget(WORK_TO_FIND, total), Budget(WORK_TO_SHRINK, total)
+        self._to_find, self._to_shrink = Allowance(WORK_TO_FIND, total), Allowance(WORK_TO_SHRINK, total)
         self._to_confirm = total
 
     def example(self) -> ExampleRows | None:
@@ -143,12 +144,12 @@ class _Attempt:
         return ExampleRows(inputs, old, new, trials.pair.translated_from)
 
 
-def _ran(outcome: Outcome | None) -> Outcome:
+def _ran(outcome: ResultPair | None) -> ResultPair:
     assert outcome
     return outcome
 
 
-def _is_certain(outcome: Outcome, others: Iterable[Outcome | None], columns: Sequence[str]) -> bool:
+def _is_certain(outcome: ResultPair, others: Iterable[ResultPair | None], columns: Sequence[str]) -> bool:
     return all(can_be_shown(outcome, name) for name in columns) and all(agree(outcome, own, columns) for own in others)
 
 
@@ -162,9 +163,13 @@ def _sorted(rows: list[dict[str, Any]], table: InputTable) -> list[dict[str, Any
 
 def _input(table: InputTable, rows: list[dict[str, Any]]) -> ExampleTable:
     columns = [name for name in table.read if any(name in row for row in rows)] or table.read[:1]
-    return ExampleTable(tuple(columns), tuple(tuple(row.get(name) for name in columns) for row in rows))
+    return ExampleTable(tuple(columns), tuple(_cells(map(row.get, columns)) for row in rows))
 
 
 def _output(result: Result, columns: Sequence[str]) -> ExampleTable:
     rows = zip(*map(result.cells, columns), strict=True)
-    return ExampleTable(tuple(result.names[name] for name in columns), tuple(sorted(rows, key=_order)))
+    return ExampleTable(tuple(result.names[name] for name in columns), tuple(map(_cells, sorted(rows, key=_order))))
+
+
+def _cells(row: Iterable[Any]) -> tuple[Cell, ...]:
+    return tuple(NestedCell(json.dumps(cell)) if isinstance(cell, list | dict) else cell for cell in row)

@@ -28,11 +28,11 @@ class OutOfWork(Exception):
 
 
 @dataclass(slots=True)
-class Budget:
+class Allowance:
     """Work is counted and not timed, so that every machine finds the same examples. A short query costs one unit."""
 
     left: int
-    outer: Budget | None = None
+    outer: Allowance | None = None
 
     def spend(self, units: int) -> None:
         if self.left <= 0:
@@ -69,7 +69,7 @@ class Result:
         return Counter(self.rows(columns))
 
 
-class Outcome(NamedTuple):
+class ResultPair(NamedTuple):
     old: Result
     new: Result
 
@@ -79,11 +79,11 @@ class Trials:
 
     def __init__(self, pair: QueryPair, engine: Engine) -> None:
         self.pair, self._engine = pair, engine
-        self.budget = Budget(0)
+        self.budget = Allowance(0)
         self._loaded: dict[str, str] = {}
-        self._outcomes: dict[Hashable, Outcome | None] = {}
+        self._outcomes: dict[Hashable, ResultPair | None] = {}
 
-    def begin(self, budget: Budget) -> None:
+    def begin(self, budget: Allowance) -> None:
         """Makes the tables anew, since other nodes share the engine. Raises `QueryFailed` if a query cannot run."""
         self.budget = budget
         self._engine.execute(f"create or replace macro {COIN}() as random()")
@@ -94,11 +94,11 @@ class Trials:
         for query in (self.pair.old, self.pair.new):
             self._select(query.sql)
 
-    def run(self, rows: Rows) -> Outcome | None:
+    def run(self, rows: Rows) -> ResultPair | None:
         """None if either side fails on these rows."""
         return self._run(rows, self.pair.old.sql, self.pair.new.sql, None)
 
-    def shaken(self, rows: Rows, seed: int = 0) -> list[Outcome | None]:
+    def shaken(self, rows: Rows, seed: int = 0) -> list[ResultPair | None]:
         """The outcomes under the other circumstances that `Runnable.shaken` stands for."""
         old, new = self.pair.old, self.pair.new
         if not (old.shaken or new.shaken):
@@ -106,13 +106,13 @@ class Trials:
         pairs = zip(old.shaken or (old.sql,) * 2, new.shaken or (new.sql,) * 2, strict=True)
         return [self._run(rows, *pair, seed) for pair in pairs]
 
-    def _run(self, rows: Rows, old: str, new: str, seed: int | None) -> Outcome | None:
+    def _run(self, rows: Rows, old: str, new: str, seed: int | None) -> ResultPair | None:
         texts = {node: json.dumps(own) for node, own in rows.items()}
         key = (*texts.values(), old, new, seed)
         if key not in self._outcomes:
             try:
                 self._load(texts)
-                self._outcomes[key] = Outcome(self._select(old, seed), self._select(new, seed))
+                self._outcomes[key] = ResultPair(self._select(old, seed), self._select(new, seed))
             except EngineStopped:
                 raise
             except QueryFailed:

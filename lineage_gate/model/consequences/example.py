@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 Cell = str | int | float | bool | None
+
+
+class NestedCell(str):
+    """An array or a struct, as JSON text."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +21,8 @@ class ExampleTable:
     rows: tuple[tuple[Cell, ...], ...]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"columns": list(self.columns), "rows": [list(row) for row in self.rows]}
+        rows = [[json.loads(cell) if isinstance(cell, NestedCell) else cell for cell in row] for row in self.rows]
+        return {"columns": list(self.columns), "rows": rows}
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,7 +84,7 @@ class Domains:
         known = [own for side in self._sides if (own := side.families(Stored(node, column))) != UNKNOWN]
         if known and not kinds.widened(known[0]) & known[-1]:
             return None
-        exact = next((own for side in self._sides if (own := side.exact(node, column))), None)
+        exact = next(filter(None, (side.exact(node, column) for side in self._sides)), None)
         return self._domain(Slot(node, column.lower()), exact)
 
     def _domain(self, slot: Slot, exact: str | None) -> Domain:
@@ -140,7 +140,7 @@ def _first(families: Families) -> str:
 
 def _parts_of(kind: exp.DataType) -> dict[str, str]:
     if kind.is_type("array"):
-        return {ELEMENT: own.sql("duckdb") for own in kind.expressions}
+        return {ELEMENT: kind.expressions[0].sql("duckdb")} if kind.expressions else {}
     fields = (own for own in kind.expressions if isinstance(own, exp.ColumnDef))
     return {own.name: own.kind.sql("duckdb") for own in fields if own.kind}
 
