@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lineage_gate.artifact import compact
 from lineage_gate.commands.judging import pattern_cautions, verdict_on, waiver_cautions, waivers_of
 from lineage_gate.commands.offer import Offer, side_arguments
+from lineage_gate.commands.plan import plan_for
 from lineage_gate.model import FailOn, Policy, Verdict
 from lineage_gate.project.config_edits import config_cautions
 from lineage_gate.project.options import DEFAULTS, Options
@@ -17,6 +20,9 @@ from lineage_gate.project.sides import Spec, open_project
 from lineage_gate.report import ReportContext
 from lineage_gate.report.ledger import render_ledger
 from lineage_gate.workspace import find_repository
+
+if TYPE_CHECKING:
+    from lineage_gate.deploy.build_plan import BuildPlan
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +35,8 @@ class CheckResult:
     """With `verbose`: the text that says what became of each edited file and key."""
     offer: Offer = field(default_factory=Offer)
     """Gives the `accept` command for a verdict that was revised."""
+    plan: Callable[[], BuildPlan] | None = None
+    """Works out what to build."""
 
 
 def run_check(
@@ -79,7 +87,9 @@ def run_check(
         cautions=cautions,
     )
     ledger = _ledger(sides, verdict) if verbose else ""
-    return CheckResult(verdict, context, (*sides.notices, *cautions), ledger, offer)
+    return CheckResult(
+        verdict, context, (*sides.notices, *cautions), ledger, offer, partial(plan_for, sides, verdict.diff)
+    )
 
 
 def _unstaged_waivers(sides: SidePair) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,10 +43,7 @@ def plan_for(sides: SidePair, diff: LineageDiff) -> BuildPlan:
     from lineage_gate.deploy.build_plan import build_plan
     from lineage_gate.deploy.dbt_commands import DbtCall
 
-    files = sides.new.files
-    settings = files.read_yaml("dbt_project.yml") if files and files.read_bytes("dbt_project.yml") else None
-    name = settings.get("name") if isinstance(settings, dict) else None
-    return build_plan(diff, DbtCall(_flags(sides), name if isinstance(name, str) and "{" not in name else None))
+    return build_plan(diff, DbtCall(_flags(sides), sides.project_name))
 
 
 def _flags(sides: SidePair) -> tuple[str, ...]:
@@ -58,6 +54,4 @@ def _flags(sides: SidePair) -> tuple[str, ...]:
         # dbt looks for profiles in the current folder, and not in the project's.
         if files and files.read_bytes("profiles.yml") is not None and not os.environ.get("DBT_PROFILES_DIR"):
             flags += ["--profiles-dir", str(folder)]
-    if options.vars:
-        flags += ["--vars", json.dumps(dict(options.vars), default=str, ensure_ascii=False)]
-    return tuple(flags)
+    return *flags, *sides.vars_flag

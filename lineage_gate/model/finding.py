@@ -147,6 +147,10 @@ class LineageDiff:
     """The nodes that need a full refresh, parents first."""
     false_changes: tuple[FalseChange, ...] = field(default=(), compare=False)
     """The snapshots whose next run records a change that the data did not have. They must never be refreshed."""
+    refresh_selectors: tuple[str, ...] = field(default=(), compare=False)
+    """dbt's selectors for the refreshes that `--full-refresh` makes, and for the changed nodes that those read."""
+    refresh_command: str = field(default="", compare=False)
+    """The shell line that builds those, in the project's folder."""
 
     @property
     def breaking(self) -> tuple[Finding, ...]:
@@ -196,6 +200,9 @@ class LineageDiff:
                 "accepted": sum(f.accepted is not None for f in self.findings),
                 "proven": list(self.proven),
             },
+            "full_refresh": [own._asdict() | {"instead": own.instead or None} for own in self.refreshes],
+            "false_changes": [own._asdict() for own in self.false_changes],
+            "refresh_command": self.refresh_command or None,
         }
 
 

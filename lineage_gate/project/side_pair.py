@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from lineage_gate.model import FilePart, InputError, Lineage, LineageDiff, Node
+from lineage_gate.model import Definition, FilePart, InputError, Lineage, LineageDiff, Node
 from lineage_gate.project.bi.folders import BiFolders, with_folders_of
 from lineage_gate.project.bi.gaps import (
     imported_faults,
@@ -158,7 +159,27 @@ class SidePair:
         if diff.old.nodes and diff.old.leftovers is None and diff.new.leftovers and not self._loaded[0].manifest:
             self.notices.append(_NO_LEFTOVERS.format(self.old.label))
         self._account_for_bi(diff)
-        return diff
+        return self._with_refresh_command(diff) if _may_need_refresh(diff) else diff
+
+    @cached_property
+    def project_name(self) -> str | None:
+        """The new side's name in `dbt_project.yml`, where that is known."""
+        files = self.new.files
+        settings = files.read_yaml("dbt_project.yml") if files and files.read_bytes("dbt_project.yml") else None
+        name = settings.get("name") if isinstance(settings, dict) else None
+        return name if isinstance(name, str) and "{" not in name else None
+
+    @property
+    def vars_flag(self) -> tuple[str, ...]:
+        """The words that give dbt the same `--vars`."""
+        given = dict(self.options.vars)
+        return ("--vars", json.dumps(given, default=str, ensure_ascii=False)) if given else ()
+
+    def _with_refresh_command(self, diff: LineageDiff) -> LineageDiff:
+        from lineage_gate.deploy.dbt_commands import DbtCall
+        from lineage_gate.deploy.refresh_command import with_refresh_command
+
+        return with_refresh_command(diff, DbtCall(self.vars_flag, self.project_name))
 
     def _read_same_bi(self, *, may_lack: bool) -> None:
         folders = BiFolders([self.new, self.old], self.options.bi, may_lack=may_lack)
@@ -324,3 +345,16 @@ def _dbt_project_below(project: Project) -> str | None:
         return None
     folders = [posixpath.dirname(path) for path in project.files(suffixes=("/dbt_project.yml",))]
     return min(folders, key=lambda folder: folder.count("/"), default=None)
+
+
+def _may_need_refresh(diff: LineageDiff) -> bool:
+    """It spares most checks the plan, which also refreshes a node that takes over a table, or stores it another way."""
+    old = diff.old.definitions
+
+    def is_stored_anew(own: Definition) -> bool:
+        before = old.get(own.id)
+        if before and before.build and own.build:
+            return (before.relation, before.build.materialized) != (own.relation, own.build.materialized)
+        return bool(own.build and not before and (own.stateful or own.seed))
+
+    return bool(diff.refreshes) or any(map(is_stored_anew, diff.new.definitions.values()))

@@ -8,6 +8,7 @@ from lineage_gate.model import Finding, Verdict, digest
 from lineage_gate.report.context import ReportContext
 from lineage_gate.report.details import detail_lines, fingerprints, foreign_place, whole_path
 from lineage_gate.report.escape import safe_json, safe_line
+from lineage_gate.report.refreshes import next_step, table_notes
 from lineage_gate.report.wording import headline, is_error, is_warning, proven_line
 
 
@@ -27,6 +28,11 @@ def render_gitlab(verdict: Verdict, context: ReportContext) -> str:
     if (proven := proven_line(diff)) and (location := diff.new.locations.get(diff.proven[0])):
         place = (context.repository_path(location.path) or context.repository_path("."), location.line)
         items.append(_item(proven, "proven-unchanged", digest(context.prefix, *diff.proven), "info", place))
+    steps = " ".join(reversed(list(next_step(diff))))
+    for note in table_notes(diff):
+        location = diff.new.locations.get(note.node) or diff.old.locations[note.node]
+        place = (context.repository_path(location.path) or context.repository_path("."), location.line)
+        items.append(_item(f"{note} {steps}", "next-build", digest(context.prefix, "build", note.node), "info", place))
     return safe_json(items)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from lineage_gate.model import Diagnostic, Finding, Grade, LineageDiff, Place, Verdict, name_of
 from lineage_gate.model.rules import RULES
 from lineage_gate.model.wording import counted, some_of
+from lineage_gate.report.refreshes import refresh_lines
 
 MESSAGE_LIMIT = 600
 _MOST_UNREAD = 3
@@ -160,4 +161,5 @@ def remarks(diff: LineageDiff) -> list[str]:
     unread = [gap for gap in gaps if gap.code == "unread-file" and gap.path not in told][:_MOST_UNREAD]
     errors = [shortened(f"Not read: {gap.path}:{gap.line}: {gap.message}", MESSAGE_LIMIT) for gap in unread]
     others = [gap for gap in gaps if gap not in unread and not (gap.code == "unread-file" and gap.path in told)]
-    return [line for line in (proven_line(diff), *errors, gaps_line(nodes_with_gaps(others, diff))) if line]
+    lines = (proven_line(diff), *errors, gaps_line(nodes_with_gaps(others, diff)), *refresh_lines(diff))
+    return [line for line in lines if line]

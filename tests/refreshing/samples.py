@@ -7,6 +7,15 @@ LATER = "{% if is_incremental() %}where id > (select max(id) from {{ this }}){% 
 STAGED = f"select id, amount, status from {ORDERS}"
 STG = "{{ ref('stg') }}"
 LOG = "{{ ref('log') }}"
+OLD = "1 as id, cast(2 as int) as amount"
+COLUMN_EDITS = {
+    "added": f"{OLD}, 3 as tip",
+    "removed": "1 as id",
+    "renamed": OLD.replace("amount", "total"),
+    "retyped": OLD.replace("int", "varchar"),
+    "widened": OLD.replace("int", "bigint"),
+    "reordered": "cast(2 as int) as amount, 1 as id",
+}
 
 
 def model(columns="id, amount", source=STG, rest=LATER, **config):

@@ -3,7 +3,18 @@
 import pytest
 
 from lineage_gate import extract_lineage, lineage_diff
-from tests.refreshing.samples import LATER, LOG, STAGED, compared, messages, model, open_star, reasons
+from tests.refreshing.samples import (
+    COLUMN_EDITS,
+    LATER,
+    LOG,
+    OLD,
+    STAGED,
+    compared,
+    messages,
+    model,
+    open_star,
+    reasons,
+)
 from tests.support.projects import write
 
 CENTS = "id, amount / 100 as amount"
@@ -127,6 +138,23 @@ EDITS = {
 @pytest.mark.parametrize(("before", "edits", "expected"), EDITS.values(), ids=EDITS)
 def test_the_refreshes_of_an_edit(before, edits, expected):
     assert reasons(compared(before, edits).refreshes) == expected
+
+
+@pytest.mark.parametrize(
+    ("mode", "findings", "refreshes"),
+    [
+        ("ignore", "added removed renamed", "added removed renamed retyped widened"),
+        ("fail", "added removed renamed retyped widened", "added removed renamed retyped widened"),
+        ("append_new_columns", "", "added removed renamed retyped widened"),
+        ("sync_all_columns", "", "added renamed retyped widened"),
+    ],
+)
+def test_on_schema_change(mode, findings, refreshes):
+    """`scripts/prove refreshes` has dbt confirm these."""
+    before = dict.fromkeys(COLUMN_EDITS, model(OLD, on_schema_change=mode))
+    diff = compared(before, {name: model(columns, on_schema_change=mode) for name, columns in COLUMN_EDITS.items()})
+    assert sorted(message.split()[0] for message in messages(diff, "refresh-needed")) == findings.split()
+    assert sorted(reasons(diff.refreshes)) == refreshes.split()
 
 
 def test_a_column_that_a_star_hands_on_needs_a_refresh_too():

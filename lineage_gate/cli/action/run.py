@@ -16,6 +16,7 @@ from lineage_gate.cli.action.github_api import ApiError
 from lineage_gate.cli.action.job import Inputs, Job
 from lineage_gate.cli.action.pull_request import PullRequest
 from lineage_gate.cli.action.reruns import rerun_outdated_failures
+from lineage_gate.cli.action.selectors import selector_outputs
 from lineage_gate.cli.output import emit
 from lineage_gate.cli.process import COULD_NOT_CHECK, FAILED, PASSED, explain_failure
 from lineage_gate.commands.rejudging import held_to_strict
@@ -105,9 +106,10 @@ def _check(job: Job, inputs: Inputs, checkout: CiCheckout, reviewed: Path) -> in
     job.add_summary(report)
     reviewers = "" if overridden else ",".join(approvals.reviewers(verdict))
     job.set_outputs({"result": outcome, "base": base, "reviewers": reviewers})
-    job.set_outputs({**_counts(verdict), **_save(job, verdict, context, report)})
+    job.set_outputs({**_counts(verdict), **selector_outputs(result), **_save(job, verdict, context, report)})
     if inputs.comment:
-        _comment(job, inputs, report, worth_starting=bool(verdict.diff.findings or result.context.cautions))
+        has_news = verdict.diff.findings or verdict.diff.refreshes or result.context.cautions
+        _comment(job, inputs, report, worth_starting=bool(has_news))
     # With nothing that could block, an earlier run failed for a reason that no review, title or label ends.
     could_block = any(own.severity == "breaking" or verdict.fail_on == "any" for own in verdict.diff.findings)
     if could_block and outcome != "failed":

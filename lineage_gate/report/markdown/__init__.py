@@ -13,6 +13,7 @@ from lineage_gate.report.markdown.examples import ExampleSlot, with_examples_pla
 from lineage_gate.report.markdown.findings import consumers_of, file_link, in_full, on_a_line
 from lineage_gate.report.markdown.graph import graph_of
 from lineage_gate.report.markdown.inline import code, fenced, mention, prose, sentence
+from lineage_gate.report.refreshes import plan_pointer, short_command, table_notes
 from lineage_gate.report.wording import (
     can_be_accepted,
     closing_line,
@@ -28,11 +29,12 @@ _OVERVIEW_BYTES = 3_000
 _MENTION_BYTES = 1_500
 _FULL_BYTES = 18_000
 _BRIEF_BYTES = 7_000
-_WARNING_BYTES = 8_000
+_WARNING_BYTES = 7_000
 _ACCEPTED_BYTES = 5_500
 _HARMLESS_BYTES = 5_000
 _GRAPH_BYTES = 6_000
 _GAP_BYTES = 3_000
+_REFRESH_BYTES = 2_000
 _IN_FULL = 10
 
 
@@ -52,6 +54,7 @@ def render_markdown(verdict: Verdict, context: ReportContext) -> str:
         *_breaks(breaking, verdict, context),
         *_warnings(warnings, verdict, context),
         *_accepted(accepted, verdict, context),
+        *_next_build(verdict),
         *_graph([*breaking, *warnings, *accepted], verdict),
         *_harmless(harmless, verdict, context),
         ExampleSlot(findings, is_folded=True),
@@ -125,6 +128,17 @@ def _accepted(findings: Sequence[Finding], verdict: Verdict, context: ReportCont
     if findings:
         yield f"### {counted(len(findings), 'accepted change')}"
         yield _listed(findings, _ACCEPTED_BYTES, verdict, context)
+
+
+def _next_build(verdict: Verdict) -> Iterator[str]:
+    if not (notes := table_notes(verdict.diff)):
+        return
+    yield "### After merging"
+    lines = (f"- {own.label} {code(name_of(own.node), 80)}: {prose(own.text)}" for own in notes)
+    yield _with_remainder(_fitting(lines, _REFRESH_BYTES), len(notes))
+    if command := short_command(verdict.diff):
+        yield f"Run this in the project's folder:\n\n{fenced('sh', [safe_line(command)])}"
+    yield plan_pointer(verdict.diff)
 
 
 def _graph(findings: Sequence[Finding], verdict: Verdict) -> Iterator[str]:

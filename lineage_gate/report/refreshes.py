@@ -1,0 +1,54 @@
+"""What a report says about the tables that an ordinary run will not put right."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lineage_gate.model import LineageDiff, name_of
+from lineage_gate.model.wording import counted
+
+_MOST_LISTED = 8
+_LONGEST_COMMAND = 1_000
+
+
+class TableNote(NamedTuple):
+    node: str
+    label: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.label} {name_of(self.node)}: {self.text}"
+
+
+def table_notes(diff: LineageDiff) -> list[TableNote]:
+    """The refreshes, then the snapshots."""
+    notes = [TableNote(own.node, "Rebuild", f"{own.reason}. {own.instead}".strip()) for own in diff.refreshes]
+    advice = "Keep it as it is: rebuilding it would lose its history."
+    return notes + [TableNote(node, "False change in snapshot", f"{why}. {advice}") for node, why in diff.false_changes]
+
+
+def short_command(diff: LineageDiff) -> str:
+    """Empty if there is none, or if it would swamp a report."""
+    return diff.refresh_command if len(diff.refresh_command.encode()) <= _LONGEST_COMMAND else ""
+
+
+def plan_pointer(diff: LineageDiff) -> str:
+    if diff.refresh_command != short_command(diff):
+        return "`lineage-gate plan` gives the commands, which have `--full-refresh`."
+    return "`lineage-gate plan` gives the whole build, in order."
+
+
+def next_step(diff: LineageDiff) -> Iterator[str]:
+    if command := short_command(diff):
+        yield f"After merging, run in the project's folder: {command}"
+    yield plan_pointer(diff)
+
+
+def refresh_lines(diff: LineageDiff) -> Iterator[str]:
+    if not (notes := table_notes(diff)):
+        return
+    yield from map(str, notes[:_MOST_LISTED])
+    if rest := notes[_MOST_LISTED:]:
+        yield f"And {counted(len(rest), 'more table')}."
+    yield from next_step(diff)
