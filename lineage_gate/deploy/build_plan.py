@@ -15,7 +15,7 @@ from lineage_gate.deploy.script_files import script_files
 from lineage_gate.deploy.selectors import Selectors
 from lineage_gate.deploy.tables import Tables
 from lineage_gate.model import LineageDiff
-from lineage_gate.model.consequences.tables import Refresh
+from lineage_gate.model.consequences.tables import FalseChange, Refresh
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,17 +34,19 @@ class BuildPlan:
     files: tuple[str, ...] = ()
     """For plain SQL: the files to run, in order."""
     warnings: tuple[str, ...] = ()
+    false_changes: tuple[FalseChange, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "build": list(self.build),
-            "full_refresh": [{"node": own.node, "reason": own.reason} for own in self.full_refresh],
+            "full_refresh": [own._asdict() | {"instead": own.instead or None} for own in self.full_refresh],
             "drop": [own.table for own in self.drop],
             "commands": list(self.commands),
             "files": list(self.files),
             "reasons": dict(self.reasons),
             "selectors": dict(self.selectors),
             "left_behind": [own._asdict() for own in self.drop],
+            "false_changes": [own._asdict() for own in self.false_changes],
             "warnings": list(self.warnings),
         }
 
@@ -65,11 +67,16 @@ def build_plan(diff: LineageDiff, call: DbtCall | None = None) -> BuildPlan:
         commands += dbt_commands(tables, build, refreshes, selectors, call.flags)
     elif build:
         files = script_files(tables, build)
-    broken = (own for finding in diff.findings for own in finding.effects or (finding,))
-    warnings = [
-        f"The build will fail: {own.message}"
-        for own in broken
-        if own.rule == "broken-reference" and own.node in reasons
-    ]
-    drop = tuple(left_behind(diff, tables))
-    return BuildPlan(build, reasons, tuple(refreshes.values()), drop, tuple(commands), selected, files, tuple(warnings))
+    findings = (own for finding in diff.findings for own in finding.effects or (finding,))
+    broken = (own for own in findings if own.rule == "broken-reference" and own.node in reasons)
+    return BuildPlan(
+        build,
+        reasons,
+        full_refresh=tuple(refreshes.values()),
+        drop=tuple(left_behind(diff, tables)),
+        commands=tuple(commands),
+        selectors=selected,
+        files=files,
+        warnings=tuple(f"The build will fail, as {own.message}" for own in broken),
+        false_changes=diff.false_changes,
+    )

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 from lineage_gate.deploy.tables import VIEWS, Tables, materialization, version_behind
 from lineage_gate.diff.project_changes import package_name
-from lineage_gate.diff.sameness import logic_digest, swapped_inputs
+from lineage_gate.diff.sameness import logic_digest, same_source, swapped_inputs
 from lineage_gate.model import ANY_NODE, Definition, Finding, LineageDiff, Place, name_of
 from lineage_gate.model.consequences.tables import TableDifference
 from lineage_gate.model.wording import readable, some_of
@@ -37,6 +36,7 @@ def reasons_to_build(diff: LineageDiff, tables: Tables, refreshed: Collection[st
         *_unchecked(findings, tables),
         *_upgraded(findings, tables),
         *((node, "it needs a full refresh") for node in refreshed),
+        *((own.node, "its query gives other results") for own in diff.false_changes),
     ):
         found.setdefault(node, reason)
     replaced: set[str] = set()
@@ -71,9 +71,11 @@ def _edits(tables: Tables) -> _Reasons:
         elif _has_other_settings(before, after):
             yield node, "its settings change"
         elif any(swapped_inputs(before, after)):
-            yield node, "it reads other tables, with the same result"
+            yield node, "it reads other tables"
         elif before.queries != after.queries and logic_digest(before) != logic_digest(after):
-            yield node, "its SQL changes, with the same result"
+            # The rendered SQL also differs where it only names a table that moved.
+            if not (same_source(before, after) and any(map(tables.has_moved, tables.parents[node]))):
+                yield node, "its SQL changes"
         elif not (tables.is_dbt or after.queries) and before.columns != after.columns:
             yield node, "its columns change"
 
@@ -84,8 +86,10 @@ def _has_other_settings(before: Definition, after: Definition) -> bool:
         return True
     if not (before.build and after.build):
         return False
-    # A manifest gives no types for a seed, and the findings show any that change.
-    return replace(before.build, inferred_types={}) != replace(after.build, inferred_types={})
+    was, now = before.build, after.build
+    if was.partitioning and now.partitioning and was.partitioning != now.partitioning:
+        return True
+    return (was.settings, was.constraints, was.casts) != (now.settings, now.constraints, now.casts)
 
 
 def _reshaped(findings: Collection[Finding], tables: Tables) -> set[str]:
@@ -105,7 +109,14 @@ def _other_types(findings: Collection[Finding], tables: Tables) -> _Reasons:
     """A wider type breaks no reader, yet the tables below take it on."""
     for own in findings:
         node = tables.sides[1].nodes.get(own.node)
-        if own.rule == "type-changed" and node and (column := node.column(own.column or "")):
+        # Without a contract, the type that YAML gives a model's column is only documentation.
+        build = tables.new[own.node].build if node and node.kind == "model" else None
+        if (
+            own.rule == "type-changed"
+            and node
+            and (not build or build.casts)
+            and (column := node.column(own.column or ""))
+        ):
             start = Place(own.node, column.name)
             reason = f"{name_of(*start)} has another type"
             yield from ((place.node, reason) for place in (start, *tables.graph.impact([start])))

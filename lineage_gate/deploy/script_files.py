@@ -10,14 +10,19 @@ from lineage_gate.model import Definition, parents_first
 
 
 def script_files(tables: Tables, build: Sequence[str]) -> tuple[str, ...]:
-    """Each file comes after those that make what it reads."""
+    """Each file comes after those that make what it reads. A migration that the old side has must not run again."""
+    # Imported here, because it brings in the reader.
+    from lineage_gate.readers.plain.files import runs_once
+
+    applied = {path for own in tables.old.values() for path in _files(own) if runs_once(path)}
     earlier: dict[str, set[str]] = defaultdict(set)
     wanted, latest = set(build), dict[str, set[str]]()
     for node in tables.order:
         before = {path for parent in tables.parents[node] for path in latest.get(parent, ())}
         for path in _files(tables.new[node]) if node in wanted else ():
-            earlier[path] |= before - {path}
-            before = {path}
+            if path not in applied:
+                earlier[path] |= before - {path}
+                before = {path}
         latest[node] = before
     return tuple(parents_first(earlier))
 

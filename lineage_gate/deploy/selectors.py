@@ -13,7 +13,7 @@ from lineage_gate.model.definition import unversioned
 _PLAIN = re.compile(r"\w+", re.ASCII)
 _BUILT = ("model", "seed", "snapshot")
 # dbt cuts a selector at each space and comma. This pattern is any character but the other visible ones of ASCII.
-_SEPARATOR = "[!!-+.-~-]"
+_SEPARATOR = "[!!-+--~]"
 
 
 class Selectors:

@@ -18,7 +18,10 @@ def render_plan(plan: BuildPlan) -> str:
     """It ends in the commands or files to run."""
     sections = [list(_builds(plan))]
     if plan.full_refresh:
-        sections.append(["Full refresh:", *(f"  {name_of(own.node)}: {own.reason}" for own in plan.full_refresh)])
+        sections.append(list(_refreshes(plan)))
+    if plan.false_changes:
+        heading = "Snapshots that will record a false change:"
+        sections.append([heading, *(f"  {name_of(own.node)}: {own.reason}" for own in plan.false_changes)])
     if plan.drop:
         sections.append(list(_drops(plan)))
     if plan.warnings:
@@ -34,6 +37,14 @@ def _builds(plan: BuildPlan) -> Iterator[str]:
     yield f"Build {counted(len(plan.build), 'node')}, parents first:" if plan.build else "Nothing to build."
     width = min(max((len(name_of(node)) for node in plan.build), default=0), _WIDTH // 2)
     yield from (f"  {name_of(node):{width}}  {plan.reasons[node]}" for node in plan.build)
+
+
+def _refreshes(plan: BuildPlan) -> Iterator[str]:
+    yield "Full refresh. It loses any rows that the inputs no longer hold:"
+    for own in plan.full_refresh:
+        yield f"  {name_of(own.node)}: {own.reason}"
+        if own.instead:
+            yield f"    {own.instead}"
 
 
 def _drops(plan: BuildPlan) -> Iterator[str]:

@@ -43,7 +43,7 @@ def diff_lineages(old: Lineage, new: Lineage, *, stated: tuple[Lineage, Lineage]
     findings.sort(key=lambda f: (f.severity != "breaking", f.path, f.line, f.node, f.column or "", f.rule, f.message))
     # An error that keeps a file from being read may be the reason for the other findings.
     findings.sort(key=lambda f: not (f.severity == "breaking" and f.path in ledger.new.unread_files))
-    diff = LineageDiff(tuple(findings), *stated, _proven_targets(ledger, causes), ledger.differences())
+    diff = LineageDiff(tuple(findings), *stated, _proven_targets(ledger, causes), ledger.differences(needs.content))
     return replace(diff, refreshes=tuple(needs.refreshes), false_changes=tuple(needs.false_changes))
 
 

@@ -117,9 +117,10 @@ class Ledger:
         is_unlisted = name not in proven.differing and name not in self.removed[place.node]
         return name in proven.columns or (is_unlisted and REMAINDER in proven.columns)
 
-    def differences(self) -> dict[str, TableDifference]:
+    def differences(self, content: dict[str, Changed]) -> dict[str, TableDifference]:
+        """`content` is `changed`, less what leaves a table's rows as they are, such as another name for it."""
         found = {}
-        for node, changed in self.changed.items():
+        for node, changed in content.items():
             added, removed = (frozenset(names.get(node, ())) for names in (self.added, self.removed))
             if (changed or added or removed) and node in self.old and node in self.new:
                 columns = frozenset(filter(None, changed)) - added - removed

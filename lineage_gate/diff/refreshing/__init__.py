@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from lineage_gate.diff.cause import Cause
-from lineage_gate.diff.ledger import Ledger
+from lineage_gate.diff.ledger import Changed, Ledger
 from lineage_gate.diff.refreshing.columns import ColumnOutcome, incremental_columns, seed_columns
 from lineage_gate.diff.refreshing.content import ContentChanges
 from lineage_gate.diff.refreshing.keeping import Keeping, keeping_of, other_way
@@ -21,6 +21,8 @@ class NextRun:
     false_changes: list[FalseChange] = field(default_factory=list)
     causes: list[Cause] = field(default_factory=list)
     """Those of the rule `refresh-needed`."""
+    content: dict[str, Changed] = field(default_factory=dict)
+    """What differs in each table's content, as `ContentChanges` finds it."""
 
 
 def next_run(ledger: Ledger, causes: Iterable[Cause]) -> NextRun:
@@ -46,6 +48,7 @@ def next_run(ledger: Ledger, causes: Iterable[Cause]) -> NextRun:
                 message = f"{new.definition(node).name} must be rebuilt: {columns.failure}"
                 place = new.place(node, columns.column)
                 found.causes.append(Cause("refresh-needed", node, columns.column, message, place))
+    found.content = {node: content.of(node) for node in ledger.changed}
     return found
 
 

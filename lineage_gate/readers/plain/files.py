@@ -87,6 +87,12 @@ def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
 
+def runs_once(path: str) -> bool:
+    """Whether a migration tool runs the file, and never again. A numbered script elsewhere may well be a daily one."""
+    group = _running_order(path)[0]
+    return group == _Group.VERSIONED or (group == _Group.NUMBERED and _is_in_migrations(path))
+
+
 def _is_in_migrations(path: str) -> bool:
     return not _MIGRATION_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
 

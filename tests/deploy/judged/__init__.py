@@ -1,0 +1,1 @@
+"""Real dbt judges the build plan."""
