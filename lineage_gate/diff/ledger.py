@@ -124,7 +124,8 @@ class Ledger:
             added, removed = (frozenset(names.get(node, ())) for names in (self.added, self.removed))
             if (changed or added or removed) and node in self.old and node in self.new:
                 columns = frozenset(filter(None, changed)) - added - removed
-                found[node] = TableDifference(None in changed, columns, added, removed)
+                renamed = tuple(sorted(self.old_names.get(node, {}).items()))
+                found[node] = TableDifference(None in changed, columns, added, removed, renamed)
         return found
 
     def is_gone(self, place: Place) -> bool:

@@ -64,6 +64,11 @@ class _SideTables:
         return declared_type(found.type, side.definition(node).dialect) if found and found.type else None
 
 
+def view_of(side: DiffSide, ledger: Ledger) -> View:
+    """One side's tables as they are stored, with their keys."""
+    return View(_SideTables(side, ledger))
+
+
 def has_volatile_plan(node: str, side: DiffSide) -> bool:
     """Whether two runs of one of the node's queries over the same data may differ."""
     view = View(_SideTables(side, Ledger(side, side)), use_keys=False)

@@ -9,6 +9,13 @@ TABLES = """
 """
 
 EXAMPLES = {
+    "TABLE_NAMES_IGNORE_CASE": ('select b from "T"', "2"),
+    "GROUPABLE_FORMS": ("select count(distinct '1'::json) from t", "error.*equality operator.*"),
+    "NUMBER_OR_OTHER_FORMS": ("select a from t union all select b::text from t", "error.*cannot be matched.*"),
+    "UNION_NEVER_ROUNDS": (
+        "select count(distinct x) from (select toInt64(1) as x union all select toFloat64(1))",
+        "2|error.*",
+    ),
     "ALIASES_INSIDE_EXPRESSIONS": ("select (a + 1 as c) * c from t", "4"),
     "DOT_READS_FIELDS/duckdb": ("select s.x from (select {'x': 5} as s)", "5"),
     "DOT_READS_FIELDS/clickhouse": ("select s.x from (select cast(tuple(5) as Tuple(x int)) as s)", "5"),

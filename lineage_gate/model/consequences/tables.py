@@ -15,6 +15,8 @@ class TableDifference:
     """The columns whose values may differ. If the rows differ, only those that changed apart from the rows."""
     added: frozenset[str]
     removed: frozenset[str]
+    renamed: tuple[tuple[str, str], ...] = ()
+    """The new and the old name of each renamed column. They are also among `added` and `removed`."""
 
 
 class Refresh(NamedTuple):

@@ -60,6 +60,9 @@ class TypeInference:
         numbers: dict[Hashable, int] = {}
         self._old, self._new = (SideTypes(side, dialect, numbers, self._shown) for side in (old, new))
 
+    def families(self, old: Value, new: Value) -> tuple[Families, Families]:
+        return self._old.of(old), self._new.of(new)
+
     def change(self, old: Value, new: Value, declared: Families = UNKNOWN) -> tuple[str, str] | None:
         """Names for a column's two types, if they are certain to differ. `declared` is what the old side declares."""
         if self._dialect in traits.COLUMNS_HAVE_NO_TYPE:

@@ -400,6 +400,44 @@ HAS_BANG_COMMANDS = {"snowflake"}
 # The client's commands start with a dot. [DuckDB's "Dot Commands"]
 HAS_DOT_COMMANDS = {"duckdb", "sqlite", "teradata"}
 
+# --- Counting how two builds differ. In a form, `{}` stands for a column.
+
+# A name without quotes may be stored in either case, as the SQL may be for any warehouse.
+FOLDING_IS_UNKNOWN = {GENERIC}
+# `"a"` and `"A"` are one table, and one schema. [engine]
+TABLE_NAMES_IGNORE_CASE = {*_SPARK, *_TRINO, "duckdb", "hive", "redshift", "spark2", "sqlite"}
+# A SELECT must have a FROM. [Oracle's "Selecting from the DUAL Table"]
+SELECT_NEEDS_FROM = {"oracle"}
+# A string with no N before it holds only the characters of the code page. [SQL Server's "Constants"]
+UNICODE_TEXT_NEEDS_N = _TSQL
+# Some types, such as JSON or a map, cannot be grouped. A value of any type can in this form.
+# [engine; BigQuery's "Data types"; SPARK-47430]
+GROUPABLE_FORMS = {
+    "bigquery": "TO_JSON_STRING({})",
+    "postgres": "TO_JSONB({})",
+    **dict.fromkeys((*_SPARK, "spark2"), "TO_JSON(ARRAY({}))"),
+}
+# A union refuses a number beside a text. In this form it takes any two types, and 1, 1.0 and '1' are equal. [engine]
+NUMBER_OR_OTHER_FORMS = {
+    "postgres": "CASE WHEN {}::TEXT ~ '^-?[0-9]+([.][0-9]+)?$' THEN TO_JSONB({}::TEXT::NUMERIC) ELSE TO_JSONB({}) END"
+}
+# A geography can be neither grouped nor cast to text.
+GEOGRAPHY_AS_TEXT = dict.fromkeys(("redshift", "snowflake"), "ST_ASEWKT({})")
+# No type holds both a large integer and a float, so a union of the two fails, or keeps 1 apart from 1.0. [engine]
+UNION_NEVER_ROUNDS = {"clickhouse"}
+# A value as text, where a cast to the longest text would refuse some types, or could not be grouped.
+TEXT_FORMS = {
+    "bigquery": "CASE WHEN {} IS NOT NULL THEN FORMAT('%t', {}) END",
+    "clickhouse": "toString({})",
+    "oracle": "TO_CHAR({})",
+    "teradata": "CAST({} AS VARCHAR(4000))",
+}
+# By default 'a' and 'A' are one value, but not in this form. [MySQL's "Case Sensitivity in String Searches"]
+TEXT_IGNORES_CASE = {
+    **dict.fromkeys(("mysql", "singlestore"), "CAST({} AS BINARY)"),
+    "tsql": "CAST({} AS NVARCHAR(MAX)) COLLATE Latin1_General_BIN2",
+}
+
 # --- Stored digests. Later releases compare them, so these sets must not change, even where sqlglot has more dialects.
 
 # A backslash escapes a quote. [STRING_ESCAPES]

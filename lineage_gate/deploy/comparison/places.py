@@ -1,0 +1,139 @@
+"""Where each build keeps a node's table."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lineage_gate.model import Definition, InputError
+from lineage_gate.model.definition import UNKNOWN_PREFIX
+from lineage_gate.sql.counting.names import Name, created_name, dotted_names
+from lineage_gate.sql.syntax import traits
+
+CUSTOM_SCHEMA = "{schema}"
+"""In a schema argument, it stands for each table's own schema."""
+# What the dbt reader puts in a name for the profile's values, and after a name whose macro it could not follow.
+_TARGET_DATABASE, _TARGET_SCHEMA = "target_database", "target_schema"
+_GUESSED = re.compile(r"_[0-9a-f]{8}$")
+_BESIDE_PLACEHOLDER = re.compile(r"_\{schema\}|\{schema\}_?")
+
+
+class NoTable(Exception):
+    """There are no two tables to compare. The text says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Schemas:
+    """Where the two builds are, each as `SCHEMA` or `DATABASE.SCHEMA`."""
+
+    old: str
+    new: str
+
+    def __post_init__(self) -> None:
+        for flag, text in (("--old-schema", self.old), ("--new-schema", self.new)):
+            parts = dotted_names(text, traits.GENERIC)
+            if len(parts) > 2 or not all(part.text.strip() for part in parts) or "\0" in text:
+                remedy = "Give SCHEMA or DATABASE.SCHEMA, with double quotes around a part that holds a dot."
+                raise InputError(f"{flag} `{text}` is no name of a schema", remedy=remedy)
+        if self.old == self.new:
+            remedy = "Build each side in a schema or database of its own."
+            raise InputError(f"--old-schema and --new-schema are both `{self.old}`", remedy=remedy)
+
+
+class _OwnName(NamedTuple):
+    """What the project says of a table's name. An empty part is left to the profile."""
+
+    database: Name
+    schema: Name
+    table: Name
+    is_plain: bool = False
+
+
+def tables_of(old: Definition, new: Definition, schemas: Schemas) -> tuple[list[list[Name]], str]:
+    """The parts of the table's name in each build, and a sentence on any doubt about them."""
+    dialect = new.dialect
+    if any(own.settings.get("materialized") == "ephemeral" for own in (old, new)):
+        raise NoTable("it is ephemeral, so it has no table")
+    if old.opaque and old.loaded and not old.aliases:
+        raise NoTable("it is a script, and no table")
+    own = [_own_name(old), _own_name(new)]
+    if any(UNKNOWN_PREFIX in name.table.text.lower() for name in own):
+        raise NoTable("the name of its table depends on a value that is not known")
+    given = [dotted_names(text, dialect) for text in (schemas.old, schemas.new)]
+    names = [_placed(*each, dialect) for each in zip(own, given, strict=True)]
+    is_guessed = any(UNKNOWN_PREFIX in part.text.lower() or _GUESSED.search(part.text) for name in own for part in (name.database, name.schema))
+    # A fixed schema tells two builds apart only if their databases differ.
+    is_fixed = any(_is_fixed(name.schema) and CUSTOM_SCHEMA not in parts[-1].text for name, parts in zip(own, given, strict=True))
+    databases = [_identity(name[:-2], dialect) for name in names]
+    doubt = ""
+    if is_guessed or (is_fixed and databases[0] == databases[1]):
+        names = [_placed(_OwnName(Name(""), Name(""), name.table), parts, dialect) for name, parts in zip(own, given, strict=True)]
+        if is_guessed:
+            doubt = "Its own schema or database is not known, so it is looked for in the two given schemas."
+        elif new.relation:
+            doubt = "Its own schema is the same for both builds, so it is looked for in the two given schemas."
+    if _identity(names[0], dialect) == _identity(names[1], dialect):
+        raise NoTable("both builds keep it in the same table")
+    return names, doubt
+
+
+def _identity(name: list[Name], dialect: str) -> list[str]:
+    keeps_case = dialect not in traits.TABLE_NAMES_IGNORE_CASE
+    return [part.stored(dialect) if keeps_case else part.text.lower() for part in name]
+
+
+def _is_fixed(schema: Name) -> bool:
+    return bool(schema.text) and _TARGET_SCHEMA not in schema.text.lower()
+
+
+def _own_name(table: Definition) -> _OwnName:
+    if not table.relation:
+        *_, database, schema, name = Name(""), Name(""), *created_name(table)
+        return _OwnName(database, schema, name, is_plain=True)
+    settings, dialect = table.settings, table.dialect
+    usual = table.name if table.relation.endswith(f".{table.name}") or table.relation == table.name else ""
+    texts = {part: str(settings.get(part, "")) for part in ("database", "schema")}
+    texts["alias"] = str(settings.get("alias") or usual or table.relation.rpartition(".")[2])
+    # A manifest has the custom schema as the config gives it, and its relation shows what dbt made of that.
+    built_in = table.relation.removesuffix(f".{texts['alias']}").rpartition(".")[2]
+    if _is_fixed(Name(texts["schema"])) and built_in.lower().endswith(f"_{texts['schema']}".lower()):
+        texts["schema"] = f"{_TARGET_SCHEMA}_{texts['schema']}"
+
+    def part_of(key: str, text: str) -> Name:
+        if dialect not in traits.FOLDS_TO_UPPER_CASE | traits.FOLDING_IS_UNKNOWN:
+            return Name(text, quoted=True)
+        has_quotes = len(text) > 2 and text[0] == text[-1] == '"'
+        return Name(text[1:-1], quoted=True) if has_quotes else Name(text, key in settings.get("quoted", ()))
+
+    database, schema, name = (part_of(key, text) for key, text in texts.items())
+    return _OwnName(database, schema, name)
+
+
+def _placed(own: _OwnName, given: list[Name], dialect: str) -> list[Name]:
+    """The table in a build whose profile has the given schema, and perhaps database."""
+    *database, schema = given
+    if CUSTOM_SCHEMA in schema.text:
+        custom = own.schema._replace(text=own.schema.text.removeprefix(f"{_TARGET_SCHEMA}_"))
+        pattern = schema._replace(text=schema.text.replace(CUSTOM_SCHEMA, _TARGET_SCHEMA))
+        usual = schema._replace(text=_BESIDE_PLACEHOLDER.sub("", schema.text))
+        schema = _filled(pattern, _TARGET_SCHEMA, custom, dialect) if custom.text else usual
+        if not schema.text:
+            raise NoTable("it has no schema of its own for the placeholder to stand for")
+    elif own.schema.text:
+        schema = _filled(own.schema, _TARGET_SCHEMA, schema, dialect)
+    if own.database.text and not database and _TARGET_DATABASE in own.database.text.lower():
+        raise NoTable("its database is named after that of the build, so give each schema as DATABASE.SCHEMA")
+    # In plain SQL a database is written out for want of a profile, so a given one takes its place.
+    if own.database.text and not (database and own.is_plain):
+        database = [_filled(own.database, _TARGET_DATABASE, (database or [own.database])[0], dialect)]
+    return [*database, schema, own.table]
+
+
+def _filled(pattern: Name, placeholder: str, value: Name, dialect: str) -> Name:
+    """The name with the value in place of the placeholder. Each piece keeps the letter case that it would have."""
+    pieces = re.split(placeholder, pattern.text, flags=re.IGNORECASE)
+    if len(pieces) == 1:
+        return pattern
+    stored = [pattern._replace(text=piece).stored(dialect) for piece in pieces]
+    return Name(value.stored(dialect).join(stored), value.quoted or dialect not in traits.FOLDING_IS_UNKNOWN)

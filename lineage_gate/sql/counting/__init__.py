@@ -1,0 +1,1 @@
+"""Writing the SQL that counts how two builds of a table differ."""
