@@ -112,6 +112,17 @@ def lineage_plan(old: Lineage | Spec, new: Lineage | Spec, *, bi: Spec | Sequenc
     return plan_for(sides, sides.diff())
 
 
+def lineage_comparison_sql(
+    old: Lineage | Spec, new: Lineage | Spec, old_schema: str, new_schema: str, *, bi: Spec | Sequence[Spec] = ()
+) -> str:
+    """Queries that count how the affected targets differ between a build of each side."""
+    # Imported here, so that a check does not pay for it.
+    from lineage_gate.deploy.comparison import Schemas, comparison_sql
+
+    schemas = Schemas(old_schema, new_schema)
+    return comparison_sql(_pair(old, new, bi).diff(), schemas)
+
+
 def _pair(old: Lineage | Spec, new: Lineage | Spec, bi: Spec | Sequence[Spec]) -> SidePair:
     # Two lineages in memory belong to no folder, and so have no cache.
     options = Options(cache=not (isinstance(old, Lineage) and isinstance(new, Lineage)), bi=_folders(bi))

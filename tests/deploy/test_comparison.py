@@ -8,10 +8,10 @@ import pytest
 import sqlglot
 from sqlglot import exp
 
-from lineage_gate import lineage_diff
-from lineage_gate.deploy.comparison import Schemas, comparison_sql
+from lineage_gate import lineage_comparison_sql
 from lineage_gate.model import InputError
 from lineage_gate.sql import DIALECTS, GENERIC
+from tests.support.cli import run
 from tests.support.dbt import EVENTS, ORDERS, lineage
 from tests.support.postgres import postgres_session
 from tests.support.tools import clickhouse_session
@@ -25,7 +25,7 @@ def script(old, new, files=None, dialect="duckdb", schemas=("a", "b"), edits=Non
     """For an edit to the model `m`."""
     before = {"models/m.sql": old, **(files or {})}
     after = before | {"models/m.sql": new, **(edits or {})}
-    return comparison_sql(lineage_diff(lineage(before, dialect), lineage(after, dialect)), Schemas(*schemas))
+    return lineage_comparison_sql(lineage(before, dialect), lineage(after, dialect), *schemas)
 
 
 def select(items, rest=""):
@@ -44,8 +44,8 @@ def tables_in(sql, dialect):
 
 @pytest.fixture(scope="module")
 def in_postgres():
-    with postgres_session() as run:
-        yield run
+    with postgres_session() as session:
+        yield session
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def in_clickhouse(tmp_path_factory):
 def count(request):
     """Runs a script of one query after the statements, and returns the counts that are not 0."""
 
-    def run(engine, statements, sql):
+    def counted(engine, statements, sql):
         if engine == "clickhouse":
             session = request.getfixturevalue("in_clickhouse")
             session.query(f"drop table if exists a.m; drop table if exists b.m; {statements}")
@@ -76,14 +76,16 @@ def count(request):
                 rows = connection.execute(f"create schema a; create schema b; {statements}; {sql}").fetchall()
         return {column or measure: int(number) for _, measure, column, number in rows if int(number)}
 
-    return run
+    return counted
 
 
 def builds(engine, columns, old, new, new_columns=None):
     """Statements that make `a.m` and `b.m`."""
     nullable = "set data_type_default_nullable = 1; " if engine == "clickhouse" else ""
     sides = (("a", columns, old), ("b", new_columns or columns, new))
-    return nullable + "; ".join(f"create table {s}.m ({own}); insert into {s}.m values {rows}" for s, own, rows in sides)
+    return nullable + "; ".join(
+        f"create table {s}.m ({own}); insert into {s}.m values {rows}" for s, own, rows in sides
+    )
 
 
 def sizes(old, new):
@@ -123,7 +125,9 @@ def test_with_no_key_the_rows_are_multisets(engine, count):
 def test_a_number_is_equal_in_any_type_and_so_is_nan(engine, count):
     sql = script(select("id, amount"), select("id, amount / 100 as amount"), KEYED, engine)
     float_type = "double precision"
-    made = builds(engine, "id int, amount bigint", "(1, 0), (2, 50)", "(1, 0), (2, 0.5)", f"id int, amount {float_type}")
+    made = builds(
+        engine, "id int, amount bigint", "(1, 0), (2, 50)", "(1, 0), (2, 0.5)", f"id int, amount {float_type}"
+    )
     assert count(engine, made, sql) == sizes(2, 2) | {"amount": 1}
     made = builds(engine, f"id int, amount {float_type}", *["(1, cast('NaN' as double precision))"] * 2)
     assert count(engine, made, sql) == sizes(1, 1)
@@ -272,7 +276,7 @@ NUMBERED = "qualify row_number() over (partition by status order by id) = 1"
         (select("id, 1 as n", "group by id"), select("id, 1 as n"), {}, "No key"),
         (select("md5(status) as id, status", "group by 2"), select("sha1(status) as id, status", "group by 2"), KEYED, "Key: status."),
     ],
-)  # fmt: skip
+)
 def test_the_key_holds_in_both_builds(old, new, files, says):
     assert says in script(old, new, files)
 
@@ -292,6 +296,9 @@ FIXED = {"macros/n.sql": "{% macro generate_schema_name(own, node) %}{{ own or t
         ("database='other', alias='x.y'", {}, ("a", "db.b"), "other.a.x.y other.b.x.y"),
         ("schema='marts'", FIXED, ("prod.a", "ci.a"), "prod.marts.m ci.marts.m"),
         ("schema='marts'", FIXED, ("a", "b"), "a.m b.m"),
+        ("schema='marts'", FIXED, ("a", "db.b"), "a.m db.b.m"),
+        ("schema='marts'", FIXED, ("prod.{schema}", "dev.me"), "prod.marts.m dev.me.m"),
+        ("schema=env_var('S')", {}, ("a", "b"), "a.m b.m"),
         ("schema='marts'", FIXED, ("{schema}", "ci_{schema}"), "marts.m ci_marts.m"),
         ("schema='marts'", {}, ("{schema}", "ci"), "marts.m ci_marts.m"),
         ("tags='x'", {}, ("a_{schema}", "{schema}_b"), "a.m b.m"),
@@ -312,7 +319,7 @@ def test_plain_sql_has_its_names_as_written(tmp_path):
         (tmp_path / side).mkdir()
         (tmp_path / side / "lineage-gate.yml").write_text("dialect: postgres")
         (tmp_path / side / "v.sql").write_text(f'create view Mart."Big.One" ("Aa", Bb) as select {value}, {value}')
-    sql = comparison_sql(lineage_diff(tmp_path / "old", tmp_path / "new"), Schemas("a", "b"))
+    sql = lineage_comparison_sql(tmp_path / "old", tmp_path / "new", "a", "b")
     assert (tables_in(sql, "postgres"), read_by(sql)) == ([("a", "Big.One"), ("b", "Big.One")], [["Aa", "bb"]] * 2)
 
 
@@ -323,7 +330,9 @@ def test_plain_sql_has_its_names_as_written(tmp_path):
         ("select 1 as n", None, ("a", "b"), "only the old build has it"),
         ("select 1 as n", "select 1 as n, 2 as more", ("a", "b"), "only the new build has them: more"),
         ("select 1 as n", "{{ config(materialized='ephemeral') }} select 2 as n", ("a", "b"), "it is ephemeral"),
-        ("select 1 as n", "select 2 as n", ("a", "A"), "both builds keep it in the same table"),
+        ("select 1 as n", "select 2 as n", ("a", "A"), "both builds may keep it in the same table"),
+        ("select 1 as n", "select 2 as n", ("a", "b\x1b[2J"), "a terminal or a CI runner would act on"),
+        ("select 1 as n", "select 2 as n", ("a", "b\n::error::"), "a terminal or a CI runner would act on"),
     ],
 )
 def test_what_cannot_be_compared_gets_a_comment(old, new, schemas, says):
@@ -332,7 +341,20 @@ def test_what_cannot_be_compared_gets_a_comment(old, new, schemas, says):
     assert all(line.startswith("-- ") for line in sql.splitlines())
 
 
-@pytest.mark.parametrize("schema", ["", " ", "a.", ".a", "a.b.c", '""', "b"])
+@pytest.mark.parametrize("schema", ["", " ", "a.", ".a", "a.b.c", '""', "b", "db.b"])
 def test_a_bad_schema_is_refused(schema):
     with pytest.raises(InputError, match="--old-schema"):
-        Schemas(schema, "b")
+        lineage_comparison_sql("old", "new", schema, "b")
+
+
+@pytest.mark.parametrize(
+    ("flags", "says"),
+    [
+        ("--format sql", "needs --old-schema and --new-schema"),
+        ("--format sql --old-schema a", "needs --new-schema"),
+        ("--old-schema a --new-schema b", "Add --format sql"),
+    ],
+)
+def test_the_format_and_both_schemas_go_together(flags, says, tmp_path):
+    result = run("plan", *flags.split(), cwd=tmp_path)
+    assert (result.code, result.out, says in result.err) == (2, "", True)

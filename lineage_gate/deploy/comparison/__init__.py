@@ -12,6 +12,7 @@ from lineage_gate.diff.ledger import Ledger
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import LineageDiff, name_of
 from lineage_gate.model.wording import readable, some_of
+from lineage_gate.report import safe_text
 from lineage_gate.runtime import on_deep_stack
 from lineage_gate.sql.counting.names import comment
 from lineage_gate.sql.counting.query import BuiltTable, TablePair, counting_query
@@ -30,13 +31,16 @@ class _Section(NamedTuple):
 @on_deep_stack
 def comparison_sql(diff: LineageDiff, schemas: Schemas) -> str:
     """A script with one statement for each table that can be compared, and comments on all that cannot."""
-    ledger = Ledger(DiffSide(diff.old, diff.old), DiffSide(diff.new, diff.new))
+    old, new = diff.aligned or (diff.old, diff.new)
+    ledger = Ledger(DiffSide(old, diff.old), DiffSide(new, diff.new))
     ledger.touched = {*ledger.old.ids, *ledger.new.ids}
     ledger.changed = {node: set() for node in ledger.touched}
     for node, own in diff.differences.items():
         ledger.changed[node] = {*own.changed, None} if own.rows else {*own.changed}
     texts = []
-    for node in sorted(node for node in ledger.touched if any(_is_read(node, side) for side in (ledger.old, ledger.new))):
+    for node in sorted(
+        node for node in ledger.touched if any(_is_read(node, side) for side in (ledger.old, ledger.new))
+    ):
         if section := _section(node, diff, ledger, schemas):
             lines = [name_of(node), *(f"  {note}" for note in section.notes)]
             texts.append("\n".join(filter(None, [*map(comment, lines), section.query])))
@@ -71,14 +75,17 @@ def _section(node: str, diff: LineageDiff, ledger: Ledger, schemas: Schemas) -> 
     pair = TablePair(name_of(node), old, new, None if key is None else list(map(columns.pair, key)), values)
     notes = [*_key_notes(key, columns), *notes, *filter(None, [doubt])]
     notes += ["Only the current rows of this snapshot are compared."] if new.current else []
-    return _Section(notes, counting_query(pair, definitions[1].dialect))
+    query = counting_query(pair, definitions[1].dialect)
+    if safe_text(query) != query:
+        return _Section(["Not compared: a name holds something that a terminal or a CI runner would act on."])
+    return _Section(notes, query)
 
 
 def _key_notes(key: list[str] | None, columns: SharedColumns) -> Iterator[str]:
     if key is None and not columns.affected:
         yield "No key or column is known, so only the numbers of rows are compared."
     elif key is None:
-        yield "No key is known, so rows are compared as multisets: one that changed is both only in old and only in new."
+        yield "No key is known, so rows are compared as multisets: a changed one is both only in old and only in new."
     else:
         yield f"Key: {', '.join(map(columns.label, key))}." if key else "It has one row at most."
         if not columns.difference.changed.isdisjoint(key):
@@ -88,6 +95,6 @@ def _key_notes(key: list[str] | None, columns: SharedColumns) -> Iterator[str]:
 def _column_notes(columns: SharedColumns) -> Iterator[str]:
     for side, names in (("old", columns.removed), ("new", columns.added)):
         if names:
-            yield f"Not compared, as only the {side} build has them: {some_of(list(map(readable, names)), _MOST_NAMED)}."
+            yield f"Not compared, as only the {side} build has them: {readable(some_of(names, _MOST_NAMED))}."
     if columns.misses_some:
         yield "Not compared: columns whose names are not known, as behind a star. --catalog can name them."

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lineage_gate.deploy.tables import materialization
 from lineage_gate.model import Definition, InputError
 from lineage_gate.model.definition import UNKNOWN_PREFIX
 from lineage_gate.sql.counting.names import Name, created_name, dotted_names
@@ -31,14 +32,19 @@ class Schemas:
     new: str
 
     def __post_init__(self) -> None:
-        for flag, text in (("--old-schema", self.old), ("--new-schema", self.new)):
-            parts = dotted_names(text, traits.GENERIC)
-            if len(parts) > 2 or not all(part.text.strip() for part in parts) or "\0" in text:
-                remedy = "Give SCHEMA or DATABASE.SCHEMA, with double quotes around a part that holds a dot."
-                raise InputError(f"{flag} `{text}` is no name of a schema", remedy=remedy)
-        if self.old == self.new:
-            remedy = "Build each side in a schema or database of its own."
-            raise InputError(f"--old-schema and --new-schema are both `{self.old}`", remedy=remedy)
+        old, new = _checked("--old-schema", self.old), _checked("--new-schema", self.new)
+        # With a database on one side only, the other's is the session's, and may be the same.
+        if all(one == other for one, other in zip(reversed(old), reversed(new), strict=False)):
+            remedy = "Build each side in a schema of its own, or give both as DATABASE.SCHEMA with two databases."
+            raise InputError("--old-schema and --new-schema do not tell two builds apart", remedy=remedy)
+
+
+def _checked(flag: str, text: str) -> list[Name]:
+    parts = dotted_names(text, traits.GENERIC)
+    if len(parts) > 2 or not all(part.text.strip() for part in parts) or "\0" in text:
+        remedy = "Give SCHEMA or DATABASE.SCHEMA, with double quotes around a part that holds a dot."
+        raise InputError(f"{flag} `{text}` is no name of a schema", remedy=remedy)
+    return parts
 
 
 class _OwnName(NamedTuple):
@@ -52,35 +58,41 @@ class _OwnName(NamedTuple):
 
 def tables_of(old: Definition, new: Definition, schemas: Schemas) -> tuple[list[list[Name]], str]:
     """The parts of the table's name in each build, and a sentence on any doubt about them."""
-    dialect = new.dialect
-    if any(own.settings.get("materialized") == "ephemeral" for own in (old, new)):
+    if "ephemeral" in map(materialization, (old, new)):
         raise NoTable("it is ephemeral, so it has no table")
-    if old.opaque and old.loaded and not old.aliases:
+    if new.opaque and new.loaded and not new.aliases:
         raise NoTable("it is a script, and no table")
-    own = [_own_name(old), _own_name(new)]
-    if any(UNKNOWN_PREFIX in name.table.text.lower() for name in own):
+    dialect = new.dialect
+    sides = [(_own_name(own), dotted_names(text, dialect)) for own, text in ((old, schemas.old), (new, schemas.new))]
+    if any(UNKNOWN_PREFIX in own.table.text.lower() for own, _ in sides):
         raise NoTable("the name of its table depends on a value that is not known")
-    given = [dotted_names(text, dialect) for text in (schemas.old, schemas.new)]
-    names = [_placed(*each, dialect) for each in zip(own, given, strict=True)]
-    is_guessed = any(UNKNOWN_PREFIX in part.text.lower() or _GUESSED.search(part.text) for name in own for part in (name.database, name.schema))
-    # A fixed schema tells two builds apart only if their databases differ.
-    is_fixed = any(_is_fixed(name.schema) and CUSTOM_SCHEMA not in parts[-1].text for name, parts in zip(own, given, strict=True))
-    databases = [_identity(name[:-2], dialect) for name in names]
-    doubt = ""
-    if is_guessed or (is_fixed and databases[0] == databases[1]):
-        names = [_placed(_OwnName(Name(""), Name(""), name.table), parts, dialect) for name, parts in zip(own, given, strict=True)]
-        if is_guessed:
-            doubt = "Its own schema or database is not known, so it is looked for in the two given schemas."
-        elif new.relation:
-            doubt = "Its own schema is the same for both builds, so it is looked for in the two given schemas."
-    if _identity(names[0], dialect) == _identity(names[1], dialect):
-        raise NoTable("both builds keep it in the same table")
+    names, doubt = [_placed(*side, dialect) for side in sides], ""
+    has_pattern = any(CUSTOM_SCHEMA in given[-1].text for _, given in sides)
+    keeps_fixed = not (has_pattern or _may_be_one(*(name[:-2] for name in names), dialect=dialect))
+    for at, (own, given) in enumerate(sides):
+        is_fixed = _is_fixed(own.schema) and CUSTOM_SCHEMA not in given[-1].text
+        if any(
+            UNKNOWN_PREFIX in part.text.lower() or _GUESSED.search(part.text) for part in (own.database, own.schema)
+        ):
+            names[at] = _placed(own._replace(database=Name(""), schema=Name("")), given, dialect)
+            doubt = "Its own schema or database is not known, so it is looked for in the given schemas."
+        elif is_fixed and keeps_fixed:
+            doubt = "Its schema is fixed, so only the databases tell the builds apart."
+        elif is_fixed:
+            names[at] = _placed(own._replace(schema=Name("")), given, dialect)
+            doubt = (
+                f"It is looked for in the given schema. There, {CUSTOM_SCHEMA} stands for its own: {own.schema.text}."
+            )
+    if _may_be_one(*names, dialect=dialect):
+        raise NoTable("both builds may keep it in the same table")
     return names, doubt
 
 
-def _identity(name: list[Name], dialect: str) -> list[str]:
-    keeps_case = dialect not in traits.TABLE_NAMES_IGNORE_CASE
-    return [part.stored(dialect) if keeps_case else part.text.lower() for part in name]
+def _may_be_one(*names: list[Name], dialect: str) -> bool:
+    """Whether the names agree in all the parts that each has, counted from the end."""
+    ignores_case = dialect in traits.TABLE_NAMES_IGNORE_CASE | traits.FOLDING_IS_UNKNOWN
+    stored = ([part.text.lower() if ignores_case else part.stored(dialect) for part in name[::-1]] for name in names)
+    return all(len(set(parts)) == 1 for parts in zip(*stored, strict=False))
 
 
 def _is_fixed(schema: Name) -> bool:

@@ -18,7 +18,7 @@ from lineage_gate.sql.syntax.dialects import load_dialect, stored_name
 
 _PLAIN = re.compile(r"[^\W\d][\w$]*")
 _PART = re.compile(r'(?:"((?:[^"]|"")*)"|`((?:[^`]|``)*)`|\[((?:[^\]]|\]\])*)\]|([^.]*))(?:(\.)|\Z)')
-_UNSAFE_IN_COMMENT = re.compile(r"[^\w .,:()=+-]")
+_UNSAFE_IN_COMMENT = re.compile(r"[^\w .,:(){}=+-]|\{(?=\{)")
 _BEFORE_A_MADE_TABLE = {"DICTIONARY", "EXISTS", "INTO", "OVERWRITE", "TABLE", "TO", "VIEW"}
 
 

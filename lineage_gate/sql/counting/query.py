@@ -99,7 +99,10 @@ def _counts(compared: dict[str, ColumnPair]) -> list[_Count]:
     return [
         _Count("only in old", "", "CASE WHEN n_old > n_new THEN n_old - n_new ELSE 0 END"),
         _Count("only in new", "", "CASE WHEN n_new > n_old THEN n_new - n_old ELSE 0 END"),
-        *(_Count("differs", own.label, f"CASE WHEN {paired} THEN {c}_differs ELSE 0 END") for c, own in compared.items()),
+        *(
+            _Count("differs", own.label, f"CASE WHEN {paired} THEN {c}_differs ELSE 0 END")
+            for c, own in compared.items()
+        ),
         _Count("differs, key repeats", "", f"CASE WHEN {paired} THEN 0 ELSE {smaller} END"),
     ]
 
@@ -118,7 +121,9 @@ def _rows_of(table: BuiltTable, dialect: str) -> str:
     sql = f"FROM {'.'.join(part.sql(dialect) for part in table.name)} t"
     if current := table.current:
         end = f"t.{current.valid_to.sql(dialect)}"
-        sql += f" WHERE ({end} IS NULL OR {end} > CURRENT_TIMESTAMP)" if current.has_far_end else f" WHERE {end} IS NULL"
+        sql += (
+            f" WHERE ({end} IS NULL OR {end} > CURRENT_TIMESTAMP)" if current.has_far_end else f" WHERE {end} IS NULL"
+        )
         sql += f" AND t.{current.is_deleted.sql(dialect)} = 'False'" if current.is_deleted else ""
     return sql
 

@@ -19,7 +19,9 @@ def comparable_form(old: Families, new: Families, dialect: str) -> str:
     >>> comparable_form(ARRAY, ARRAY, "bigquery")
     'TO_JSON_STRING({})'
     """
-    is_number_on_one_side = old != new and (old | new) - NUMBER and any(own & NUMBER and not own & TEXT for own in (old, new))
+    is_number_on_one_side = (
+        old != new and (old | new) - NUMBER and any(own & NUMBER and not own & TEXT for own in (old, new))
+    )
     if is_number_on_one_side and dialect in traits.NUMBER_OR_OTHER_FORMS:
         return traits.NUMBER_OR_OTHER_FORMS[dialect]
     if dialect in traits.UNION_NEVER_ROUNDS or type_change(old, new):
