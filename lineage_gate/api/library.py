@@ -117,9 +117,9 @@ def lineage_comparison_sql(
 ) -> str:
     """Queries that count how the affected targets differ between a build of each side."""
     # Imported here, so that a check does not pay for it.
-    from lineage_gate.deploy.comparison import Schemas, comparison_sql
+    from lineage_gate.deploy.comparison import BuildSchemas, comparison_sql
 
-    schemas = Schemas(old_schema, new_schema)
+    schemas = BuildSchemas(old_schema, new_schema)
     return comparison_sql(_pair(old, new, bi).diff(), schemas)
 
 

@@ -266,15 +266,30 @@ NUMBERED = "qualify row_number() over (partition by status order by id) = 1"
 @pytest.mark.parametrize(
     ("old", "new", "files", "says"),
     [
-        (select("status, sum(amount) as n", "group by 1"), select("status, max(amount) as n", "group by 1"), {}, "Key: status."),
+        (
+            select("status, sum(amount) as n", "group by 1"),
+            select("status, max(amount) as n", "group by 1"),
+            {},
+            "Key: status.",
+        ),
         (select("distinct id, status"), select("distinct id, status", "where id > 1"), {}, "Key: id, status."),
         (select("id, status, amount", NUMBERED), select("id, status, -amount as amount", NUMBERED), {}, "Key: status."),
         (select("sum(amount) as n"), select("max(amount) as n"), {}, "one row at most"),
-        (INCREMENTAL + select("id, status, 1 as n"), INCREMENTAL + select("id, status, 2 as n"), {}, "Key: id, status."),
+        (
+            INCREMENTAL + select("id, status, 1 as n"),
+            INCREMENTAL + select("id, status, 2 as n"),
+            {},
+            "Key: id, status.",
+        ),
         (select("id, amount"), select("id + 1 as id, amount"), KEYED, "The key itself changes"),
         (select("id, 1 as n", "group by id"), select("id, status, 2 as n", "group by id, status"), {}, "No key"),
         (select("id, 1 as n", "group by id"), select("id, 1 as n"), {}, "No key"),
-        (select("md5(status) as id, status", "group by 2"), select("sha1(status) as id, status", "group by 2"), KEYED, "Key: status."),
+        (
+            select("md5(status) as id, status", "group by 2"),
+            select("sha1(status) as id, status", "group by 2"),
+            KEYED,
+            "Key: status.",
+        ),
     ],
 )
 def test_the_key_holds_in_both_builds(old, new, files, says):

@@ -12,7 +12,7 @@ from lineage_gate.model import InputError
 from lineage_gate.report import safe_json
 
 if TYPE_CHECKING:
-    from lineage_gate.deploy.comparison import Schemas
+    from lineage_gate.deploy.comparison import BuildSchemas
 
 _FormatOption = Annotated[
     Literal["text", "json", "sql"],
@@ -58,7 +58,7 @@ def plan(
         emit(safe_json(result.plan.to_dict()) if format == "json" else render_plan(result.plan))
 
 
-def _schemas(format: str, old: str | None, new: str | None) -> Schemas | None:
+def _schemas(format: str, old: str | None, new: str | None) -> BuildSchemas | None:
     """Checked before the sides are read, which can take long."""
     if format != "sql":
         if old is None and new is None:
@@ -69,6 +69,6 @@ def _schemas(format: str, old: str | None, new: str | None) -> Schemas | None:
         raise InputError(
             f"--format sql needs {missing}", remedy="Say where each side is built, as SCHEMA or DATABASE.SCHEMA."
         )
-    from lineage_gate.deploy.comparison import Schemas
+    from lineage_gate.deploy.comparison import BuildSchemas
 
-    return Schemas(old, new)
+    return BuildSchemas(old, new)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lineage_gate.deploy.comparison.columns import SharedColumns, current_rows
 from lineage_gate.deploy.comparison.keys import known_key
-from lineage_gate.deploy.comparison.places import NoTable, Schemas, tables_of
+from lineage_gate.deploy.comparison.places import BuildSchemas, NoTable, tables_of
 from lineage_gate.diff.ledger import Ledger
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import LineageDiff, name_of
@@ -17,7 +17,7 @@ from lineage_gate.runtime import on_deep_stack
 from lineage_gate.sql.counting.names import comment
 from lineage_gate.sql.counting.query import BuiltTable, TablePair, counting_query
 
-__all__ = ["Schemas", "comparison_sql"]
+__all__ = ["BuildSchemas", "comparison_sql"]
 
 _TABLES = ("model", "seed", "snapshot")
 _MOST_NAMED = 8
@@ -29,7 +29,7 @@ class _Section(NamedTuple):
 
 
 @on_deep_stack
-def comparison_sql(diff: LineageDiff, schemas: Schemas) -> str:
+def comparison_sql(diff: LineageDiff, schemas: BuildSchemas) -> str:
     """A script with one statement for each table that can be compared, and comments on all that cannot."""
     old, new = diff.aligned or (diff.old, diff.new)
     ledger = Ledger(DiffSide(old, diff.old), DiffSide(new, diff.new))
@@ -55,7 +55,7 @@ def _is_read(node: str, side: DiffSide) -> bool:
     return side.node(node).is_target_at(None) or any(own.target and own.kind not in _TABLES for own in readers)
 
 
-def _section(node: str, diff: LineageDiff, ledger: Ledger, schemas: Schemas) -> _Section | None:
+def _section(node: str, diff: LineageDiff, ledger: Ledger, schemas: BuildSchemas) -> _Section | None:
     if node not in ledger.old or node not in ledger.new:
         return _Section([f"Not compared: only the {'old' if node in ledger.old else 'new'} build has it."])
     if node not in diff.differences:

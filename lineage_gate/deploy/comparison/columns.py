@@ -10,7 +10,7 @@ from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import REMAINDER, Definition, Node
 from lineage_gate.model.consequences.tables import TableDifference
 from lineage_gate.model.definition import UNKNOWN_PREFIX
-from lineage_gate.sql.counting.names import Name, named_by, quoted_words
+from lineage_gate.sql.counting.names import SqlName, named_by, quoted_words
 from lineage_gate.sql.counting.query import ColumnPair, CurrentRows
 from lineage_gate.sql.counting.values import comparable_form
 from lineage_gate.sql.grades import families_of_declared
@@ -75,7 +75,7 @@ def current_rows(table: Definition) -> CurrentRows | None:
     """For a snapshot. Two builds have taken theirs at other times, so that their histories cannot be compared."""
     if table.kind != "snapshot" or not table.extra_columns:
         return None
-    _id, _updated_at, _valid_from, valid_to, *is_deleted = map(Name, table.extra_columns[:5])
+    _id, _updated_at, _valid_from, valid_to, *is_deleted = map(SqlName, table.extra_columns[:5])
     is_marked = table.settings.get("hard_deletes") == "new_record"
     return CurrentRows(valid_to, "dbt_valid_to_current" in table.settings, is_deleted[0] if is_marked else None)
 
@@ -88,7 +88,7 @@ def _written(node: Node, name: str) -> str:
     return column.name if (column := node.column(name)) else name
 
 
-def _stored_name(side: DiffSide, node: str, name: str) -> Name:
+def _stored_name(side: DiffSide, node: str, name: str) -> SqlName:
     """Stars hand a name on as it is, so it is followed back to the node that spells it."""
     seen: list[str] = []
     while node in side and node not in seen:
@@ -97,10 +97,10 @@ def _stored_name(side: DiffSide, node: str, name: str) -> Name:
         output = next((plan.query.named(name) for plan in side.plans(node)), None)
         if output is None:
             break
-        if isinstance(found := named_by(output, definition), Name):
+        if isinstance(found := named_by(output, definition), SqlName):
             return found
         node, name = found.table, found.column
-    return Name(name, name in _known_to_be_quoted(side, seen))
+    return SqlName(name, name in _known_to_be_quoted(side, seen))
 
 
 def _known_to_be_quoted(side: DiffSide, nodes: list[str]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 
 from lineage_gate.deploy.comparison.columns import SharedColumns
 from lineage_gate.diff.ledger import Ledger
@@ -12,6 +13,8 @@ from lineage_gate.model import Definition
 from lineage_gate.sql.counting.uniqueness import Uniqueness
 
 _UNIQUE = re.compile(r"unique \((.+)\)", re.DOTALL)
+# Each costs as much as the table is wide. With more columns than it needs, a key is still one.
+_MOST_TRIES_TO_SHRINK = 100
 
 
 def known_key(columns: SharedColumns, ledger: Ledger) -> list[str] | None:
@@ -31,13 +34,18 @@ def known_key(columns: SharedColumns, ledger: Ledger) -> list[str] | None:
         # Over the same rows and values, what is unique in one build is so in the other.
         return all(each) if columns.difference.rows or not changed.isdisjoint(key) else any(each)
 
+    tries = count()
+
+    def holds_within_budget(key: Sequence[str]) -> bool:
+        return next(tries) < _MOST_TRIES_TO_SHRINK and holds(key)
+
     stated = [key for key in (*declared[1], *declared[0]) if all(map(columns.has, key))]
     every = list(dict.fromkeys([*(name for key in stated for name in key), *columns.names]))
     for allowed in ([name for name in every if name not in changed], sorted(every, key=changed.__contains__)):
         for key in (key for key in stated if set(allowed).issuperset(key) and holds(key)):
             return key
         if holds(allowed):
-            return _smallest([], allowed, holds)
+            return _smallest([], allowed, holds_within_budget)
     return None
 
 

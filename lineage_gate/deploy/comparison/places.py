@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lineage_gate.deploy.tables import materialization
 from lineage_gate.model import Definition, InputError
 from lineage_gate.model.definition import UNKNOWN_PREFIX
-from lineage_gate.sql.counting.names import Name, created_name, dotted_names
+from lineage_gate.sql.counting.names import SqlName, created_name, dotted_names
 from lineage_gate.sql.syntax import traits
 
 CUSTOM_SCHEMA = "{schema}"
@@ -25,7 +25,7 @@ class NoTable(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Schemas:
+class BuildSchemas:
     """Where the two builds are, each as `SCHEMA` or `DATABASE.SCHEMA`."""
 
     old: str
@@ -39,7 +39,7 @@ class Schemas:
             raise InputError("--old-schema and --new-schema do not tell two builds apart", remedy=remedy)
 
 
-def _checked(flag: str, text: str) -> list[Name]:
+def _checked(flag: str, text: str) -> list[SqlName]:
     parts = dotted_names(text, traits.GENERIC)
     if len(parts) > 2 or not all(part.text.strip() for part in parts) or "\0" in text:
         remedy = "Give SCHEMA or DATABASE.SCHEMA, with double quotes around a part that holds a dot."
@@ -50,13 +50,13 @@ def _checked(flag: str, text: str) -> list[Name]:
 class _OwnName(NamedTuple):
     """What the project says of a table's name. An empty part is left to the profile."""
 
-    database: Name
-    schema: Name
-    table: Name
+    database: SqlName
+    schema: SqlName
+    table: SqlName
     is_plain: bool = False
 
 
-def tables_of(old: Definition, new: Definition, schemas: Schemas) -> tuple[list[list[Name]], str]:
+def tables_of(old: Definition, new: Definition, schemas: BuildSchemas) -> tuple[list[list[SqlName]], str]:
     """The parts of the table's name in each build, and a sentence on any doubt about them."""
     if "ephemeral" in map(materialization, (old, new)):
         raise NoTable("it is ephemeral, so it has no table")
@@ -71,15 +71,13 @@ def tables_of(old: Definition, new: Definition, schemas: Schemas) -> tuple[list[
     keeps_fixed = not (has_pattern or _may_be_one(*(name[:-2] for name in names), dialect=dialect))
     for at, (own, given) in enumerate(sides):
         is_fixed = _is_fixed(own.schema) and CUSTOM_SCHEMA not in given[-1].text
-        if any(
-            UNKNOWN_PREFIX in part.text.lower() or _GUESSED.search(part.text) for part in (own.database, own.schema)
-        ):
-            names[at] = _placed(own._replace(database=Name(""), schema=Name("")), given, dialect)
+        if _is_guessed(own.database) or _is_guessed(own.schema):
+            names[at] = _placed(own._replace(database=SqlName(""), schema=SqlName("")), given, dialect)
             doubt = "Its own schema or database is not known, so it is looked for in the given schemas."
         elif is_fixed and keeps_fixed:
             doubt = "Its schema is fixed, so only the databases tell the builds apart."
         elif is_fixed:
-            names[at] = _placed(own._replace(schema=Name("")), given, dialect)
+            names[at] = _placed(own._replace(schema=SqlName("")), given, dialect)
             doubt = (
                 f"It is looked for in the given schema. There, {CUSTOM_SCHEMA} stands for its own: {own.schema.text}."
             )
@@ -88,20 +86,24 @@ def tables_of(old: Definition, new: Definition, schemas: Schemas) -> tuple[list[
     return names, doubt
 
 
-def _may_be_one(*names: list[Name], dialect: str) -> bool:
+def _may_be_one(*names: list[SqlName], dialect: str) -> bool:
     """Whether the names agree in all the parts that each has, counted from the end."""
     ignores_case = dialect in traits.TABLE_NAMES_IGNORE_CASE | traits.FOLDING_IS_UNKNOWN
     stored = ([part.text.lower() if ignores_case else part.stored(dialect) for part in name[::-1]] for name in names)
     return all(len(set(parts)) == 1 for parts in zip(*stored, strict=False))
 
 
-def _is_fixed(schema: Name) -> bool:
+def _is_guessed(part: SqlName) -> bool:
+    return UNKNOWN_PREFIX in part.text.lower() or bool(_GUESSED.search(part.text))
+
+
+def _is_fixed(schema: SqlName) -> bool:
     return bool(schema.text) and _TARGET_SCHEMA not in schema.text.lower()
 
 
 def _own_name(table: Definition) -> _OwnName:
     if not table.relation:
-        *_, database, schema, name = Name(""), Name(""), *created_name(table)
+        *_, database, schema, name = SqlName(""), SqlName(""), *created_name(table)
         return _OwnName(database, schema, name, is_plain=True)
     settings, dialect = table.settings, table.dialect
     usual = table.name if table.relation.endswith(f".{table.name}") or table.relation == table.name else ""
@@ -109,20 +111,20 @@ def _own_name(table: Definition) -> _OwnName:
     texts["alias"] = str(settings.get("alias") or usual or table.relation.rpartition(".")[2])
     # A manifest has the custom schema as the config gives it, and its relation shows what dbt made of that.
     built_in = table.relation.removesuffix(f".{texts['alias']}").rpartition(".")[2]
-    if _is_fixed(Name(texts["schema"])) and built_in.lower().endswith(f"_{texts['schema']}".lower()):
+    if _is_fixed(SqlName(texts["schema"])) and built_in.lower().endswith(f"_{texts['schema']}".lower()):
         texts["schema"] = f"{_TARGET_SCHEMA}_{texts['schema']}"
 
-    def part_of(key: str, text: str) -> Name:
+    def part_of(key: str, text: str) -> SqlName:
         if dialect not in traits.FOLDS_TO_UPPER_CASE | traits.FOLDING_IS_UNKNOWN:
-            return Name(text, quoted=True)
+            return SqlName(text, quoted=True)
         has_quotes = len(text) > 2 and text[0] == text[-1] == '"'
-        return Name(text[1:-1], quoted=True) if has_quotes else Name(text, key in settings.get("quoted", ()))
+        return SqlName(text[1:-1], quoted=True) if has_quotes else SqlName(text, key in settings.get("quoted", ()))
 
     database, schema, name = (part_of(key, text) for key, text in texts.items())
     return _OwnName(database, schema, name)
 
 
-def _placed(own: _OwnName, given: list[Name], dialect: str) -> list[Name]:
+def _placed(own: _OwnName, given: list[SqlName], dialect: str) -> list[SqlName]:
     """The table in a build whose profile has the given schema, and perhaps database."""
     *database, schema = given
     if CUSTOM_SCHEMA in schema.text:
@@ -142,10 +144,10 @@ def _placed(own: _OwnName, given: list[Name], dialect: str) -> list[Name]:
     return [*database, schema, own.table]
 
 
-def _filled(pattern: Name, placeholder: str, value: Name, dialect: str) -> Name:
+def _filled(pattern: SqlName, placeholder: str, value: SqlName, dialect: str) -> SqlName:
     """The name with the value in place of the placeholder. Each piece keeps the letter case that it would have."""
     pieces = re.split(placeholder, pattern.text, flags=re.IGNORECASE)
     if len(pieces) == 1:
         return pattern
     stored = [pattern._replace(text=piece).stored(dialect) for piece in pieces]
-    return Name(value.stored(dialect).join(stored), value.quoted or dialect not in traits.FOLDING_IS_UNKNOWN)
+    return SqlName(value.stored(dialect).join(stored), value.quoted or dialect not in traits.FOLDING_IS_UNKNOWN)

@@ -22,7 +22,7 @@ _UNSAFE_IN_COMMENT = re.compile(r"[^\w .,:(){}=+-]|\{(?=\{)")
 _BEFORE_A_MADE_TABLE = {"DICTIONARY", "EXISTS", "INTO", "OVERWRITE", "TABLE", "TO", "VIEW"}
 
 
-class Name(NamedTuple):
+class SqlName(NamedTuple):
     """A name as it was written, less its quotes."""
 
     text: str
@@ -42,7 +42,7 @@ class Name(NamedTuple):
         return exp.to_identifier(self.stored(dialect), quoted=True).sql(load_dialect(dialect))
 
 
-def dotted_names(text: str, dialect: str) -> list[Name]:
+def dotted_names(text: str, dialect: str) -> list[SqlName]:
     """The parts between the dots. Quotes count only around a whole part.
 
     >>> [tuple(name) for name in dotted_names('my db."a.b"', "postgres")]
@@ -51,10 +51,12 @@ def dotted_names(text: str, dialect: str) -> list[Name]:
     names = []
     for part in _PART.finditer(text):
         *inside, bare, dot = part.groups()
-        own = [Name(own.replace(2 * end, end), True) for own, end in zip(inside, '"`]', strict=True) if own is not None]
+        own = [
+            SqlName(own.replace(2 * end, end), True) for own, end in zip(inside, '"`]', strict=True) if own is not None
+        ]
         if part[2] and dialect in traits.BACKTICKS_HOLD_DOTTED_NAMES:
-            own = [Name(piece, True) for piece in own[0].text.split(".")]
-        names += own or [Name(bare)]
+            own = [SqlName(piece, True) for piece in own[0].text.split(".")]
+        names += own or [SqlName(bare)]
         if not dot:
             break
     return names
@@ -74,7 +76,7 @@ def comment(text: str) -> str:
     return "-- " + _UNSAFE_IN_COMMENT.sub(lambda sign: f"<{ord(sign[0]):02x}>", text)
 
 
-def created_name(table: Definition) -> list[Name]:
+def created_name(table: Definition) -> list[SqlName]:
     """A plain SQL table's name as its script writes it. The definition's own is in lower case, and has no quotes."""
     words = read_words(table.sql.text, table.dialect) if table.sql else []
     for start in (at + 1 for at, word in enumerate(words) if word.key in _BEFORE_A_MADE_TABLE):
@@ -82,11 +84,11 @@ def created_name(table: Definition) -> list[Name]:
         if parts and f".{table.name}".lower().endswith("." + ".".join(parts)):
             own = dotted_names("".join(word.text for word in words[start:end]), table.dialect)
             if tuple(name.text.lower() for name in own) == parts:
-                return [*map(Name, filter(None, table.name[: -len(".".join(parts))].split("."))), *own]
-    return list(map(Name, table.name.split(".")))
+                return [*map(SqlName, filter(None, table.name[: -len(".".join(parts))].split("."))), *own]
+    return list(map(SqlName, table.name.split(".")))
 
 
-def named_by(output: Output, definition: Definition) -> Name | Stored:
+def named_by(output: Output, definition: Definition) -> SqlName | Stored:
     """The name that the query gives a column, or the column of another node whose name a star hands on."""
     name, dialect = output.name, definition.dialect
     while output.stored_name is None:
@@ -95,9 +97,9 @@ def named_by(output: Output, definition: Definition) -> Name | Stored:
             return value
         inner = value.output if isinstance(value, Ref) else value.branches[0] if isinstance(value, Stacked) else None
         if inner is None or inner.name != name:
-            return Name(name, name in quoted_words(definition))
+            return SqlName(name, name in quoted_words(definition))
         output = inner
-    return Name(output.stored_name, True) if dialect in traits.QUOTED_NAMES_KEEP_CASE else Name(name)
+    return SqlName(output.stored_name, True) if dialect in traits.QUOTED_NAMES_KEEP_CASE else SqlName(name)
 
 
 def quoted_words(definition: Definition) -> Iterable[str]:

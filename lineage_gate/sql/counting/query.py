@@ -10,14 +10,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lineage_gate.sql.counting.names import Name, literal
+from lineage_gate.sql.counting.names import SqlName, literal
 from lineage_gate.sql.syntax import traits
 
 
 class ColumnPair(NamedTuple):
     label: str
-    old: Name
-    new: Name
+    old: SqlName
+    new: SqlName
     form: str
     """See `comparable_form`."""
 
@@ -25,14 +25,14 @@ class ColumnPair(NamedTuple):
 class CurrentRows(NamedTuple):
     """The columns by which a snapshot marks the rows that are still true."""
 
-    valid_to: Name
+    valid_to: SqlName
     has_far_end: bool
     """Whether a current row has a date in the future there, and not NULL."""
-    is_deleted: Name | None
+    is_deleted: SqlName | None
 
 
 class BuiltTable(NamedTuple):
-    name: Sequence[Name]
+    name: Sequence[SqlName]
     current: CurrentRows | None = None
 
 
@@ -128,7 +128,7 @@ def _rows_of(table: BuiltTable, dialect: str) -> str:
     return sql
 
 
-def _value(column: Name, form: str, dialect: str) -> str:
+def _value(column: SqlName, form: str, dialect: str) -> str:
     return form.replace("{}", f"t.{column.sql(dialect)}")
 
 
