@@ -32,6 +32,9 @@ inputs:
   comment:
     description: "Whether to keep a comment on the pull request up to date. It needs `pull-requests: write`."
     default: "true"
+  examples:
+    description: Whether to show a few input rows on which the old and new SQL differ. It installs DuckDB.
+    default: "false"
   override-label:
     description: A pull request label that lets a failed check pass. By default there is none.
     default: ""
@@ -97,6 +100,7 @@ runs:
         INPUT_PROJECT: ${{ inputs.project }}
         INPUT_BI: ${{ inputs.bi }}
         INPUT_CACHE: ${{ inputs.cache }}
+        INPUT_EXAMPLES: ${{ inputs.examples }}
       run: '"$(command -v python3 || command -v python)" -I "$GITHUB_ACTION_PATH/action/install.py"'
 
     - name: Restore the analysis cache
@@ -123,6 +127,7 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_EXAMPLES: ${{ inputs.examples }}
         INPUT_OVERRIDE_LABEL: ${{ inputs.override-label }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_TEAM_TOKEN: ${{ inputs.team-token }}

@@ -54,12 +54,17 @@ def wants_cache() -> bool:
 def install(environment: Path) -> Path:
     """The environment's Python. A job that uses the Action for several projects installs once."""
     python = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    finished = environment / "installed"
-    if not finished.exists():
-        options = ["--quiet", "--disable-pip-version-check", "--no-compile"]
+    plain, full = environment / "installed", environment / "installed-examples"
+    examples = os.environ.get("INPUT_EXAMPLES", "").strip().lower() == "true"
+    if not plain.exists():
         run(find_python(), "-I", "-m", "venv", "--clear", environment)
-        run(python, "-I", "-m", "pip", "install", *options, "--constraint", SOURCE / "requirements.lock", SOURCE)
-        finished.touch()
+    if not (full if examples else plain).exists():
+        options = ["--quiet", "--disable-pip-version-check", "--no-compile"]
+        wanted = f"{SOURCE}[examples]" if examples else SOURCE
+        run(python, "-I", "-m", "pip", "install", *options, "--constraint", SOURCE / "requirements.lock", wanted)
+        plain.touch()
+        if examples:
+            full.touch()
     return python
 
 

@@ -3,11 +3,11 @@
 set -euo pipefail
 
 home=.tools/wheels
-wanted=$({ cat requirements.lock pyproject.toml; .venv/bin/python --version; } | cksum)
+wanted=$({ cat requirements.lock pyproject.toml "$0"; .venv/bin/python --version; } | cksum)
 
 if [ "$(cat "$home/installed" 2>/dev/null)" != "$wanted" ]; then
   rm -rf "$home"
-  .venv/bin/python -m pip download --quiet --dest "$home" --constraint requirements.lock . hatchling
+  .venv/bin/python -m pip download --quiet --dest "$home" --constraint requirements.lock '.[examples]' hatchling
   echo "$wanted" > "$home/installed"
 fi
 # Tests look for Python under this name, which tells them that the wheels are there too.

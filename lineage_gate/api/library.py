@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lineage_gate.artifact import compact, dump_lineage
+from lineage_gate.commands.check import example_step
 from lineage_gate.commands.judging import unspent, waiver_cautions, waivers_in
 from lineage_gate.commands.plan import plan_for
 from lineage_gate.model import FailOn, InputError, Lineage, LineageDiff, Policy
@@ -101,9 +102,15 @@ def lineage_from_json(source: Spec | bytes) -> Lineage:
     return load_side(Path(source))
 
 
-def lineage_diff(old: Lineage | Spec, new: Lineage | Spec, *, bi: Spec | Sequence[Spec] = ()) -> LineageDiff:
-    """The findings between two sides. Each is a lineage or its JSON, or names an artifact, directory or revision."""
-    return _pair(old, new, bi).diff()
+def lineage_diff(
+    old: Lineage | Spec, new: Lineage | Spec, *, bi: Spec | Sequence[Spec] = (), examples: bool = False
+) -> LineageDiff:
+    """The findings between two sides. Each is a lineage or its JSON, or names an artifact, directory or revision.
+
+    With `examples`, a finding gets a few input rows on which the old and new SQL differ, where some are found.
+    """
+    illustrated = example_step(examples)
+    return illustrated(_pair(old, new, bi).diff())
 
 
 def lineage_plan(old: Lineage | Spec, new: Lineage | Spec, *, bi: Spec | Sequence[Spec] = ()) -> BuildPlan:
@@ -149,18 +156,20 @@ def lineage_check(
     project: Spec | None = None,
     policy: Policy | None = None,
     bi: Spec | Sequence[Spec] = (),
+    examples: bool = False,
 ) -> LineageDiff:
     """The findings of `lineage_diff`. Raises `LineageCheckFailure` if they fail the gate.
 
     `annotate` prints GitHub annotations; None means when running on GitHub Actions. With `project`, that folder's
     waivers, `rules`, `policy` and `protect` apply, and annotations get paths from its repository's root.
     """
+    illustrated = example_step(examples)
     opened = Project(MemoryTree({}), "", Config()) if project is None else open_project(Path(project))
     sides = _pair(old, new, bi)
     waivers = [] if project is None else unspent(sides, waivers_in(Path(project)), Path(project))
-    verdict = judge(
-        sides.diff(), replace(opened.config, fail_on=fail_on, policy=policy or opened.config.policy), waivers
-    )
+    config = replace(opened.config, fail_on=fail_on, policy=policy or opened.config.policy)
+    verdict = judge(sides.diff(), config, waivers)
+    verdict = replace(verdict, diff=illustrated(verdict.diff))
     for caution in waiver_cautions(waivers, verdict.diff):
         warnings.warn(caution, stacklevel=2)
     context = ReportContext(opened.folder, is_foreign=sides.is_foreign)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ from lineage_gate.artifact import compact
 from lineage_gate.commands.judging import pattern_cautions, verdict_on, waiver_cautions, waivers_of
 from lineage_gate.commands.offer import Offer, side_arguments
 from lineage_gate.commands.plan import plan_for
-from lineage_gate.model import FailOn, Policy, Verdict
+from lineage_gate.model import FailOn, LineageDiff, Policy, Verdict
 from lineage_gate.project.config_edits import config_cautions
 from lineage_gate.project.options import DEFAULTS, Options
 from lineage_gate.project.side_pair import SidePair
@@ -51,11 +51,15 @@ def run_check(
     verbose: bool = False,
     policy: Policy | None = None,
     merge_base: bool = False,
+    examples: bool = False,
 ) -> CheckResult:
     """Compares two sides, and applies the config's `fail_on`, `rules` and `policy`, and the waivers."""
+    illustrated = example_step(examples)
     sides = SidePair(old, new, options, staged=staged, merge_base=merge_base)
     waivers = waivers_of(sides)
     verdict = verdict_on(sides, sides.diff(query_logs, openlineage), waivers, fail_on, policy)
+    # After the verdict, so that what blocks is searched first.
+    verdict = replace(verdict, diff=illustrated(verdict.diff))
 
     words = side_arguments(sides, old, new, merge_base=merge_base)
     flags = [
@@ -92,6 +96,17 @@ def run_check(
     )
 
 
+def example_step(wanted: bool) -> Callable[[LineageDiff], LineageDiff]:
+    """What adds example rows to a diff, if they are wanted. Call it before any work: it refuses without DuckDB."""
+    if not wanted:
+        return lambda diff: diff
+    from lineage_gate.example_rows import with_examples
+    from lineage_gate.example_rows.engine import require_duckdb
+
+    require_duckdb()
+    return with_examples
+
+
 def _unstaged_waivers(sides: SidePair) -> Iterator[str]:
     if sides.new.reviewed and sides.home.is_dir():
         for path in sorted({*open_project(sides.home).waiver_paths()} - {*sides.new.reviewed.waiver_paths()}):
@@ -122,9 +137,11 @@ def run_diff(
     query_logs: Sequence[Path] = (),
     openlineage: Sequence[Path] = (),
     verbose: bool = False,
+    examples: bool = False,
 ) -> CheckResult:
     """Compares two sides as `run_check` does, but applies no policy and no waivers."""
+    illustrated = example_step(examples)
     sides = SidePair(old, new, options, staged=staged)
-    verdict = Verdict(sides.diff(query_logs, openlineage), None)
+    verdict = Verdict(illustrated(sides.diff(query_logs, openlineage)), None)
     context = ReportContext(sides.prefix, is_foreign=sides.is_foreign, source_line=sides.source_line)
     return CheckResult(verdict, context, (*sides.notices, *sides.cautions), _ledger(sides, verdict) if verbose else "")

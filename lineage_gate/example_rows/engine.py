@@ -22,6 +22,7 @@ from lineage_gate.runtime.stack import stop_if_cancelled
 QUERY_SECONDS = 1.0
 """The limit for one statement. It is processor time, so that a busy machine finds the same examples."""
 
+_DUCKDB = "duckdb>=1.4,<2.1"
 # What Python needs in order to start. A job's tokens stay outside.
 _KEPT_VARIABLES = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE")
 
@@ -47,7 +48,7 @@ class QueryResult(NamedTuple):
 
 def require_duckdb() -> None:
     if find_spec("duckdb") is None:
-        remedy = "In a clone of lineage-gate, run `pip install '.[examples]'`. Or leave out --examples."
+        remedy = f"Run `pip install '.[examples]'` in a clone of lineage-gate, or `pip install '{_DUCKDB}'` beside it."
         raise InputError("example rows need DuckDB, which the extra `examples` installs", remedy=remedy)
 
 

@@ -22,6 +22,7 @@ test "$(git rev-list --count HEAD)" = 1
 printf %s "$EVENT" > "$GITHUB_EVENT_PATH"
 """
 RECORD = 'printf %s "$STEP" > "$RECORDS/$NAME.json"; cp "$REPORT" "$RECORDS/$NAME.md"; ls -A > "$RECORDS/$NAME.files"'
+PACKAGES = 'ls "$RUNNER_TEMP"/lineage-gate/env-*/lib/*/site-packages > "$RECORDS/$NAME.packages"'
 # Python would import these from the working directory if it were not isolated.
 TRAPS = {f"{name}.py": "raise SystemExit(99)\n" for name in ("pip", "venv", "lineage_gate")}
 
@@ -48,7 +49,7 @@ def steps_for(name, merge, event, inputs):
     return [
         {"run": CHECKOUT, "env": {"MERGE": merge, "EVENT": json.dumps(event)}},
         gate | {"with": {"project": "shop", **inputs}},
-        {"run": RECORD, "env": given},
+        {"run": f"{RECORD}; {PACKAGES}", "env": given},
     ]
 
 
@@ -64,7 +65,7 @@ def test_a_pull_request_that_passes_breaks_and_is_accepted(origin, tmp_path):
     steps = [
         step
         for name, change in changes.items()
-        for step in steps_for(name, *change, {"cache": "true"} if name == "breaking" else {})
+        for step in steps_for(name, *change, {"cache": "true", "examples": "true"} if name == "breaking" else {})
     ]
     job = {"runs-on": "ubuntu-latest", "env": {"ORIGIN": origin.path.as_uri(), "RECORDS": str(records)}, "steps": steps}
     write(tmp_path, {"workflow.yml": yaml.dump({"on": "pull_request", "jobs": {"gate": job}})})
@@ -95,6 +96,11 @@ def test_a_pull_request_that_passes_breaks_and_is_accepted(origin, tmp_path):
     assert [method for method, _ in act["requests"] if method != "GET"] == ["POST", "PATCH", "PATCH"]
     assert act["comments"][0]["body"].endswith((records / "accepted.md").read_text(encoding="utf-8"))
     assert "Finance wants the mean" in act["comments"][0]["body"]
+
+    assert "duckdb" not in (records / "passing.packages").read_text()
+    assert "duckdb" in (records / "breaking.packages").read_text()
+    assert "`total_spent` was" in (records / "breaking.md").read_text(encoding="utf-8")
+    assert "Example" not in (records / "accepted.md").read_text(encoding="utf-8")
 
     restore, save = recorded("restore"), recorded("save")
     assert (save["path"], save["key"]) == (restore["path"], restore["key"])

@@ -27,6 +27,7 @@ class Inputs:
     baseline: str
     comment: bool
     override_label: str
+    examples: bool
 
 
 class Job:
@@ -54,6 +55,7 @@ class Job:
             baseline=baseline and posixpath.normpath(baseline),
             comment=self._choice("comment", ("true", "false")) != "false",
             override_label=self.variable("INPUT_OVERRIDE_LABEL"),
+            examples=self._choice("examples", ("true", "false")) == "true",
         )
 
     def event(self, *keys: str) -> Any:

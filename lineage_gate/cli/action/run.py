@@ -77,7 +77,7 @@ def _check(job: Job, inputs: Inputs, checkout: CiCheckout, reviewed: Path) -> in
     below = project_below(inputs.project, base) if inputs.project == reviewed == Path() else None
     options = api.Options(project=below or inputs.project, dialect=inputs.dialect, bi=inputs.bi, reviewed=reviewed)
     old = _old_side(checkout, base, inputs.baseline, options.project)
-    result = api.run_check(old, None, options, fail_on=inputs.fail_on, policy=inputs.policy)
+    result = api.run_check(old, None, options, fail_on=inputs.fail_on, policy=inputs.policy, examples=inputs.examples)
     verdict, request = result.verdict, PullRequest(job)
     claim = why_strict(verdict, request) if inputs.check_claim else None
     approvals = Approvals(job, request, checkout, base)

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from lineage_gate.api import CheckResult
 
 _VerboseOption = Annotated[bool, typer.Option("--verbose", help="Also list what became of each edited file and key.")]
+_ExamplesOption = Annotated[
+    bool, typer.Option("--examples", help="Show a few input rows on which the old and new SQL differ. Needs DuckDB.")
+]
 
 
 def check(
@@ -40,6 +43,7 @@ def check(
     verbose: _VerboseOption = False,
     policy: shared.PolicyOption = None,
     merge_base: shared.MergeBaseOption = False,
+    examples: _ExamplesOption = False,
 ) -> None:
     """Compare two sides, and fail on a breaking change."""
     from lineage_gate.api import run_check
@@ -57,6 +61,7 @@ def check(
         openlineage=events,
         verbose=verbose,
         merge_base=merge_base,
+        examples=examples,
     )
     report(result, format, annotate, is_hook=staged and merge_base)
 
@@ -76,13 +81,15 @@ def diff(
     bi: shared.BiOption = None,
     no_cache: shared.NoCacheOption = False,
     verbose: _VerboseOption = False,
+    examples: _ExamplesOption = False,
 ) -> None:
     """List the changes between two sides, with no policy."""
     from lineage_gate.api import run_diff
 
     options = shared.read_options(project, dialect, variables, catalog, no_cache, new, bi=bi)
+    logs, events = query_log or (), openlineage or ()
     result = run_diff(
-        old, new, options, staged=staged, query_logs=query_log or (), openlineage=openlineage or (), verbose=verbose
+        old, new, options, staged=staged, query_logs=logs, openlineage=events, verbose=verbose, examples=examples
     )
     report(result, format, annotate)
 
