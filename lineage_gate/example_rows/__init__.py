@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import replace
 
 from lineage_gate.example_rows.engine import Engine
@@ -16,6 +18,7 @@ from lineage_gate.runtime import on_deep_stack
 RULES = ("column-changed", "rows-changed")
 TOTAL_WORK = 30_000
 """For all the findings of one change, in the units of `Allowance`."""
+_SHORT_EDIT = 16
 
 
 @on_deep_stack
@@ -33,11 +36,11 @@ def with_examples(diff: LineageDiff, engine: Engine | None = None) -> LineageDif
     budget = Allowance(TOTAL_WORK)
     searches: dict[str, NodeSearch] = {}
     found: dict[int, ExampleRows | None] = {}
-    with engine or Engine() as running:
+    with nullcontext(engine) if engine else Engine() as running:
         for finding in wanted:
             if finding.node not in searches:
                 searches[finding.node] = NodeSearch(old, new, finding.node, running, budget, changed[finding.node])
-            found[id(finding)] = searches[finding.node].example(_column_of(finding), _edit_of(finding))
+            found[id(finding)] = searches[finding.node].example(_column_of(finding), _words_of(finding))
     return replace(diff, findings=tuple(replace(own, example=found.get(id(own))) for own in diff.findings))
 
 
@@ -51,5 +54,7 @@ def _column_of(finding: Finding) -> str | None:
     return finding.column.lower() if finding.column and finding.rule == "column-changed" else None
 
 
-def _edit_of(finding: Finding) -> str:
-    return f"{finding.before or ''} {finding.after or ''}"
+def _words_of(finding: Finding) -> set[str]:
+    """Those of its edit. In a long one, only those that came or went."""
+    before, after = (set(re.findall(r"\w+", (text or "").lower())) for text in (finding.before, finding.after))
+    return before | after if len(before | after) <= _SHORT_EDIT else before ^ after

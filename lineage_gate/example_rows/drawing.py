@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from math import prod
 from random import Random
 from typing import Any, NamedTuple, TypeVar
@@ -26,25 +26,29 @@ class _Style(NamedTuple):
     """The share of the columns that get values other than plain ones and their own literals."""
     nulls: float = 0
     repeats_ids: bool = False
+    twins: bool = False
+    """Whether rows are copies of each other, but for one column that the edit names."""
 
 
 # The plainest come first, since the first difference that is found is the one shown.
 _OPENING = (
-    *(_Style(size) for size in (2, 3, 4, 6, 6, 8, 8, 12)),
+    *(_Style(size) for size in (1, 2, 3, 4, 6, 6, 8, 12)),
+    _Style(3, twins=True),
     *(_Style(size, 0.5) for size in (3, 6, 6, 8, 12, 12, 16, 16)),
     *(_Style(size, 0.2, 0.25) for size in (3, 6, 8, 12)),
 )
 _LATER = (
     *(_Style(6, 0.2, 0, True), _Style(12, 0.6, 0.15), _Style(8, 0.3, 0.3, True), _Style(24, 0.8), _Style(2, 0.2)),
     *(_Style(12, 0.1, 0.1, True), _Style(4, 1, 0.1), _Style(16, 0.1), _Style(3, 0.3, 0.4), _Style(1, 0.3, 0.1)),
+    _Style(6, 0.5, 0.1, twins=True),
 )
 
 
-def drawn_rows(tables: Sequence[InputTable], count: int) -> Iterator[Rows]:
-    """The same sets of rows for the same tables."""
+def drawn_rows(tables: Sequence[InputTable], words: Collection[str], count: int) -> Iterator[Rows]:
+    """The same sets of rows for the same tables. Only a few depend on the words of the edit."""
     for number in range(count):
         style = _OPENING[number] if number < len(_OPENING) else _LATER[number % len(_LATER)]
-        yield _Draw(style, number).rows(tables)
+        yield _Draw(style, number, words).rows(tables)
 
 
 def keeps_keys(table: InputTable, rows: Sequence[Row]) -> bool:
@@ -63,8 +67,8 @@ def _is_unique(rows: Sequence[Row], key: Sequence[str]) -> bool:
 
 
 class _Draw:
-    def __init__(self, style: _Style, seed: int) -> None:
-        self._style = style
+    def __init__(self, style: _Style, seed: int, words: Collection[str]) -> None:
+        self._style, self._words = style, words
         # Only `random()` is promised to give the same numbers in every version of Python.
         self._random = Random(seed).random
         self._pools: dict[object, list[Any]] = {}
@@ -92,7 +96,11 @@ class _Draw:
             }
             if rows and self._style.repeats_ids and self._random() < 0.2:
                 row = dict(self._pick(rows))
-            for key in keys:
+            if rows and self._style.twins:
+                name = self._pick([own for own in table.read if own.lower() in self._words] or table.read)
+                other = values.plain(table.columns[name], len(rows)) if self._random() < 0.5 else row[name]
+                row = self._pick(rows) | {name: other}
+            for key in table.keys if self._style.twins else keys:
                 for index in range(size):
                     if _is_unique([*rows, row], key):
                         break

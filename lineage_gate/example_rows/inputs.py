@@ -11,6 +11,7 @@ from functools import cache
 from lineage_gate.analysis import NodeCatalog, has_sql
 from lineage_gate.example_rows.engine import Engine, QueryFailed
 from lineage_gate.model import REMAINDER, Definition, Lineage, Shape
+from lineage_gate.model.definition import INCREMENTAL_RUN
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.sql import Plan, Unanalysable, plan_definition
 from lineage_gate.sql.plan import Value
@@ -18,6 +19,7 @@ from lineage_gate.sql.runnable import Domain, Domains, NotRunnable, Runnable, St
 from lineage_gate.sql.runnable.stored_types import result_key
 from lineage_gate.sql.syntax import traits
 
+_FULL_RUN = {INCREMENTAL_RUN: False}
 _NOT_NULL = re.compile(r"(?:not_null|primary_key) \(([^)]*)\).*")
 
 
@@ -57,7 +59,9 @@ class ExampleSide:
 
     def runnable(self, plan: Plan) -> Runnable:
         definition = plan.definition
-        if not plan.sql or definition.has_members or definition.unverifiable or definition.loaded:
+        # A template that asks the warehouse questions often does so only in an incremental run.
+        is_settled = plan.sql == definition.sql and any(own.answers == _FULL_RUN for own in definition.variants)
+        if not plan.sql or definition.has_members or definition.loaded or (definition.unverifiable and not is_settled):
             raise NotRunnable("the node is not the result of one known query")
         return runnable(plan.sql.text, definition.dialect, self._catalog(definition))
 
@@ -115,6 +119,8 @@ def query_pairs(old: ExampleSide, new: ExampleSide, node: str, engine: Engine) -
     if not (old.plans(node) and new.plans(node)):
         return
     for is_incremental in (False, True):
+        if is_incremental and not any(side.lineage.definitions[node].incremental_sql for side in sides):
+            break
         plans = [
             side.plans(node)[is_incremental and bool(side.lineage.definitions[node].incremental_sql)] for side in sides
         ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -25,7 +24,7 @@ MAX_RESULT_ROWS = 16
 DRAWS = 120
 WORK_TO_FIND, WORK_TO_SHRINK = 700, 1000
 """For one finding, in the units of `Allowance`."""
-_FEW_COLUMNS = 6
+_FEW_COLUMNS, _MANY_COLUMNS = 6, 24
 _SEEDS_TO_CONFIRM = 3
 
 
@@ -49,9 +48,8 @@ class NodeSearch:
             return [Trials(pair, self._engine) for pair in query_pairs(*self._sides, self._node, self._engine)]
         return []
 
-    def example(self, column: str | None, edit: str = "") -> ExampleRows | None:
-        """One for the column, or else for the rows. The columns that the text of the edit names stay in view."""
-        words = set(re.findall(r"\w+", edit.lower()))
+    def example(self, column: str | None, words: Collection[str] = ()) -> ExampleRows | None:
+        """One for the column, or else for the rows. The columns that are among the edit's words stay in view."""
         for trials in list(self._trials) if self._budget.left > 0 else ():
             try:
                 question = Question(column, self._changed, trials.pair.key, words)
@@ -72,7 +70,7 @@ class _Attempt:
 
     def example(self) -> ExampleRows | None:
         self._trials.begin(self._to_find)
-        for rows in drawn_rows(self._tables, DRAWS):
+        for rows in drawn_rows(self._tables, self._question.words, DRAWS):
             self._trials.budget = self._to_find
             if self._shows(rows) is not None:
                 self._trials.budget = self._to_shrink
@@ -89,7 +87,8 @@ class _Attempt:
         if not question.is_answered(outcome, anchors):
             return None
         shaken = self._trials.shaken(rows)
-        anchors = [name for name in anchors if _is_certain(outcome, shaken, [name])]
+        if not _is_certain(outcome, shaken, anchors):
+            anchors = [name for name in anchors if _is_certain(outcome, shaken, [name])]
         is_certain = _is_certain(outcome, shaken, question.with_column(anchors))
         return anchors if is_certain and question.is_answered(outcome, anchors) else None
 
@@ -112,10 +111,15 @@ class _Attempt:
         anchors = question.columns_to_show(outcome, self._shows(rows) or [])
         columns = question.with_column(anchors)
 
+        read = [(table, name) for table in self._tables if rows[table.node] for name in table.read]
+        filled = [name for name in columns if not has_null(outcome, [name])]
+
         def has_same_result(other: Rows) -> bool:
+            if len(read) > _MANY_COLUMNS:
+                # A hash of a whole row needs every column for the same value, but only one to differ.
+                return (found := run(other)) is not None and not has_null(found, filled) and is_as_plain(other, anchors)
             return agree(outcome, run(other), columns) and _is_certain(outcome, self._trials.shaken(other), columns)
 
-        read = [(table, name) for table in self._tables if rows[table.node] for name in table.read]
         named = [(table.node, name) for table, name in read if name.lower() in question.words]
         joined = [(table.node, name) for table, name in read if table.columns[name].is_joined]
         staying = {place for places in (named, joined) if len(places) <= _FEW_COLUMNS for place in places}

@@ -46,14 +46,16 @@ class Result:
     """What one query gave. Columns go by their names in lower case."""
 
     def __init__(self, found: QueryResult) -> None:
-        self.names = {name.lower(): name for name in found.columns}
+        names = [name.lower() for name in found.columns]
+        self._positions = {name: names.index(name) for name in names}
+        self.names = {name: found.columns[position] for name, position in self._positions.items()}
         self.size = len(found.rows)
         self._found = found
         self._comparable: dict[str, list[Hashable]] = {}
 
     def cells(self, column: str) -> list[Any]:
         """As JSON values. One that JSON cannot hold is NaN."""
-        position = [name.lower() for name in self._found.columns].index(column)
+        position = self._positions[column]
         if "TIME ZONE" in self._found.types[position]:
             return [row[position] and _UTC.sub("", row[position]) for row in self._found.rows]
         return [_plain(row[position]) for row in self._found.rows]

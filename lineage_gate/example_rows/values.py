@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import cache
 
 from lineage_gate.model.consequences.example import Cell
 from lineage_gate.sql.runnable import Domain
@@ -34,8 +35,15 @@ _MOST_LITERALS = 40
 
 def plain(domain: Domain, index: int) -> Cell:
     """The simplest values in order, such as 1, 2, 3. None for a type of which we can make no value."""
+    if domain.type.upper() == "UUID":
+        return f"00000000-0000-0000-0000-{index + 1:012}"
+    return _fitted(domain, _plain_values(index).get(domain.spells or domain.family))
+
+
+@cache
+def _plain_values(index: int) -> dict[str, Cell]:
     day = _FIRST_DAY + timedelta(days=index)
-    values: dict[str, Cell] = {
+    return {
         "text": chr(ord("a") + index % 26) * (index // 26 + 1),
         "integer": index + 1,
         "fractional number": 10.0 * (index + 1),
@@ -46,9 +54,6 @@ def plain(domain: Domain, index: int) -> Cell:
         "interval": f"{index + 2} days",
         "JSON": json.dumps({"a": index + 1}),
     }
-    if domain.type.upper() == "UUID":
-        return f"00000000-0000-0000-0000-{index + 1:012}"
-    return _fitted(domain, values.get(domain.spells or domain.family))
 
 
 def named(domain: Domain) -> list[Cell]:

@@ -8,7 +8,14 @@ from sqlglot.errors import UnsupportedError
 from lineage_gate.sql.syntax import traits
 
 # DuckDB has functions of these names or kinds, but their values are its own.
-_ENGINES_OWN = (exp.ApproxDistinct, exp.ApproxQuantile, exp.FarmFingerprint, exp.Typeof, exp.Collate)
+_ENGINES_OWN = (
+    exp.ApproxDistinct,
+    exp.ApproxQuantile,
+    exp.ApproxQuantiles,
+    exp.FarmFingerprint,
+    exp.Typeof,
+    exp.Collate,
+)
 
 
 def keep_meaning(query: exp.Expr, dialect: str) -> None:
@@ -32,6 +39,14 @@ def keep_meaning(query: exp.Expr, dialect: str) -> None:
             fraction = exp.Abs(this=exp.Mod(this=number, expression=exp.Literal.number(1)))
             is_doubtful = fraction.eq(0.5) if dialect in traits.CASTS_ROUND_FRACTIONS else fraction >= 0.5
             node.set("this", _failing_if(is_doubtful, node.this))
+        elif isinstance(node, exp.ArrayAgg) and isinstance(limit := node.this, exp.Limit):
+            node.set("this", limit.this)
+            call = node.parent if isinstance(node.parent, exp.IgnoreNulls | exp.RespectNulls) else node
+            call.replace(first := exp.Anonymous(this="list_slice"))
+            first.set("expressions", [call, exp.Literal.number(1), limit.expression])
+        elif isinstance(node, exp.Interval) and node.this and not isinstance(node.this, exp.Literal | exp.Paren):
+            # DuckDB's parser wants brackets around any other count.
+            node.set("this", exp.Paren(this=node.this))
         elif isinstance(node, exp.DataType) and node.this == exp.DType.DECIMAL and not node.expressions:
             # DuckDB's own has three decimals.
             scale = traits.BARE_DECIMAL_SCALE.get(dialect, 0)

@@ -6,7 +6,6 @@ import re
 from dataclasses import dataclass
 
 from sqlglot import ErrorLevel, exp
-from sqlglot.errors import SqlglotError
 
 from lineage_gate.model import UNKNOWN_PREFIX, Sql
 from lineage_gate.sql.resolve.context import TableFinder
@@ -15,7 +14,7 @@ from lineage_gate.sql.runnable.meaning import keep_meaning
 from lineage_gate.sql.runnable.ties import COIN, break_ties
 from lineage_gate.sql.stand_ins import MARK_NAME, edited, unmarked
 from lineage_gate.sql.syntax import traits
-from lineage_gate.sql.syntax.parsing import Unanalysable, parse
+from lineage_gate.sql.syntax.parsing import parse
 
 _CLOCK_TYPES = {
     exp.CurrentDate: "date",
@@ -27,7 +26,7 @@ _CLOCK_FUNCTIONS = {"now": "timestamptz", "get_current_timestamp": "timestamptz"
 _STRAY = re.compile(f"{UNKNOWN_PREFIX}|{COIN}|{MARK_NAME}_rows", re.IGNORECASE)
 
 # They differ in every part, so that no use of the clock gives the same value in all.
-_NOW, _SOON, _LATE = "2026-03-04 05:06:07", "2025-08-19 13:41:23", "2089-11-27 22:58:49"
+_NOW, _SOON, _LATE = "2026-03-04 05:06:07", "2026-08-19 13:41:23", "2089-11-27 22:58:49"
 
 
 class NotRunnable(Exception):
@@ -52,12 +51,19 @@ def runnable(text: str, dialect: str, catalog: TableFinder) -> Runnable:
         raise NotRunnable("part of the SQL is not known")
     try:
         plain = unmarked(text)
-        sql, tables = _in_duckdb(plain, dialect, catalog, _NOW)
-        soon = _shaken(_in_duckdb(plain, dialect, catalog, _SOON)[0], desc=False)
-        late = _shaken(_in_duckdb(text, dialect, catalog, _LATE)[0], desc=True)
-    except (Unanalysable, SqlglotError, ValueError, RecursionError) as error:
+        sql, tables = _in_duckdb(plain, dialect, catalog)
+        soon = _shaken(_at(_SOON, sql), desc=False)
+        late = _shaken(_at(_LATE, sql if plain == text else _in_duckdb(text, dialect, catalog)[0]), desc=True)
+    except MemoryError:
+        raise
+    except Exception as error:
+        # sqlglot's generators raise errors of any kind on a tree that they do not expect.
         raise NotRunnable(str(error)) from error
     return Runnable(sql, tables, () if sql == soon == late else (soon, late))
+
+
+def _at(now: str, sql: str) -> str:
+    return sql.replace(_NOW, now)
 
 
 def _shaken(sql: str, *, desc: bool) -> str:
@@ -65,7 +71,7 @@ def _shaken(sql: str, *, desc: bool) -> str:
     return _printed(query) if break_ties(query, desc=desc) else sql
 
 
-def _in_duckdb(text: str, dialect: str, catalog: TableFinder, now: str) -> tuple[str, tuple[str, ...]]:
+def _in_duckdb(text: str, dialect: str, catalog: TableFinder) -> tuple[str, tuple[str, ...]]:
     statement, *others = parse(text, "duckdb" if dialect in traits.RUNS_UNTRANSLATED else dialect).statements
     is_made_from_query = isinstance(statement, exp.Create) and isinstance(statement.this, exp.Table)
     query = statement.expression if is_made_from_query else statement
@@ -73,7 +79,7 @@ def _in_duckdb(text: str, dialect: str, catalog: TableFinder, now: str) -> tuple
         raise NotRunnable("the SQL is not one query")
     tables = [(own, catalog.table(".".join(table_name(own))).id) for own in _stored_tables(query)]
     ids = tuple(sorted({node for _, node in tables}))
-    is_rewritten = _fix_unknowns(query, now)
+    is_rewritten = _fix_unknowns(query)
     if dialect in traits.RUNS_UNTRANSLATED and query is statement and not is_rewritten:
         return edited(Sql(text), [_renaming(table, node) for table, node in tables]).text, ids
     for table, node in tables:
@@ -118,13 +124,14 @@ def _renaming(table: exp.Table, node: str) -> tuple[int, int, str]:
     return start, end + 1, " as ".join(exp.to_identifier(name, quoted=True).sql("duckdb") for name in names)
 
 
-def _fix_unknowns(query: exp.Expr, now: str) -> bool:
+def _fix_unknowns(query: exp.Expr) -> bool:
     """Stops the clock, and puts NULL for each value that is marked as a stand-in's. Returns whether there was any."""
     found = False
     for node in list(query.find_all(exp.Func)):
         name = node.name.lower() if isinstance(node, exp.Anonymous) else ""
         if kind := _CLOCK_TYPES.get(type(node)) or _CLOCK_FUNCTIONS.get(name):
-            node.replace(exp.cast(exp.Literal.string(now[:10] if kind == "date" else now), kind, dialect="duckdb"))
+            now = exp.cast(exp.Literal.string(_NOW), "timestamp", dialect="duckdb")
+            node.replace(exp.cast(now, kind, dialect="duckdb"))
         elif name == MARK_NAME:
             node.replace(exp.Case(ifs=[exp.If(this=exp.false(), true=node.expressions[0])]))
         found = found or bool(kind) or name == MARK_NAME
