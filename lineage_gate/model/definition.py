@@ -155,6 +155,8 @@ class Build:
     """For a Python model, the ids of the inputs of which it takes only columns that it names."""
     partitioning: str = ""
     """For a model that stores rows, its partition settings as JSON. Empty where they were not recorded."""
+    is_always_rebuilt: bool = False
+    """Whether it has `full_refresh: true`."""
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -57,6 +57,8 @@ EDITS = {
     "type": (FITS, select("id, cast(amount as text) as amount"), "has amount as int, and its query gives text"),
     "type upstream": (FITS, {"stg": STAGED.replace("amount", "amount > 0 as amount")}, "its query gives boolean"),
     "type in doubt": (FITS, select("id, amount / 2 as amount"), None),
+    "no type": (FITS, contract(BOTH | {"status": None}) | select("id, amount, status"), "no data_type for status"),
+    "another kind of number": (FITS, select("id, cast(amount as decimal(9, 2)) as amount"), None),
     "null": (FITS, select("id, null as amount"), None),
     "incremental": (FITS, contract(materialized="incremental"), "on_schema_change must be"),
     "incremental that appends": (

@@ -55,6 +55,11 @@ EDITS = {
         {"stg": STAGED.replace("amount", "amount as total"), "log": model("id, total as amount")},
         {},
     ),
+    "a documented type": (
+        {"log": model(), "models/p.yml": "models: [{name: stg, columns: [{name: amount, data_type: int}]}]"},
+        {"models/p.yml": "models: [{name: stg, columns: [{name: amount, data_type: text}]}]"},
+        {},
+    ),
     "new model": ({}, {"log": model()}, {}),
     "new name": ({"log": model()}, {"log": model(CENTS, alias="other")}, {}),
     "was a view": ({"log": model(materialized="view")}, {"log": model(CENTS)}, {}),
@@ -127,6 +132,16 @@ EDITS = {
         {"seeds/s.csv": "a,b\n1,2\n"},
         {"s": "the next run fails, since the table lacks b"},
     ),
+    "seed that is always rebuilt": (
+        {"seeds/s.csv": "a\n1\n", "seeds/s.yml": "seeds: [{name: s, config: {full_refresh: true}}]"},
+        {"seeds/s.csv": "a,b\n1,2\n"},
+        {},
+    ),
+    "no filter": (
+        {"log": model(rest="", unique_key="id")},
+        {"log": model(CENTS, rest="", unique_key="id")},
+        {"log": "the rows that a run does not overwrite keep their old values in amount"},
+    ),
     "seed's lost column": (
         {"seeds/s.csv": "a,b\n1,2\n"},
         {"seeds/s.csv": "a\n1\n"},
@@ -162,6 +177,15 @@ def test_a_column_that_a_star_hands_on_needs_a_refresh_too():
     assert messages(diff, "refresh-needed") == [
         "log must be rebuilt: the table never gains one (on_schema_change: ignore)"
     ]
+
+
+def test_a_seed_needs_none_where_every_run_makes_it_anew():
+    assert compared({"seeds/s.csv": "a\n1\n"}, {"seeds/s.csv": "a,b\n1,2\n"}, "bigquery").refreshes == ()
+
+
+def test_another_name_for_the_same_type_fails_no_run():
+    before, after = ({"log": model(own, on_schema_change="fail")} for own in (OLD, COLUMN_EDITS["widened"]))
+    assert messages(compared(before, after, "snowflake"), "refresh-needed") == []
 
 
 def test_a_star_over_unknown_columns_makes_no_failure_certain():

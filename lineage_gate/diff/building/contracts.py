@@ -12,6 +12,7 @@ from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import REMAINDER, UNKNOWN_PREFIX
 from lineage_gate.sql.grades import Families, TypeInference, families_of_declared
 from lineage_gate.sql.plan import Value
+from lineage_gate.sql.syntax.traits import NESTS_CONTRACT_COLUMNS
 
 _CHECKED = ("table", "view", "incremental")
 _SCHEMA_CHANGES = ("append_new_columns", "fail")
@@ -79,7 +80,9 @@ def _misfits(node: str, side: DiffSide, gone: Collection[str] = ()) -> _Misfits:
         for name, column in listed.items()
         if name not in given and (not shape.open_tables or name in shape.hidden or name in gone)
     }
-    return extra | missing | _wrong_types(node, side)
+    bare = (name for name, column in listed.items() if not column.type and model.dialect not in NESTS_CONTRACT_COLUMNS)
+    untyped = {name: f"its enforced contract has no data_type for {listed[name].name}" for name in bare}
+    return extra | untyped | missing | _wrong_types(node, side)
 
 
 def _has_known_columns(node: str, side: DiffSide) -> bool:

@@ -9,7 +9,7 @@ from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.ledger import Changed, Ledger
 from lineage_gate.diff.refreshing.columns import ColumnOutcome, incremental_columns, seed_columns
 from lineage_gate.diff.refreshing.content import ContentChanges
-from lineage_gate.diff.refreshing.keeping import Keeping, keeping_of, other_way
+from lineage_gate.diff.refreshing.keeping import Keeping, batch_advice, keeping_of, other_way
 from lineage_gate.diff.refreshing.reasons import changed_setup, stale_query, stale_rows
 from lineage_gate.diff.refreshing.snapshots import false_change
 from lineage_gate.model.consequences.tables import FalseChange, Refresh
@@ -40,8 +40,9 @@ def next_run(ledger: Ledger, causes: Iterable[Cause]) -> NextRun:
             else:
                 content.clear(node)
         elif keeping:
-            columns = _column_outcome(node, keeping, ledger)
+            columns = _column_outcome(node, keeping, ledger, content)
             if reasons := [*columns.reasons, *_other_reasons(node, keeping, ledger, content)]:
+                reasons += batch_advice(new.definition(node)) if not columns.reasons else ()
                 instead = other_way(new.definition(node), has_other_columns=bool(columns.failure))
                 found.refreshes.append(Refresh(node, "; ".join(reasons), instead))
             if columns.failure:
@@ -52,10 +53,10 @@ def next_run(ledger: Ledger, causes: Iterable[Cause]) -> NextRun:
     return found
 
 
-def _column_outcome(node: str, keeping: Keeping, ledger: Ledger) -> ColumnOutcome:
+def _column_outcome(node: str, keeping: Keeping, ledger: Ledger, content: ContentChanges) -> ColumnOutcome:
     if keeping == "columns":
         return seed_columns(node, ledger)
-    return incremental_columns(node, ledger) if keeping == "rows" else ColumnOutcome()
+    return incremental_columns(node, ledger, content.of(node)) if keeping == "rows" else ColumnOutcome()
 
 
 def _other_reasons(node: str, keeping: Keeping, ledger: Ledger, content: ContentChanges) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineage_gate.diff.grades.column_types import column_types
-from lineage_gate.diff.ledger import Ledger
+from lineage_gate.diff.ledger import Changed, Ledger
 from lineage_gate.diff.refreshing.keeping import materialization
 from lineage_gate.diff.refreshing.reasons import listed
 from lineage_gate.diff.side import DiffSide
@@ -25,7 +25,8 @@ class ColumnOutcome(NamedTuple):
     """The first column at fault."""
 
 
-def incremental_columns(node: str, ledger: Ledger) -> ColumnOutcome:
+def incremental_columns(node: str, ledger: Ledger, changed: Changed) -> ColumnOutcome:
+    """`changed` is what differs in its content."""
     model, (added, removed) = ledger.new.definition(node), _added_and_removed(node, ledger)
     # dbt takes a value that it does not know for the default.
     mode = next((mode for mode in _MODES if mode == model.settings.get("on_schema_change")), "ignore")
@@ -33,7 +34,7 @@ def incremental_columns(node: str, ledger: Ledger) -> ColumnOutcome:
     is_evolving = mode == "ignore" and ledger.new.build(node).settings.get("merge_with_schema_evolution")
     if materialization(model) != "incremental" or is_evolving:
         mode = "append_new_columns" if is_evolving else "sync_all_columns"
-    retyped = _retyped(node, ledger) if mode != "sync_all_columns" else []
+    retyped = _retyped(node, ledger, changed) if mode != "sync_all_columns" else []
     changes = [(added, "is new", "are new"), (removed, "is gone", "are gone")]
     if mode == "fail" and (added or removed or retyped):
         changes.append((retyped, "has another type", "have other types"))
@@ -88,14 +89,14 @@ def _spelled(names: Iterable[str], node: str, side: DiffSide) -> list[str]:
     return [column.name if (column := side.node(node).column(name)) else name for name in known]
 
 
-def _retyped(node: str, ledger: Ledger) -> list[str]:
+def _retyped(node: str, ledger: Ledger, changed: Changed) -> list[str]:
     """The columns that are certain to have another type."""
     old, new = ledger.old, ledger.new
     dialect = new.definition(node).dialect
     was, now = ({name.lower(): kind for name, kind in side.build(node).casts.items()} for side in (old, new))
     if was and now:
         return [name for name in was if name in now and have_other_types(was[name], now[name], dialect)]
-    names = sorted(name for name in ledger.changed[node] if name and name != REMAINDER)
+    names = sorted(name for name in changed if name and name != REMAINDER)
     if not (names and old.plans(node) and new.plans(node)):
         return []
     types, found = column_types(node, ledger), []

@@ -19,7 +19,7 @@ _LEAVES_CONTENT = re.compile(
     r"alias|database|schema|quoted|materialized|(?:incremental_)?predicates|partitions|\w+_condition|merge_\w+"
     r"|not_matched_\w+|skip_\w+_step|\w+_expiration(?:_days)?|is_incremental\(\) blocks"
 )
-_DOUBTS = ("model-unverified", "edit-unchecked")
+_DOUBTS = ("model-unverified", "broken-reference")
 
 
 class ContentChanges:
@@ -77,8 +77,7 @@ class ContentChanges:
             case "contract-weakened":
                 return False
             case "rows-changed" if before.incremental_sql or after.incremental_sql:
-                is_same_query = _full_builds(before) == _full_builds(after)
-                return not (cause.is_of_later_runs or (is_same_query and before.source_digest != after.source_digest))
+                return not self._spares_full_build(cause, before, after)
             case "type-changed":
                 # Without a contract, the type that YAML gives a model's column is only documentation.
                 return after.kind != "model" or not after.build or bool(after.build.casts)
@@ -90,6 +89,14 @@ class ContentChanges:
                 # These are settings of unknown effect, which are far more often about storage than about values.
                 return False
         return True
+
+    def _spares_full_build(self, cause: Cause, before: Definition, after: Definition) -> bool:
+        if not (before.variants or after.variants):
+            return cause.is_of_later_runs
+        # One cause stands for all variants, so their SQL has to tell.
+        old, new = self._ledger.old, self._ledger.new
+        has_same_inputs = all(old.shape(parent) == new.shape(parent) for parent in new.graph.parents(cause.node))
+        return has_same_inputs and _full_builds(before) == _full_builds(after)
 
 
 def content_settings(before: Definition, after: Definition) -> list[str]:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import Definition
+from lineage_gate.sql.syntax.traits import SEEDS_ARE_ALWAYS_RECREATED
 from lineage_gate.sql.writes.keeping import keeps_rows
 
 Keeping = Literal["rows", "query", "columns", "history"]
@@ -22,12 +24,18 @@ def keeping_of(node: str, old: DiffSide, new: DiffSide) -> Keeping | None:
     before, after = old.definition(node), new.definition(node)
     if _is_another_table(before, after):
         return None
+    if after.kind == "snapshot":
+        return "history"
+    build = new.build(node)
+    # An artifact of an earlier release has that setting only among the others.
+    if build.is_always_rebuilt or build.settings.get("full_refresh"):
+        return None
     if after.kind != "model":
-        return "history" if after.kind == "snapshot" else "columns" if after.kind == "seed" else None
+        return "columns" if after.kind == "seed" and after.dialect not in SEEDS_ARE_ALWAYS_RECREATED else None
     if after.loaded or after.settings.get("built only once"):
         return "rows" if after.settings.get("built only once") or keeps_rows(after) else None
     was, now = materialization(before), materialization(after)
-    if was in ("view", "ephemeral") or (after.build and after.build.settings.get("full_refresh")):
+    if was in ("view", "ephemeral"):
         return None
     # ClickHouse's materialized view is a trigger that appends to a table.
     if now in _KEEP_THEIR_QUERY and after.dialect != "clickhouse":
@@ -46,6 +54,12 @@ def _is_another_table(before: Definition, after: Definition) -> bool:
     one, other = (own.relation.rpartition(".")[2].lower() for own in (before, after))
     is_moved = any(before.settings.get(part) != after.settings.get(part) for part in ("database", "schema"))
     return is_moved or bool(one and other and one != other)
+
+
+def batch_advice(table: Definition) -> Iterator[str]:
+    """For a microbatch that takes the flag. `other_way` speaks for one that does not."""
+    if table.settings.get("incremental_strategy") == "microbatch" and "full_refresh" not in table.other_settings:
+        yield "a refresh runs every batch again, and --event-time-start with --event-time-end only some"
 
 
 def other_way(table: Definition, *, has_other_columns: bool) -> str:

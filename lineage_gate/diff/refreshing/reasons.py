@@ -61,7 +61,11 @@ def stale_rows(node: str, ledger: Ledger, content: ContentChanges) -> Iterator[s
         yield f"old rows were written before the change to its {some_of(named, _MOST_NAMED)}"
     has_other_rows = any(cause.column is None and (cause.rule != "settings-changed" or cause.content) for cause in own)
     columns = {name for name in changed if name} - ledger.removed[node] - ledger.added[node]
-    effects = [f"old rows keep their old values in {listed(columns)}"] if columns else []
+    model = ledger.new.definition(node)
+    # With a key and no filter, a run overwrites all that the inputs still hold.
+    overwrites = "unique_key" in model.settings and not (model.incremental_sql or "batch_size" in model.settings)
+    rows = "the rows that a run does not overwrite" if overwrites else "old rows"
+    effects = [f"{rows} keep their old values in {listed(columns)}"] if columns else []
     if None in changed and (has_other_rows or inputs or not settings):
         effects.append("its rows may differ, and the old ones would stay")
     if effects:

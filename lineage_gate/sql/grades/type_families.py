@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sqlglot import exp
 
-from lineage_gate.sql.canonical.types import normal_type, parsed_type
+from lineage_gate.sql.canonical.types import normal_type, parsed_type, type_parts
 from lineage_gate.sql.syntax import traits
 
 Families = frozenset[str]
@@ -95,9 +95,11 @@ def type_change(old: Families, new: Families, *, is_cast: bool = False) -> tuple
 def have_other_types(old: str, new: str, dialect: str) -> bool:
     """Whether two written types are certain to differ, other than in the length of a text, which dbt widens."""
     one, other = families_of_declared(old, dialect), families_of_declared(new, dialect)
-    if UNKNOWN in (one, other) or one == other == TEXT:
-        return False
-    return normal_type(old, dialect) != normal_type(new, dialect)
+    if one == other == INTEGER:
+        return dialect not in traits.HAS_ONE_INTEGER_TYPE and normal_type(old, dialect) != normal_type(new, dialect)
+    sizes = [type_parts(written, dialect)[1] for written in (old, new)]
+    is_resized = one | other <= NUMBER and len(sizes[0]) == len(sizes[1]) == 2 and sizes[0] != sizes[1]
+    return is_resized or one.isdisjoint(other)
 
 
 def _name(families: Families) -> str:

@@ -82,8 +82,7 @@ class TypeInference:
 
     def other_than(self, value: Value, declared: Families) -> str | None:
         """A name for the type of a value of the new side, if that is certain not to be the declared one."""
-        is_cast = isinstance(_origin(value).node, exp.Cast)
-        change = type_change(declared, self._new.of(value), is_cast=is_cast)
+        change = type_change(declared, self._new.of(value))
         return change[1] if change and self._dialect not in traits.COLUMNS_HAVE_NO_TYPE else None
 
     def _field_change(self, old: Value, new: Value) -> tuple[str, str] | None:

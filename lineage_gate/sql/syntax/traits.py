@@ -457,3 +457,9 @@ DROPS_VIEWS_WITH_THEIR_TABLE = {*_POSTGRES, "redshift"}
 VIEWS_FIX_THEIR_STARS = {*_POSTGRES, *_TSQL, "hive", "mysql", "oracle", "redshift"}
 # dbt puts a view in a table's place only under `--full-refresh`.
 TABLE_TO_VIEW_NEEDS_FULL_REFRESH = {"bigquery"}
+# In a dbt contract, `address.city` is a field, and `address` needs no type (`nest_column_data_types` in dbt-bigquery).
+NESTS_CONTRACT_COLUMNS = {GENERIC, "bigquery"}
+# SMALLINT, INT and BIGINT are names for one type (each one's page on numeric types).
+HAS_ONE_INTEGER_TYPE = {GENERIC, "bigquery", "oracle", "snowflake", "sqlite"}
+# Every dbt run makes a seed's table anew (`reset_csv_table` in these adapters).
+SEEDS_ARE_ALWAYS_RECREATED = {"athena", "bigquery", "databricks", "spark", "trino"}

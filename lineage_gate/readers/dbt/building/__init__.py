@@ -13,7 +13,7 @@ from lineage_gate.readers.dbt.building.contracts import constraints_of
 from lineage_gate.readers.dbt.building.effects import Effect, effect_of, flattened
 from lineage_gate.readers.dbt.building.unseen_code import Templates, read_by_code
 from lineage_gate.readers.dbt.definitions.settings import HANDLED, has_contract, plain
-from lineage_gate.readers.yaml_values import is_off, listed, mapping, mappings
+from lineage_gate.readers.yaml_values import is_off, is_on, listed, mapping, mappings
 
 __all__ = ["Templates", "build_of"]
 
@@ -43,6 +43,7 @@ def build_of(table: Definition, config: Mapping[str, Any], properties: Mapping[s
         _casts(materialized, config, columns),
         unfiltered=_unfiltered(code.own()) if is_batched else (),
         partitioning=_partitioning(config) if table.kind == "model" and materialized not in _STORE_NOTHING else "",
+        is_always_rebuilt=is_on(config.get("full_refresh")),
     )
 
 
