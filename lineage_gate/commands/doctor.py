@@ -38,6 +38,7 @@ _BY_CODE = {
     ),
     "disabled-models": ("Models that vars disable", _SEE_MESSAGES),
     "idle-pattern": ("Patterns that match nothing", _SEE_MESSAGES),
+    "invalid-date": ("Deprecation dates that cannot be read", _SEE_MESSAGES),
     "invalid-profile": ("Profiles that cannot be read", _SEE_MESSAGES),
     "not-production": ("A target or dialect that is not production's", _SEE_MESSAGES),
     "other-adapter": (

@@ -1,4 +1,4 @@
-"""The time to write in an output whose format requires one."""
+"""The present time, where no commit gives one."""
 
 from __future__ import annotations
 
@@ -6,10 +6,14 @@ import os
 from datetime import UTC, datetime
 
 
-def timestamp() -> str:
+def now() -> datetime:
     """Now, or `SOURCE_DATE_EPOCH` when it is set, so that an output can be reproduced."""
     try:
-        time = datetime.fromtimestamp(int(os.environ["SOURCE_DATE_EPOCH"]), UTC)
+        return datetime.fromtimestamp(int(os.environ["SOURCE_DATE_EPOCH"]), UTC)
     except (KeyError, ValueError, OverflowError, OSError):
-        time = datetime.now(UTC)
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ")
+        return datetime.now(UTC)
+
+
+def timestamp() -> str:
+    """For an output whose format requires one."""
+    return now().strftime("%Y-%m-%dT%H:%M:%SZ")

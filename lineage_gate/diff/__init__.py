@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from datetime import datetime
 
 from lineage_gate.diff.bi import with_bi_changes
 from lineage_gate.diff.blame import merged_by_origin
@@ -15,6 +16,7 @@ from lineage_gate.diff.project_changes import project_changes
 from lineage_gate.diff.refreshing import next_run
 from lineage_gate.diff.severity import Weigher
 from lineage_gate.diff.side import DiffSide
+from lineage_gate.diff.targets.deprecation import Deprecations
 from lineage_gate.diff.targets.losses import lost_targets
 from lineage_gate.diff.walk import Walk
 from lineage_gate.diff.warehouse.symbols import with_readable_values
@@ -26,7 +28,9 @@ __all__ = ["diff_lineages"]
 
 
 @on_deep_stack
-def diff_lineages(old: Lineage, new: Lineage, *, stated: tuple[Lineage, Lineage]) -> LineageDiff:
+def diff_lineages(
+    old: Lineage, new: Lineage, *, stated: tuple[Lineage, Lineage], today: Callable[[], datetime]
+) -> LineageDiff:
     """The findings between two reconciled lineages. `stated` are the same two before they were reconciled."""
     ledger = Ledger(DiffSide(old, stated[0]), DiffSide(new, stated[1]))
     sides = ledger.old, ledger.new
@@ -35,6 +39,8 @@ def diff_lineages(old: Lineage, new: Lineage, *, stated: tuple[Lineage, Lineage]
     causes += list(broken_contracts(ledger, causes))
     causes += list(project_changes(*sides, causes))
     causes = with_bi_changes(causes, *sides)
+    deprecations = Deprecations(ledger, causes, today)
+    causes = [*deprecations.causes(), *deprecations.backdated(*stated)]
     causes += [*lost_targets(*sides), *needs.causes]
     weigher = Weigher(ledger, causes)
     merged = merged_by_origin([(cause, weigher.finding(cause)) for cause in causes], *sides)

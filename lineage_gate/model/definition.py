@@ -225,6 +225,8 @@ class Definition:
     tags: tuple[str, ...] = field(default=(), compare=False)
     protection: str = field(default="", compare=False)
     """Why its own declaration protects it under the team policy, as a phrase such as `is public`."""
+    deprecation_date: str = field(default="", compare=False, kw_only=True)
+    """From when the model may be removed: in ISO form, or as written if that cannot be read."""
     relation: str = field(default="", compare=False)
     """The table's dotted name in the warehouse, as far as the project's files give it."""
     package: str = field(default="", compare=False)

@@ -76,6 +76,7 @@ _FROM_THE_WAREHOUSE = """\
 select id from {{ ref(newest[0][0]) }}
 """
 _PUBLIC = "models:\n  - name: totals\n    access: public\n"
+_DEPRECATED = "models:\n  - name: totals\n    deprecation_date: 2999-01-01\n"
 _RUN_HOOK = "name: shop\non-run-start: set timezone = 'UTC'\n"
 _PACKAGES = """\
 packages:
@@ -111,7 +112,8 @@ _CATALOGUE = (
         "is gone",
         "A node is gone",
         "The node was deleted, renamed or disabled. Outside a target, the removal is not breaking when every reader "
-        "is gone too or is proven to give the same result.",
+        "is gone too or is proven to give the same result. A model with a `deprecation_date` may go once that has "
+        "passed and nothing reads it, and not before.",
         "Move its readers first, or keep a view under the old name until they have moved.",
         Example(
             {_TOTALS: _TOTALS_SQL, "models/order_count.sql": "select count(*) as orders from raw.orders\n"},
@@ -308,6 +310,18 @@ _CATALOGUE = (
             {"dbt_project.yml": "name: shop\n", "models/log.sql": _LOG_SQL, **_PAID},
             {"models/paid.sql": _PAID["models/paid.sql"].replace("amount", "amount, tip")},
         ),
+        has_edges=False,
+        is_in_template=False,
+    ),
+    Rule(
+        "deprecation-backdated",
+        "no",
+        "may now be removed",
+        "A model gets a deprecation date that has already passed",
+        "After its `deprecation_date`, a model that nothing in the project reads can be removed with no breaking "
+        "finding. A date that is set in the past gives readers outside the project no time to move.",
+        "Choose a date that lies ahead. To enforce that, make this rule `breaking` under `rules` in the config.",
+        _edit("models/totals.yml", _DEPRECATED, "2999", "2020", {_TOTALS: _TOTALS_SQL, **_CONFIG}),
         has_edges=False,
         is_in_template=False,
     ),

@@ -155,7 +155,8 @@ class SidePair:
 
         self._given |= dict.fromkeys(query_logs, "--query-log") | dict.fromkeys(openlineage, "--openlineage")
         self._refuse_unseen_submodules()
-        diff = compare_sides(*self._loaded, self._loader, partial(self._consumers, query_logs, openlineage))
+        consumers_of = partial(self._consumers, query_logs, openlineage)
+        diff = compare_sides(*self._loaded, self._loader, consumers_of, self.new.time)
         if diff.old.nodes and diff.old.leftovers is None and diff.new.leftovers and not self._loaded[0].manifest:
             self.notices.append(_NO_LEFTOVERS.format(self.old.label))
         self._account_for_bi(diff)

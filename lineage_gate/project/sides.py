@@ -7,13 +7,16 @@ import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from lineage_gate.artifact import REMEDY
+from lineage_gate.consumers.clock import now
 from lineage_gate.model import InputError, Lineage
 from lineage_gate.workspace import (
     CommitTree,
     Config,
+    GitTree,
     NoMergeBase,
     NothingToRead,
     Project,
@@ -59,6 +62,13 @@ class OpenedSide:
     def files(self) -> Project | None:
         """The project, unless the lineage comes from a document."""
         return self.project if self.document is None else None
+
+    def time(self) -> datetime:
+        """When it was committed, so that a result can be repeated. For a side with no commit, now."""
+        files = self.reviewed
+        if files and isinstance(tree := files.tree, GitTree) and (commit := tree.commit_of(files.folder)):
+            return tree.repository.time_of(commit)
+        return now()
 
 
 @contextmanager

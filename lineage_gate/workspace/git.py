@@ -7,6 +7,7 @@ import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,6 +77,10 @@ class Repository:
 
     def commit(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def time_of(self, commit: str) -> datetime:
+        """When it was committed, which for a rebased or squashed commit is later than when it was written."""
+        return datetime.fromtimestamp(int(self.git("rev-list", "-1", "--timestamp", commit).split()[0]), UTC)
 
     def last_commit(self, tip: str, paths: Sequence[str]) -> Commit | None:
         """The latest commit, from the tip along first parents, that edits one of the paths."""

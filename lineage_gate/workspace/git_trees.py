@@ -43,6 +43,10 @@ class GitTree(ABC):
     @abstractmethod
     def _list(self) -> Iterator[tuple[str, _TreeEntry]]: ...
 
+    def commit_of(self, folder: str) -> str | None:
+        """The commit that holds the folder as this tree does. None if it has edits that are not committed."""
+        return None
+
     def files(self, folder: str, *, hidden: bool = False) -> list[str]:
         real = self._resolve(folder)
         if real is None:
@@ -163,6 +167,9 @@ class CommitTree(GitTree):
         super().__init__(repository)
         self._commit = commit
 
+    def commit_of(self, folder: str) -> str:
+        return self._commit
+
     def _list(self) -> Iterator[tuple[str, _TreeEntry]]:
         for record in self._records("ls-tree", "-r", "-z", "--full-tree", self._commit):
             details, _, path = record.partition("\t")
@@ -187,6 +194,10 @@ class IndexTree(GitTree):
 
 class CheckoutTree(GitTree):
     """What a commit would hold after `git add --all`. An entry with no object id is read from the disk."""
+
+    def commit_of(self, folder: str) -> str | None:
+        edits = self.repository.ask("status", "--porcelain", "-unormal", "--", f":(literal){folder or '.'}")
+        return self.repository.commit("HEAD") if edits == "" else None
 
     def _list(self) -> Iterator[tuple[str, _TreeEntry]]:
         top = os.fspath(self.repository.top)

@@ -18,7 +18,7 @@ from lineage_gate.readers.dbt.definitions.python_models import python_definition
 from lineage_gate.readers.dbt.definitions.render_cache import Outcome, RenderCache
 from lineage_gate.readers.dbt.definitions.seeds import seed_definition
 from lineage_gate.readers.dbt.definitions.tables import whole_nodes
-from lineage_gate.readers.dbt.definitions.versions import has_pointer, pointer_definition
+from lineage_gate.readers.dbt.definitions.versions import has_pointer, pointer_definition, unreadable_dates
 from lineage_gate.readers.dbt.jinja.placeholders import finished
 from lineage_gate.readers.dbt.jinja.renderer import NodeRenderer
 from lineage_gate.readers.dbt.jinja.warehouse import NeedsNeighbours, NoNeighbours
@@ -72,6 +72,7 @@ class DbtReading(Reading):
         entries = [entry for entry in (*nodes, *pointers, *exposures) if entry is not None]
         disabled = switched_off(dbt, {each.path for each, node in zip(resources, nodes, strict=True) if node})
         diagnostics = mostly_disabled(dbt, {entry.id for entry in entries})
+        diagnostics += unreadable_dates(dbt)
         diagnostics += [] if dbt.dialect else profile_problems(dbt.root.project)
         super().__init__(entries, dbt.versions, diagnostics, disabled, [self._parts])
 

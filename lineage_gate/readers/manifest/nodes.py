@@ -67,6 +67,7 @@ def _table(manifest: Manifest, key: str, entry: Entry) -> Definition:
         lax_keys=lax_keys(keys),
         labels={fact: value for fact, value in about.items() if value},
         tags=tags_of(config, entry),
+        deprecation_date=text(entry.get("deprecation_date")),
         relation=".".join(place),
         package="" if entry["package_name"] == manifest.project else text(entry["package_name"]),
     )

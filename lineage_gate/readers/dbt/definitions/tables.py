@@ -13,6 +13,7 @@ from lineage_gate.readers.dbt.definitions.ingredients import code_digest, untake
 from lineage_gate.readers.dbt.definitions.keys import declared_columns, firm_keys, lax_keys, stated_keys
 from lineage_gate.readers.dbt.definitions.names import name_settings, table_name
 from lineage_gate.readers.dbt.definitions.settings import content_settings, with_config_fields
+from lineage_gate.readers.dbt.definitions.versions import deprecation_date
 from lineage_gate.readers.dbt.jinja.context import NodeContext
 from lineage_gate.readers.dbt.jinja.helpers import Return
 from lineage_gate.readers.dbt.jinja.renderer import NodeRenderer
@@ -66,6 +67,7 @@ def table_definition(
         ingredients=dict(sorted(ingredients.items())),
         untaken=untaken_branches(used),
         build=_build(dbt, resource, config, table),
+        deprecation_date=deprecation_date(dbt, resource),
     )
 
 

@@ -1,12 +1,13 @@
-"""The view that dbt can build on a model's latest version, under the model's own name."""
+"""How models succeed each other: the view on the latest version, and the date from which a model may be removed."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from lineage_gate.model import Definition
+from lineage_gate.model import Definition, Diagnostic
+from lineage_gate.model.consequences.deprecation import deadline
 from lineage_gate.model.definition import view_of_version
 from lineage_gate.readers.dbt.definitions.names import generated_name, name_settings
 from lineage_gate.readers.dbt.project.dbt_project import DbtProject
@@ -42,3 +43,23 @@ def pointer_definition(dbt: DbtProject, resource: Resource, latest: Definition) 
 def _options(resource: Resource) -> Mapping[str, Any]:
     written = resource.static_config.get(POINTER)
     return mapping(written) if written is None or isinstance(written, dict) else {"enabled": written}
+
+
+def deprecation_date(dbt: DbtProject, resource: Resource) -> str:
+    """In ISO form, or as written if it cannot be read. Empty if there is none."""
+    if resource.kind != "model" or (value := resource.properties.get("deprecation_date")) is None:
+        return ""
+    written = dbt.environment.text(value, resource.package)
+    return moment.isoformat() if (moment := deadline(written)) else written
+
+
+def unreadable_dates(dbt: DbtProject) -> Iterator[Diagnostic]:
+    """They belong to no node, since the model's lineage is whole."""
+    for resource in dbt.index.resources:
+        if (written := deprecation_date(dbt, resource)) and not deadline(written):
+            message = (
+                f"The `deprecation_date` of {resource.node_name}, `{written}`, cannot be read, so it counts as none. "
+                "Write it as 2030-01-31 or 2030-01-31 12:00:00+01:00."
+            )
+            path, line = resource.properties_path, resource.deprecation_line
+            yield Diagnostic("invalid-date", "", message, path, line, resource.node_name)

@@ -47,8 +47,8 @@ _BUILT_COLUMN = Keys(
 )
 _TABLE = Keys(
     compared="name access group constraints relation v defined_in latest_version time_spine "
-    "agg_time_dimension primary_entity",
-    harmless=f"{_DOCS} {_TESTS} freshness deprecation_date",
+    "agg_time_dimension primary_entity deprecation_date",
+    harmless=f"{_DOCS} {_TESTS} freshness",
     inner={"columns": _BUILT_COLUMN, "config": _CONFIG, **dict.fromkeys(_SEMANTIC, ELSEWHERE)},
 )
 _MODEL = Keys(_TABLE.compared, _TABLE.harmless, {**_TABLE.inner, "versions": _TABLE})

@@ -37,6 +37,7 @@ class Resource:
     is_latest: bool = True
     latest_line: int = 1
     """The line of the properties file that says which version is the latest."""
+    deprecation_line: int = 1
     weaker: list[Layer] = field(default_factory=list)
     """The config layers that its own `config()` overrides. Those in `stronger` override it in turn."""
     stronger: list[Layer] = field(default_factory=list)
@@ -151,6 +152,7 @@ class Finder:
             for resource in [each for each in candidates if each.package is entry.package] or candidates:
                 if not resource.properties:
                     resource.properties, resource.properties_path = entry.value, entry.path
+                    resource.deprecation_line = entry.value.line_of("deprecation_date")
                 elif resource.package is entry.package and resource.version is None:
                     self.second_entries.append((resource, entry))
         return resources
@@ -173,6 +175,7 @@ class Finder:
                     numbers = {"v": evaluate(version["v"]), "latest_version": latest_as_written}
                     resource.properties = _versioned(entry.value, version) | numbers
                     resource.properties_path = entry.path
+                    resource.deprecation_line = version.line_of("deprecation_date")
                     resource.latest_line = entry.value.line_of("versions" if stated is None else "latest_version")
 
     def _sources(self) -> Iterator[Resource]:
@@ -235,4 +238,6 @@ def _versioned(model: YamlMap, version: YamlMap) -> dict[str, Any]:
         if (include in ("all", "*") or column["name"] in listed(include)) and column["name"] not in left_out
     ]
     config = merged([mapping(model.get("config")), mapping(version.get("config"))])
-    return {**model, **version, "name": model["name"], "columns": [*inherited, *own], "config": config}
+    # dbt gives a version its own date alone, and ignores the model's.
+    shared = {key: value for key, value in model.items() if key != "deprecation_date"}
+    return {**shared, **version, "name": model["name"], "columns": [*inherited, *own], "config": config}
