@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lineage_gate.api.library import (
         LineageCheckFailure,
         extract_lineage,
+        lineage_changelog,
         lineage_check,
         lineage_comparison_sql,
         lineage_diff,
@@ -30,6 +31,7 @@ __all__ = [
     "LineageDiff",
     "__version__",
     "extract_lineage",
+    "lineage_changelog",
     "lineage_check",
     "lineage_comparison_sql",
     "lineage_diff",

@@ -3,6 +3,7 @@
 from lineage_gate.api.library import (
     LineageCheckFailure,
     extract_lineage,
+    lineage_changelog,
     lineage_check,
     lineage_comparison_sql,
     lineage_diff,
@@ -28,6 +29,7 @@ __all__ = [
     "accept_findings",
     "extract_lineage",
     "holds_lineage",
+    "lineage_changelog",
     "lineage_check",
     "lineage_comparison_sql",
     "lineage_diff",

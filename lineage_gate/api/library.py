@@ -180,6 +180,27 @@ def lineage_check(
     return verdict.diff
 
 
+def lineage_changelog(
+    old: Lineage | Spec,
+    new: Lineage | Spec | None = None,
+    *,
+    project: Spec = ".",
+    dialect: str | None = None,
+    vars: Mapping[str, Any] | None = None,
+    catalog: Spec | None = None,
+    cache: bool = True,
+    bi: Spec | Sequence[Spec] = (),
+    commits: int = 100,
+) -> str:
+    """The Markdown that the `changelog` command prints. With no `new`, it is the working tree."""
+    from lineage_gate.changelog import run_changelog
+
+    options = Options(Path(project), dialect, vars or {}, None if catalog is None else Path(catalog), cache)
+    return run_changelog(
+        _side(old), None if new is None else _side(new), replace(options, bi=_folders(bi)), commits
+    ).markdown
+
+
 def on_github_actions() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 

@@ -20,5 +20,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # A worker that hits a limit is restarted, which a server must not do because of one request.
     if arguments is not None or words[:1] == ["serve"]:
         return exit_code_of(command)
-    # A replay meets the parts of many commits, and one that has since been mended cannot be simplified.
-    return run_supervised(command, may_give_up=words[:1] != ["replay"])
+    # A walk through history meets the parts of many commits, and one that has since been mended cannot be simplified.
+    return run_supervised(command, may_give_up=words[:1] not in (["replay"], ["changelog"]))

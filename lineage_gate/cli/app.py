@@ -6,7 +6,19 @@ from typing import Annotated, Any
 
 import typer
 
-from lineage_gate.cli.commands import accept, check, doctor, drift, explain, explore, extract, init, plan, replay
+from lineage_gate.cli.commands import (
+    accept,
+    changelog,
+    check,
+    doctor,
+    drift,
+    explain,
+    explore,
+    extract,
+    init,
+    plan,
+    replay,
+)
 from lineage_gate.cli.output import emit, note
 from lineage_gate.cli.process import COULD_NOT_CHECK, PASSED
 from lineage_gate.model import __version__
@@ -37,7 +49,7 @@ def _lineage_gate(
 
 for _command in (
     *(check.check, check.diff, accept.accept, plan.plan, extract.extract, doctor.doctor, drift.drift),
-    *(explore.impact, explore.html, explore.serve, init.init, replay.replay, explain.explain),
+    *(explore.impact, explore.html, explore.serve, init.init, replay.replay, changelog.changelog, explain.explain),
 ):
     app.command()(_command)
 

@@ -117,10 +117,10 @@ def new_waiver(findings: Sequence[Finding], reason: str, protection: Protection,
 
 
 def read_waivers(project: Project) -> list[Waiver]:
-    return [_parse(project.read_text(path) or "", path) for path in project.waiver_paths()]
+    return [parse_waiver(project.read_text(path) or "", path) for path in project.waiver_paths()]
 
 
-def _parse(text: str, path: str) -> Waiver:
+def parse_waiver(text: str, path: str) -> Waiver:
     document = load_yaml(text, path, remedy=_REMEDY, unique_keys=True)
     validate(document, "waiver", path)
     entries = {

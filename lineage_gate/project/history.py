@@ -40,31 +40,40 @@ class BranchHistory:
         self._newer_config = self.config
         self.end = f"No earlier commit of {self.branch} touches the project."
         """Why the walk ended, once it has."""
+        self.is_cut_off = False
+        """Whether it ended for want of history."""
+        self._revision: str | None = self._tip
 
-    def comparisons(self) -> Iterator[tuple[Commit, LineageDiff | InputError]]:
-        """Each commit, latest first, with what it changed or why it cannot be checked."""
-        revision: str | None = self._tip
+    def comparisons(self, since: str | None = None) -> Iterator[tuple[Commit, LineageDiff | InputError]]:
+        """Each commit after `since`, latest first, with what it changed or why it cannot be checked."""
         with suppress(InputError):
             if not self._review:
                 tip = self._open(self._tip, self.config)[0]
                 self._loader.load(BiFolders([tip], self._options.bi).applied_to(tip))
-        while revision:
-            read = self._loader.kept.get(_label(revision))
-            if not (commit := self._repository.last_commit(revision, self._paths_of(read))):
-                return
+        while commit := self.next_commit(since):
+            read = self._loader.kept.get(_label(self._revision))
             if commit.parent and not self._repository.commit(f"{commit.id}^"):
                 self.end = f"This shallow clone lacks the parent of {_label(commit.id)}. {_UNSHALLOW}"
+                self.is_cut_off = True
                 return
             self._loader.kept = {_label(commit.id): read} if read else {}
+            self._revision = commit.parent
             try:
                 yield commit, self._compare(commit)
             except NothingToRead:
                 return
             except InputError as error:
                 yield commit, error
-            revision = commit.parent
             # A worker runs with the collector off, and the parser's trees are cycles.
             gc.collect()
+
+    def next_commit(self, since: str | None = None) -> Commit | None:
+        """The one that the walk would come to next."""
+        if not self._revision:
+            return None
+        paths = self._paths_of(self._loader.kept.get(_label(self._revision)))
+        commit = self._repository.last_commit(self._revision, paths)
+        return None if commit and since and self._repository.is_ancestor(commit.id, since) else commit
 
     def _compare(self, commit: Commit) -> LineageDiff:
         if self._review:

@@ -69,7 +69,7 @@ class Deprecations:
         return replace(noted(f"{start} has passed, and nothing reads it any more."), is_harmless=True)
 
     def _written_date(self, node: str) -> str:
-        """The name that a model's versions share goes only with the last of them, and so has the last of their dates."""
+        """The name that a model's versions share goes only with the last of them, and so has the latest date."""
         definition = self._old.definition(node)
         if LATEST not in definition.relations:
             return definition.deprecation_date
