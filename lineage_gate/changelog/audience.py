@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from lineage_gate.changelog import phrases
@@ -35,7 +36,7 @@ def origins(finding: Finding) -> list[Place]:
 class Audience:
     def __init__(self, diff: LineageDiff) -> None:
         self.diff = diff
-        self._old = Graph(diff.old)
+        self._old, self._new = Graph(diff.old), Graph(diff.new)
         self._boards: dict[str, set[str]] = defaultdict(set)
         for board in (*diff.old.definitions.values(), *diff.new.definitions.values()):
             if board.bi_tool and board.noun == "dashboard":
@@ -56,25 +57,30 @@ class Audience:
             )
             return list(self._own(finding)) if is_told else []
         found = [sight for own in finding.effects or [finding] for sight in (*self._own(own), *self._below(own))]
-        return found or [Sight(finding.node, tuple(filter(None, [finding.column])), phrases.predicate(finding))]
+        if found or (RULES[finding.rule].is_removal and self._recalculated.intersection(dict(finding.impact))):
+            return found
+        # No breaking change goes untold for want of a known reader.
+        return [Sight(finding.node, tuple(filter(None, [finding.column])), phrases.predicate(finding))]
 
     def additions(self, finding: Finding) -> Iterator[Sight]:
-        if finding.rule in ADDITIONS:
-            yield from self._seen([place for place in origins(finding) if self._is_consumed(place)], "is new")
+        if finding.rule not in ADDITIONS:
+            return
+        places = origins(finding)
+        if finding.column:
+            # A column that stars hand on has a finding only where it starts.
+            places += [own for own in self._new.impact(places) if own.column and self._gained(*own)]
+        yield from self._seen(filter(self._is_consumed, places), "is new")
 
     def readers_of(self, node: str) -> list[str]:
         """The metrics and dashboards that still depend on it."""
-        reached = Graph(self.diff.new).impact([Place(node, None)])
+        reached = self._new.impact([Place(node, None)])
         seen = self._seen([place for place in reached if place.node.startswith(("metric.", "exposure."))], "")
         return [sight.node for sight in seen]
 
     def _own(self, finding: Finding) -> Iterator[Sight]:
-        predicate = (
-            "was edited"
-            if self._is_chart(finding.node) and not finding.grade and finding.rule == "settings-changed"
-            else phrases.predicate(finding)
-        )
-        # A removal also stands for the fields that went with it, which do not share its new name or type.
+        is_chart_edit = finding.rule == "settings-changed" and self._is_chart(finding.node)
+        predicate = "was edited" if is_chart_edit else phrases.predicate(finding)
+        # A finding also stands for the BI fields that went with it, whose own rule may be another.
         places = [Place(key.node, key.column) for key in finding.keys if key.rule == finding.rule]
         return self._seen(filter(self._is_consumed, places), predicate)
 
@@ -89,17 +95,35 @@ class Audience:
         yield from self._seen([place for place in reached if place in broken], "can no longer be shown", cause)
         reached = [place for place in reached if place not in broken]
         if RULES[finding.rule].is_removal:
-            # A reader that was rewritten has a finding of its own, if it gives anything else.
-            lost = [place for place in reached if place.column and self._is_lost(place)]
-            yield from self._seen(lost, "is gone")
-            tables = {place.node for place in (*own, *lost)}
-            readers = [own for own in reached if self._reads_whole(own.node, tables)]
-            yield from self._seen(readers, "may have lost data", cause)
+            yield from self._below_removal(finding, reached, cause)
             return
         copies = self._copies(own) if finding.rule in ("column-changed", "type-changed") else set()
         yield from self._seen([place for place in reached if place in copies], phrases.predicate(finding))
         verb = "may fail to update" if finding.rule == "broken-reference" else "may show other values"
         yield from self._seen([place for place in reached if place not in copies], verb, cause)
+
+    def _below_removal(self, finding: Finding, reached: Sequence[Place], cause: str) -> Iterator[Sight]:
+        lost = [place for place in reached if self._is_lost(place)]
+        renamed = [own for own in lost if finding.rule == "column-renamed" and self._gained(own.node, finding.after)]
+        yield from self._seen(renamed, phrases.predicate(finding))
+        yield from self._seen([place for place in lost if place not in renamed], "is gone")
+        tables = {place.node for place in (*origins(finding), *lost)}
+        readers = [place for place in reached if self._reads_whole(place.node, tables)]
+        yield from self._seen(readers, "may have lost data", cause)
+        if finding.rule == "node-removed":
+            # A reader that was rewritten has a finding of its own. One that follows a model's latest version has none.
+            told = {place.node for place in (*lost, *readers)} | self._recalculated
+            others = [own for own in reached if own.node not in told and own.node in self.diff.differences]
+            yield from self._seen(others, "may show other values", cause)
+
+    @cached_property
+    def _recalculated(self) -> set[str]:
+        edits = (own for own in self.diff.breaking if not RULES[own.rule].is_removal)
+        return {place.node for own in edits for place in (*origins(own), *own.impact)}
+
+    def _gained(self, node: str, column: str | None) -> bool:
+        difference = self.diff.differences.get(node)
+        return bool(difference and (column or "").lower() in difference.added)
 
     def _copies(self, places: Iterable[Place]) -> set[Place]:
         """The columns that only hand these on, so that what is true of these is true of them."""

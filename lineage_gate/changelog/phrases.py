@@ -84,9 +84,10 @@ def subject_matter(definition: Definition) -> str:
     """A table that its readers do not know, by what it holds.
 
     >>> subject_matter(Definition("model", "stg_shop__order_items"))
-    'shop order items'
+    '“shop order items”'
     """
-    return prose(" ".join(re.split(r"[_.]+", _LAYER.sub("", readable(definition.name)))), 120)
+    words = re.split(r"[_.]+", _LAYER.sub("", readable(definition.name)))
+    return f"“{prose(' '.join(words), 120)}”"
 
 
 def _difference(before: str, after: str) -> str:

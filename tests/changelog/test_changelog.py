@@ -94,7 +94,7 @@ def test_a_merge_is_one_commit_with_the_waivers_and_title_of_its_branch(shop):
     git(shop.path, "merge", "--quiet", "--no-ff", "develop", "--message", message, date="2030-01-09T12:00:00Z")
     text = shop.changelog()
     assert f"{AVERAGED}\n  - **2030-01-09** · Reason: Agreed" in text
-    assert "orders data has fewer rows.\n  - **2030-01-09** · From the commit message: Leave out refunds" in text
+    assert "“orders” data has fewer rows.\n  - **2030-01-09** · From the commit message: Leave out refunds" in text
     assert "stg_orders" not in text
 
 
@@ -197,3 +197,11 @@ def test_repository_text_stays_text(shop):
     text = shop.changelog()
     assert "### `<img src=x>`" in text
     assert "message: `[a](http://b) @all \\x1b[2J`" in text
+
+
+def test_columns_that_a_star_hands_on_are_told_in_the_table(shop):
+    start = shop.on(2, {"models/fct_orders.sql": "select * from {{ ref('stg_orders') }}\n"})
+    shop.on(3, edited(STAGING, "1 as idle", "1 as active, tip"))
+    text = shop.changelog(start)
+    assert "### `fct_orders`\n\n- `idle` is now called `active`." in text
+    assert ("`fct_orders` gains `tip`." in text, "stg_orders" in text) == (True, False)
