@@ -65,6 +65,7 @@ FULL = Definition(
     labels={"owner": "Finance"},
     tags=("finance",),
     protection="is public",
+    deprecation_date="2030-01-31T00:00:00+00:00",
     relation="main.é",
     package="shop",
     extends="base",
