@@ -11,7 +11,7 @@ from lineage_gate.report.markdown.inline import code, prose
 _LAYER = re.compile(r"^(?:stg|staging|int|intermediate|base|raw|tmp)_+", re.IGNORECASE)
 _CALL = re.compile(r"(\w+) ?\((distinct )?((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)", re.IGNORECASE)
 _NUMBER = r"-?\d+(?:\.\d+)?"
-_LITERAL = re.compile(rf"{_NUMBER}|'[^']{{0,40}}'")
+_LITERAL = re.compile(rf"'[^']*'|(?<![\w.]){_NUMBER}(?!\w)")
 _SCALED = re.compile(rf" ?([*/]) ?({_NUMBER})")
 _AGGREGATES = {
     "sum": "a sum",
@@ -95,14 +95,16 @@ def _difference(before: str, after: str) -> str:
 
     >>> _difference("sum(amount)", "AVG(amount)"), _difference("amount", "amount / 100")
     ('an average, where it was a sum', 'divided by 100')
-    >>> _difference("a + b", "a + b * 2")
-    ''
+    >>> _difference("a * 100", "a * 1000"), _difference("a + b", "a + b * 2"), _difference("q1", "q2")
+    ('with `1000` in place of `100`', '', '')
     """
     was, now = (_aggregate(text) for text in (before, after))
     if was and now and was != now:
         return f"{now}, where it was {was}"
-    if _LITERAL.fullmatch(before) and _LITERAL.fullmatch(after):
-        return f"with {code(after)} in place of {code(before)}"
+    if _LITERAL.split(before) == _LITERAL.split(after):
+        pairs = set(zip(_LITERAL.findall(before), _LITERAL.findall(after), strict=True))
+        if len(edits := [f"with {code(new)} in place of {code(old)}" for old, new in pairs if old != new]) == 1:
+            return edits[0]
     for short, long, lead in ((before, after, ""), (after, before, "no longer ")):
         is_whole = re.fullmatch(r"[\w.]+", short) or _CALL.fullmatch(short)
         if is_whole and long.startswith(short) and (scale := _SCALED.fullmatch(long.removeprefix(short))):

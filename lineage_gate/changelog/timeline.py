@@ -76,7 +76,7 @@ def read_timeline(sides: SidePair, diff: LineageDiff, limit: int) -> Timeline:
     elif not repository.is_ancestor(start.commit, end.commit):
         timeline.gaps.append("The new side does not descend from the old one, so some changes may have no date.")
     elif read == limit and history.next_commit(since=start.commit):
-        timeline.gaps.append(f"Only the last {counted(limit, 'commit')} gave dates. Earlier changes have none.")
+        timeline.gaps.append(f"Changes before the last {counted(limit, 'commit')} have no date.")
         timeline.notices.append("The range has more commits than were read. Raise --commits to date every change.")
     return timeline
 

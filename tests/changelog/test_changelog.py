@@ -120,9 +120,9 @@ def test_the_limit_leaves_earlier_changes_without_a_date(shop):
     shop.on(2, AVERAGE)
     shop.on(3, {"models/fct_new.sql": "select 1 as one\n"})
     text = shop.changelog("v1", "-n", "1")
-    assert [part in text for part in (AVERAGED, "2030-01-02", "Only the last 1 commit")] == [True, False, True]
+    assert [part in text for part in (AVERAGED, "2030-01-02", "before the last 1 commit")] == [True, False, True]
     assert "- **2030-01-03** · New table `fct_new`." in text
-    assert "Only the last" not in shop.changelog("v1", "-n", "2")
+    assert "have no date" not in shop.changelog("v1", "-n", "2")
 
 
 def test_a_shallow_clone_says_what_to_fetch(shop, tmp_path):
