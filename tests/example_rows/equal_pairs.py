@@ -58,6 +58,14 @@ def search(pair, engine):
     return find_example(lineage(pair.old), lineage(pair.new), "model.target", engine), engine.filled > filled
 
 
+def is_collision(pair, example):
+    """Whether a value holds the separator of a hashed key, or its mark for NULL. Proofs assume that none does."""
+    hashes = " ".join(re.findall(r"md5\(.*", f"{pair.old}\n{pair.new}"))
+    marks = [text for text in re.findall(r"'([^']*)'", hashes) if text and not text.isalnum()]
+    cells = [cell for _, table in example.inputs for row in table.rows for cell in row if isinstance(cell, str)]
+    return any(mark in cell for mark in marks for cell in cells)
+
+
 def of_case(case):
     """One for each target that the edit reaches."""
     unique = case.get("unique", [])

@@ -37,7 +37,9 @@ def differences_in(pairs, engine, counts):
     for pair in pairs:
         example, gave_rows = equal_pairs.search(pair, engine)
         counts.update({"equal pairs": 1, "equal pairs that gave rows": int(gave_rows)})
-        if example:
+        if example and equal_pairs.is_collision(pair, example):
+            counts["surrogate keys that collide"] += 1
+        elif example:
             yield f"{pair}\n{example.to_dict()}"
 
 

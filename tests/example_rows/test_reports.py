@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from lineage_gate import extract_lineage, lineage_diff
 from lineage_gate.model import Verdict
-from lineage_gate.model.consequences.example import ExampleRows, ExampleTable
+from lineage_gate.model.consequences.example import ExampleRows, ExampleTable, NestedCell
 from lineage_gate.report import ReportContext, render
 from tests.support.runner_log import commands_in
 
@@ -81,6 +81,7 @@ def test_the_json():
         ([(1, 1)], [(2, "1")], "revenue was 1 and is now '1'"),
         ([(1, 5), (2, 0.5)], [(2, 0.25), (1, 5.0)], "revenue was 0.5 and is now 0.25"),
         ([(1, "x" * 99 + "a")], [(1, "x" * 99 + "b")], "revenue was ...xxxxxxxxxxa' and is now ...xxxxxxxxxxb'"),
+        ([(1, NestedCell('["a"]'))], [(1, NestedCell("[]"))], 'revenue was ["a"] and is now []'),
         ([(1, 5), (2, 6)], [(1, 6), (2, 5)], "totals differs in 2 rows"),
         ([(1, 5)], [(1, 5), (1, 5)], "totals had 1 row and now has 2"),
         ([(1, 5)], [], "totals had 1 row and now has none"),

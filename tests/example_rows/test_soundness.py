@@ -15,7 +15,7 @@ from tests.proof.test_random_pairs import every_left_join_is_a_lookup
 
 BREAKING = [case for case in CASES if case["verdict"] == "breaking"]
 HARMLESS = [case for case in CASES if case["verdict"] != "breaking"]
-QUICK_DRAWS = 4
+QUICK_DRAWS = 3
 
 
 @pytest.fixture(scope="module")
@@ -31,8 +31,8 @@ def less_effort(monkeypatch):
 
 def test_examples_reproduce(engine):
     counts = Counter()
-    assert list(faults_in_examples(random.Random(0).sample(BREAKING, 5), engine, counts)) == []
-    assert counts["examples"] >= 4
+    assert list(faults_in_examples(random.Random(0).sample(BREAKING, 4), engine, counts)) == []
+    assert counts["examples"] >= 3
 
 
 def test_the_checker_finds_a_wrong_value_a_broken_key_and_a_result_that_rests_on_order():

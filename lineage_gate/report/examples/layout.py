@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lineage_gate.model import Finding, name_of
-from lineage_gate.model.consequences.example import Cell, ExampleRows, ExampleTable
+from lineage_gate.model.consequences.example import Cell, ExampleRows, ExampleTable, NestedCell
 from lineage_gate.model.wording import counted, some_of
 from lineage_gate.report.escape import safe_line
 from lineage_gate.report.examples.pairing import ComparedRow, compare_results
@@ -122,6 +122,8 @@ def _text(row: ComparedRow, place: int) -> str:
 
 def _literal(value: Cell) -> str:
     """As in SQL, so that NULL, 'NULL', '' and 1 and '1' all look different."""
+    if isinstance(value, NestedCell):
+        return value
     if isinstance(value, str):
         return "'" + value.replace("'", "''") + "'"
     return "NULL" if value is None else str(value).lower().removesuffix(".0")
