@@ -28,7 +28,7 @@ _PAGE_WIDTH = 120
 
 def rule_list() -> str:
     rows = [("Rule", "Breaking", "When"), *((rule.id, rule.breaking, rule.summary) for rule in RULES.values())]
-    table = "\n".join(f"{name:<19}{breaking:<13}{summary}" for name, breaking, summary in rows)
+    table = "\n".join(f"{name:<23}{breaking:<13}{summary}" for name, breaking, summary in rows)
     return f"{table}\n\n{_filled(_CONSUMED)}\n\n`lineage-gate explain RULE` says more, with an example.\n"
 
 
