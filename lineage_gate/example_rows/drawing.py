@@ -26,21 +26,24 @@ class _Style(NamedTuple):
     """The share of the columns that get values other than plain ones and their own literals."""
     nulls: float = 0
     repeats_ids: bool = False
+    narrow: bool = False
+    """Whether every join matches, which many joins in a row hardly ever do by chance."""
     twins: bool = False
     """Whether rows are copies of each other, but for one column that the edit names."""
 
 
 # The plainest come first, since the first difference that is found is the one shown.
 _OPENING = (
-    *(_Style(size) for size in (1, 2, 3, 4, 6, 6, 8, 12)),
-    _Style(3, twins=True),
+    *(_Style(size, narrow=True) for size in (1, 2, 2, 3)),
+    *(_Style(size) for size in (2, 3, 4, 6, 8, 12)),
+    *(_Style(3, twins=True), _Style(2, 0.1, narrow=True), _Style(3, 0.1, narrow=True)),
     *(_Style(size, 0.5) for size in (3, 6, 6, 8, 12, 12, 16, 16)),
     *(_Style(size, 0.2, 0.25) for size in (3, 6, 8, 12)),
 )
 _LATER = (
     *(_Style(6, 0.2, 0, True), _Style(12, 0.6, 0.15), _Style(8, 0.3, 0.3, True), _Style(24, 0.8), _Style(2, 0.2)),
     *(_Style(12, 0.1, 0.1, True), _Style(4, 1, 0.1), _Style(16, 0.1), _Style(3, 0.3, 0.4), _Style(1, 0.3, 0.1)),
-    _Style(6, 0.5, 0.1, twins=True),
+    *(_Style(6, 0.5, 0.1, twins=True), _Style(2, 0.2, 0.05, True, narrow=True), _Style(3, 0.1, narrow=True)),
 )
 
 
@@ -72,8 +75,10 @@ class _Draw:
         # Only `random()` is promised to give the same numbers in every version of Python.
         self._random = Random(seed).random
         self._pools: dict[object, list[Any]] = {}
+        self._edited: set[object] = set()
 
     def rows(self, tables: Sequence[InputTable]) -> Rows:
+        self._edited = {table.columns[name].group for table in tables for name in self._named_in(table)}
         most = self._style.size
         sizes = [self._pick((most, most, most, (most + 1) // 2, min(most, 2))) for _ in tables]
         while prod(sizes) > _MOST_COMBINATIONS:
@@ -81,6 +86,9 @@ class _Draw:
         if self._style.nulls and self._random() < 0.2 and tables:
             sizes[self._pick(range(len(sizes)))] = 0
         return {table.node: self._table(table, size) for table, size in zip(tables, sizes, strict=True)}
+
+    def _named_in(self, table: InputTable) -> list[str]:
+        return [name for name in table.read if name.lower() in self._words]
 
     def _pick(self, items: Sequence[_Item]) -> _Item:
         return items[int(self._random() * len(items))]
@@ -97,7 +105,7 @@ class _Draw:
             if rows and self._style.repeats_ids and self._random() < 0.2:
                 row = dict(self._pick(rows))
             if rows and self._style.twins:
-                name = self._pick([own for own in table.read if own.lower() in self._words] or table.read)
+                name = self._pick(self._named_in(table) or table.read)
                 other = values.plain(table.columns[name], len(rows)) if self._random() < 0.5 else row[name]
                 row = self._pick(rows) | {name: other}
             for key in table.keys if self._style.twins else keys:
@@ -124,6 +132,9 @@ class _Draw:
         return self._pick(self._pools[pool])
 
     def _pool(self, domain: Domain) -> list[Any]:
+        if self._style.narrow and domain.is_joined:
+            edges = values.suggested(domain) if domain.group in self._edited else []
+            return [self._pick(edges or values.named(domain) or [values.plain(domain, 0)])]
         count = self._pick((1, 2, 2, 3) if domain.is_joined else (1, 2, 3, 3, 4))
         start = 0 if domain.is_joined else self._pick((0, 0, 1))
         pool = [values.plain(domain, start + index) for index in range(count)]
@@ -133,5 +144,6 @@ class _Draw:
             for others in (values.suggested(domain), values.awkward(domain)):
                 pool += [self._pick(others) for _ in range(self._pick((1, 2, 4))) if others]
         elif suggested := values.suggested(domain):
-            pool += [self._pick(suggested) for _ in range(self._pick((0, 0, 1, 2)))]
+            counts = (1, 3) if domain.group in self._edited else (0, 0, 1, 2)
+            pool += [self._pick(suggested) for _ in range(self._pick(counts))]
         return pool

@@ -6,6 +6,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from lineage_gate.example_rows.drawing import Rows, drawn_rows
@@ -26,6 +27,7 @@ WORK_TO_FIND, WORK_TO_SHRINK = 700, 1000
 """For one finding, in the units of `Allowance`."""
 _FEW_COLUMNS, _MANY_COLUMNS = 6, 24
 _SEEDS_TO_CONFIRM = 3
+_TRIES_TO_SHRINK = 3
 
 
 class NodeSearch:
@@ -53,7 +55,7 @@ class NodeSearch:
         for trials in list(self._trials) if self._budget.left > 0 else ():
             try:
                 question = Question(column, self._changed, trials.pair.key, words)
-                if found := _Attempt(trials, question, self._budget).example():
+                if found := _FindingSearch(trials, question, self._budget).example():
                     return found
             except OutOfWork:
                 continue
@@ -62,7 +64,7 @@ class NodeSearch:
         return None
 
 
-class _Attempt:
+class _FindingSearch:
     def __init__(self, trials: Trials, question: Question, total: Allowance) -> None:
         self._trials, self._question, self._tables = trials, question, trials.pair.tables
         self._to_find, self._to_shrink = Allowance(WORK_TO_FIND, total), Allowance(WORK_TO_SHRINK, total)
@@ -70,15 +72,15 @@ class _Attempt:
 
     def example(self) -> ExampleRows | None:
         self._trials.begin(self._to_find)
-        for rows in drawn_rows(self._tables, self._question.words, DRAWS):
+        drawn = drawn_rows(self._tables, self._question.words, DRAWS)
+        for rows in islice((own for own in drawn if self._shows(own) is not None), _TRIES_TO_SHRINK):
+            self._trials.budget = self._to_shrink
+            if found := self._shrunk(rows):
+                return found
             self._trials.budget = self._to_find
-            if self._shows(rows) is not None:
-                self._trials.budget = self._to_shrink
-                if found := self._shrunk(rows):
-                    return found
         return None
 
-    def _shows(self, rows: Rows, anchors: Sequence[str] | None = None) -> list[str] | None:
+    def _shows(self, rows: Rows, anchors: Sequence[str] | None = None) -> Sequence[str] | None:
         """The anchors beside which the rows show the difference, whatever chance does. None if they do not."""
         question, outcome = self._question, self._trials.run(rows)
         if outcome is None:

@@ -26,6 +26,8 @@ _AWKWARD: dict[str, tuple[Cell, ...]] = {
     "date": tuple(dict.fromkeys(moment[:10] for moment in _MOMENTS)),
     "time": ("00:00:00", "12:30:00", "23:59:59"),
 }
+_ZONES = ("UTC", "Asia/Tokyo", "America/Lima")
+_ZONE_NAME = re.compile(r"time_?zone$|(^|_)tz$")
 _SCALE = re.compile(r"decimal\(\d+, ?(\d+)\)", re.IGNORECASE)
 _LENGTH = re.compile(r"\w+\((\d+)\)")
 _JSON_PATH = re.compile(r"\$(\.\w+)+")
@@ -35,6 +37,8 @@ _MOST_LITERALS = 40
 
 def plain(domain: Domain, index: int) -> Cell:
     """The simplest values in order, such as 1, 2, 3. None for a type of which we can make no value."""
+    if domain.family == "text" and _ZONE_NAME.search(domain.group.column):
+        return _ZONES[index % len(_ZONES)]
     if domain.type.upper() == "UUID":
         return f"00000000-0000-0000-0000-{index + 1:012}"
     return _fitted(domain, _plain_values(index).get(domain.spells or domain.family))
