@@ -31,6 +31,8 @@ def dbt_commands(
             words = [selectors.of(tables.new[node], is_costly=True) for node in nodes]
         else:
             words = _shortened(tables, {node: selectors.of(tables.new[node]) for node in nodes})
+        callers = (tables.new[node] for node in nodes if verb == "build" and tables.new_functions(node))
+        words += [f"+{selectors.of(own)},resource_type:function" for own in callers]
         return shlex.join(["dbt", verb, *switches, "--select", *words, *flags])
 
     stages = min((_stages(tables, build, refreshed, first) for first in (False, True)), key=len)

@@ -7,14 +7,15 @@ from collections.abc import Collection, Iterator
 
 from lineage_gate.deploy.tables import VIEWS, Tables, materialization, version_behind
 from lineage_gate.diff.project_changes import package_name
-from lineage_gate.diff.sameness import logic_digest, same_source, swapped_inputs
+from lineage_gate.diff.sameness import logic_digest, swapped_inputs
 from lineage_gate.model import ANY_NODE, Definition, Finding, LineageDiff, Place, name_of
 from lineage_gate.model.consequences.tables import TableDifference
 from lineage_gate.model.wording import readable, some_of
 from lineage_gate.sql.syntax.traits import DROPS_VIEWS_WITH_THEIR_TABLE, VIEWS_FIX_THEIR_STARS
 
 _MOST_NAMED = 3
-_ONLY_FOR_DBT = ("access", "full_refresh")
+_ONLY_FOR_DBT = {"access", "full_refresh"}
+_ALWAYS_KEPT = {"grants", "contract"}
 _MAY_BE_VIEW = (*VIEWS, "")
 _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 _Reasons = Iterator[tuple[str, str]]
@@ -72,17 +73,26 @@ def _edits(tables: Tables) -> _Reasons:
             yield node, "its settings change"
         elif any(swapped_inputs(before, after)):
             yield node, "it reads other tables"
-        elif before.queries != after.queries and logic_digest(before) != logic_digest(after):
-            # The rendered SQL also differs where it only names a table that moved.
-            if not (same_source(before, after) and any(map(tables.has_moved, tables.parents[node]))):
-                yield node, "its SQL changes"
+        elif _has_other_sql(before, after):
+            yield node, "its SQL changes"
         elif not (tables.is_dbt or after.queries) and before.columns != after.columns:
             yield node, "its columns change"
 
 
+def _has_other_sql(before: Definition, after: Definition) -> bool:
+    """By an edit. The same source also gives other text where a table moves, and in a manifest, which lacks vars."""
+    shared = before.ingredients.keys() & after.ingredients.keys()
+    is_same = all(before.ingredients[key] == after.ingredients[key] for key in shared)
+    if is_same and before.source_digest == after.source_digest != "":
+        return False
+    return logic_digest(before) != logic_digest(after)
+
+
 def _has_other_settings(before: Definition, after: Definition) -> bool:
-    one, other = ({k: v for k, v in own.other_settings.items() if k not in _ONLY_FOR_DBT} for own in (before, after))
-    if one != other or before.settings != after.settings:
+    one, other = before.other_settings, after.other_settings
+    # The first release kept other keys there, and no build.
+    keys = (one.keys() | other.keys()) - _ONLY_FOR_DBT if bool(before.build) == bool(after.build) else _ALWAYS_KEPT
+    if any(one.get(key) != other.get(key) for key in keys) or before.settings != after.settings:
         return True
     if not (before.build and after.build):
         return False

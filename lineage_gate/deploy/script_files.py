@@ -19,10 +19,11 @@ def script_files(tables: Tables, build: Sequence[str]) -> tuple[str, ...]:
     wanted, latest = set(build), dict[str, set[str]]()
     for node in tables.order:
         before = {path for parent in tables.parents[node] for path in latest.get(parent, ())}
-        for path in _files(tables.new[node]) if node in wanted else ():
-            if path not in applied:
-                earlier[path] |= before - {path}
-                before = {path}
+        if node in wanted:
+            for path in (*(own.path for own in tables.new_functions(node)), *_files(tables.new[node])):
+                if path and path not in applied:
+                    earlier[path] |= before - {path}
+                    before = {path}
         latest[node] = before
     return tuple(parents_first(earlier))
 

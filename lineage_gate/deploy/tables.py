@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from lineage_gate.model import Definition, Graph, LineageDiff, parents_first, reachable
+from lineage_gate.model import FUNCTION_KINDS, Definition, Graph, Ingredient, LineageDiff, parents_first, reachable
 from lineage_gate.model.definition import LATEST
 
 _BUILT = ("model", "seed", "snapshot")
@@ -53,6 +53,12 @@ class Tables:
             return self.parents[own] & self.new.keys() if is_pasted else ()
 
         return sorted(set(reachable([node], named_by)) - {node})
+
+    def new_functions(self, node: str) -> list[Ingredient]:
+        """The project's own functions that it calls, and that are edited or that it did not call before."""
+        before = self.old[node].ingredients if node in self.old else {}
+        called = self.new[node].ingredients.items()
+        return [own for key, own in called if key.kind in ("function", *FUNCTION_KINDS) and before.get(key) != own]
 
     def has_moved(self, node: str) -> bool:
         """Whether a node of both sides has another table, or starts or stops having one."""

@@ -48,7 +48,7 @@ def _refreshes(plan: BuildPlan) -> Iterator[str]:
 
 
 def _drops(plan: BuildPlan) -> Iterator[str]:
-    yield "Left behind. No command below drops these; first make sure that nothing outside the project reads them:"
+    yield "Left behind. Drop these yourself after the build, if nothing outside the project reads them:"
     for own in plan.drop:
         yield f"  {own.table}: {own.reason}"
         if own.statement:

@@ -5,7 +5,9 @@ import shlex
 import pytest
 
 from lineage_gate import lineage_plan
+from lineage_gate.deploy.build_plan import BuildPlan
 from lineage_gate.model import name_of
+from tests.dbt.test_functions import PAIRS, write_sides
 from tests.support.cli import run
 from tests.support.dbt import BASE, EVENTS, ORDERS, lineage
 from tests.support.projects import write
@@ -242,3 +244,35 @@ def test_plain_sql_gets_its_files_in_order(tmp_path):
     plan = lineage_plan(tmp_path / "old", tmp_path / "new")
     assert (plan.files, plan.commands) == (("z.sql", "a.sql", "migrations/2_log.sql"), ())
     assert [own.statement for own in plan.drop] == ["drop view if exists marts.gone;"]
+
+
+def test_an_edited_function_is_made_before_its_callers(tmp_path):
+    script = "create function net(x int) returns int as $$ select x - 1 $$ language sql"
+    files = {"z.sql": script, "a.sql": "create table fct as select net(id) as n from raw.orders"}
+    files["lineage-gate.yml"] = "dialect: postgres"
+    sides = write(tmp_path / "a", files), write(tmp_path / "b", files | {"z.sql": script.replace("1", "2")})
+    assert lineage_plan(*sides).files == ("z.sql", "a.sql")
+    files = BASE | {"functions/net.sql": "select 1", "models/fct.sql": "select {{ function('net') }}() as n"}
+    sides = write(tmp_path / "c", files), write(tmp_path / "d", files | {"functions/net.sql": "select 2"})
+    assert lineage_plan(*sides).commands[0].startswith("dbt build --select fct +fct,resource_type:function ")
+
+
+@pytest.mark.parametrize(("has_view", "built"), [(True, ["dim.v2", "top"]), (False, ["top"])])
+def test_another_latest_version(has_view, built):
+    def versions(latest):
+        entry = f"name: dim, latest_version: {latest}, versions: [{{v: 1}}, {{v: 2}}]"
+        board = "exposures: [{name: board, type: dashboard, depends_on: [\"ref('dim')\"]}]"
+        return {"models/dim.yml": f"models: [{{{entry}, config: {{latest_version_pointer: {has_view}}}}}]\n{board}"}
+
+    models = {"models/dim_v1.sql": reader("stg", "id"), "models/dim_v2.sql": reader("stg", "amount as id")}
+    plan = planned(versions(2), models | versions(1) | {"models/top.sql": reader("dim")})
+    assert (names(plan), plan.drop) == (built, ())
+
+
+def test_manifests_of_two_targets_and_artifacts_give_the_plan_of_the_files(tmp_path):
+    write_sides(tmp_path / "old", "prod")
+    write_sides(tmp_path / "same", "ci")
+    write_sides(tmp_path / "new", "ci", ("33", "34"))
+    for old, new in [*PAIRS, ("earlier.json", "files")]:
+        assert lineage_plan(tmp_path / "old" / old, tmp_path / "same" / new) == BuildPlan(), old
+        assert names(lineage_plan(tmp_path / "old" / old, tmp_path / "new" / new)) == ["rates", "fct", "other"], old
