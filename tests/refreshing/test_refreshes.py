@@ -70,12 +70,21 @@ EDITS = {
     "key": (
         {"log": model(unique_key="id")},
         {"log": model(unique_key=["id", "amount"])},
-        {"log": "its unique_key changed, and old rows were written under the old one"},
+        {"log": "old rows were written before the change to its unique_key"},
     ),
     "strategy": (
         {"log": model(unique_key="id")},
         {"log": model(unique_key="id", incremental_strategy="append")},
-        {"log": "its incremental_strategy changed, and old rows were written under the old one"},
+        {"log": "old rows were written before the change to its incremental_strategy"},
+    ),
+    "turns into a microbatch": (
+        CHAIN,
+        {
+            "log": model(
+                rest="", incremental_strategy="microbatch", event_time="id", begin="2024-01-01", full_refresh=False
+            )
+        },
+        {"log": "old rows were written before the change to its incremental_strategy"},
     ),
     "default strategy spelled out": (
         {"log": model(unique_key="id")},
@@ -85,7 +94,7 @@ EDITS = {
     "partitioning": (
         CHAIN,
         {"log": model(partition_by=BY_DAY)},
-        {"log": "its partitioning changed, which only a new table takes"},
+        {"log": "old rows were written before the change to its partitioning"},
     ),
     "partitioning spelled out": (
         {"log": model(partition_by=BY_DAY)},

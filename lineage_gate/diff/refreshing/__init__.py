@@ -10,7 +10,7 @@ from lineage_gate.diff.ledger import Changed, Ledger
 from lineage_gate.diff.refreshing.columns import ColumnOutcome, incremental_columns, seed_columns
 from lineage_gate.diff.refreshing.content import ContentChanges
 from lineage_gate.diff.refreshing.keeping import Keeping, batch_advice, keeping_of, other_way
-from lineage_gate.diff.refreshing.reasons import changed_setup, stale_query, stale_rows
+from lineage_gate.diff.refreshing.reasons import changed_setup, has_other_partitioning, stale_query, stale_rows
 from lineage_gate.diff.refreshing.snapshots import false_change
 from lineage_gate.model.consequences.tables import FalseChange, Refresh
 
@@ -42,8 +42,9 @@ def next_run(ledger: Ledger, causes: Iterable[Cause]) -> NextRun:
         elif keeping:
             columns = _column_outcome(node, keeping, ledger, content)
             if reasons := [*columns.reasons, *_other_reasons(node, keeping, ledger, content)]:
-                reasons += batch_advice(new.definition(node)) if not columns.reasons else ()
-                instead = other_way(new.definition(node), has_other_columns=bool(columns.failure))
+                is_reshaped = bool(columns.failure) or has_other_partitioning(node, ledger)
+                reasons += () if is_reshaped else batch_advice(new.definition(node))
+                instead = other_way(new.definition(node), is_reshaped=is_reshaped)
                 found.refreshes.append(Refresh(node, "; ".join(reasons), instead))
             if columns.failure:
                 message = f"{new.definition(node).name} must be rebuilt: {columns.failure}"

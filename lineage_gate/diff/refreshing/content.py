@@ -103,12 +103,14 @@ def content_settings(before: Definition, after: Definition) -> list[str]:
     """The changed settings that may give the table other rows or values."""
     old, new = before.settings, after.settings
     edited = (key for key in sorted(old.keys() | new.keys()) if old.get(key) != new.get(key))
-    # A table that turns incremental, or back, gets or loses these with no change to what it holds.
-    is_switched = old.get("materialized") != new.get("materialized")
+    # These come and go with a way of building, and with no change to what the table holds.
+    follow = {"unique_key"} if old.get("materialized") != new.get("materialized") else set()
+    if any(old.get(key) != new.get(key) for key in ("materialized", "incremental_strategy")):
+        follow |= {"begin", "event_time", "event times of inputs"}
     return [
         key
         for key in edited
-        if not _LEAVES_CONTENT.fullmatch(key) and not (is_switched and key == "unique_key")
+        if not _LEAVES_CONTENT.fullmatch(key) and key not in follow
         if settings_grade(after, _only(old, key), _only(new, key)) != "build"
     ]
 

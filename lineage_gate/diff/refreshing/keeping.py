@@ -62,8 +62,11 @@ def batch_advice(table: Definition) -> Iterator[str]:
         yield "a refresh runs every batch again, and --event-time-start with --event-time-end only some"
 
 
-def other_way(table: Definition, *, has_other_columns: bool) -> str:
-    """What to do where `--full-refresh` does not rebuild the table. Empty where it does."""
+def other_way(table: Definition, *, is_reshaped: bool) -> str:
+    """What to do where `--full-refresh` does not rebuild the table. Empty where it does.
+
+    `is_reshaped`: whether the table needs other columns or partitions, which no batch gives it.
+    """
     if table.settings.get("built only once"):
         return "Drop the table, then run its script."
     if table.loaded:
@@ -71,6 +74,6 @@ def other_way(table: Definition, *, has_other_columns: bool) -> str:
     if table.other_settings.get("full_refresh") is not False:
         return ""
     ignored = "It has full_refresh: false, so dbt ignores --full-refresh:"
-    if table.settings.get("incremental_strategy") == "microbatch" and not has_other_columns:
+    if table.settings.get("incremental_strategy") == "microbatch" and not is_reshaped:
         return f"{ignored} run its batches again with --event-time-start and --event-time-end."
     return f"{ignored} alter the table yourself or, if its rows can be made again, lift that setting for one run."

@@ -23,21 +23,24 @@ def listed(names: Iterable[str]) -> str:
 
 
 def changed_setup(node: str, ledger: Ledger) -> Iterator[str]:
-    """The settings by which the stored rows were matched or laid out."""
+    """The settings by which the stored rows were made, matched or laid out."""
     before, after = ledger.old.definition(node), ledger.new.definition(node)
     was, now = materialization(before), materialization(after)
-    if was == now:
-        if before.settings.get("unique_key") != after.settings.get("unique_key"):
-            yield "its unique_key changed, and old rows were written under the old one"
-        if _strategy(before) != _strategy(after):
-            yield "its incremental_strategy changed, and old rows were written under the old one"
-        if before.settings.get("batch_size") != after.settings.get("batch_size") and "batch_size" in before.settings:
-            yield "its batch_size changed, and old rows were written in the old batches"
-    elif was in ("materialized_view", "dynamic_table"):
+    if was != now and was in ("materialized_view", "dynamic_table"):
         yield f"it was a {was.replace('_', ' ')}, to which no run can add rows"
-    layouts = [side.build(node).partitioning for side in (ledger.old, ledger.new)]
-    if all(layouts) and layouts[0] != layouts[1]:
-        yield "its partitioning changed, which only a new table takes"
+    sizes = [own.settings.get("batch_size") for own in (before, after)]
+    changes = {
+        "incremental_strategy": was == now and _strategy(before) != _strategy(after),
+        "partitioning": has_other_partitioning(node, ledger),
+        "batch_size": all(sizes) and sizes[0] != sizes[1],
+    }
+    if keys := [*content_settings(before, after), *filter(changes.get, changes)]:
+        yield f"old rows were written before the change to its {some_of(keys, _MOST_NAMED)}"
+
+
+def has_other_partitioning(node: str, ledger: Ledger) -> bool:
+    before, after = (side.build(node).partitioning for side in (ledger.old, ledger.new))
+    return bool(before and after and before != after)
 
 
 def _strategy(model: Definition) -> object:
@@ -57,8 +60,6 @@ def stale_rows(node: str, ledger: Ledger, content: ContentChanges) -> Iterator[s
         return
     own, inputs = content.own(node), content.changed_inputs(node)
     settings = content_settings(ledger.old.definition(node), ledger.new.definition(node))
-    if named := [key for key in settings if key != "unique_key"]:
-        yield f"old rows were written before the change to its {some_of(named, _MOST_NAMED)}"
     has_other_rows = any(cause.column is None and (cause.rule != "settings-changed" or cause.content) for cause in own)
     columns = {name for name in changed if name} - ledger.removed[node] - ledger.added[node]
     model = ledger.new.definition(node)
