@@ -162,7 +162,8 @@ def test_the_model_is_compared_column_by_column(name):
     def told(new):
         return [(each.rule, each.column) for each in changes(TEMPLATES[name][0], "select id, amount", new)]
 
-    assert told("select id, amount, id + 1 as next") == [("column-added", "next")]
+    refresh = [("refresh-needed", "next")] * (INCREMENTAL in TEMPLATES[name][0])
+    assert told("select id, amount, id + 1 as next") == [("column-added", "next"), *refresh]
     assert told("select id, (amount) as amount") == []
     assert ("column-removed", "amount") in told("select id")
     assert "model-unverified" not in dict(told("select id"))

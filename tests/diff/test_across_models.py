@@ -57,7 +57,7 @@ def test_a_rename_in_a_target_is_breaking_whoever_follows_it(tmp_path):
 def test_an_incremental_model_is_not_looked_through(tmp_path):
     header = "{{ config(materialized='incremental') }} "
     result = diff(tmp_path, CHAIN | {"stg": header + CHAIN["stg"]}, RENAMED | {"stg": header + RENAMED["stg"]})
-    assert verdicts(result) == ["!column-renamed stg.amount"]
+    assert verdicts(result) == ["!column-renamed stg.amount", "refresh-needed stg.amount"]
 
 
 def test_a_volatile_model_is_not_looked_through(tmp_path):
