@@ -125,6 +125,8 @@ def _comparable(value):
     """Numbers count by their value, to nine digits, and moments as their text."""
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         return float(f"{float(value):.9g}"), "number"
-    if isinstance(value, list | dict):
-        return json.dumps(value, default=str)
+    if isinstance(value, list | tuple):
+        return tuple(map(_comparable, value))
+    if isinstance(value, dict):
+        return tuple((name, _comparable(item)) for name, item in value.items())
     return str(value) if isinstance(value, datetime.date | datetime.timedelta) else value
