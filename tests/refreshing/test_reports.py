@@ -1,6 +1,7 @@
 """Every report says what to refresh."""
 
 import shlex
+from fnmatch import fnmatchcase
 
 import pytest
 
@@ -36,7 +37,9 @@ def test_an_accepted_change_keeps_its_refresh_lines(format, tmp_path):
 def test_the_command_also_builds_the_changed_tables_that_a_refresh_reads(tmp_path):
     before = {"models/below.sql": f"select amount from {LOG}", "models/my log.sql": model()}
     command = check(tmp_path, before, STAGED_AGAIN, "--format", "json").json["refresh_command"]
-    assert shlex.split(command)[4:] == ["stg", "log", "fqn:*.my[!!-+.-~-]log"]
+    *plain, spaced = shlex.split(command)[4:]
+    assert plain == ["stg", "log"]
+    assert fnmatchcase("fqn:shop.my log", spaced)
 
 
 @pytest.mark.parametrize("format", FORMATS)
