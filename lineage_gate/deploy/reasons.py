@@ -117,19 +117,30 @@ def _reshaped(findings: Collection[Finding], tables: Tables) -> set[str]:
 
 def _other_types(findings: Collection[Finding], tables: Tables) -> _Reasons:
     """A wider type breaks no reader, yet the tables below take it on."""
-    for own in findings:
-        node = tables.sides[1].nodes.get(own.node)
-        # Without a contract, the type that YAML gives a model's column is only documentation.
-        build = tables.new[own.node].build if node and node.kind == "model" else None
+    retyped = [(own.node, own.column or "") for own in findings if own.rule == "type-changed"]
+    retyped = [(node, name) for node, name in retyped if _has_stated_types(node, tables)]
+    for node in sorted(tables.new.keys() & tables.old.keys()):
+        was, now = tables.old[node].build, tables.new[node].build
+        # A contract that comes or goes has a finding where it converts a value.
+        if was and now and (node.startswith("seed.") or (was.casts and now.casts)):
+            retyped += [
+                (node, name) for name in sorted({*was.casts, *now.casts}) if was.casts.get(name) != now.casts.get(name)
+            ]
+    for node, name in retyped:
         if (
-            own.rule == "type-changed"
-            and node
-            and (not build or build.casts)
-            and (column := node.column(own.column or ""))
+            (own := tables.sides[1].nodes.get(node))
+            and (column := own.column(name))
+            and tables.sides[0].nodes[node].column(name)
         ):
-            start = Place(own.node, column.name)
-            reason = f"{name_of(*start)} has another type"
+            start = Place(node, column.name)
+            reason = f"{name_of(*start)} may have another type"
             yield from ((place.node, reason) for place in (start, *tables.graph.impact([start])))
+
+
+def _has_stated_types(node: str, tables: Tables) -> bool:
+    """Without a contract, the type that YAML gives a model's column is only documentation."""
+    builds = [side[node].build for side in (tables.old, tables.new)]
+    return not node.startswith("model.") or any(not own or own.casts for own in builds)
 
 
 def _unchecked(findings: Collection[Finding], tables: Tables) -> _Reasons:

@@ -110,6 +110,9 @@ UTILS |= {"models/amounts.sql": reader("stg", "id, {{ money.cents('amount') }} a
         ),
         pytest.param(INLINED, {"models/inner.sql": reader("stg", "id", EPHEMERAL)}, "shown", id="ephemeral edited"),
         pytest.param(SEED, {"seeds/rates.csv": "id,rate\n1,3\n"}, "rates rated", id="seed"),
+        pytest.param(
+            SEED, {"dbt_project.yml": "name: shop\nseeds: {+column_types: {rate: bigint}}"}, "rates rated", id="wider"
+        ),
         pytest.param(SEED, {"seeds/rates.csv": "id,rate\n2,2\n"}, "rates", id="seed's unread column"),
         pytest.param(HOOKED, {"models/total.sql": reader("amounts", "max(amount) as total")}, "total other", id="hook"),
         pytest.param(

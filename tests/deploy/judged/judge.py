@@ -60,9 +60,10 @@ class Judge:
             self._old, self._built = old, self._database.read_bytes()
         self._write(PROJECT, new)
         arguments, env = ("plan", "./old", "--project", PROJECT), {"DBT_PROFILES_DIR": ""}
-        result = run(*arguments, "--format", "json", cwd=self._folder, env=env)
-        if result.code or "refused" in (wanted := self._from_scratch(PROJECT)):
-            return Outcome("refused", {})
+        if "refused" in (wanted := self._from_scratch(PROJECT)):
+            return Outcome("dbt refuses it", {})
+        if (result := run(*arguments, "--format", "json", cwd=self._folder, env=env)).code:
+            return Outcome("there is no plan", {})
         plan = result.json
         self._database.write_bytes(self._built)
         calls = dbt_calls(run(*arguments, cwd=self._folder, env=env).out.partition("\nRun:\n")[2])
