@@ -10,7 +10,7 @@ from typing import Any
 from lineage_gate.deploy.dbt_commands import DbtCall, dbt_commands
 from lineage_gate.deploy.left_behind import LeftBehind, left_behind
 from lineage_gate.deploy.reasons import reasons_to_build
-from lineage_gate.deploy.recreated import recreated
+from lineage_gate.deploy.recreated import recreated, with_narrower_types
 from lineage_gate.deploy.script_files import script_files
 from lineage_gate.deploy.selectors import Selectors
 from lineage_gate.deploy.tables import Tables
@@ -54,7 +54,9 @@ class BuildPlan:
 def build_plan(diff: LineageDiff, call: DbtCall | None = None) -> BuildPlan:
     """It analyses nothing, and takes no notice of severities and waivers."""
     tables, call = Tables(diff), call or DbtCall()
-    refreshes = {own.node: own for own in (*recreated(tables), *diff.refreshes)}
+    refreshes = {
+        own.node: own for own in (*recreated(tables), *with_narrower_types(tables, diff.refreshes), *diff.refreshes)
+    }
     reasons = reasons_to_build(diff, tables, refreshes)
     build = tuple(reasons)
     refreshes = {node: refreshes[node] for node in build if node in refreshes}

@@ -279,3 +279,12 @@ def test_manifests_of_two_targets_and_artifacts_give_the_plan_of_the_files(tmp_p
     for old, new in [*PAIRS, ("earlier.json", "files")]:
         assert lineage_plan(tmp_path / "old" / old, tmp_path / "same" / new) == BuildPlan(), old
         assert names(lineage_plan(tmp_path / "old" / old, tmp_path / "new" / new)) == ["rates", "fct", "other"], old
+
+
+def test_an_incremental_model_that_copies_a_seeds_wider_column_is_refreshed():
+    before = SEED | {
+        "models/log.sql": reader("rated", how=INCREMENTAL),
+        "models/ids.sql": reader("rates", "id", INCREMENTAL),
+    }
+    plan = planned({"dbt_project.yml": "name: shop\nseeds: {+column_types: {rate: bigint}}"}, before)
+    assert [own.node for own in plan.full_refresh] == ["seed.rates", "model.log"]
