@@ -8,6 +8,7 @@ from lineage_gate.deploy.tables import VIEWS, Tables, materialization, place_of
 from lineage_gate.diff.refreshing.keeping import other_way
 from lineage_gate.model import Place, name_of, reachable
 from lineage_gate.model.consequences.tables import Refresh
+from lineage_gate.model.lineage import VALUE_TYPES
 from lineage_gate.sql.syntax.traits import TABLE_TO_VIEW_NEEDS_FULL_REFRESH
 
 _KEPT_QUERIES = ("materialized_view", "dynamic_table")
@@ -40,18 +41,18 @@ def _reason(node: str, holder: str, tables: Tables) -> str | None:
 
 
 def with_narrower_types(tables: Tables, refreshes: Iterable[Refresh]) -> Iterator[Refresh]:
-    """The incremental models that copy a column of a seed which is made anew with another type."""
+    """The incremental models whose values come from a column of a seed that is made anew with another type."""
 
-    def copies(place: Place) -> Iterator[Place]:
+    def made_from(place: Place) -> Iterator[Place]:
         edges = tables.graph.edges_from(place)
-        return (Place(own.target, own.target_column) for own in edges if own.type in ("direct", "renamed", "joined"))
+        return (Place(own.target, own.target_column) for own in edges if own.type in VALUE_TYPES)
 
     for seed in (own.node for own in refreshes if own.node.startswith("seed.") and own.node in tables.old):
         was, now = (build.casts if (build := side[seed].build) else {} for side in (tables.old, tables.new))
         # dbt gives a text column more room by itself.
         retyped = [Place(seed, name) for name in now if was.get(name) != now[name] and "char" not in now[name].lower()]
-        for node, column in reachable(retyped, copies):
+        for node, column in reachable(retyped, made_from):
             own = tables.new[node]
             is_kept = node in tables.old and materialization(own) == "incremental" and not tables.has_moved(node)
             if is_kept and own.settings.get("on_schema_change") != "sync_all_columns":
-                yield Refresh(node, f"the table keeps the old type of {column}", other_way(own, is_reshaped=True))
+                yield Refresh(node, f"the table may keep the old type of {column}", other_way(own, is_reshaped=True))
