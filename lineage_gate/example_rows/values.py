@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, reduce
 
 from lineage_gate.model.consequences.example import Cell
 from lineage_gate.sql.runnable import Domain
@@ -120,11 +120,9 @@ def _around(domain: Domain, text: str) -> Iterator[Cell]:
         if (count := _number(text.partition(" ")[0])) is not None:
             shifts = (timedelta(days=min(abs(count), 10_000) + step) for step in (0, 1, -1))
             yield from (_moment(domain, str(_FIRST_DAY), shift) for shift in shifts)
-    elif family in {"text", "JSON"} and _JSON_PATH.fullmatch(text):
-        nested: object = "a"
-        for key in reversed(text.split(".")[1:]):
-            nested = {key: nested}
-        yield json.dumps(nested)
+    elif family == "JSON" and _JSON_PATH.fullmatch(text):
+        for leaf in ("1", *domain.compared[:_MOST_LITERALS]):
+            yield reduce(lambda inner, key: f'{{"{key}": {inner}}}', reversed(text.split(".")[1:]), json.dumps(leaf))
     elif family == "text" and text.isdecimal():
         yield from (("abcdefghij" * 8)[: min(int(text[:3]), 79) + 1], text)
     elif family == "text":

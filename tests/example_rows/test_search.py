@@ -165,3 +165,9 @@ def test_the_work_for_one_change_is_bounded(examples, monkeypatch):
     )
     assert found[0]
     assert not found[-1]
+
+
+def test_a_document_holds_the_path_and_the_literal_that_the_sql_names(examples):
+    sql = "select id from events where json_value(body, '@.user.plan') in ($)".replace("@", "{{ '\\x24' }}")
+    [found] = examples(sql, "'free', 'paid'", "'free'", "bigquery")
+    assert given(found, "body") == ['{"user": {"plan": "paid"}}']

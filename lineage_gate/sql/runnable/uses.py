@@ -121,8 +121,14 @@ class Uses:
             self._share_type(results, families, self.alike)
         elif name in {ops.AND, ops.OR, ops.NOT} or isinstance(node, exp.CountIf | exp.LogicalAnd | exp.LogicalOr):
             self._need(call.args, kinds.BOOLEAN)
+        elif isinstance(node, exp.JSONExtract | exp.JSONExtractScalar):
+            path = "".join(f".{key.name}" for key in node.expression.find_all(exp.JSONPathKey, bfs=False))
+            for slot in (slot for own in call.args for slot in self.carriers(own)):
+                self.cast_to[slot] = kinds.JSON
+                self.nearby[slot][f"${path}"] = None
         elif isinstance(node, exp.Cast):
-            self.cast_to |= dict.fromkeys(self.feeds(call), families(call))
+            cast = (slot for slot in self.feeds(call) if self.cast_to.get(slot) != kinds.JSON)
+            self.cast_to |= dict.fromkeys(cast, families(call))
         elif isinstance(node, exp.Add | exp.Sub):
             others = [families(own) for own in call.args]
             is_shift = node.find(exp.Interval) or any(own <= kinds.MOMENT for own in others)
