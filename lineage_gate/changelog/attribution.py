@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lineage_gate.changelog.audience import ADDITIONS, origins
-from lineage_gate.changelog.timeline import Timeline
+from lineage_gate.changelog.timeline import ReadCommit, Timeline
 from lineage_gate.model import Finding, LineageDiff, Place
 
 
@@ -38,20 +38,46 @@ class _CommitFinding(NamedTuple):
     reason: str | None
 
 
+class _LastNames:
+    """Gives a place the name that it has at the end of the range, so that a rename does not cut its history in two."""
+
+    def __init__(self, steps: Sequence[ReadCommit]) -> None:
+        self._nodes: dict[str, str] = {}
+        self._columns: dict[Place, Place] = {}
+        for step in reversed(steps):
+            self._nodes |= {former: self._nodes.get(node, node) for node, former in step.former_ids.items()}
+            renames = [own.finding for own in step.changes if own.finding.rule == "column-renamed"]
+            self._columns |= {
+                self._in_last_node(place): self(Place(place.node, own.after))
+                for own in renames
+                for place in origins(own)
+                if place.column == own.column
+            }
+
+    def __call__(self, place: Place) -> Place:
+        place = self._in_last_node(place)
+        return self._columns.get(place, place)
+
+    def _in_last_node(self, place: Place) -> Place:
+        return Place(self._nodes.get(place.node, place.node), place.column and place.column.lower())
+
+
 class Attribution:
     def __init__(self, diff: LineageDiff, timeline: Timeline) -> None:
         self._diff, self._timeline = diff, timeline
+        self._last_name = _LastNames(timeline.steps)
         self._at: dict[Place, list[_CommitFinding]] = defaultdict(list)
         self._in: dict[str, list[_CommitFinding]] = defaultdict(list)
         self._breaking: list[_CommitFinding] = []
         for number, step in enumerate(timeline.steps):
             for own in step.changes:
                 event = _CommitFinding(number, own.finding, own.reason)
-                for place in origins(own.finding):
-                    self._at[_folded(place)].append(event)
+                places = dict.fromkeys(map(self._last_name, origins(own.finding)))
+                for place in places:
+                    self._at[place].append(event)
                 if own.finding.severity == "breaking":
                     self._breaking.append(event)
-                    for node in dict(origins(own.finding)):
+                    for node in dict(places.keys()):
                         self._in[node].append(event)
 
     def changes(self) -> Iterator[DatedChange]:
@@ -67,20 +93,21 @@ class Attribution:
         """The changes of which nothing is left. For a while, their readers saw other figures."""
         for place, events in self._at.items():
             first = next((own for own in events if own.finding.severity == "breaking"), None)
-            is_back = first and first.step < events[-1].step and self._is_as_before(place)
+            is_back = first and first.step < events[-1].step and self._is_as_before(place, events)
             if first and is_back and first.finding.grade not in ("unknown", "build"):
                 yield Undone(first.finding, *(self._timeline.steps[own.step].date for own in (first, events[-1])))
 
-    def _is_as_before(self, place: Place) -> bool:
+    def _is_as_before(self, place: Place, events: Sequence[_CommitFinding]) -> bool:
         nodes = [side.nodes.get(place.node) for side in (self._diff.old, self._diff.new)]
         if not all(node and (not place.column or node.column(place.column)) for node in nodes):
             return False
         difference = self._diff.differences.get(place.node)
-        return not difference or not (difference.rows or place.column in difference.changed)
+        # Another change, to the rows or further up, may stand beside the one that was taken back.
+        return not (difference and (difference.rows or place.column in difference.changed) and _less_reverts(events))
 
     def _events(self, finding: Finding) -> list[_CommitFinding]:
         """The commits' findings that make up this one. Where they lie elsewhere, those that reach its place."""
-        places = list(map(_folded, origins(finding)))
+        places = list(map(self._last_name, origins(finding)))
         is_addition = finding.rule in ADDITIONS
         here = [own for place in places for own in self._at.get(place, ())]
         alike = [own for own in here if own.finding.rule == finding.rule]
@@ -90,7 +117,7 @@ class Attribution:
         unread = self._unread(finding)
         if is_addition:
             # A column or table that came by a rename has a finding under its earlier name.
-            renames = (own for own in self._in.get(finding.node, ()) if own.finding.after == finding.column)
+            renames = (own for own in self._in.get(places[0].node, ()) if own.finding.after == finding.column)
             return unread or [own for own in renames if finding.column]
         in_node = [own for node in dict(places) for own in self._in.get(node, ())]
         doubtful = [own for own in in_node if own.finding.grade == "unknown"]
@@ -103,7 +130,7 @@ class Attribution:
 
     def _reaching(self, places: Sequence[Place]) -> list[_CommitFinding]:
         wanted = {*places, *(Place(node, None) for node, _ in places)}
-        return [own for own in self._breaking if not wanted.isdisjoint(map(_folded, own.finding.impact))]
+        return [own for own in self._breaking if not wanted.isdisjoint(map(self._last_name, own.finding.impact))]
 
 
 def _less_reverts(events: Sequence[_CommitFinding]) -> list[_CommitFinding]:
@@ -118,7 +145,3 @@ def _less_reverts(events: Sequence[_CommitFinding]) -> list[_CommitFinding]:
         else:
             kept.append(event)
     return kept
-
-
-def _folded(place: Place) -> Place:
-    return Place(place.node, place.column and place.column.lower())

@@ -78,7 +78,9 @@ class _Page:
     def undone(self, attribution: Attribution) -> Iterator[str]:
         spells: dict[tuple[str, str], set[str]] = defaultdict(set)
         for own in attribution.undone():
-            spells[own.since, own.until].update(sight.node for sight in self._audience.sights(own.finding))
+            for sight in self._audience.sights(own.finding):
+                if self._diff.definition(sight.node):
+                    spells[own.since, own.until].add(sight.node)
         if spells:
             yield "## Changed, then changed back"
             yield "\n".join(

@@ -70,7 +70,9 @@ def cause(finding: Finding, node: str) -> str:
     """The same as a clause for those further down. `node` is what they know the finding's node as."""
     if not node or finding.rule == "edit-unchecked":
         return f"a part of the project {predicate(finding)}"
-    if not finding.column or finding.node.startswith("metric.") or ":" in finding.column:
+    if finding.node.startswith("metric."):
+        return f"the metric {node} {predicate(finding)}"
+    if not finding.column or ":" in finding.column:
         return f"the underlying {node} data {predicate(finding)}"
     return f"the underlying {code(finding.column)} {predicate(finding)}"
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from types import MappingProxyType
 from typing import NamedTuple
 
 from lineage_gate.changelog.reasons import Explained, Reasons, history_options
@@ -30,6 +31,8 @@ class ReadCommit(NamedTuple):
     changes: Sequence[Explained]
     unread_paths: frozenset[str] = frozenset()
     """The files that it edits, if it could not be compared."""
+    former_ids: Mapping[str, str] = MappingProxyType({})
+    """Of the nodes that it renames, by their new ids."""
 
 
 @dataclass(slots=True)
@@ -64,7 +67,7 @@ def read_timeline(sides: SidePair, diff: LineageDiff, limit: int) -> Timeline:
             timeline.notices.append(f"Commit {commit.id[:10]} cannot be read: {outcome}")
             step = ReadCommit(commit.date, subject, (), _edited_paths(repository, commit, sides.prefix))
         else:
-            step = ReadCommit(commit.date, subject, reasons.for_commit(outcome, commit))
+            step = ReadCommit(commit.date, subject, reasons.for_commit(outcome, commit), former_ids=outcome.old.former_ids)
         timeline.steps.append(step)
     timeline.steps.reverse()
     if timeline.notices:
@@ -100,7 +103,8 @@ def _position(side: OpenedSide, *, may_be_checkout: bool) -> _PlaceInHistory | N
 
 def _uncommitted(sides: SidePair, head: str, reasons: Reasons) -> ReadCommit:
     try:
-        return ReadCommit("", "", reasons.for_commit(SidePair(head, None, history_options(sides)).diff(), None))
+        diff = SidePair(head, None, history_options(sides)).diff()
+        return ReadCommit("", "", reasons.for_commit(diff, None), former_ids=diff.old.former_ids)
     except InputError:
         return ReadCommit("", "", ())
 

@@ -108,6 +108,21 @@ def test_a_reverted_change_is_not_told_as_one_that_stands(shop):
     assert "2030-01-02" not in shop.changelog()
 
 
+def test_a_revert_is_told_beside_a_change_that_stands(shop):
+    shop.on(2, AVERAGE)
+    shop.on(3, SHOP | edited(STAGING, "raw.orders", "raw.orders where amount > 0"))
+    assert "From 2030-01-02 to 2030-01-03, other figures" in shop.changelog()
+
+
+def test_a_change_keeps_its_date_when_its_model_or_column_is_renamed(shop):
+    shop.on(2, AVERAGE, "Average")
+    moved = "{{ config(alias='fct_spend') }}" + AVERAGE[SPEND]
+    shop.on(3, {SPEND: None, "models/spend.sql": moved, "models/board.yml": None})
+    assert f"{AVERAGED}\n  - **2030-01-02** · From the commit message: Average" in shop.changelog()
+    shop.on(4, {"models/spend.sql": moved.replace("revenue", "typical")}, "Rename")
+    assert "message: Average\n  - **2030-01-04** · From the commit message: Rename" in shop.changelog()
+
+
 def test_a_commit_that_cannot_be_read_still_dates_its_change(shop):
     shop.on(2, AVERAGE | {"dbt_project.yml": "name: [\n"}, "Average")
     shop.on(3, {"dbt_project.yml": "name: shop\n"})
