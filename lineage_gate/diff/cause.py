@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from lineage_gate.model import Grade, Place
 from lineage_gate.model.rules import RULES
@@ -20,8 +20,6 @@ class Cause:
     notes: tuple[str, ...] = ()
     is_harmless: bool = False
     """Whether this one cannot break anything although its rule can, as when a hidden member becomes visible."""
-    is_promised: bool = field(default=False, kw_only=True)
-    """Whether it goes back on a promise to readers outside, so that it is breaking whoever reads it here."""
     new_name: str | None = None
     """Of a renamed column."""
     edit: str = ""

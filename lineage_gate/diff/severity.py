@@ -61,7 +61,7 @@ class Weigher:
             return impact, is_felt or any(map(self._is_consumed, below)), "It reaches nothing that is consumed."
         start = self._start(cause)
         impact = self._impact(start, self._ledger.is_proven)
-        is_breaking = RULES[cause.rule].breaking == "always" or cause.is_promised or self._is_felt(cause, start, impact)
+        is_breaking = RULES[cause.rule].breaking == "always" or self._is_felt(cause, start, impact)
         return impact, is_breaking, "" if is_breaking else self._why_unfelt(start, impact)
 
     def _why_unfelt(self, start: Place, impact: list[Place]) -> str:

@@ -113,7 +113,7 @@ _CATALOGUE = (
         "A node is gone",
         "The node was deleted, renamed or disabled. Outside a target, the removal is not breaking when every reader "
         "is gone too or is proven to give the same result. A model with a `deprecation_date` may go once that has "
-        "passed and nothing reads it, and not before.",
+        "passed and nothing reads it.",
         "Move its readers first, or keep a view under the old name until they have moved.",
         Example(
             {_TOTALS: _TOTALS_SQL, "models/order_count.sql": "select count(*) as orders from raw.orders\n"},

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -9,14 +10,16 @@ from datetime import datetime
 from functools import cache, cached_property
 
 from lineage_gate.diff.cause import Cause
-from lineage_gate.diff.ledger import Ledger
-from lineage_gate.diff.targets.marks import is_taken_out
+from lineage_gate.diff.ledger import Changed, Ledger
 from lineage_gate.model import Definition, Lineage, Place, name_of
 from lineage_gate.model.consequences.deprecation import deadline, in_words
 from lineage_gate.model.definition import LATEST, unversioned
 from lineage_gate.model.wording import some_of
 
 _MOST_NAMED = 3
+_TABLE_READ = re.compile(r"""\b(?:from|join|using)\s+(?:[^\s.()]+\.)*["`\[]?(\w+)""", re.IGNORECASE)
+_DATA_CHANGES = ("rows-changed", "column-changed", "column-removed", "column-renamed", "type-changed")
+_DOUBTS = ("model-unverified", "broken-reference")
 
 
 class Deprecations:
@@ -56,8 +59,7 @@ class Deprecations:
             return noted(f"Its deprecation date, `{written}`, cannot be read, so it counts as none.")
         start = f"Its deprecation date, {in_words(date)},"
         if date > self._today():
-            early = noted(f"{start} has not come yet. Keep it until then.")
-            return replace(early, is_promised=not is_taken_out(self._old, Place(node, None)))
+            return noted(f"{start} has not come yet.")
         if readers := self._staying_readers(cause):
             names = some_of([self._title(reader) for reader in readers], _MOST_NAMED)
             return noted(f"{start} has passed, but it is still read by {names}.")
@@ -81,35 +83,52 @@ class Deprecations:
     def _staying_readers(self, cause: Cause) -> list[str]:
         """Those that still name it. A reader that goes too is judged by a finding of its own."""
         old, new, node = self._old, self._new, cause.node
-        readers = {own for own in old.graph.children(node) if self._stays_with(own, node)}
-        # SQL that spells out the table's name now reads a source that nothing declares.
-        for table in self._tables_named.get(_table_name(old.definition(node)), ()):
-            if new.definition(table).kind == "source":
+        readers = {own for own in old.graph.children(node) if self._stays_with(own)}
+        name = _table_name(old.definition(node))
+        # SQL that spells out the table's name now reads a source. One that the model was made from is another table.
+        for table in self._tables_named.get(name, ()):
+            if new.definition(table).kind == "source" and not self._is_made_from(node, table):
                 readers.update(new.graph.children(table))
+        for gone in (node, unversioned(node), name):
+            if gone and gone not in new:
+                readers.update(self._mentions.get(gone, ()))
         return sorted(readers | {*new.graph.children(node), *(place.node for place in cause.breaks)})
 
-    def _stays_with(self, reader: str, node: str) -> bool:
+    def _stays_with(self, reader: str) -> bool:
         before = self._old.definition(reader)
         if reader not in self._new:
             # Only the old side has those that a log shows.
             return before.implicit
-        after = self._new.definition(reader)
-        named = {*after.relations.values(), *(place.node for place in after.reads)}
-        return before == after or node in named or any(own.broken for own in self._new.diagnostics(reader))
+        return before == self._new.definition(reader) or any(own.broken for own in self._new.diagnostics(reader))
+
+    def _is_made_from(self, node: str, table: str) -> bool:
+        return table in self._old and node in dict(self._old.graph.impact([Place(table, None)]))
+
+    @cached_property
+    def _mentions(self) -> dict[str, set[str]]:
+        """Who names each id, also with no edge, as in `run_query`. For a hook that spells one out, by table name."""
+        found = defaultdict(set)
+        for own in map(self._new.definition, self._new.ids):
+            hooks = " ".join(str(own.settings.get(key, "")) for key in ("pre_hook", "post_hook"))
+            tables = _TABLE_READ.findall(hooks.replace("\\n", " ").lower())
+            for named in (*own.relations.values(), *dict(own.reads), *tables):
+                found[named].add(own.id)
+        return found
 
     def _differs_unreported(self, reader: str) -> bool:
         """Whether only the removal accounts for a difference, as in a model that follows the latest version."""
         if reader not in self._new or self._new.definition(reader).kind == "exposure":
             return False
-        reported = self._reported.get(reader, set())
-        return None not in reported and bool(self._changed[reader] - reported)
+        return bool(self._changed[reader] - self._reported.get(reader, set()))
 
     @cached_property
-    def _reported(self) -> dict[str, set[str | None]]:
-        found = defaultdict(set)
+    def _reported(self) -> dict[str, Changed]:
+        found: dict[str, Changed] = defaultdict(set)
         for cause in self._causes:
-            if cause.may_break:
+            if cause.may_break and cause.rule in _DATA_CHANGES:
                 found[cause.node].add(cause.column and cause.column.lower())
+            elif cause.rule in _DOUBTS:
+                found[cause.node].update(self._changed.get(cause.node, ()))
         return found
 
     def _heir(self, node: str) -> str | None:

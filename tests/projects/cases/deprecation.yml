@@ -237,3 +237,57 @@
     models/spend.yml: "models: [{name: stg_paid, deprecation_date: 2020-01-01}]"
   after: *unstaged
   verdict: fails
+
+- id: deprecated-staging-model-removed-early-with-no-effect
+  why: A date does not protect a model that is no target.
+  shop: true
+  before:
+    <<: *staged
+    models/spend.yml: "models: [{name: stg_paid, deprecation_date: 2999-01-01}]"
+  after:
+    models/stg_paid.sql: null
+    models/spend.yml: null
+    models/marts/spend.sql: select customer_id, amount from {{ source('raw', 'orders') }}
+  verdict: passes
+
+- id: deprecated-model-named-like-its-source
+  why: The source is another table, and the date is in one of the forms that dbt accepts.
+  shop: true
+  before:
+    models/orders.sql: *sum
+    models/other.sql: *avg
+    models/orders.yml: "models: [{name: orders, deprecation_date: Jan 5 2020}]"
+  after: {models/orders.sql: null, models/orders.yml: null}
+  verdict: passes
+
+- id: deprecated-version-read-by-a-query-in-a-template
+  why: The ref stays, although no column comes from it.
+  shop: true
+  before:
+    <<: *versions
+    models/report.sql: "{% do run_query('select 1 from ' ~ ref('spend', v=1)) %} select 1 as one"
+  after: *first_removed
+  verdict: fails
+  says: [still read by model report]
+
+- id: deprecated-version-spelled-out-in-a-hook
+  why: The hook reads a table that nothing builds any more.
+  shop: true
+  before:
+    <<: *versions
+    models/report.sql: "{{ config(post_hook='insert into audit select * from main.spend_v1') }} select 1 as one"
+  after: *first_removed
+  verdict: fails
+  says: [still read by model report]
+
+- id: deprecated-latest-version-whose-follower-has-another-finding
+  why: The reader's weaker access does not tell that its revenue becomes an average.
+  shop: true
+  before:
+    <<: *versions
+    models/spend.yml: *first_is_latest
+    models/report.sql: select customer_id, revenue from {{ ref('spend') }}
+    models/report.yml: "models: [{name: report, access: public}]"
+  after: {<<: *first_removed, models/report.yml: null}
+  verdict: fails
+  says: [other results in model report]
