@@ -67,7 +67,9 @@ def read_timeline(sides: SidePair, diff: LineageDiff, limit: int) -> Timeline:
             timeline.notices.append(f"Commit {commit.id[:10]} cannot be read: {outcome}")
             step = ReadCommit(commit.date, subject, (), _edited_paths(repository, commit, sides.prefix))
         else:
-            step = ReadCommit(commit.date, subject, reasons.for_commit(outcome, commit), former_ids=outcome.old.former_ids)
+            step = ReadCommit(
+                commit.date, subject, reasons.for_commit(outcome, commit), former_ids=outcome.old.former_ids
+            )
         timeline.steps.append(step)
     timeline.steps.reverse()
     if timeline.notices:
