@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from lineage_gate.deploy.dbt_commands import DbtCall, dbt_commands
-from lineage_gate.deploy.left_behind import LeftBehind, left_behind
+from lineage_gate.deploy.dbt_commands import DbtCall, dbt_commands, function_selectors
+from lineage_gate.deploy.left_behind import LeftBehind, doubtful_moves, left_behind
 from lineage_gate.deploy.reasons import reasons_to_build
-from lineage_gate.deploy.recreated import recreated, with_narrower_types
+from lineage_gate.deploy.recreated import recreated, with_narrower_types, with_stale_rows
 from lineage_gate.deploy.script_files import script_files
 from lineage_gate.deploy.selectors import Selectors
 from lineage_gate.deploy.tables import Tables
+from lineage_gate.deploy.through_sources import read_through_sources
 from lineage_gate.model import LineageDiff
 from lineage_gate.model.consequences.tables import FalseChange, Refresh
 
@@ -35,6 +36,12 @@ class BuildPlan:
     """For plain SQL: the files to run, in order."""
     warnings: tuple[str, ...] = ()
     false_changes: tuple[FalseChange, ...] = ()
+    functions: Mapping[str, str] = field(default_factory=dict)
+    """For dbt: by the id of each caller of an edited function, the selector of the functions above it."""
+
+    def selection(self, nodes: Collection[str]) -> tuple[str, ...]:
+        """dbt's selectors for these of its nodes, and for the functions that must be made first."""
+        return tuple(own[node] for own in (self.selectors, self.functions) for node in nodes if node in own)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -54,10 +61,11 @@ class BuildPlan:
 def build_plan(diff: LineageDiff, call: DbtCall | None = None) -> BuildPlan:
     """It analyses nothing, and takes no notice of severities and waivers."""
     tables, call = Tables(diff), call or DbtCall()
-    refreshes = {
-        own.node: own for own in (*recreated(tables), *with_narrower_types(tables, diff.refreshes), *diff.refreshes)
-    }
-    reasons = reasons_to_build(diff, tables, refreshes)
+    unlinked = read_through_sources(tables, diff.differences)
+    stayed = {node: "it changes, and may keep its table" for node in diff.differences if tables.may_have_stayed(node)}
+    others = (*with_stale_rows(tables, unlinked | stayed), *with_narrower_types(tables, diff.refreshes))
+    refreshes = {own.node: own for own in (*recreated(tables), *others, *diff.refreshes)}
+    reasons = reasons_to_build(diff, tables, refreshes, unlinked)
     build = tuple(reasons)
     refreshes = {node: refreshes[node] for node in build if node in refreshes}
     commands, selected, files = list[str](), dict[str, str](), tuple[str, ...]()
@@ -79,6 +87,7 @@ def build_plan(diff: LineageDiff, call: DbtCall | None = None) -> BuildPlan:
         commands=tuple(commands),
         selectors=selected,
         files=files,
-        warnings=tuple(f"The build will fail, as {own.message}" for own in broken),
+        warnings=(*(f"The build will fail, as {own.message}" for own in broken), *doubtful_moves(tables)),
         false_changes=diff.false_changes,
+        functions=function_selectors(tables, selected),
     )

@@ -31,8 +31,8 @@ def dbt_commands(
             words = [selectors.of(tables.new[node], is_costly=True) for node in nodes]
         else:
             words = _shortened(tables, {node: selectors.of(tables.new[node]) for node in nodes})
-        callers = (tables.new[node] for node in nodes if verb == "build" and tables.new_functions(node))
-        words += [f"+{selectors.of(own)},resource_type:function" for own in callers]
+        if verb == "build":
+            words += function_selectors(tables, {node: selectors.of(tables.new[node]) for node in nodes}).values()
         return shlex.join(["dbt", verb, *switches, "--select", *words, *flags])
 
     stages = min((_stages(tables, build, refreshed, first) for first in (False, True)), key=len)
@@ -44,12 +44,19 @@ def dbt_commands(
         yield command("test", build)
 
 
+def function_selectors(tables: Tables, selectors: Mapping[str, str]) -> dict[str, str]:
+    """For those of the nodes that call an edited function, the selector of the functions above them."""
+    return {node: f"+{own},resource_type:function" for node, own in selectors.items() if tables.new_functions(node)}
+
+
 def _stages(tables: Tables, build: Sequence[str], refreshed: Collection[str], first: bool) -> list[list[str]]:
     """Ordinary builds and full refreshes by turns, each node as early as its ancestors allow."""
     wanted, numbers = set(build), dict[str, int]()
     stages: dict[int, list[str]] = {}
     for node in tables.order:
         number = max((numbers.get(parent, 0) for parent in tables.parents[node]), default=0)
+        # dbt does not know that a source waits for the node that builds its table.
+        number += tables.makers.get(node) in wanted
         if node in wanted:
             number += (node in refreshed) != (first != number % 2)
             stages.setdefault(number, []).append(node)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lineage_gate.deploy.table_names import TARGET_SCHEMA, full_name
 from lineage_gate.deploy.tables import Tables, materialization, place_of
 from lineage_gate.model import Definition, LineageDiff, parents_first
-from lineage_gate.readers.dbt.project.invocation import TARGET_SCHEMA
+from lineage_gate.sql.counting.names import SqlName, created_name
 from lineage_gate.sql.drops import drop_statement
 
 _PLACEHOLDER = f"<{TARGET_SCHEMA}>"
@@ -29,30 +30,34 @@ def left_behind(diff: LineageDiff, tables: Tables) -> Iterator[LeftBehind]:
         node: own
         for node, own in tables.old.items()
         if tables.is_stored(own) and own.kind != "source" and (own.relation or own.aliases)
-        if node not in tables.new or tables.has_moved(node)
+        if node not in tables.new or (tables.has_moved(node) and not tables.may_have_stayed(node))
     }
     if not gone:
         return
     kept = [own for own in tables.new.values() if tables.is_stored(own) or own.kind == "source"]
     places = {_folded(own) for own in kept if own.relation and own.kind != "source"}
-    names = {name for own in kept for name in (_full_name(own), *([own.name.lower()] * own.implicit))}
+    names = {name for own in kept for name in (full_name(own), *([own.name.lower()] * own.implicit))}
     # With the target's schema unknown, a new source of the same name may well be this very table.
-    adopted = {_full_name(own).rpartition(".")[2] for own in kept if own.kind == "source" and own.id not in tables.old}
+    adopted = {full_name(own).rpartition(".")[2] for own in kept if own.kind == "source" and own.id not in tables.old}
     for node in reversed(parents_first({node: set(own.relations.values()) for node, own in gone.items()})):
         own = gone[node]
-        is_adopted = "." not in (own.relation or own.name) and _full_name(own).rpartition(".")[2] in adopted
-        is_named = not names.isdisjoint([_full_name(own), *(own.aliases if own.relation else ())])
+        is_adopted = "." not in (own.relation or own.name) and full_name(own).rpartition(".")[2] in adopted
+        is_named = not names.isdisjoint([full_name(own), *(own.aliases if own.relation else ())])
         if not (is_adopted or is_named or (own.relation and _folded(own) in places)):
             yield _entry(diff.old.former_ids.get(node, node), own, _reason(own, tables))
+
+
+def doubtful_moves(tables: Tables) -> Iterator[str]:
+    """A warning for each table that is left behind under some profiles, and still built under others."""
+    for node in filter(tables.may_have_stayed, tables.order):
+        was, now = (_table(side[node]) for side in (tables.old, tables.new))
+        if full_name(tables.old[node]) != full_name(tables.new[node]):
+            yield f"{was} may be left behind, unless your profile and naming macros make {now} the same table"
 
 
 def _folded(own: Definition) -> tuple[str, ...]:
     database, schema, *_, name = place_of(own)
     return database.lower(), schema.lower(), name.lower()
-
-
-def _full_name(own: Definition) -> str:
-    return max(own.aliases, key=len, default=own.name).lower()
 
 
 def _reason(own: Definition, tables: Tables) -> str:
@@ -74,6 +79,10 @@ def _table(own: Definition) -> str:
 
 def _entry(node: str, own: Definition, reason: str) -> LeftBehind:
     table, how = _table(own), materialization(own)
-    parts = [_PLACEHOLDER, table] if own.relation and "." not in table else table.split(".")
-    statement = drop_statement(parts, how, own.dialect, by_dbt=bool(own.relation), is_quoted="quoted" in own.settings)
+    if own.relation:
+        texts = table.split(".") if "." in table else [_PLACEHOLDER, table]
+        parts = [SqlName(text, "quoted" in own.settings) for text in texts]
+    else:
+        parts = created_name(own)
+    statement = drop_statement(parts, how, own.dialect, by_dbt=bool(own.relation))
     return LeftBehind(node, table, reason, statement if how else "")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from lineage_gate.deploy.tables import VIEWS, Tables, materialization, version_behind
 from lineage_gate.diff.project_changes import package_name
@@ -21,8 +21,13 @@ _STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 _Reasons = Iterator[tuple[str, str]]
 
 
-def reasons_to_build(diff: LineageDiff, tables: Tables, refreshed: Collection[str]) -> dict[str, str]:
-    """The first reason for each node to build, parents first. `refreshed` are those that get a full refresh."""
+def reasons_to_build(
+    diff: LineageDiff, tables: Tables, refreshed: Collection[str], unlinked: Mapping[str, str]
+) -> dict[str, str]:
+    """The first reason for each node to build, parents first.
+
+    `refreshed` are those that get a full refresh, and `unlinked` has reasons that the diff does not know.
+    """
     findings = [own for finding in diff.findings for own in finding.effects or (finding,)]
     edited = dict(_edits(tables))
     reshaped = _reshaped(findings, tables)
@@ -31,6 +36,7 @@ def reasons_to_build(diff: LineageDiff, tables: Tables, refreshed: Collection[st
         *((node, "it is new") for node in tables.new.keys() - tables.old.keys()),
         *((own.node, f"in doubt: {own.message}") for own in findings if own.rule == "model-unverified"),
         *((node, _in_words(difference)) for node, difference in diff.differences.items()),
+        *unlinked.items(),
         *edited.items(),
         *((node, "its columns change in order or spelling") for node in reshaped),
         *_other_types(findings, tables),

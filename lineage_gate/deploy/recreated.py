@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from lineage_gate.deploy.tables import VIEWS, Tables, materialization, place_of
 from lineage_gate.diff.refreshing.keeping import other_way
@@ -38,6 +38,14 @@ def _reason(node: str, holder: str, tables: Tables) -> str | None:
     if now in _KEPT_QUERIES and was == now and any(map(tables.has_moved, tables.inputs(node))):
         return "its stored query names a table that has another name or none"
     return None
+
+
+def with_stale_rows(tables: Tables, reasons: Mapping[str, str]) -> Iterator[Refresh]:
+    """The incremental models among these nodes, whose results may differ."""
+    for node, reason in reasons.items():
+        is_kept = node in tables.old and (not tables.has_moved(node) or tables.may_have_stayed(node))
+        if is_kept and materialization(tables.new[node]) == "incremental":
+            yield Refresh(node, reason, other_way(tables.new[node], is_reshaped=False))
 
 
 def with_narrower_types(tables: Tables, refreshes: Iterable[Refresh]) -> Iterator[Refresh]:

@@ -24,7 +24,6 @@ def with_refresh_command(diff: LineageDiff, call: DbtCall) -> LineageDiff:
 
     # A refresh that read a parent as it was would store the old values again.
     above = set(reachable(refreshed, lambda node: tables.parents.get(node, ())))
-    chosen = (node for node in plan.selectors if node in refreshed or (node in above and is_safe(node)))
-    selectors = tuple(plan.selectors[node] for node in chosen)
+    selectors = plan.selection([node for node in plan.build if node in refreshed or (node in above and is_safe(node))])
     command = shlex.join(["dbt", "build", "--full-refresh", "--select", *selectors, *call.flags]) if selectors else ""
     return replace(diff, refreshes=plan.full_refresh, refresh_selectors=selectors, refresh_command=command)

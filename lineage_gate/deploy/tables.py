@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from lineage_gate.deploy.table_names import full_name, may_be_one_table
 from lineage_gate.model import FUNCTION_KINDS, Definition, Graph, Ingredient, LineageDiff, parents_first, reachable
 from lineage_gate.model.definition import LATEST
 
@@ -32,7 +33,20 @@ class Tables:
         for node, parents in self.parents.items():
             for parent in parents:
                 self.children[parent].append(node)
+        self.makers: dict[str, str] = {}
+        """For a source that names a table of the project's own, the node that builds it."""
+        self._link_sources()
         self.order = parents_first(self.parents)
+
+    def _link_sources(self) -> None:
+        built = {full_name(own): node for node, own in self.new.items() if own.relation and self.is_stored(own)}
+        for node, own in self.new.items():
+            maker = built.get(full_name(own)) if self.is_dbt and own.kind == "source" else None
+            # A model that reads its own table, however far round, reads what the last run left.
+            if maker and not self.parents[node] and maker not in self.with_readers([node]):
+                self.makers[node] = maker
+                self.parents[node].add(maker)
+                self.children[maker].append(node)
 
     def is_stored(self, own: Definition) -> bool:
         """Whether the project's own code puts it in the warehouse."""
@@ -49,7 +63,7 @@ class Tables:
         """The nodes that its query names once dbt has pasted in the ephemeral ones, and those too."""
 
         def named_by(own: str) -> Iterable[str]:
-            is_pasted = own == node or materialization(self.new[own]) == "ephemeral"
+            is_pasted = own == node or own in self.makers or materialization(self.new[own]) == "ephemeral"
             return self.parents[own] & self.new.keys() if is_pasted else ()
 
         return sorted(set(reachable([node], named_by)) - {node})
@@ -66,6 +80,13 @@ class Tables:
             return False
         before, after = self.old[node], self.new[node]
         return place_of(before) != place_of(after) or self.is_stored(before) != self.is_stored(after)
+
+    def may_have_stayed(self, node: str) -> bool:
+        """Whether a node that seems to have moved keeps its table under some profile."""
+        if not (self.is_dbt and self.has_moved(node)):
+            return False
+        before, after = self.old[node], self.new[node]
+        return self.is_stored(before) and self.is_stored(after) and may_be_one_table(before, after)
 
 
 def materialization(own: Definition) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import posixpath
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -164,9 +165,11 @@ class SidePair:
 
     @cached_property
     def project_name(self) -> str | None:
-        """The new side's name in `dbt_project.yml`, where that is known."""
-        files = self.new.files
-        settings = files.read_yaml("dbt_project.yml") if files and files.read_bytes("dbt_project.yml") else None
+        """The new side's name in `dbt_project.yml`, if known. For an artifact, that of the folder to build in."""
+        settings = None
+        with suppress(InputError):
+            files = self.new.files or open_project(self.options.project)
+            settings = files.read_yaml("dbt_project.yml") if files.read_bytes("dbt_project.yml") else None
         name = settings.get("name") if isinstance(settings, dict) else None
         return name if isinstance(name, str) and "{" not in name else None
 
@@ -349,13 +352,16 @@ def _dbt_project_below(project: Project) -> str | None:
 
 
 def _may_need_refresh(diff: LineageDiff) -> bool:
-    """It spares most checks the plan, which also refreshes a node that takes over a table, or stores it another way."""
-    old = diff.old.definitions
+    """It spares most checks the plan, which also looks at tables that are taken over, moved or named by a source."""
+    old, new = diff.old.definitions, diff.new.definitions
 
     def is_stored_anew(own: Definition) -> bool:
         before = old.get(own.id)
         if before and before.build and own.build:
-            return (before.relation, before.build.materialized) != (own.relation, own.build.materialized)
+            is_moved = (before.relation, before.settings) != (own.relation, own.settings)
+            return is_moved or before.build.materialized != own.build.materialized
         return bool(own.build and not before and (own.stateful or own.seed))
 
-    return bool(diff.refreshes) or any(map(is_stored_anew, diff.new.definitions.values()))
+    changed = {name for node in diff.differences if node in new and new[node].build for name in new[node].aliases}
+    is_named = any(own.kind == "source" and not changed.isdisjoint(own.aliases) for own in new.values())
+    return bool(diff.refreshes) or is_named or any(map(is_stored_anew, new.values()))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from lineage_gate.sql.counting.names import SqlName
 from lineage_gate.sql.syntax.dialects import load_dialect
 from lineage_gate.sql.syntax.traits import FOLDS_TO_UPPER_CASE
 
@@ -13,18 +14,19 @@ _OBJECTS = {"view": "view", "materialized_view": "materialized view", "dynamic_t
 _PLACEHOLDER = "<target_schema>"
 
 
-def drop_statement(parts: Sequence[str], materialized: str, dialect: str, *, by_dbt: bool, is_quoted: bool) -> str:
+def drop_statement(parts: Sequence[SqlName], materialized: str, dialect: str, *, by_dbt: bool) -> str:
     """It has no CASCADE. dbt quotes a name, except where the warehouse would then keep it from upper case.
 
-    >>> drop_statement(["marts", "order"], "view", "postgres", by_dbt=True, is_quoted=False)
+    >>> drop_statement([SqlName("marts"), SqlName("order")], "view", "postgres", by_dbt=True)
     'drop view if exists "marts"."order";'
     """
-    always = is_quoted or (by_dbt and dialect not in FOLDS_TO_UPPER_CASE)
+    always = by_dbt and dialect not in FOLDS_TO_UPPER_CASE
 
-    def spelled(part: str) -> str:
+    def spelled(name: SqlName) -> str:
+        part = name.text
         # Left bare, the placeholder keeps the statement from running until it is filled in.
         if part.startswith(_PLACEHOLDER) and f"_{part.removeprefix(_PLACEHOLDER)}".isidentifier():
             return part
-        return exp.to_identifier(part, quoted=always or None).sql(load_dialect(dialect))
+        return exp.to_identifier(part, quoted=always or name.quoted or None).sql(load_dialect(dialect))
 
     return f"drop {_OBJECTS.get(materialized, 'table')} if exists {'.'.join(map(spelled, parts))};"

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from lineage_gate import lineage_plan
+from lineage_gate import lineage_diff, lineage_plan
 from lineage_gate.deploy.build_plan import BuildPlan
 from lineage_gate.model import name_of
 from tests.dbt.test_functions import PAIRS, write_sides
@@ -53,6 +53,13 @@ def test_the_command_prints_text_and_json(tmp_path):
     assert '-- drop view if exists <target_schema>."states";' in text
     assert shlex.split(text.partition("Run:")[2].replace("\\\n", "")) == shlex.split(found["commands"][0])
     assert run("plan", "./old", "./old", cwd=tmp_path)[:2] == (0, "Nothing to build.\n")
+
+
+def test_artifacts_give_the_commands_of_the_files(tmp_path):
+    for name, query in (("old", STG), ("new", CENTS)):
+        folder = write(tmp_path / name, BASE | {"models/log.sql": INCREMENTAL + query})
+        run("extract", "-o", f"../{name}.json", cwd=folder)
+    assert run("plan", "../old.json", "../new.json", cwd=folder).out == run("plan", "../old", cwd=folder).out
 
 
 def config(**settings):
@@ -228,6 +235,51 @@ def test_what_is_left_behind(before, edits, dropped):
     assert [own.table for own in planned(edits, before).drop] == dropped
 
 
+FIXED_SCHEMAS = {"macros/g.sql": "{% macro generate_schema_name(own, node) %}{{ own or target.schema }}{% endmacro %}"}
+
+
+@pytest.mark.parametrize(
+    ("before", "was", "now", "is_certain"),
+    [
+        ({}, "", config(database="dw"), False),
+        ({}, config(database="dw"), "", False),
+        ({}, "{{ config(schema=env_var('A')) }}", "{{ config(schema=env_var('B')) }}", False),
+        (FIXED_SCHEMAS, "", config(schema="marts"), False),
+        (FIXED_SCHEMAS, config(schema="a"), config(schema="b"), True),
+        ({}, "", config(schema="marts"), True),
+        ({}, "", config(database="dw", alias="other"), True),
+    ],
+)
+def test_a_table_that_the_profile_may_keep_in_place_is_refreshed_and_not_dropped(before, was, now, is_certain):
+    before = before | {"models/log.sql": was + INCREMENTAL + STG}
+    plan = planned({"models/log.sql": now + INCREMENTAL + CENTS}, before)
+    assert [bool(own) for own in (plan.drop, plan.warnings, plan.full_refresh)] == [is_certain, *[not is_certain] * 2]
+    assert not planned({"models/log.sql": now + INCREMENTAL + STG}, before).full_refresh
+
+
+def test_what_reads_a_model_as_a_source_is_built_after_it():
+    own = "{{ source('own', 'stg') }}"
+    before = {
+        "models/own.yml": "sources: [{name: own, schema: '{{ target.schema }}', tables: [{name: stg}]}]",
+        "models/copy.sql": f"{TABLE}select * from {own}",
+        "models/ids.sql": f"{INCREMENTAL}select id from {own}",
+    }
+    plan = planned({"models/stg.sql": TABLE + CENTS}, before)
+    assert [command.partition("--select ")[2] for command in plan.commands[:-1]] == ["stg amounts total", "copy"]
+    assert names(planned({"models/stg.sql": TABLE + STG.replace("id,", "id, 1 as x,")}, before)) == ["stg", "copy"]
+    for edit in (f"{STG} where id > 1", STG.replace("id,", "-id as id,")):
+        assert [own.node for own in planned({"models/stg.sql": TABLE + edit}, before).full_refresh] == ["model.ids"]
+    sides = (lineage({"models/stg.sql": TABLE + query} | before) for query in (STG, edit))
+    assert [own.node for own in lineage_diff(*sides).refreshes] == ["model.ids"]
+
+
+def test_a_plain_table_is_dropped_by_the_name_that_made_it(tmp_path):
+    kept = {"lineage-gate.yml": "dialect: postgres", "a.sql": "create table a as select 1 as id"}
+    old = write(tmp_path / "old", kept | {"b.sql": 'create table "My Marts"."Up.2" as select 1 as id'})
+    [left] = lineage_plan(old, write(tmp_path / "new", kept)).drop
+    assert left.statement == 'drop table if exists "My Marts"."Up.2";'
+
+
 def test_a_long_list_is_shortened_where_all_below_a_node_is_built():
     before = {f"models/m{number}.sql": reader("amounts") for number in range(300)}
     assert planned({"models/stg.sql": TABLE + CENTS}, before).commands == ("dbt build --select stg amounts+",)
@@ -255,9 +307,14 @@ def test_an_edited_function_is_made_before_its_callers(tmp_path):
     files["lineage-gate.yml"] = "dialect: postgres"
     sides = write(tmp_path / "a", files), write(tmp_path / "b", files | {"z.sql": script.replace("1", "2")})
     assert lineage_plan(*sides).files == ("z.sql", "a.sql")
-    files = BASE | {"functions/net.sql": "select 1", "models/fct.sql": "select {{ function('net') }}() as n"}
+    files = BASE | {
+        "functions/net.sql": "select 1",
+        "models/fct.sql": INCREMENTAL + "select {{ function('net') }}() as n",
+    }
     sides = write(tmp_path / "c", files), write(tmp_path / "d", files | {"functions/net.sql": "select 2"})
-    assert lineage_plan(*sides).commands[0].startswith("dbt build --select fct +fct,resource_type:function ")
+    command = "dbt build --full-refresh --select fct +fct,resource_type:function"
+    assert lineage_plan(*sides).commands[0].startswith(f"{command} ")
+    assert lineage_diff(*sides).refresh_command == command
 
 
 @pytest.mark.parametrize(("has_view", "built"), [(True, ["dim.v2", "top"]), (False, ["top"])])

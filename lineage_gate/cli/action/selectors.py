@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from lineage_gate.api import CheckResult
 
 # A selector's own character classes each stand for one character.
-_UNSAFE = re.compile(r"\[[^]]+\]|[^\w.:,*-]", re.ASCII)
+_UNSAFE = re.compile(r"\[[^]]+\]|[^\w.:,*+-]", re.ASCII)
 
 
 def selector_outputs(result: CheckResult) -> dict[str, str]:
-    built = result.plan().selectors.values() if result.plan else ()
+    plan = result.plan() if result.plan else None
+    built = plan.selection(plan.build) if plan else ()
     return {"build": _inert(built), "full-refresh": _inert(result.verdict.diff.refresh_selectors)}
 
 

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lineage_gate.deploy.table_names import TARGET_DATABASE, TARGET_SCHEMA, is_guessed
 from lineage_gate.deploy.tables import materialization
 from lineage_gate.model import Definition, InputError
 from lineage_gate.model.definition import UNKNOWN_PREFIX
@@ -14,9 +15,6 @@ from lineage_gate.sql.syntax import traits
 
 CUSTOM_SCHEMA = "{schema}"
 """In a schema argument, it stands for each table's own schema."""
-# What the dbt reader puts in a name for the profile's values, and after a name whose macro it could not follow.
-_TARGET_DATABASE, _TARGET_SCHEMA = "target_database", "target_schema"
-_GUESSED = re.compile(r"_[0-9a-f]{8}$")
 _BESIDE_PLACEHOLDER = re.compile(r"_\{schema\}|\{schema\}_?")
 
 
@@ -71,7 +69,7 @@ def tables_of(old: Definition, new: Definition, schemas: BuildSchemas) -> tuple[
     keeps_fixed = not (has_pattern or _may_be_one(*(name[:-2] for name in names), dialect=dialect))
     for at, (own, given) in enumerate(sides):
         is_fixed = _is_fixed(own.schema) and CUSTOM_SCHEMA not in given[-1].text
-        if _is_guessed(own.database) or _is_guessed(own.schema):
+        if is_guessed(own.database.text) or is_guessed(own.schema.text):
             names[at] = _placed(own._replace(database=SqlName(""), schema=SqlName("")), given, dialect)
             doubt = "Its own schema or database is not known, so it is looked for in the given schemas."
         elif is_fixed and keeps_fixed:
@@ -93,12 +91,8 @@ def _may_be_one(*names: list[SqlName], dialect: str) -> bool:
     return all(len(set(parts)) == 1 for parts in zip(*stored, strict=False))
 
 
-def _is_guessed(part: SqlName) -> bool:
-    return UNKNOWN_PREFIX in part.text.lower() or bool(_GUESSED.search(part.text))
-
-
 def _is_fixed(schema: SqlName) -> bool:
-    return bool(schema.text) and _TARGET_SCHEMA not in schema.text.lower()
+    return bool(schema.text) and TARGET_SCHEMA not in schema.text.lower()
 
 
 def _own_name(table: Definition) -> _OwnName:
@@ -112,7 +106,7 @@ def _own_name(table: Definition) -> _OwnName:
     # A manifest has the custom schema as the config gives it, and its relation shows what dbt made of that.
     built_in = table.relation.removesuffix(f".{texts['alias']}").rpartition(".")[2]
     if _is_fixed(SqlName(texts["schema"])) and built_in.lower().endswith(f"_{texts['schema']}".lower()):
-        texts["schema"] = f"{_TARGET_SCHEMA}_{texts['schema']}"
+        texts["schema"] = f"{TARGET_SCHEMA}_{texts['schema']}"
 
     def part_of(key: str, text: str) -> SqlName:
         if dialect not in traits.FOLDS_TO_UPPER_CASE | traits.FOLDING_IS_UNKNOWN:
@@ -128,19 +122,19 @@ def _placed(own: _OwnName, given: list[SqlName], dialect: str) -> list[SqlName]:
     """The table in a build whose profile has the given schema, and perhaps database."""
     *database, schema = given
     if CUSTOM_SCHEMA in schema.text:
-        custom = own.schema._replace(text=own.schema.text.removeprefix(f"{_TARGET_SCHEMA}_"))
-        pattern = schema._replace(text=schema.text.replace(CUSTOM_SCHEMA, _TARGET_SCHEMA))
+        custom = own.schema._replace(text=own.schema.text.removeprefix(f"{TARGET_SCHEMA}_"))
+        pattern = schema._replace(text=schema.text.replace(CUSTOM_SCHEMA, TARGET_SCHEMA))
         usual = schema._replace(text=_BESIDE_PLACEHOLDER.sub("", schema.text))
-        schema = _filled(pattern, _TARGET_SCHEMA, custom, dialect) if custom.text else usual
+        schema = _filled(pattern, TARGET_SCHEMA, custom, dialect) if custom.text else usual
         if not schema.text:
             raise NoTable("it has no schema of its own for the placeholder to stand for")
     elif own.schema.text:
-        schema = _filled(own.schema, _TARGET_SCHEMA, schema, dialect)
-    if own.database.text and not database and _TARGET_DATABASE in own.database.text.lower():
+        schema = _filled(own.schema, TARGET_SCHEMA, schema, dialect)
+    if own.database.text and not database and TARGET_DATABASE in own.database.text.lower():
         raise NoTable("its database is named after that of the build, so give each schema as DATABASE.SCHEMA")
     # In plain SQL a database is written out for want of a profile, so a given one takes its place.
     if own.database.text and not (database and own.is_plain):
-        database = [_filled(own.database, _TARGET_DATABASE, (database or [own.database])[0], dialect)]
+        database = [_filled(own.database, TARGET_DATABASE, (database or [own.database])[0], dialect)]
     return [*database, schema, own.table]
 
 

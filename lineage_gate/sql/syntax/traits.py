@@ -402,7 +402,7 @@ HAS_DOT_COMMANDS = {"duckdb", "sqlite", "teradata"}
 
 # --- Counting how two builds differ. In a form, `{}` stands for a column.
 
-# A name without quotes may be stored in either case, as the SQL may be for any warehouse.
+# A name without quotes may be stored in either case, as the SQL may be for any warehouse. [NORMALIZATION_STRATEGY]
 FOLDING_IS_UNKNOWN = {GENERIC}
 # `"a"` and `"A"` are one table, and one schema. [engine]
 TABLE_NAMES_IGNORE_CASE = {*_SPARK, *_TRINO, "duckdb", "hive", "redshift", "spark2", "sqlite"}
@@ -421,11 +421,12 @@ GROUPABLE_FORMS = {
 NUMBER_OR_OTHER_FORMS = {
     "postgres": "CASE WHEN {}::TEXT ~ '^-?[0-9]+([.][0-9]+)?$' THEN TO_JSONB({}::TEXT::NUMERIC) ELSE TO_JSONB({}) END"
 }
-# A geography can be neither grouped nor cast to text.
+# A geography cannot be grouped, but its text can. [Redshift's "Considerations when using spatial data"]
 GEOGRAPHY_AS_TEXT = dict.fromkeys(("redshift", "snowflake"), "ST_ASEWKT({})")
 # No type holds both a large integer and a float, so a union of the two fails, or keeps 1 apart from 1.0. [engine]
 UNION_NEVER_ROUNDS = {"clickhouse"}
 # A value as text, where a cast to the longest text would refuse some types, or could not be grouped.
+# [BigQuery's "String functions", on FORMAT]
 TEXT_FORMS = {
     "bigquery": "CASE WHEN {} IS NOT NULL THEN FORMAT('%t', {}) END",
     "clickhouse": "toString({})",
