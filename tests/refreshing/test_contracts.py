@@ -1,10 +1,13 @@
 """A model that no longer fits its enforced contract."""
 
+from dataclasses import replace
+
 import pytest
 import yaml
 
+from lineage_gate import lineage_diff
 from tests.refreshing.samples import STAGED, STG, compared, messages
-from tests.support.dbt import EVENTS
+from tests.support.dbt import EVENTS, ORDERS, lineage
 
 BOTH = {"id": "int", "amount": "int"}
 
@@ -24,6 +27,9 @@ STAR = contract(BOTH | {"status": "text"}) | select("*")
 OPEN = contract() | select("*", EVENTS)
 VERSIONS = {"versions": [{"v": 1, "columns": [{"include": "all", "exclude": ["amount"]}]}, {"v": 2}]}
 VERSIONED = contract(versions=VERSIONS) | {"m_v1": f"select id from {STG}", "m_v2": f"select id, amount from {STG}"}
+MORE = BOTH | {"status": "text", "tip": "int"}
+COLUMNS = "adapter.get_columns_in_relation(source('raw', 'orders')) | map(attribute='name') | join(', ')"
+LISTING, LISTED = {"listed": f"select {{{{ {COLUMNS} }}}} from {ORDERS}"}, "{{ ref('listed') }}"
 NESTED = {"id": "int", "s": "struct", "s.a": "int"}
 
 EDITS = {
@@ -47,6 +53,14 @@ EDITS = {
     "a source may have more than it documents": (
         {},
         contract(BOTH | {"status": "text", "tip": "int"}) | select("*", "{{ source('raw', 'orders') }}"),
+        None,
+    ),
+    "a template lists a source that may have more": ({}, LISTING | contract(MORE) | select("*", LISTED), None),
+    "beside such a template": ({}, LISTING | contract(MORE) | select("id, amount, status", LISTED), "lists tip"),
+    "a star over what a source documents": (FITS, select("*", ORDERS), "does not list status"),
+    "a union makes a text": (
+        {},
+        contract({"id": "text"}) | {"m": f"select 1 as id union all select status from {STG}"},
         None,
     ),
     "the engine names a column": ({}, contract({"count": "int"}) | select("count(*)"), None),
@@ -73,3 +87,11 @@ EDITS = {
 def test_the_fit(before, edits, words):
     found = messages(compared(before, edits), "broken-reference")
     assert [bool(words) and words in message for message in found] == ([True] if words else []), found
+
+
+@pytest.mark.parametrize(("before", "count"), [("id", 0), ("id, amount", 1)])
+def test_an_earlier_release_does_not_say_that_the_model_was_a_table(before, count):
+    files = contract() | {"models/stg.sql": STAGED}
+    old, new = (lineage(files | {"models/m.sql": select(columns)["m"]}) for columns in (before, "id"))
+    old = replace(old, definitions={node: replace(own, build=None) for node, own in old.definitions.items()})
+    assert len(messages(lineage_diff(old, new), "broken-reference")) == count

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.ledger import Ledger
+from lineage_gate.diff.refreshing.keeping import materialization
+from lineage_gate.diff.sameness import same_logic
 from lineage_gate.diff.side import DiffSide
-from lineage_gate.model import REMAINDER, UNKNOWN_PREFIX
-from lineage_gate.sql.grades import Families, TypeInference, families_of_declared
+from lineage_gate.model import REMAINDER, UNKNOWN_PREFIX, reachable
+from lineage_gate.sql.grades import Families, TypeInference, branch_count, families_of_declared
+from lineage_gate.sql.grades.type_families import TEXT
 from lineage_gate.sql.plan import Value
 from lineage_gate.sql.syntax.traits import NESTS_CONTRACT_COLUMNS
 
-_CHECKED = ("table", "view", "incremental")
+# An artifact of an earlier release has no word for a table or view.
+_CHECKED = ("table", "view", "incremental", "")
 _SCHEMA_CHANGES = ("append_new_columns", "fail")
 _NAME = re.compile(r"[^\W\d][\w -]*")
+_STAR = re.compile(r"(?<!\()\*")
 _MOST_NOTES = 5
 
 _Misfits = dict[str, str]
@@ -27,7 +32,7 @@ def broken_contracts(ledger: Ledger, causes: Collection[Cause]) -> Iterator[Caus
     old, new = ledger.old, ledger.new
     broken = {cause.node for cause in causes if cause.rule == "broken-reference"}
     for node in sorted(ledger.touched - broken):
-        if not (_is_checked(node, new) and _may_differ(node, ledger)):
+        if not (_is_checked(node, new) and new.definition(node).build and _may_differ(node, ledger)):
             continue
         found = _misfits(node, new, gone=ledger.removed[node] if REMAINDER not in ledger.added[node] else ())
         if found and _is_checked(node, old) and (known := _misfits(node, old)):
@@ -46,23 +51,21 @@ def _is_checked(node: str, side: DiffSide) -> bool:
     return (
         node in side
         and "contract" in side.definition(node).other_settings
-        and side.build(node).materialized in _CHECKED
+        and materialization(side.definition(node)) in _CHECKED
     )
 
 
 def _may_differ(node: str, ledger: Ledger) -> bool:
-    old, new = ledger.old, ledger.new
-    return (
-        node not in old
-        or bool(ledger.changed[node] or ledger.added[node])
-        or old.definition(node) != new.definition(node)
-    )
+    if not _is_checked(node, ledger.old) or ledger.changed[node] or ledger.added[node]:
+        return True
+    before, after = ledger.old.definition(node), ledger.new.definition(node)
+    return (before.columns, before.settings) != (after.columns, after.settings) or not same_logic(before, after)
 
 
 def _misfits(node: str, side: DiffSide, gone: Collection[str] = ()) -> _Misfits:
     model = side.definition(node)
     mode = str(model.settings.get("on_schema_change", "ignore"))
-    is_refused = side.build(node).materialized == "incremental" and mode not in _SCHEMA_CHANGES
+    is_refused = materialization(model) == "incremental" and mode not in _SCHEMA_CHANGES
     if is_refused and "on_schema_change" not in model.unknown_settings:
         return {"": f"with an enforced contract, on_schema_change must be append_new_columns or fail, and it is {mode}"}
     # `address.city` is a field of the column `address`.
@@ -75,12 +78,15 @@ def _misfits(node: str, side: DiffSide, gone: Collection[str] = ()) -> _Misfits:
     if len(given) <= len(listed) and not all(name in listed or _NAME.fullmatch(name) for name in given):
         return {}
     extra = {name: f"its enforced contract does not list {given[name]}" for name in given if name not in listed}
+    absent = listed.keys() - given.keys()
+    may_have_more = absent and (shape.open_tables or _lists_an_open_table(node, side))
     missing = {
         name: f"its enforced contract lists {column.name}, which its query does not give"
         for name, column in listed.items()
-        if name not in given and (not shape.open_tables or name in shape.hidden or name in gone)
+        if name in absent and (not may_have_more or name in shape.hidden or name in gone)
     }
-    bare = (name for name, column in listed.items() if not column.type and model.dialect not in NESTS_CONTRACT_COLUMNS)
+    bare = [name for name, column in listed.items() if not column.type and "." not in given.get(name, "")]
+    bare = [] if model.dialect in NESTS_CONTRACT_COLUMNS else bare
     untyped = {name: f"its enforced contract has no data_type for {listed[name].name}" for name in bare}
     return extra | untyped | missing | _wrong_types(node, side)
 
@@ -91,12 +97,27 @@ def _has_known_columns(node: str, side: DiffSide) -> bool:
     return bool(side.plans(node))
 
 
+def _lists_an_open_table(node: str, side: DiffSide) -> bool:
+    """Whether its template, or one behind its stars, asks for a table's columns, of which YAML may give only some."""
+
+    def behind_stars(own: str) -> Iterable[str]:
+        has_star = any(_STAR.search(sql.text) for sql in side.definition(own).queries)
+        return side.graph.parents(own) if has_star else ()
+
+    used = (key for own in reachable([node], behind_stars) for key in side.definition(own).ingredients)
+    return any(key.kind == "columns of" for key in used)
+
+
 def _wrong_types(node: str, side: DiffSide) -> _Misfits:
     model, query = side.definition(node), side.plans(node)[0].query
     types, found = TypeInference(_AsComputed(side), _AsComputed(side), model.dialect), {}
     for column in model.columns:
         outputs = query.listed(column.name) if column.type else ()
-        if outputs and (other := types.other_than(outputs[0].value, families_of_declared(column.type, model.dialect))):
+        declared = families_of_declared(column.type, model.dialect)
+        # Some engines make a text of all the branches of a union if one is a text.
+        if not outputs or (declared == TEXT and branch_count(outputs[0].value) > 1):
+            continue
+        if other := types.other_than(outputs[0].value, declared):
             found[column.name.lower()] = (
                 f"its enforced contract has {column.name} as {column.type}, and its query gives {other}"
             )
