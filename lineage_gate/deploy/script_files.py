@@ -7,13 +7,11 @@ from collections.abc import Sequence
 
 from lineage_gate.deploy.tables import Tables
 from lineage_gate.model import Definition, parents_first
+from lineage_gate.sql.writes.migrations import runs_once
 
 
 def script_files(tables: Tables, build: Sequence[str]) -> tuple[str, ...]:
     """Each file comes after those that make what it reads. A migration that the old side has must not run again."""
-    # Imported here, because it brings in the reader.
-    from lineage_gate.readers.plain.files import runs_once
-
     applied = {path for own in tables.old.values() for path in _files(own) if runs_once(path)}
     earlier: dict[str, set[str]] = defaultdict(set)
     wanted, latest = set(build), dict[str, set[str]]()

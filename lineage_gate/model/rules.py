@@ -305,7 +305,8 @@ _CATALOGUE = (
         "An incremental model or a seed has other columns than its table. Under dbt's default `on_schema_change`, a "
         "removed column fails the run and an added one never arrives. Under `fail`, either fails it, and so does "
         "another type. A seed fails on a column that its table lacks.",
-        "Build it once with `--full-refresh`, or set `on_schema_change`. `lineage-gate plan` gives the commands.",
+        "Set `on_schema_change`, or build it once with `--full-refresh`, which loses any rows that its inputs no "
+        "longer hold. `lineage-gate plan` gives the commands.",
         Example(
             {"dbt_project.yml": "name: shop\n", "models/log.sql": _LOG_SQL, **_PAID},
             {"models/paid.sql": _PAID["models/paid.sql"].replace("amount", "amount, tip")},

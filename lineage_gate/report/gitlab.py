@@ -28,7 +28,7 @@ def render_gitlab(verdict: Verdict, context: ReportContext) -> str:
     if (proven := proven_line(diff)) and (location := diff.new.locations.get(diff.proven[0])):
         place = (context.repository_path(location.path) or context.repository_path("."), location.line)
         items.append(_item(proven, "proven-unchanged", digest(context.prefix, *diff.proven), "info", place))
-    steps = " ".join(reversed(list(next_step(diff))))
+    steps = " ".join(sorted(next_step(diff), key=lambda step: not step.endswith(".")))
     for note in table_notes(diff):
         location = diff.new.locations.get(note.node) or diff.old.locations[note.node]
         place = (context.repository_path(location.path) or context.repository_path("."), location.line)

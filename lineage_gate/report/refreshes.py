@@ -39,7 +39,15 @@ def plan_pointer(diff: LineageDiff) -> str:
     return "`lineage-gate plan` gives the whole build, in order."
 
 
+def caution(diff: LineageDiff) -> str:
+    """Empty if only seeds are rebuilt, whose rows are all in their files."""
+    is_risky = any(not own.node.startswith("seed.") for own in diff.refreshes)
+    return "Check first: a rebuild loses any rows that the inputs no longer hold." if is_risky else ""
+
+
 def next_step(diff: LineageDiff) -> Iterator[str]:
+    if warning := caution(diff):
+        yield warning
     if command := short_command(diff):
         yield f"After merging, run in the project's folder: {command}"
     yield plan_pointer(diff)

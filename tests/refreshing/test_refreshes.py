@@ -21,6 +21,9 @@ CENTS = "id, amount / 100 as amount"
 OLD_VALUES = "old rows keep their old values in amount"
 OTHER_ROWS = "its rows may differ, and the old ones would stay"
 CHAIN = {"log": model(), "next": model(source=LOG)}
+LOG2 = LOG.replace("log", "log2")
+RENAMED = {"log": None, "log2": model(), "next": model(source=LOG2)}
+ALL_OLD = f"{OLD_VALUES}, id; {OTHER_ROWS}"
 VIEW = {"materialized": "materialized_view", "rest": ""}
 BY_DAY = {"field": "id", "data_type": "date"}
 
@@ -62,6 +65,15 @@ EDITS = {
     ),
     "new model": ({}, {"log": model()}, {}),
     "new name": ({"log": model()}, {"log": model(CENTS, alias="other")}, {}),
+    "input renamed": (CHAIN, RENAMED, {}),
+    "input renamed and edited": (CHAIN, RENAMED | {"log2": model(CENTS)}, {"next": ALL_OLD}),
+    "input renamed below an edit": (CHAIN, RENAMED | {"stg": f"{STAGED} where id > 0"}, {"next": ALL_OLD}),
+    "input renamed, and an own edit": (CHAIN, RENAMED | {"next": model(CENTS, LOG2)}, {"next": ALL_OLD}),
+    "a microbatch's input gets an event time": (
+        {"log": model(rest="", incremental_strategy="microbatch", event_time="id", full_refresh=False)},
+        {"stg": f"{{{{ config(event_time='id') }}}}{STAGED}"},
+        {"log": "each batch now reads other rows of its inputs, so old rows are wrong only if those decide a result"},
+    ),
     "was a view": ({"log": model(materialized="view")}, {"log": model(CENTS)}, {}),
     "was a table": ({"log": model(materialized="table")}, {"log": model(CENTS)}, {"log": OLD_VALUES}),
     "turns incremental": (CHAIN | {"log": model(materialized="table")}, {"log": model(unique_key="id")}, {}),
@@ -265,6 +277,9 @@ MERGE = "merge into t using raw.orders as o on t.id = o.id when not matched then
         ({"t.sql": f"{TABLE}delete from t where id > 9;{FILL}"}, True),
         ({"t.sql": "create table if not exists t as select id, amount from raw.orders;"}, True),
         ({"t.sql": f"{TABLE}delete from t;{FILL}"}, False),
+        ({"t.sql": f"{TABLE}delete from t where true;{FILL}"}, False),
+        ({"t.sql": f"{TABLE}delete from t where 1=1;{FILL}"}, False),
+        ({"t.sql": f"{TABLE}delete from t where 1=1 and id > 9;{FILL}"}, True),
         ({"ddl.sql": TABLE, "t.sql": f"truncate table t;{FILL}"}, False),
         ({"t.sql": f"drop table if exists t;{TABLE}{FILL}"}, False),
         ({"t.sql": TABLE.replace("table if not exists", "or replace table") + FILL}, False),
@@ -280,3 +295,10 @@ def test_a_table_that_statements_fill(files, is_kept, tmp_path):
     refreshes = lineage_diff(*sides).refreshes
     assert reasons(refreshes) == ({"t": OLD_VALUES} if is_kept else {})
     assert all(own.instead and "--full-refresh" not in own.instead for own in refreshes)
+
+
+def test_a_new_migration_leaves_no_rows_out_of_date(tmp_path):
+    before = {"migrations/V1__t.sql": TABLE, "migrations/V2__fill.sql": FILL}
+    after = before | {"migrations/V3__more.sql": "insert into t values (1, 2);"}
+    sides = (extract_lineage(write(tmp_path / name, own)) for name, own in (("old", before), ("new", after)))
+    assert lineage_diff(*sides).refreshes == ()

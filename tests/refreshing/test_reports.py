@@ -31,6 +31,7 @@ def test_an_accepted_change_keeps_its_refresh_lines(format, tmp_path):
     for report in (failed.out, passed.out):
         assert "old rows keep their old values in amount" in report
         assert "dbt build --full-refresh --select log" in report
+        assert "loses any rows" in report or format == "json"
         assert "lineage-gate plan" in report or format == "json"
 
 
@@ -52,9 +53,10 @@ def test_a_snapshot_is_never_told_to_refresh(format, tmp_path):
 def test_a_model_that_ignores_the_flag_is_in_no_command(tmp_path):
     report = check(tmp_path, {"models/log.sql": model(full_refresh=False)}, STAGED_AGAIN).out
     assert "full_refresh: false" in report
-    assert "dbt build" not in report
+    assert "--full-refresh" not in report
 
 
 def test_a_long_list_is_cut_short(tmp_path):
     report = check(tmp_path, {f"models/{'log' * 20}{n}.sql": model() for n in range(19)}, STAGED_AGAIN).out
-    assert "And 12 more tables.\n`lineage-gate plan` gives the commands, which have `--full-refresh`." in report
+    assert "And 12 more tables." in report
+    assert "`lineage-gate plan` gives the commands, which have `--full-refresh`." in report

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.grades.settings import settings_grade
 from lineage_gate.diff.ledger import Changed, Ledger
+from lineage_gate.diff.refreshing.renames import Renames
 from lineage_gate.model import Definition, Settings, Sql
 from lineage_gate.model.definition import INCREMENTAL_RUN
 
@@ -31,9 +32,13 @@ class ContentChanges:
                 self._causes[cause.node].append(cause)
         self._built.changed = dict(ledger.changed)
         self._narrowed: set[str] = set()
+        self._renames = Renames(self._built)
 
     def visit(self, node: str) -> None:
         """Its parents come first."""
+        if self._renames.only_follows(node) and not self.is_in_doubt(node):
+            self.clear(node)
+            return
         own, everything = self.own(node), self._ledger.changed[node]
         is_below = not self._narrowed.isdisjoint(self._ledger.old.graph.parents(node))
         if not everything or not (is_below or len(own) < len(self._causes[node]) or self._reads_itself(node)):

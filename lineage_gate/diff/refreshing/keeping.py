@@ -68,12 +68,12 @@ def other_way(table: Definition, *, is_reshaped: bool) -> str:
     `is_reshaped`: whether the table needs other columns or partitions, which no batch gives it.
     """
     if table.settings.get("built only once"):
-        return "Drop the table, then run its script."
+        return "If its rows can be made again, drop the table and run its script."
     if table.loaded:
-        return "Empty the table and load it again, or correct its old rows."
+        return "Correct its old rows or, if they can be made again, empty the table and load it."
     if table.other_settings.get("full_refresh") is not False:
         return ""
-    ignored = "It has full_refresh: false, so dbt ignores --full-refresh:"
+    ignored = "It has full_refresh: false, so dbt never rebuilds it:"
     if table.settings.get("incremental_strategy") == "microbatch" and not is_reshaped:
         return f"{ignored} run its batches again with --event-time-start and --event-time-end."
     return f"{ignored} alter the table yourself or, if its rows can be made again, lift that setting for one run."

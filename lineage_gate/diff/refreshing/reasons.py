@@ -34,7 +34,10 @@ def changed_setup(node: str, ledger: Ledger) -> Iterator[str]:
         "partitioning": has_other_partitioning(node, ledger),
         "batch_size": all(sizes) and sizes[0] != sizes[1],
     }
-    if keys := [*content_settings(before, after), *filter(changes.get, changes)]:
+    keys = [*content_settings(before, after), *filter(changes.get, changes)]
+    if keys == ["event times of inputs"]:
+        yield "each batch now reads other rows of its inputs, so old rows are wrong only if those decide a result"
+    elif keys:
         yield f"old rows were written before the change to its {some_of(keys, _MOST_NAMED)}"
 
 

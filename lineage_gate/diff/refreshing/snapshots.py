@@ -14,7 +14,7 @@ def false_change(node: str, ledger: Ledger, changed: Changed) -> str:
     before, after = ledger.old.definition(node).settings, ledger.new.definition(node).settings
     columns = {name for name in changed if name} - ledger.removed[node]
     if before.get("unique_key") != after.get("unique_key"):
-        return "its unique_key changed, so its rows no longer match their history"
+        return "its unique_key changed, so rows may no longer match their history"
     if keys := _among(columns, after, "unique_key"):
         return f"the values of its key change ({listed(keys)}), so rows start a new history"
     if before.get("strategy") != after.get("strategy"):

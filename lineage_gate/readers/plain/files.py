@@ -5,15 +5,14 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
-from enum import IntEnum
 from typing import Any, NamedTuple
 
 from lineage_gate.sql.scripts.variables import placeholder
 from lineage_gate.sql.scripts.words import Word, read_words
+from lineage_gate.sql.writes.migrations import FileGroup, running_order, stem_of
 from lineage_gate.workspace import Project
 
 SUFFIXES = (".sql", ".ddl", ".dml", ".hql", ".psql", ".pgsql", ".tsql", ".bqsql", ".prc", ".pks", ".pkb", ".vw")
-_FLYWAY = re.compile(r"[VB](\d[\d._]*?)__", re.IGNORECASE)
 _UNDO = re.compile(r"U\d[\d._]*__.*|(.*\.)?down", re.IGNORECASE)
 _MAY_BE_UNDO = re.compile(r"(.*[._-])?(?:down|undo|rollback)", re.IGNORECASE)
 _UNDO_FOLDERS = {"down", "revert", "rollback", "undo"}
@@ -22,12 +21,7 @@ _DOWN_SECTION = re.compile(
     re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
 _WRITES = re.compile(r"(?:^|;)[ \t]*(?:create|insert|update|delete|merge|alter|drop)\s", re.IGNORECASE | re.MULTILINE)
-_MIGRATION_FOLDERS = {"migrations", "migration", "migrate"}
 _NAMED_BY_FOLDER = {"query", "view", "select"}
-
-
-class _Group(IntEnum):
-    VERSIONED, NUMBERED, REPEATABLE, NO_MIGRATION = range(4)
 
 
 class SqlFile(NamedTuple):
@@ -56,12 +50,12 @@ class SqlFile(NamedTuple):
 
 
 def read_files(project: Project) -> Iterator[SqlFile]:
-    paths = sorted(project.files(suffixes=SUFFIXES), key=_running_order)
+    paths = sorted(project.files(suffixes=SUFFIXES), key=running_order)
     known = {posixpath.splitext(path)[0].lower() for path in paths}
     for path in paths:
         if not _is_undo(path, known):
             text = _DOWN_SECTION.sub(lambda down: "\n" * down[0].count("\n"), project.read_text(path) or "")
-            yield SqlFile(path, text, _running_order(path)[0] != _Group.NO_MIGRATION)
+            yield SqlFile(path, text, running_order(path)[0] != FileGroup.NO_MIGRATION)
 
 
 def fragments_among(files: Sequence[SqlFile], included: Set[str]) -> set[str]:
@@ -74,41 +68,15 @@ def fragments_among(files: Sequence[SqlFile], included: Set[str]) -> set[str]:
 
 def _is_undo(path: str, known: set[str]) -> bool:
     """Whether the file undoes a migration. `7_scale_down` does only if `7_scale` or `7_scale_up` is beside it."""
-    folder, stem = posixpath.dirname(path).lower(), _stem(path).lower()
+    folder, stem = posixpath.dirname(path).lower(), stem_of(path).lower()
     if _UNDO.fullmatch(stem) or posixpath.basename(folder) in _UNDO_FOLDERS:
         return True
-    match = _MAY_BE_UNDO.fullmatch(stem) if _running_order(path)[0] in {_Group.NUMBERED, _Group.REPEATABLE} else None
+    match = (
+        _MAY_BE_UNDO.fullmatch(stem) if running_order(path)[0] in {FileGroup.NUMBERED, FileGroup.REPEATABLE} else None
+    )
     start = match and (match[1] or "")
     forward = () if start is None else (start[:-1], f"{start}up", f"{start}do", f"{start}migration")
     return any(posixpath.join(folder, name) in known for name in forward)
-
-
-def _stem(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
-
-
-def runs_once(path: str) -> bool:
-    """Whether a migration tool runs the file, and never again. A numbered script elsewhere may well be a daily one."""
-    group = _running_order(path)[0]
-    return group == _Group.VERSIONED or (group == _Group.NUMBERED and _is_in_migrations(path))
-
-
-def _is_in_migrations(path: str) -> bool:
-    return not _MIGRATION_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
-
-
-def _natural(text: str) -> tuple[tuple[str, int], ...]:
-    return tuple((word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d{0,40})", text.lower()))
-
-
-def _running_order(path: str) -> tuple[int, tuple[int, ...], tuple[tuple[str, int], ...], str]:
-    """A sort key whose first item is a `_Group`. Flyway's versions are compared across folders."""
-    stem, folder = _stem(path), posixpath.basename(posixpath.dirname(path))
-    if version := _FLYWAY.match(stem):
-        return _Group.VERSIONED, tuple(map(int, re.findall(r"\d{1,40}", version[1]))), _natural(path), path
-    is_numbered = re.match(r"v?\d", stem, re.I) or (folder[:1].isdigit() and stem.lower() in {"up", "migration"})
-    group = _Group.NUMBERED if is_numbered or _is_in_migrations(path) else _Group.NO_MIGRATION
-    return _Group.REPEATABLE if stem.startswith("R__") else group, (), _natural(path), path
 
 
 def _filled_in(words: list[Word], values: Mapping[str, Any], dialect: str) -> list[Word]:

@@ -13,7 +13,7 @@ from lineage_gate.report.markdown.examples import ExampleSlot, with_examples_pla
 from lineage_gate.report.markdown.findings import consumers_of, file_link, in_full, on_a_line
 from lineage_gate.report.markdown.graph import graph_of
 from lineage_gate.report.markdown.inline import code, fenced, mention, prose, sentence
-from lineage_gate.report.refreshes import plan_pointer, short_command, table_notes
+from lineage_gate.report.refreshes import caution, plan_pointer, short_command, table_notes
 from lineage_gate.report.wording import (
     can_be_accepted,
     closing_line,
@@ -136,6 +136,8 @@ def _next_build(verdict: Verdict) -> Iterator[str]:
     yield "### After merging"
     lines = (f"- {own.label} {code(name_of(own.node), 80)}: {prose(own.text)}" for own in notes)
     yield _with_remainder(_fitting(lines, _REFRESH_BYTES), len(notes))
+    if warning := caution(verdict.diff):
+        yield warning
     if command := short_command(verdict.diff):
         yield f"Run this in the project's folder:\n\n{fenced('sh', [safe_line(command)])}"
     yield plan_pointer(verdict.diff)
