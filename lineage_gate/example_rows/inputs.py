@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -57,6 +57,12 @@ class ExampleSide:
     def shape(self, node: str) -> Shape | None:
         return self.lineage.nodes[node].shape if node in self.lineage.nodes else None
 
+    def plans_of(self, definition: Definition) -> list[Plan]:
+        try:
+            return plan_definition(definition, self._catalog(definition)) if has_sql(definition) else []
+        except (Unanalysable, RecursionError):
+            return []
+
     def runnable(self, plan: Plan) -> Runnable:
         definition = plan.definition
         # A template that asks the warehouse questions often does so only in an incremental run.
@@ -92,10 +98,7 @@ class ExampleSide:
 
     def _plans(self, node: str) -> list[Plan]:
         definition = self.lineage.definitions.get(node)
-        try:
-            return plan_definition(definition, self._catalog(definition)) if definition and has_sql(definition) else []
-        except (Unanalysable, RecursionError):
-            return []
+        return self.plans_of(definition) if definition else []
 
     def _types(self, dialect: str) -> StoredTypes:
         def stated(node: str, column: str) -> str | None:
@@ -129,16 +132,23 @@ def query_pairs(old: ExampleSide, new: ExampleSide, node: str, engine: Engine) -
             ids = sorted({table for query in queries for table in query.tables})
             if queries[0].sql == queries[1].sql or (node in ids) != is_incremental:
                 continue
-            for side in sides:
-                for table in ids:
-                    side.describe(table, engine)
             dialect = plans[1].definition.dialect
-            domains = Domains([(plan.query, side.types(dialect)) for side, plan in zip(sides, plans, strict=True)])
-            tables = tuple(_input_table(table, sides, domains, is_own=table == node) for table in ids)
+            tables = input_tables(ids, sides, plans, dialect, engine)
         except NotRunnable:
             continue
         key = next(iter(new.keys(node)), ())
         yield QueryPair(queries[0], queries[1], tables, key, "" if dialect in traits.RUNS_UNTRANSLATED else dialect)
+
+
+def input_tables(
+    ids: Sequence[str], sides: tuple[ExampleSide, ExampleSide], plans: Sequence[Plan], dialect: str, engine: Engine
+) -> tuple[InputTable, ...]:
+    """Those that stand for both sides' tables of these ids, as the two plans read them. Raises `NotRunnable`."""
+    for side in sides:
+        for table in ids:
+            side.describe(table, engine)
+    domains = Domains([(plan.query, side.types(dialect)) for side, plan in zip(sides, plans, strict=True)])
+    return tuple(_input_table(table, sides, domains, is_own=table == plans[1].definition.id) for table in ids)
 
 
 def _input_table(node: str, sides: tuple[ExampleSide, ExampleSide], domains: Domains, *, is_own: bool) -> InputTable:

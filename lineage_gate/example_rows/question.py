@@ -40,6 +40,12 @@ class Question:
         old, new = (_by_anchor(result, anchors, self.column) for result in outcome)
         return any(old[row] - new[row] and new[row] - old[row] for row in old.keys() & new.keys())
 
+    def has_same_answer(self, outcome: ResultPair) -> bool:
+        """Whether the sides have the same rows, in the column and in all the anchors."""
+        columns = self.with_column(self.anchors(outcome))
+        has_columns = all(name in result.names for result in outcome for name in columns)
+        return has_columns and outcome.old.bag(columns) == outcome.new.bag(columns)
+
     def columns_to_show(self, outcome: ResultPair, anchors: Sequence[str]) -> list[str]:
         """A few anchors that have values, and further ones only if the difference needs them."""
         filled = [name for name in anchors if not has_null(outcome, [name])]

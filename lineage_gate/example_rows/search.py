@@ -9,12 +9,13 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from lineage_gate.example_rows.drawing import Rows, drawn_rows
+from lineage_gate.example_rows.drawing import Rows, drawn_rows, keeps_keys
 from lineage_gate.example_rows.engine import Engine, EngineStopped, QueryFailed
 from lineage_gate.example_rows.inputs import ExampleSide, InputTable, query_pairs
 from lineage_gate.example_rows.question import Question, agree, can_be_shown, has_null
 from lineage_gate.example_rows.shrinking import fewest_columns, fewest_rows, plainer_rows
 from lineage_gate.example_rows.trials import Allowance, OutOfWork, Result, ResultPair, Trials
+from lineage_gate.example_rows.upstream import Upstream, upstream_of
 from lineage_gate.model import digest
 from lineage_gate.model.consequences.example import Cell, ExampleRows, ExampleTable, NestedCell
 from lineage_gate.runtime import Overrun, task
@@ -23,11 +24,12 @@ MAX_ROWS = 8
 """In all inputs together."""
 MAX_RESULT_ROWS = 16
 DRAWS = 120
-WORK_TO_FIND, WORK_TO_SHRINK = 700, 1000
+WORK_TO_FIND, WORK_TO_SHRINK, WORK_UPSTREAM = 700, 1000, 500
 """For one finding, in the units of `Allowance`."""
 _FEW_COLUMNS, _MANY_COLUMNS = 6, 24
 _SEEDS_TO_CONFIRM = 3
 _TRIES_TO_SHRINK = 3
+_AGREEMENTS_TO_REFUTE = 20
 
 
 class NodeSearch:
@@ -50,18 +52,60 @@ class NodeSearch:
             return [Trials(pair, self._engine) for pair in query_pairs(*self._sides, self._node, self._engine)]
         return []
 
+    @cached_property
+    def _upstream(self) -> Upstream | None:
+        with suppress(Overrun, RecursionError), task(f"the parents of {self._node}", digest("parents", self._node)):
+            return upstream_of(*self._sides, self._node, self._engine)
+        return None
+
     def example(self, column: str | None, words: Collection[str] = ()) -> ExampleRows | None:
         """One for the column, or else for the rows. The columns that are among the edit's words stay in view."""
         for trials in list(self._trials) if self._budget.left > 0 else ():
             try:
                 question = Question(column, self._changed, trials.pair.key, words)
-                if found := _FindingSearch(trials, question, self._budget).example():
+                found = _FindingSearch(trials, question, self._budget).example()
+                if found and all(table.node != self._node for table in trials.pair.tables):
+                    found = self._as_the_parents_allow(found, trials, question)
+                if found:
                     return found
             except OutOfWork:
                 continue
-            except (QueryFailed, EngineStopped):
+            except QueryFailed:
                 self._trials.remove(trials)
         return None
+
+    def _as_the_parents_allow(self, found: ExampleRows, trials: Trials, question: Question) -> ExampleRows | None:
+        """None if the sides agree on whatever the parents give.
+
+        Where a parent is edited too, rows that are made up for it mix its two versions. Rows that it gave are better.
+        """
+        if not (upstream := self._upstream):
+            return found
+        further_up, agreements = upstream.trials, 0
+        budget = Allowance(WORK_UPSTREAM, self._budget)
+        try:
+            further_up.begin(budget)
+            for outcome in filter(None, map(further_up.run, drawn_rows(further_up.pair.tables, question.words, DRAWS))):
+                if not question.has_same_answer(outcome):
+                    agreements = 0
+                    if upstream.has_edited_ancestor:
+                        return _given_by_parents(upstream, trials, question, budget) or found
+                    break
+                agreements += bool(outcome.new.size)
+        except EngineStopped:
+            self._upstream = None
+        except (OutOfWork, QueryFailed):
+            pass
+        return found if agreements < _AGREEMENTS_TO_REFUTE else None
+
+
+def _given_by_parents(upstream: Upstream, trials: Trials, question: Question, budget: Allowance) -> ExampleRows | None:
+    if not (found := _FindingSearch(upstream.trials, question, budget).example()):
+        return None
+    tables = found.to_dict()["inputs"]
+    drawn = {own["node"]: [dict(zip(own["columns"], row, strict=True)) for row in own["rows"]] for own in tables}
+    rows = upstream.inputs_from(drawn, trials.pair.tables)
+    return None if rows is None else _FindingSearch(trials, question, budget).example_of(rows)
 
 
 class _FindingSearch:
@@ -79,6 +123,14 @@ class _FindingSearch:
                 return found
             self._trials.budget = self._to_find
         return None
+
+    def example_of(self, rows: Rows) -> ExampleRows | None:
+        """One with these very rows."""
+        self._trials.begin(self._to_confirm)
+        is_allowed = sum(map(len, rows.values())) <= MAX_ROWS and all(keeps_keys(t, rows[t.node]) for t in self._tables)
+        if not is_allowed or (anchors := self._shows(rows)) is None:
+            return None
+        return self._confirmed(rows, self._question.columns_to_show(_ran(self._trials.run(rows)), anchors))
 
     def _shows(self, rows: Rows, anchors: Sequence[str] | None = None) -> Sequence[str] | None:
         """The anchors beside which the rows show the difference, whatever chance does. None if they do not."""

@@ -100,6 +100,11 @@ class Trials:
         """None if either side fails on these rows."""
         return self._run(rows, self.pair.old.sql, self.pair.new.sql, None)
 
+    def select(self, rows: Rows, sql: str) -> Result:
+        """Runs another query over the same tables."""
+        self._load({node: json.dumps(own) for node, own in rows.items()})
+        return self._select(sql)
+
     def shaken(self, rows: Rows, seed: int = 0) -> list[ResultPair | None]:
         """The outcomes under the other circumstances that `Runnable.shaken` stands for."""
         old, new = self.pair.old, self.pair.new

@@ -16,6 +16,7 @@ from lineage_gate.sql.runnable import Domain
 _FIRST_DAY = datetime.fromisoformat("2024-01-01")
 _MOMENTS = (
     *("2024-01-01 12:30:00", "2024-01-02 06:00:00", "2024-01-07 00:00:00", "2024-02-15 00:00:00"),
+    "2024-01-20 00:00:00",
     *("2023-12-31 23:59:59", "2024-03-31 18:30:45", "2024-07-20 00:00:00", "2025-01-01 00:00:00"),
 )
 _AWKWARD: dict[str, tuple[Cell, ...]] = {
@@ -28,6 +29,7 @@ _AWKWARD: dict[str, tuple[Cell, ...]] = {
 }
 _ZONES = ("UTC", "Asia/Tokyo", "America/Lima")
 _ZONE_NAME = re.compile(r"time_?zone$|(^|_)tz$")
+_MONEY_NAME = re.compile(r"(^|_)(amount|price|cost|revenue)$")
 _SCALE = re.compile(r"decimal\(\d+, ?(\d+)\)", re.IGNORECASE)
 _LENGTH = re.compile(r"\w+\((\d+)\)")
 _JSON_PATH = re.compile(r"\$(\.\w+)+")
@@ -39,6 +41,9 @@ def plain(domain: Domain, index: int) -> Cell:
     """The simplest values in order, such as 1, 2, 3. None for a type of which we can make no value."""
     if domain.family == "text" and _ZONE_NAME.search(domain.group.column):
         return _ZONES[index % len(_ZONES)]
+    if domain.family == "integer" and _MONEY_NAME.search(domain.group.column):
+        # Beside ids and counts of 1 and 2, a reader can tell where a 10 went.
+        return 10 * (index + 1)
     if domain.type.upper() == "UUID":
         return f"00000000-0000-0000-0000-{index + 1:012}"
     return _fitted(domain, _plain_values(index).get(domain.spells or domain.family))

@@ -30,7 +30,8 @@ def examples(tmp_path, engine, monkeypatch):
             "lineage-gate.yml": f"dialect: {dialect}\n",
             "models/sources.yml": yaml.safe_dump({"sources": [{"name": "raw", "tables": tables}]}),
         }
-        for model, text in (models | {"report": sql}).items():
+        for model, texts in (models | {"report": sql}).items():
+            text = texts if isinstance(texts, str) else texts[name]
             for table in ("orders", "events"):
                 text = text.replace(f"from {table}", f"from {{{{ source('raw', '{table}') }}}}")
             files[f"models/{model}.sql"] = text
@@ -148,6 +149,30 @@ def test_types_come_from_upstream_or_from_use(examples):
     [[item, *_]] = given(found, "items")
     assert given(found, "seen") == [True]
     assert found["new"]["rows"] == [[given(found, "who")[0]["name"], item["size"] * 2]]
+
+
+def test_no_example_rests_on_rows_that_the_parent_cannot_give(examples):
+    edit = ("select id, $ as v from {{ ref('p') }}", "coalesce(n, 0)", "n")
+    assert examples(*edit, p="select id, coalesce(amount, 0) as n from orders") == [None]
+    assert all(examples(*edit, p="select id, amount as n from orders"))
+
+
+def test_an_edited_parent_holds_what_both_its_versions_give(examples):
+    parent = {"old": "select id, amount from orders", "new": "select id, amount * 100 as cents from orders"}
+    [found] = examples("select id, $ as v from {{ ref('p') }}", "amount", "cents", p=parent)
+    [amount] = given(found, "amount")
+    assert given(found, "cents") == [amount * 100]
+    assert (found["old"]["rows"], found["new"]["rows"]) == ([[1, amount]], [[1, amount * 100]])
+
+
+def test_a_plain_script_that_makes_a_table_from_an_open_one(tmp_path, engine):
+    sql = "create table mart.totals as select customer_id, {}(amount) as revenue from raw.orders group by 1;"
+    sides = (write(tmp_path / name, {"totals.sql": sql.format(name)}) for name in ("sum", "avg"))
+    [finding] = with_examples(lineage_diff(*sides), engine).findings
+    found = finding.example.to_dict()
+    total = sum(given(found, "amount"))
+    assert (found["old"]["rows"], found["new"]["rows"]) == ([[1, total]], [[1, total / 2]])
+    assert total >= 20
 
 
 def test_an_incremental_run_reads_the_models_own_table(examples):

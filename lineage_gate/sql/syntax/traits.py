@@ -268,9 +268,9 @@ SORTS_NULLS_AS_PARSED = {
 RUNS_UNTRANSLATED = {GENERIC, "duckdb"}
 # Texts compare by their characters, '' is not NULL and an outer join gives NULLs, so a translation keeps the meaning.
 CAN_RUN_ON_DUCKDB = {*RUNS_UNTRANSLATED, *_POSTGRES, *_SPARK, *_TRINO, "bigquery", "redshift", "snowflake"}
-# AVG of integers is an integer.
+# AVG of integers is an integer. [Redshift's "AVG function"]
 MEAN_OF_INTEGERS_IS_WHOLE = {"redshift"}
-# A cast to an integer rounds, and does not cut off the fraction.
+# A cast to an integer rounds, and does not cut off the fraction. [BigQuery's "Conversion functions"]
 CASTS_ROUND_FRACTIONS = {*_POSTGRES, *_TRINO, "bigquery", "snowflake"}
 # `date_part` gives a float, and `extract` a decimal. [engine]
 DATE_PART_DIFFERS_FROM_EXTRACT = {GENERIC, "postgres"}
