@@ -11,7 +11,7 @@ from lineage_gate.diff.sameness import logic_digest, swapped_inputs
 from lineage_gate.model import ANY_NODE, Definition, Finding, LineageDiff, Place, name_of
 from lineage_gate.model.consequences.tables import TableDifference
 from lineage_gate.model.wording import readable, some_of
-from lineage_gate.sql.syntax.traits import DROPS_VIEWS_WITH_THEIR_TABLE, VIEWS_FIX_THEIR_STARS
+from lineage_gate.sql.syntax import traits
 
 _MOST_NAMED = 3
 _ONLY_FOR_DBT = {"access", "full_refresh"}
@@ -190,9 +190,9 @@ def _because_of_inputs(
             return f"the view names {name}, whose table has another name or none"
         if is_view and parent in edited and materialization(tables.new[parent]) == "ephemeral":
             return f"the view holds the SQL of {name}, which changes"
-        if is_view and parent in replaced and own.dialect in DROPS_VIEWS_WITH_THEIR_TABLE:
+        if is_view and parent in replaced and own.dialect in traits.DROPS_VIEWS_WITH_THEIR_TABLE:
             return f"the view is dropped when {name} is built"
-        if is_view and parent in reshaped and own.dialect in VIEWS_FIX_THEIR_STARS and _has_star(node, tables):
+        if is_view and parent in reshaped and own.dialect in traits.VIEWS_FIX_THEIR_STARS and _has_star(node, tables):
             return f"the view has a star, and {name} has other columns"
         if parent in reshaped and (own.opaque or own.is_sample):
             return f"in doubt: it cannot be analysed, and {name} has other columns"

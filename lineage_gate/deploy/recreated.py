@@ -9,7 +9,7 @@ from lineage_gate.diff.refreshing.keeping import other_way
 from lineage_gate.model import Place, name_of, reachable
 from lineage_gate.model.consequences.tables import Refresh
 from lineage_gate.model.lineage import VALUE_TYPES
-from lineage_gate.sql.syntax.traits import TABLE_TO_VIEW_NEEDS_FULL_REFRESH
+from lineage_gate.sql.syntax import traits
 
 _KEPT_QUERIES = ("materialized_view", "dynamic_table")
 
@@ -33,7 +33,7 @@ def _reason(node: str, holder: str, tables: Tables) -> str | None:
     was, now = materialization(before), materialization(after)
     if holder != node and now in ("incremental", "seed", *_KEPT_QUERIES) and was != "view":
         return f"its table is still that of {name_of(holder)}"
-    if now == "view" and was not in (*VIEWS, "") and after.dialect in TABLE_TO_VIEW_NEEDS_FULL_REFRESH:
+    if now == "view" and was not in (*VIEWS, "") and after.dialect in traits.TABLE_TO_VIEW_NEEDS_FULL_REFRESH:
         return "only a full refresh puts a view in a table's place"
     if now in _KEPT_QUERIES and was == now and any(map(tables.has_moved, tables.inputs(node))):
         return "its stored query names a table that has another name or none"

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from lineage_gate.sql.counting.names import SqlName
+from lineage_gate.sql.syntax import traits
 from lineage_gate.sql.syntax.dialects import load_dialect
-from lineage_gate.sql.syntax.traits import FOLDS_TO_UPPER_CASE
 
 _OBJECTS = {"view": "view", "materialized_view": "materialized view", "dynamic_table": "dynamic table"}
 _PLACEHOLDER = "<target_schema>"
@@ -20,7 +20,7 @@ def drop_statement(parts: Sequence[SqlName], materialized: str, dialect: str, *,
     >>> drop_statement([SqlName("marts"), SqlName("order")], "view", "postgres", by_dbt=True)
     'drop view if exists "marts"."order";'
     """
-    always = by_dbt and dialect not in FOLDS_TO_UPPER_CASE
+    always = by_dbt and dialect not in traits.FOLDS_TO_UPPER_CASE
 
     def spelled(name: SqlName) -> str:
         part = name.text

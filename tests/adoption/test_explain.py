@@ -12,9 +12,10 @@ def test_each_example_gives_its_rule_alone(rule, tmp_path):
     write(tmp_path / "old", before)
     write(write(tmp_path / "new", before), edits)
     done = run("check", "old", "new", "--format", "json", "--no-cache", cwd=tmp_path)
-    # A reference can only break in a model that is edited or, as here, new.
+    # These two follow from another change, which has a finding of its own.
+    causes = {"broken-reference": "node-added", "refresh-needed": "column-added"}
     found = [(one["rule"], one["severity"]) for one in done.json["findings"]]
-    found = [one for one in found if (rule, one[0]) != ("broken-reference", "node-added")]
+    found = [one for one in found if one[0] != causes.get(rule)]
     breaks = RULES[rule].breaking != "no"
     assert found == [(rule, "breaking" if breaks else "non-breaking")]
     assert done.code == int(breaks)

@@ -15,7 +15,7 @@ from lineage_gate.model import REMAINDER, UNKNOWN_PREFIX, reachable
 from lineage_gate.sql.grades import Families, TypeInference, branch_count, families_of_declared
 from lineage_gate.sql.grades.type_families import TEXT
 from lineage_gate.sql.plan import Value
-from lineage_gate.sql.syntax.traits import NESTS_CONTRACT_COLUMNS
+from lineage_gate.sql.syntax import traits
 
 # An artifact of an earlier release has no word for a table or view.
 _CHECKED = ("table", "view", "incremental", "")
@@ -86,7 +86,7 @@ def _misfits(node: str, side: DiffSide, gone: Collection[str] = ()) -> _Misfits:
         if name in absent and (not may_have_more or name in shape.hidden or name in gone)
     }
     bare = [name for name, column in listed.items() if not column.type and "." not in given.get(name, "")]
-    bare = [] if model.dialect in NESTS_CONTRACT_COLUMNS else bare
+    bare = [] if model.dialect in traits.NESTS_CONTRACT_COLUMNS else bare
     untyped = {name: f"its enforced contract has no data_type for {listed[name].name}" for name in bare}
     return extra | untyped | missing | _wrong_types(node, side)
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import Definition
-from lineage_gate.sql.syntax.traits import SEEDS_ARE_ALWAYS_RECREATED
+from lineage_gate.sql.syntax import traits
 from lineage_gate.sql.writes.keeping import keeps_rows
 
 Keeping = Literal["rows", "query", "columns", "history"]
@@ -31,14 +31,13 @@ def keeping_of(node: str, old: DiffSide, new: DiffSide) -> Keeping | None:
     if build.is_always_rebuilt or build.settings.get("full_refresh"):
         return None
     if after.kind != "model":
-        return "columns" if after.kind == "seed" and after.dialect not in SEEDS_ARE_ALWAYS_RECREATED else None
+        return "columns" if after.kind == "seed" and after.dialect not in traits.SEEDS_ARE_ALWAYS_RECREATED else None
     if after.loaded or after.settings.get("built only once"):
         return "rows" if after.settings.get("built only once") or keeps_rows(after) else None
     was, now = materialization(before), materialization(after)
     if was in ("view", "ephemeral"):
         return None
-    # ClickHouse's materialized view is a trigger that appends to a table.
-    if now in _KEEP_THEIR_QUERY and after.dialect != "clickhouse":
+    if now in _KEEP_THEIR_QUERY and after.dialect not in traits.MATERIALIZED_VIEWS_APPEND:
         return "query" if was == now else None
     adds_rows = _ADDS_ROWS.search(now) or now in _KEEP_THEIR_QUERY or after.incremental_sql
     return "rows" if adds_rows or "unique_key" in after.settings else None

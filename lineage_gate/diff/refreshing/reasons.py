@@ -11,9 +11,9 @@ from lineage_gate.diff.sameness import logic_digest
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import REMAINDER, Definition, name_of, reachable
 from lineage_gate.model.wording import readable, some_of
+from lineage_gate.sql.syntax import traits
 
 _MOST_NAMED = 3
-_REPLACE_BY_KEY = ("duckdb", "postgres", "redshift")
 
 
 def listed(names: Iterable[str]) -> str:
@@ -49,7 +49,7 @@ def has_other_partitioning(node: str, ledger: Ledger) -> bool:
 def _strategy(model: Definition) -> object:
     """These adapters' default is to replace by the key, or with none to append."""
     strategy = model.settings.get("incremental_strategy")
-    if model.dialect not in ("", *_REPLACE_BY_KEY):
+    if model.dialect not in ("", *traits.DEFAULT_STRATEGY_REPLACES_BY_KEY):
         return strategy
     defaults = ("default", "delete+insert", *(() if "unique_key" in model.settings else ("append",)))
     return None if strategy in defaults else strategy

@@ -462,5 +462,9 @@ TABLE_TO_VIEW_NEEDS_FULL_REFRESH = {"bigquery"}
 NESTS_CONTRACT_COLUMNS = {GENERIC, "bigquery"}
 # SMALLINT, INT and BIGINT are names for one type (each one's page on numeric types).
 HAS_ONE_INTEGER_TYPE = {GENERIC, "bigquery", "oracle", "snowflake", "sqlite"}
+# A materialized view is a trigger that appends to a table, so it keeps the rows of its earlier query.
+MATERIALIZED_VIEWS_APPEND = {"clickhouse"}
+# With no `incremental_strategy`, dbt deletes the rows of the `unique_key` and inserts, or with no key appends.
+DEFAULT_STRATEGY_REPLACES_BY_KEY = {"duckdb", "postgres", "redshift"}
 # Every dbt run makes a seed's table anew (`reset_csv_table` in these adapters).
 SEEDS_ARE_ALWAYS_RECREATED = {"athena", "bigquery", "databricks", "spark", "trino"}
