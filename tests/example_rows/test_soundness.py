@@ -69,5 +69,5 @@ def test_pairs_that_are_proven_equal_have_no_example(pairs, engine, less_effort)
 def test_the_search_catches_an_unsound_proof(engine, less_effort, monkeypatch):
     """It starts at a seed that is known to show the fault, only to be quick."""
     every_left_join_is_a_lookup(monkeypatch)
-    pairs = (pair for seed in range(5, 300) for pair in equal_pairs.generated(seed))
+    pairs = (pair for seed in range(21, 300) for pair in equal_pairs.generated(seed))
     assert any(differences_in(pairs, engine, Counter()))
