@@ -29,7 +29,7 @@ class Sight(NamedTuple):
 
 def origins(finding: Finding) -> list[Place]:
     """The places that were themselves changed."""
-    keys = (key for own in finding.effects or [finding] for key in own.keys)
+    keys = (key for own in finding.changes for key in own.keys)
     return list(dict.fromkeys(Place(key.node, key.column) for key in keys))
 
 
@@ -56,7 +56,7 @@ class Audience:
                 finding.rule == "settings-changed" and self._is_chart(finding.node)
             )
             return list(self._own(finding)) if is_told else []
-        found = [sight for own in finding.effects or [finding] for sight in (*self._own(own), *self._below(own))]
+        found = [sight for own in finding.changes for sight in (*self._own(own), *self._below(own))]
         if found or (RULES[finding.rule].is_removal and self._recalculated.intersection(dict(finding.impact))):
             return found
         # No breaking change goes untold for want of a known reader.

@@ -77,7 +77,7 @@ def build_plan(diff: LineageDiff, call: DbtCall | None = None) -> BuildPlan:
         commands += dbt_commands(tables, build, refreshes, selectors, call.flags)
     elif build:
         files = script_files(tables, build)
-    findings = (own for finding in diff.findings for own in finding.effects or (finding,))
+    findings = (own for finding in diff.findings for own in finding.changes)
     broken = (own for own in findings if own.rule == "broken-reference" and own.node in reasons)
     return BuildPlan(
         build,

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 
 from lineage_gate.deploy.tables import VIEWS, Tables, materialization, version_behind
 from lineage_gate.diff.project_changes import package_name
 from lineage_gate.diff.sameness import logic_digest, swapped_inputs
+from lineage_gate.diff.unverified import STAR
 from lineage_gate.model import ANY_NODE, Definition, Finding, LineageDiff, Place, name_of
 from lineage_gate.model.consequences.tables import TableDifference
 from lineage_gate.model.wording import readable, some_of
@@ -17,7 +17,6 @@ _MOST_NAMED = 3
 _ONLY_FOR_DBT = {"access", "full_refresh"}
 _ALWAYS_KEPT = {"grants", "contract"}
 _MAY_BE_VIEW = (*VIEWS, "")
-_STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 _Reasons = Iterator[tuple[str, str]]
 
 
@@ -28,7 +27,7 @@ def reasons_to_build(
 
     `refreshed` are those that get a full refresh, and `unlinked` has reasons that the diff does not know.
     """
-    findings = [own for finding in diff.findings for own in finding.effects or (finding,)]
+    findings = [own for finding in diff.findings for own in finding.changes]
     edited = dict(_edits(tables))
     reshaped = _reshaped(findings, tables)
     found: dict[str, str] = {}
@@ -203,7 +202,7 @@ def _because_of_inputs(
 
 def _has_star(node: str, tables: Tables) -> bool:
     pasted = (own for own in tables.inputs(node) if materialization(tables.new[own]) == "ephemeral")
-    return any(_STAR.search(sql.text) for own in (node, *pasted) for sql in tables.new[own].queries)
+    return any(STAR.search(sql.text) for own in (node, *pasted) for sql in tables.new[own].queries)
 
 
 def _is_replaced(node: str, tables: Tables) -> bool:

@@ -11,7 +11,7 @@ from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import UNKNOWN_PREFIX, Diagnostic, name_of
 from lineage_gate.sql import Plan
 
-_STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
+STAR = re.compile(r"(?:\bselect|\bdistinct|[,.])\s*\*", re.IGNORECASE)
 _MOST_NOTES = 5
 
 
@@ -65,7 +65,7 @@ def unverified(node: str, old: DiffSide, new: DiffSide, *, inputs_differ: bool) 
         )
     else:
         return None
-    has_star = is_opaque(node, old, new) and any(_STAR.search(sql.text) for sql in after.queries)
+    has_star = is_opaque(node, old, new) and any(STAR.search(sql.text) for sql in after.queries)
     is_redirected = before.opaque and after.opaque and all(swapped_inputs(before, after))
     if not (is_edited or is_redirected or (has_star and inputs_differ)):
         return None

@@ -30,7 +30,7 @@ def with_examples(diff: LineageDiff, engine: Engine | None = None) -> LineageDif
     )
     changed: dict[str, set[str]] = defaultdict(set)
     for finding in wanted:
-        for key in (key for own in finding.effects or [finding] for key in own.keys):
+        for key in (key for own in finding.changes for key in own.keys):
             changed[key.node].update([key.column.lower()] if key.column else [])
     old, new = map(ExampleSide, diff.aligned or (diff.old, diff.new))
     budget = Allowance(TOTAL_WORK)

@@ -92,6 +92,11 @@ class Finding:
         return f"the edit to {self.origin} makes {changes} in {nodes}" if self.origin else self.message
 
     @property
+    def changes(self) -> tuple[Finding, ...]:
+        """Each change as it is in its own node: its effects if it has an origin, else itself."""
+        return self.effects or (self,)
+
+    @property
     def blocks(self) -> bool:
         return self.because is not None and self.accepted is None
 
