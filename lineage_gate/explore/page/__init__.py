@@ -11,8 +11,8 @@ from importlib.resources import files
 
 from lineage_gate.explore.page.data import page_data
 from lineage_gate.explore.view import LineageView
-from lineage_gate.model import LineageDiff
-from lineage_gate.report import safe_line
+from lineage_gate.model import LineageDiff, Verdict
+from lineage_gate.report import ReportContext, safe_line
 
 _STYLES = ("theme.css", "frame.css", "canvas.css", "panel.css")
 # They share one scope, as tsconfig.json checks them, and main.js must come last.
@@ -44,6 +44,11 @@ def render_page(view: LineageView, title: str, diff: LineageDiff | None = None) 
     policy = f"default-src 'none'; img-src data:; base-uri 'none'; style-src {_hash(style)}; script-src {_hash(script)}"
     parts = {"policy": policy, "title": escape(safe_line(title)), "style": style, "data": data, "script": script}
     return re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], asset("page.html"))
+
+
+def render_review(view: LineageView, title: str, verdict: Verdict, context: ReportContext) -> str:
+    """The page of a check. `view` holds both of its sides."""
+    return render_page(view, title, verdict.diff)
 
 
 def _hash(text: str) -> str:
