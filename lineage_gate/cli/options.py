@@ -65,6 +65,9 @@ FailOnOption = Annotated[
 PolicyOption = Annotated[
     Policy | None, typer.Option("--policy", help="Which breaking findings fail. Default: the config's, else strict.")
 ]
+ExamplesOption = Annotated[
+    bool, typer.Option("--examples", help="Show a few input rows on which the old and new SQL differ. Needs DuckDB.")
+]
 AnnotateOption = Annotated[
     bool | None,
     typer.Option(

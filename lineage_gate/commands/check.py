@@ -89,6 +89,7 @@ def run_check(
         source_line=sides.source_line,
         accept_command=offer.command(verdict),
         cautions=cautions,
+        sides=(sides.old.label, sides.new.label),
     )
     ledger = _ledger(sides, verdict) if verbose else ""
     return CheckResult(

@@ -28,6 +28,8 @@ class ReportContext:
     """Sentences on which owners approved, and which have yet to."""
     is_foreign: Callable[[str], bool] | None = None
     """Tells whether a file, by its path in the project, lies in another repository."""
+    sides: tuple[str, str] | None = None
+    """What the old and the new side are called, such as `main` and `the working tree`."""
 
     def repository_path(self, path: str) -> str:
         """Empty for a file that is not in the repository, to which nothing can link."""

@@ -28,7 +28,7 @@ def test_the_example_references_resolve():
 
 
 def test_every_option_is_documented():
-    text = EXPLORE + (ROOT / "docs" / "http-api.md").read_text("utf-8")
+    text = EXPLORE + "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("http-api.md", "cli.md"))
     commands = typer.main.get_command(app).commands
     ours = [*commands["lineage"].commands.values(), *(commands[name] for name in ("impact", "html", "serve"))]
     flags = {parameter.opts[0] for command in ours for parameter in command.params}

@@ -20,9 +20,6 @@ if TYPE_CHECKING:
     from lineage_gate.api import CheckResult
 
 _VerboseOption = Annotated[bool, typer.Option("--verbose", help="Also list what became of each edited file and key.")]
-_ExamplesOption = Annotated[
-    bool, typer.Option("--examples", help="Show a few input rows on which the old and new SQL differ. Needs DuckDB.")
-]
 
 
 def check(
@@ -43,7 +40,7 @@ def check(
     verbose: _VerboseOption = False,
     policy: shared.PolicyOption = None,
     merge_base: shared.MergeBaseOption = False,
-    examples: _ExamplesOption = False,
+    examples: shared.ExamplesOption = False,
 ) -> None:
     """Compare two sides, and fail on a breaking change."""
     from lineage_gate.api import run_check
@@ -81,7 +78,7 @@ def diff(
     bi: shared.BiOption = None,
     no_cache: shared.NoCacheOption = False,
     verbose: _VerboseOption = False,
-    examples: _ExamplesOption = False,
+    examples: shared.ExamplesOption = False,
 ) -> None:
     """List the changes between two sides, with no policy."""
     from lineage_gate.api import run_diff

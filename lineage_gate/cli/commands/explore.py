@@ -164,36 +164,55 @@ def html(
     inputs: ExploreInputs,
     old: Annotated[
         str | None,
-        typer.Argument(metavar="OLD", help="Colour the changes since this artifact, directory or git revision."),
+        typer.Argument(metavar="OLD", help="Show the check against this artifact, directory or git revision."),
     ] = None,
-    new: Annotated[str | None, typer.Argument(metavar="NEW", help="The same. Default: the working tree.")] = None,
+    new: shared.NewArgument = None,
     output: Output = Path("lineage.html"),
     title: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Default: the name of the project's folder.")
     ] = None,
+    diff: Annotated[bool, typer.Option("--diff", help="With no OLD, show what a bare `check` compares.")] = False,
+    staged: shared.StagedOption = False,
+    merge_base: shared.MergeBaseOption = False,
+    fail_on: shared.FailOnOption = None,
+    policy: shared.PolicyOption = None,
+    examples: shared.ExamplesOption = False,
 ) -> None:
-    """Write the lineage as one page that needs no network."""
-    from lineage_gate.api import run_diff, write_file
-    from lineage_gate.explore.page import render_page
+    """Write the lineage, or a check of two sides, as one page that needs no network."""
+    from lineage_gate.api import run_check, write_file
+    from lineage_gate.explore.page import render_page, render_review
+    from lineage_gate.report.wording import closing_line
 
     if new is not None and inputs.artifact:
         raise InputError("NEW and --artifact name two things to read", remedy="Give one of them.")
-    if old is None:
+    if old is None and not (diff or staged or merge_base or fail_on or policy or examples):
         view = inputs.view()
         page = render_page(view, title or inputs.title)
+        content = f"the lineage of {inputs.title}, with {counted(len(view.lineage.nodes), 'node')}."
     else:
-        side = new or inputs.artifact
-        result = run_diff(old, side, inputs.options, query_logs=inputs.query_logs, openlineage=inputs.openlineage)
+        result = run_check(
+            old,
+            new or inputs.artifact,
+            inputs.options,
+            staged=staged,
+            fail_on=fail_on,
+            policy=policy,
+            query_logs=inputs.query_logs,
+            openlineage=inputs.openlineage,
+            merge_base=merge_base,
+            examples=examples,
+        )
         for notice in result.notices:
             note(notice)
-        view = inputs.view_of_diff(result.verdict.diff)
+        verdict, context = result.verdict, result.context
         folder = Path(new).resolve().name if new and Path(new).is_dir() else inputs.title
-        page = render_page(view, title or folder, result.verdict.diff)
+        page = render_review(inputs.view_of_diff(verdict.diff), title or folder, verdict, context)
+        content = f"the changes from {' to '.join(context.sides or ())}. {closing_line(verdict)}"
     if output == Path("-"):
         emit(page)
     else:
         write_file(output, page)
-        note(f"Wrote {output}: {counted(len(view.lineage.nodes), 'node')}.")
+        note(safe_line(f"Wrote {output}: {content}"))
 
 
 @_with_inputs
