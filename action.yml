@@ -35,6 +35,12 @@ inputs:
   examples:
     description: Whether to show a few input rows on which the old and new SQL differ. It installs DuckDB.
     default: "false"
+  page:
+    description: "`true` attaches the check's page to the run and links it from the comment, and `file` only writes it. It holds the SQL expressions of the whole project."
+    default: "false"
+  page-retention-days:
+    description: How many days the attached page is kept. By default the repository's setting for artifacts.
+    default: ""
   override-label:
     description: A pull request label that lets a failed check pass. By default there is none.
     default: ""
@@ -88,6 +94,12 @@ outputs:
   sarif:
     description: The path of the findings as SARIF.
     value: ${{ steps.check.outputs.sarif }}
+  page:
+    description: The path of the page. Empty if none was written.
+    value: ${{ steps.check.outputs.page }}
+  page-url:
+    description: The address of the attached page. Empty if none was attached.
+    value: ${{ steps.attach.outputs.url }}
 
 # Python runs with -I throughout, so that it imports nothing from the repository under review.
 runs:
@@ -101,6 +113,7 @@ runs:
         INPUT_BI: ${{ inputs.bi }}
         INPUT_CACHE: ${{ inputs.cache }}
         INPUT_EXAMPLES: ${{ inputs.examples }}
+        INPUT_PAGE: ${{ inputs.page }}
       run: '"$(command -v python3 || command -v python)" -I "$GITHUB_ACTION_PATH/action/install.py"'
 
     - name: Restore the analysis cache
@@ -128,10 +141,35 @@ runs:
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_EXAMPLES: ${{ inputs.examples }}
+        INPUT_PAGE: ${{ inputs.page }}
+        INPUT_PAGE_RETENTION_DAYS: ${{ inputs.page-retention-days }}
         INPUT_OVERRIDE_LABEL: ${{ inputs.override-label }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_TEAM_TOKEN: ${{ inputs.team-token }}
       run: '"$PYTHON" -I -m lineage_gate.cli.action'
+
+    # The check has published its verdict by now, with no link. So nothing that fails here leaves a dead or stale one.
+    - name: Attach the page
+      id: attach
+      if: ${{ !cancelled() && steps.install.outputs.attach != '' && steps.check.outputs.page != '' }}
+      continue-on-error: true
+      uses: ./.lineage-gate-page-step # zizmor: ignore[self-repository] act does not know `$/`.
+      with:
+        path: ${{ steps.check.outputs.page }}
+        retention-days: ${{ inputs.page-retention-days }}
+
+    - name: Link the page
+      if: ${{ !cancelled() && steps.install.outputs.attach != '' && steps.check.outputs.page != '' }}
+      continue-on-error: true
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        PAGE_URL: ${{ steps.attach.outputs.url }}
+        REPORT: ${{ steps.check.outputs.report }}
+        INPUT_PROJECT: ${{ inputs.project }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.token }}
+      run: '"$PYTHON" -I -m lineage_gate.cli.action link'
 
     - name: Save the analysis cache
       if: ${{ !cancelled() && steps.install.outputs.cache-key != '' }}
@@ -143,6 +181,6 @@ runs:
         key: ${{ steps.install.outputs.cache-key }}
 
     - name: Tidy the workspace
-      if: always() && steps.install.outputs.cache-key != ''
+      if: always() && (steps.install.outputs.cache-key != '' || steps.install.outputs.attach != '')
       shell: bash
-      run: rm -rf "$GITHUB_WORKSPACE/.lineage-gate-cache-step"
+      run: rm -rf "$GITHUB_WORKSPACE"/.lineage-gate-{cache,page}-step

@@ -1,4 +1,4 @@
-"""The Action's first step: installs lineage-gate from the Action's own folder, and prepares the cache steps.
+"""The Action's first step: installs lineage-gate from the Action's own folder, and prepares the optional steps.
 
 It runs on whatever Python the runner has, so it keeps to the standard library of 3.8.
 """
@@ -14,7 +14,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1]
-CACHE_STEP = ".lineage-gate-cache-step"
 NEW_ENOUGH = "import sys, ensurepip; sys.exit(sys.version_info < (3, 11))"
 
 
@@ -36,8 +35,11 @@ def main() -> int:
     outputs = {"python": python.as_posix(), "cache-folder": cache.as_posix()}
     if keep_cache:
         cache.mkdir(parents=True, exist_ok=True)
-        place_cache_step(Path(os.environ["GITHUB_WORKSPACE"]) / CACHE_STEP)
+        place_step("cache")
         outputs["cache-key"] = f"lineage-gate-{os.environ.get('RUNNER_OS', '')}-{project}"
+    if os.environ.get("INPUT_PAGE", "").strip().lower() == "true":
+        place_step("page")
+        outputs["attach"] = "true"
     delimiter = os.urandom(16).hex()
     with Path(os.environ["GITHUB_OUTPUT"]).open("a", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{name}<<{delimiter}\n{value}\n{delimiter}\n" for name, value in outputs.items())
@@ -89,12 +91,13 @@ def pythons() -> Iterator[str]:
             yield from map(str, sorted(Path(tools).glob(pattern)))
 
 
-def place_cache_step(folder: Path) -> None:
+def place_step(name: str) -> None:
+    folder = Path(os.environ["GITHUB_WORKSPACE"]) / f".lineage-gate-{name}-step"
     # Whatever the repository has under this name is neither run nor written through.
     if folder.is_symlink() or folder.is_file():
         folder.unlink()
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(SOURCE / "action" / "cache", folder)
+    shutil.copytree(SOURCE / "action" / name, folder)
     (folder / ".gitignore").write_text("*\n")
 
 

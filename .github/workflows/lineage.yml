@@ -27,4 +27,5 @@ jobs:
         with:
           project: examples/shop
           baseline: ci/lineage.json
+          page: true
           override-label: lineage-accepted

@@ -1,5 +1,6 @@
 import json
 import re
+from collections.abc import Callable
 from copy import deepcopy
 from itertools import count
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from lineage_gate.cli.action import github_api
+from lineage_gate.cli.action.page import link_page
 from lineage_gate.cli.action.run import run_action
 from tests.action.github_mock import TEAM_TOKEN, TOKEN, GitHubMock
 from tests.action.hosting import Origin
@@ -19,6 +21,8 @@ class Run(NamedTuple):
     log: str
     outputs: dict
     summary: str
+    link: Callable
+    """Runs the step that follows an upload, with the address that it gave."""
 
     def messages(self, level):
         return [command.message for command in commands_in(self.log) if command.name == level]
@@ -80,7 +84,12 @@ def action(tmp_path, origin, github, monkeypatch, capsys):
             "RUNNER_TEMP": str(folder),
         }
         inputs = {"project": "shop", "token": TOKEN} | inputs
-        code = run_action(environment | {f"INPUT_{name.upper()}": value for name, value in inputs.items()})
+        return step(
+            run_action, environment | {f"INPUT_{name.upper()}": value for name, value in inputs.items()}, folder
+        )
+
+    def step(main, environment, folder):
+        code = main(environment)
         log = "".join(capsys.readouterr())
         outputs = re.findall(
             r"^([\w-]+)<<(\w+)\n(.*?)\n\2$", (folder / "outputs").read_text(), re.MULTILINE | re.DOTALL
@@ -89,6 +98,11 @@ def action(tmp_path, origin, github, monkeypatch, capsys):
         assert TOKEN not in log + summary
         assert TEAM_TOKEN not in log + summary
         assert "Traceback" not in log, log
-        return Run(code, log, {name: value for name, _, value in outputs}, summary)
+        values = {name: value for name, _, value in outputs}
+
+        def link(address):
+            return step(link_page, environment | {"PAGE_URL": address, "REPORT": values["report"]}, folder)
+
+        return Run(code, log, values, summary, link)
 
     return run

@@ -23,6 +23,7 @@ printf %s "$EVENT" > "$GITHUB_EVENT_PATH"
 """
 RECORD = 'printf %s "$STEP" > "$RECORDS/$NAME.json"; cp "$REPORT" "$RECORDS/$NAME.md"; ls -A > "$RECORDS/$NAME.files"'
 PACKAGES = 'ls "$RUNNER_TEMP"/lineage-gate/env-*/lib/*/site-packages > "$RECORDS/$NAME.packages"'
+PAGE_URL = "https://github.example/acme/shop/actions/runs/1/artifacts/2"
 # Python would import these from the working directory if it were not isolated.
 TRAPS = {f"{name}.py": "raise SystemExit(99)\n" for name in ("pip", "venv", "lineage_gate")}
 
@@ -37,6 +38,27 @@ def recording_cache_action(path):
         write(path, {f"{task}/action.yml": yaml.dump(action)})
     steps = yaml.safe_load((ROOT / "action/cache/action.yml").read_text())["runs"]["steps"]
     return f"actions/cache@{steps[0]['uses'].partition('@')[2]}={path}"
+
+
+def recording_upload_action(path):
+    """Its first use keeps the file and the inputs. Any later one fails."""
+    script = (
+        'test ! -e "$RECORDS/page.html"; cp "$FILE" "$RECORDS/page.html"; printf %s "$GIVEN" > "$RECORDS/upload.json"'
+    )
+    variables = {"GIVEN": "${{ toJSON(inputs) }}", "FILE": "${{ inputs.path }}"}
+    step = {
+        "id": "up",
+        "shell": "bash",
+        "env": variables,
+        "run": f'{script}; echo "url={PAGE_URL}" >> "$GITHUB_OUTPUT"',
+    }
+    action = {
+        "inputs": {name: {"default": ""} for name in ("path", "archive", "if-no-files-found", "retention-days")},
+        "outputs": {"artifact-url": {"value": "${{ steps.up.outputs.url }}"}},
+        "runs": {"using": "composite", "steps": [step]},
+    }
+    [upload] = yaml.safe_load((ROOT / "action/page/action.yml").read_text())["runs"]["steps"]
+    return f"{upload['uses']}={write(path, {'action.yml': yaml.dump(action)})}"
 
 
 def steps_for(name, merge, event, inputs):
@@ -62,11 +84,12 @@ def test_a_pull_request_that_passes_breaks_and_is_accepted(origin, tmp_path):
 
     records = write(tmp_path / "records", {"event.json": json.dumps(changes["passing"][1])})
     # Under act the cache steps run only when asked for.
-    steps = [
-        step
-        for name, change in changes.items()
-        for step in steps_for(name, *change, {"cache": "true", "examples": "true"} if name == "breaking" else {})
-    ]
+    inputs = {
+        "passing": {},
+        "breaking": {"cache": "true", "examples": "true", "page": "true", "page-retention-days": "7"},
+        "accepted": {"page": "true"},
+    }
+    steps = [step for name, change in changes.items() for step in steps_for(name, *change, inputs[name])]
     job = {"runs-on": "ubuntu-latest", "env": {"ORIGIN": origin.path.as_uri(), "RECORDS": str(records)}, "steps": steps}
     write(tmp_path, {"workflow.yml": yaml.dump({"on": "pull_request", "jobs": {"gate": job}})})
     command = [
@@ -75,6 +98,7 @@ def test_a_pull_request_that_passes_breaks_and_is_accepted(origin, tmp_path):
         *("--eventpath", records / "event.json"),
         *("--local-repository", f"acme/lineage-gate@v1={copy_of_this_project(tmp_path / 'action')}"),
         *("--local-repository", recording_cache_action(tmp_path / "cache-action")),
+        *("--local-repository", recording_upload_action(tmp_path / "upload-action")),
     ]
     environment = offline_environment(tmp_path / "home") | {"ACT_DISABLE_VERSION_CHECK": "1"}
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
@@ -93,7 +117,7 @@ def test_a_pull_request_that_passes_breaks_and_is_accepted(origin, tmp_path):
     assert result("breaking") == ("failure", "failed", "1", "0", "0")
     assert result("accepted") == ("success", "passed", "0", "0", "1")
     assert f"::error file={TOTALS},line=3," in act["log"]
-    assert [method for method, _ in act["requests"] if method != "GET"] == ["POST", "PATCH", "PATCH"]
+    assert [method for method, _ in act["requests"] if method != "GET"] == ["POST", "PATCH", "PATCH", "PATCH"]
     assert act["comments"][0]["body"].endswith((records / "accepted.md").read_text(encoding="utf-8"))
     assert "Finance wants the mean" in act["comments"][0]["body"]
 
@@ -102,9 +126,17 @@ def test_a_pull_request_that_passes_breaks_and_is_accepted(origin, tmp_path):
     assert "`total_spent` was" in (records / "breaking.md").read_text(encoding="utf-8")
     assert "Example" not in (records / "accepted.md").read_text(encoding="utf-8")
 
+    assert [recorded(name)["outputs"]["page-url"] for name in changes] == ["", PAGE_URL, ""]
+    assert recorded("upload")["path"] == recorded("breaking")["outputs"]["page"]
+    assert (recorded("upload")["archive"], recorded("upload")["retention-days"]) == ("false", "7")
+    assert "total_spent" in (records / "page.html").read_text(encoding="utf-8")
+    assert PAGE_URL in (records / "breaking.md").read_text(encoding="utf-8")
+    assert PAGE_URL not in act["comments"][0]["body"]
+    assert "The page could not be attached" in act["log"]
+
     restore, save = recorded("restore"), recorded("save")
     assert (save["path"], save["key"]) == (restore["path"], restore["key"])
     assert restore["restore-keys"].startswith("lineage-gate-Linux-")
     assert save["key"].startswith(restore["restore-keys"])
     assert act["log"].count("Run Main Restore the analysis cache") == 1
-    assert (records / "breaking.files").read_text() == (records / "passing.files").read_text()
+    assert len({(records / f"{name}.files").read_text() for name in changes}) == 1

@@ -16,7 +16,7 @@ from tests.support.git import Repo, git
 from tests.support.projects import write
 from tests.support.tools import ROOT, require
 
-ACTIONS = [ROOT / "action.yml", ROOT / "action/cache/action.yml"]
+ACTIONS = [ROOT / "action.yml", *sorted(ROOT.glob("action/*/action.yml"))]
 WORKFLOWS = sorted((ROOT / ".github/workflows").glob("*.yml"))
 SCRIPTS = Path(sys.executable).parent
 
@@ -58,6 +58,11 @@ def test_no_expression_is_pasted_into_a_script():
     scripts = [step["run"] for holder in holders for step in holder["steps"] if "run" in step]
     assert scripts
     assert not [script for script in scripts if "${{" in script]
+
+
+def test_the_action_itself_names_no_other_to_download():
+    steps = yaml.safe_load(ACTIONS[0].read_text())["runs"]["steps"]
+    assert {step["uses"][:2] for step in steps if "uses" in step} == {"./"}
 
 
 def test_the_docs_list_every_input_and_output():
@@ -114,5 +119,6 @@ def test_the_gitlab_job_is_valid_and_its_script_fails_a_break(origin, tmp_path):
 
     assert done.returncode == 1, done.stderr
     assert "Lineage check failed" in done.stdout
+    assert "total_spent" in (clone / job["artifacts"]["paths"][0]).read_text("utf-8")
     (item,) = yaml.safe_load((clone / job["artifacts"]["reports"]["codequality"]).read_text())
     assert git(clone, "ls-files", item["location"]["path"]) == "shop/models/marts/totals.sql"

@@ -1,7 +1,9 @@
 import os
 import sys
 
+from lineage_gate.cli.action.page import link_page
 from lineage_gate.cli.action.run import run_action
 from lineage_gate.cli.process import run_supervised
 
-sys.exit(run_supervised(lambda: run_action(os.environ)))
+step = link_page if sys.argv[1:] == ["link"] else run_action
+sys.exit(run_supervised(lambda: step(os.environ)))

@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Any, cast, get_args
 
 from lineage_gate.cli.action.github_api import ApiError, GitHubApi
+from lineage_gate.cli.output import emit
 from lineage_gate.model import FailOn, InputError, Policy
+from lineage_gate.report import workflow_command
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Inputs:
     comment: bool
     override_label: str
     examples: bool
+    page: bool
+    """Whether to write the page. Whether it is then attached is for `action.yml` to say."""
 
 
 class Job:
@@ -43,7 +47,9 @@ class Job:
         return self._environment.get(name, "").strip()
 
     def inputs(self) -> Inputs:
-        baseline = self.variable("INPUT_BASELINE")
+        baseline, days = self.variable("INPUT_BASELINE"), self.variable("INPUT_PAGE_RETENTION_DAYS")
+        if days and not (days.isascii() and days.isdigit()):
+            raise InputError(f"the input `page-retention-days` cannot be `{days}`", remedy="Give a number of days.")
         return Inputs(
             project=Path(self.variable("INPUT_PROJECT")),
             dialect=self.variable("INPUT_DIALECT") or None,
@@ -56,6 +62,7 @@ class Job:
             comment=self._choice("comment", ("true", "false")) != "false",
             override_label=self.variable("INPUT_OVERRIDE_LABEL"),
             examples=self._choice("examples", ("true", "false")) == "true",
+            page=self._choice("page", ("true", "file", "false")) in ("true", "file"),
         )
 
     def event(self, *keys: str) -> Any:
@@ -99,3 +106,7 @@ class Job:
         if path := self.variable(variable):
             with Path(path).open("a", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
                 file.write(text)
+
+
+def say(level: str, message: str, title: str = "lineage-gate") -> None:
+    emit(f"{workflow_command(level, message, title=title)}\n")

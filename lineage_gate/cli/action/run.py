@@ -1,4 +1,4 @@
-"""One run of the Action: check, then annotate, summarise, set outputs and comment."""
+"""One run of the Action: check, then annotate, summarise, set outputs, comment and write the page."""
 
 import posixpath
 import shlex
@@ -13,7 +13,8 @@ from lineage_gate.cli.action.base import find_base
 from lineage_gate.cli.action.claim import why_strict
 from lineage_gate.cli.action.comment import keep_comment
 from lineage_gate.cli.action.github_api import ApiError
-from lineage_gate.cli.action.job import Inputs, Job
+from lineage_gate.cli.action.job import Inputs, Job, say
+from lineage_gate.cli.action.page import write_page
 from lineage_gate.cli.action.pull_request import PullRequest
 from lineage_gate.cli.action.reruns import rerun_outdated_failures
 from lineage_gate.cli.action.selectors import selector_outputs
@@ -25,7 +26,7 @@ from lineage_gate.project.bi.review import bi_review
 from lineage_gate.project.ci_access import git_configured, trust_in
 from lineage_gate.project.ci_checkout import CiCheckout, first_with_commit
 from lineage_gate.project.project_files import project_below
-from lineage_gate.report import ReportContext, annotations, render, render_markdown_error, safe_line, workflow_command
+from lineage_gate.report import ReportContext, annotations, render, render_markdown_error, safe_line
 
 _READ_ONLY = (
     "Give the job `pull-requests: write`, or set `comment: false`. "
@@ -47,7 +48,7 @@ def run_action(environment: Mapping[str, str]) -> int:
                 return _check(job, inputs, checkout, reviewed)
     except Exception as error:
         message = explain_failure(error)
-    _say("error", message, title="Lineage could not be checked")
+    say("error", message, title="Lineage could not be checked")
     report = render_markdown_error(message, ReportContext(prefix=job.variable("INPUT_PROJECT")))
     job.add_summary(report)
     job.set_outputs({"result": "error"})
@@ -73,7 +74,7 @@ def _check(job: Job, inputs: Inputs, checkout: CiCheckout, reviewed: Path) -> in
     checkout.complete(base, reviewed)
     emit(f"Comparing with {base}.\n")
     if base == checkout.head:
-        _say("notice", "The base is the commit that is checked out, so no committed change is checked.")
+        say("notice", "The base is the commit that is checked out, so no committed change is checked.")
     below = project_below(inputs.project, base) if inputs.project == reviewed == Path() else None
     options = api.Options(project=below or inputs.project, dialect=inputs.dialect, bi=inputs.bi, reviewed=reviewed)
     old = _old_side(checkout, base, inputs.baseline, options.project)
@@ -91,12 +92,13 @@ def _check(job: Job, inputs: Inputs, checkout: CiCheckout, reviewed: Path) -> in
         overridden=overridden,
         cautions=(*filter(None, [claim]), *approvals.doubts, *result.context.cautions),
         reviews=() if overridden else tuple(approvals.progress(verdict)),
+        sides=(old.replace(base, base[:10]), checkout.head[:10]),
     )
     emit(annotations(verdict, context))
     for notice in (*filter(None, [claim]), *context.reviews, *result.notices):
-        _say("notice", notice)
+        say("notice", notice)
     for doubt in approvals.doubts:
-        _say("warning", doubt)
+        say("warning", doubt)
     emit(render(verdict, "text", context))
     if context.overridden:
         emit(f"The label {safe_line(inputs.override_label)} lets this pull request pass.\n")
@@ -106,8 +108,9 @@ def _check(job: Job, inputs: Inputs, checkout: CiCheckout, reviewed: Path) -> in
     job.add_summary(report)
     reviewers = "" if overridden else ",".join(approvals.reviewers(verdict))
     job.set_outputs({"result": outcome, "base": base, "reviewers": reviewers})
-    selectors = selector_outputs(result, lambda text: _say("notice", text))
-    job.set_outputs({**_counts(verdict), **selectors, **_save(job, verdict, context, report)})
+    selectors = selector_outputs(result, lambda text: say("notice", text))
+    folder = Path(tempfile.mkdtemp(prefix="lineage-gate-", dir=job.variable("RUNNER_TEMP") or None))
+    job.set_outputs({**_counts(verdict), **selectors, **_save(folder, verdict, context, report)})
     if inputs.comment:
         has_news = verdict.diff.findings or verdict.diff.refreshes or result.context.cautions
         _comment(job, inputs, report, worth_starting=bool(has_news))
@@ -115,6 +118,8 @@ def _check(job: Job, inputs: Inputs, checkout: CiCheckout, reviewed: Path) -> in
     could_block = any(own.severity == "breaking" or verdict.fail_on == "any" for own in verdict.diff.findings)
     if could_block and outcome != "failed":
         _rerun(job, request)
+    if inputs.page:
+        job.set_outputs({"page": write_page(folder, options, verdict, context) or ""})
     return FAILED if outcome == "failed" else PASSED
 
 
@@ -124,7 +129,7 @@ def _old_side(checkout: CiCheckout, base: str, baseline: str, project: Path) -> 
     for path in (baseline, posixpath.normpath(posixpath.join(checkout.folder_of(project), baseline))):
         if checkout.has_file(base, path):
             return f"{base}:{path}"
-    _say("warning", f"The base commit has no {baseline}, so its project files were compared instead.")
+    say("warning", f"The base commit has no {baseline}, so its project files were compared instead.")
     return base
 
 
@@ -145,7 +150,7 @@ def _is_overridden(request: PullRequest, label: str) -> bool:
     try:
         return bool(label) and request.has_label(label)
     except ApiError as error:
-        _say("warning", f"The pull request's labels could not be read ({error}), so none overrides the check.")
+        say("warning", f"The pull request's labels could not be read ({error}), so none overrides the check.")
         return False
 
 
@@ -155,8 +160,7 @@ def _counts(verdict: Verdict) -> dict[str, int]:
     return {name.replace("_", "-"): summary[name] for name in names}
 
 
-def _save(job: Job, verdict: Verdict, context: ReportContext, report: str) -> dict[str, Path]:
-    folder = Path(tempfile.mkdtemp(prefix="lineage-gate-", dir=job.variable("RUNNER_TEMP") or None))
+def _save(folder: Path, verdict: Verdict, context: ReportContext, report: str) -> dict[str, Path]:
     paths = {"report": folder / "report.md", "json": folder / "report.json", "sarif": folder / "report.sarif"}
     for name, path in paths.items():
         api.write_file(path, report if name == "report" else render(verdict, name, context))
@@ -165,11 +169,11 @@ def _save(job: Job, verdict: Verdict, context: ReportContext, report: str) -> di
 
 def _comment(job: Job, inputs: Inputs, report: str, *, worth_starting: bool) -> None:
     try:
-        keep_comment(job, posixpath.normpath(inputs.project.as_posix()), report, worth_starting=worth_starting)
+        keep_comment(job, inputs.project, report, worth_starting=worth_starting)
     # Whatever goes wrong here, the verdict stands.
     except Exception as error:
         advice = f" {_READ_ONLY}" if isinstance(error, ApiError) and error.refused else ""
-        _say("warning", f"The comment could not be written ({error}). The job summary has the report.{advice}")
+        say("warning", f"The comment could not be written ({error}). The job summary has the report.{advice}")
 
 
 def _rerun(job: Job, request: PullRequest) -> None:
@@ -177,10 +181,4 @@ def _rerun(job: Job, request: PullRequest) -> None:
         rerun_outdated_failures(job, request)
     except ApiError as error:
         advice = " The job needs `actions: write`, which forks and Dependabot never get." if error.refused else ""
-        _say(
-            "warning", f"If an earlier run failed on this commit, re-run it: that could not be done ({error}).{advice}"
-        )
-
-
-def _say(level: str, message: str, title: str = "lineage-gate") -> None:
-    emit(f"{workflow_command(level, message, title=title)}\n")
+        say("warning", f"If an earlier run failed on this commit, re-run it: that could not be done ({error}).{advice}")

@@ -12,7 +12,7 @@ from lineage_gate.report.escape import safe_line
 from lineage_gate.report.markdown.examples import ExampleSlot, with_examples_placed
 from lineage_gate.report.markdown.findings import consumers_of, file_link, in_full, on_a_line
 from lineage_gate.report.markdown.graph import graph_of
-from lineage_gate.report.markdown.inline import code, fenced, mention, prose, sentence
+from lineage_gate.report.markdown.inline import code, fenced, link, mention, prose, sentence
 from lineage_gate.report.refreshes import caution, plan_pointer, short_command, table_notes
 from lineage_gate.report.wording import (
     can_be_accepted,
@@ -69,6 +69,15 @@ def render_markdown_error(message: str, context: ReportContext) -> str:
     lines = [safe_line(line) for line in message[:2000].splitlines()]
     blocks = ["## ⚠️ Lineage could not be checked", *_project(context), fenced("text", lines)]
     return "\n\n".join(blocks) + "\n"
+
+
+def page_link(address: str) -> str:
+    return f"{link('Open the lineage page', address)} to trace these changes."
+
+
+def with_page_link(report: str, address: str) -> str:
+    """The report with a link to its page below the heading."""
+    return report.replace("\n\n", f"\n\n{page_link(address)}\n\n", 1)
 
 
 def _opening(verdict: Verdict, context: ReportContext) -> Iterator[str]:
