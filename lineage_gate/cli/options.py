@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -104,11 +105,11 @@ def read_options(
     """The library's options from the command line's. `side` is the NEW or DIR argument, if one was given."""
     from lineage_gate.api import Options, parse_vars
 
-    folder = project or _default_project(side)
+    folder = project or default_project(side, note)
     return Options(folder, dialect, parse_vars(variables or ""), catalog, cache=not no_cache, bi=tuple(bi or ()))
 
 
-def _default_project(side: str | None) -> Path:
+def default_project(side: str | None, tell: Callable[[str], None]) -> Path:
     """The project below this folder, else the project around it.
 
     A folder such as `models/staging`, read on its own, would pass whatever changed beside it.
@@ -117,10 +118,10 @@ def _default_project(side: str | None) -> Path:
 
     if not (side and os.access(side, os.F_OK) and Path(side).is_dir()) and (below := project_below(Path())):
         kind = "dbt project" if (below / DBT_PROJECT).is_file() else "project"
-        note(f"Reading the {kind} in {below}.")
+        tell(f"Reading the {kind} in {below}.")
         return below
     here = Path.cwd()
     folder = Path(os.path.relpath(project_around(here) or here))
     if folder != Path():
-        note(f"This folder is part of the project in {folder}.")
+        tell(f"This folder is part of the project in {folder}.")
     return folder

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from lineage_gate.commands.production import own_targets
 from lineage_gate.model import InputError
-from lineage_gate.project.project_files import only_home, project_around
+from lineage_gate.project.project_files import NOT_THE_USERS, only_home, project_around
 from lineage_gate.readers.dbt.project.detection import profile_name
 from lineage_gate.readers.dbt.project.profiles import (
     IN_PROCESS,
@@ -28,7 +28,6 @@ from lineage_gate.sql import known_dialect
 from lineage_gate.workspace import Project, bi_files_in, decode, load_yaml, open_directory
 
 _DBT_PROJECT = "dbt_project.yml"
-_NOT_THE_USERS = frozenset({"dbt_packages", "dbt_modules", "target", "site-packages", "node_modules"})
 _DEPENDENCY_FILES = ("requirements*.txt", "requirements*.in", "pyproject.toml", "Pipfile", "environment.y*ml")
 _ADAPTER = re.compile(r"#.*|\bdbt[-_]([a-z]+)", re.IGNORECASE)
 
@@ -39,7 +38,7 @@ def find_project(start: Path, top: Path) -> Path:
     files = project.files()
     if (around := project_around(start)) and around.is_relative_to(top):
         return around
-    own = [path for path in files if _NOT_THE_USERS.isdisjoint(path.split("/"))]
+    own = [path for path in files if NOT_THE_USERS.isdisjoint(path.split("/"))]
     found = {PurePosixPath(path).parent for path in own if posixpath.basename(path) == _DBT_PROJECT}
     outermost = sorted(str(folder) for folder in found if found.isdisjoint(folder.parents))
     if len(outermost) > 1:

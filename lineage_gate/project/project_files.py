@@ -13,6 +13,7 @@ from lineage_gate.workspace import CONFIG_NAMES, Project, bi_files_in, find_repo
 
 DBT_PROJECT = "dbt_project.yml"
 PROJECT_FILES = (DBT_PROJECT, *CONFIG_NAMES)
+NOT_THE_USERS = frozenset({"dbt_packages", "dbt_modules", "target", "site-packages", "node_modules"})
 _SQL = (".sql", ".sqlx")
 _SEMANTIC_KEY = re.compile(r"^[ \t]*(?:cubes|views|metrics|semantic_models?|datasets|base_table):", re.MULTILINE)
 
@@ -30,6 +31,11 @@ def project_around(start: Path) -> Path | None:
         if (folder / ".git").exists():
             break
     return next(filter(_is_a_home, folders), None)
+
+
+def is_project(folder: Path) -> bool:
+    """Whether this very folder holds one of `PROJECT_FILES`, or the settings of SQLMesh or Dataform."""
+    return any((folder / name).is_file() for name in PROJECT_FILES) or _is_a_home(folder)
 
 
 def _is_a_home(folder: Path) -> bool:
@@ -52,7 +58,7 @@ def own_settings(project: Project) -> tuple[str, ...]:
 def only_home(project: Project) -> str | None:
     """The folder of a SQLMesh or Dataform project, if nothing else in the folder is to be read."""
     folders = {home.folder for home in homes_in(project) if home.settings_paths}
-    if len(folders) != 1 or not (folder := folders.pop()) or _defines_beside(project, folder):
+    if len(folders) != 1 or not (folder := folders.pop()) or defines_beside(project, folder):
         return None
     inside = posixpath.join(project.folder, folder, "")
     return folder if all(path.startswith(inside) for path, _ in bi_files_in(project.tree, project.folder)) else None
@@ -81,7 +87,7 @@ def project_below(start: Path, base: str | None = None) -> Path | None:
     with suppress(InputError):
         now = open_directory(start)
         folder = _topmost_dbt_project(now) or only_home(now)
-        if not folder or _defines_beside(now, folder):
+        if not folder or defines_beside(now, folder):
             return None
         with suppress(InputError):
             base = base or repository.default_base()
@@ -89,7 +95,7 @@ def project_below(start: Path, base: str | None = None) -> Path | None:
         then = open_commit(repository, base, repository.folder_of(start))
         was_here = then.read_bytes(DBT_PROJECT) is not None or own_settings(then)
         former = _topmost_dbt_project(then) or only_home(then) or folder
-        if was_here or not (then.config.path or _defines_beside(then, former)):
+        if was_here or not (then.config.path or defines_beside(then, former)):
             return start / folder
     return None
 
@@ -98,6 +104,8 @@ def _topmost_dbt_project(project: Project) -> str | None:
     return min(map(posixpath.dirname, project.files(suffixes=(f"/{DBT_PROJECT}",))), key=len, default=None)
 
 
-def _defines_beside(project: Project, folder: str) -> bool:
-    paths = (path for path in project.files(suffixes=(*_SQL, ".yml", ".yaml")) if not path.startswith(f"{folder}/"))
+def defines_beside(project: Project, *folders: str) -> bool:
+    """Whether any SQL or semantic YAML lies outside the folders."""
+    inside = tuple(f"{folder}/" for folder in folders)
+    paths = (path for path in project.files(suffixes=(*_SQL, ".yml", ".yaml")) if not path.startswith(inside))
     return any(path.lower().endswith(_SQL) or _SEMANTIC_KEY.search(project.read_text(path) or "") for path in paths)

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from lineage_gate.cli import options as shared
+from lineage_gate.cli.explore_options import ExploreOptions, with_explore_options
 from lineage_gate.cli.output import emit, note
 from lineage_gate.model import InputError
 from lineage_gate.model.wording import counted
 from lineage_gate.report import safe_json, safe_line
 
 if TYPE_CHECKING:
-    from lineage_gate.explore.inputs import ExploreInputs
     from lineage_gate.explore.references import Subject
     from lineage_gate.explore.view import LineageView
 
@@ -34,57 +31,9 @@ Output = Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="Wh
 Format = Annotated[TraceFormat, typer.Option("--format", help="The form of the trace.")]
 
 
-def _read_inputs(
-    side: str | None,
-    project: shared.ProjectOption = None,
-    artifact: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Read an artifact or dbt manifest, not the project's files.")
-    ] = None,
-    query_log: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Query history: its users become consumers.")
-    ] = None,
-    run_results: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="dbt's run_results.json: its tests give columns a status.")
-    ] = None,
-    openlineage: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="OpenLineage events: their jobs join the lineage.")
-    ] = None,
-    dialect: shared.DialectOption = None,
-    variables: shared.VarsOption = None,
-    catalog: shared.CatalogOption = None,
-    bi: shared.BiOption = None,
-    no_cache: shared.NoCacheOption = False,
-) -> ExploreInputs:
-    from lineage_gate.explore.inputs import ExploreInputs
-
-    options = shared.read_options(project, dialect, variables, catalog, no_cache, side, bi=bi)
-    return ExploreInputs(options, note, artifact, query_log or (), run_results or (), openlineage or ())
-
-
-def _with_inputs(command: Callable[..., None]) -> Callable[..., None]:
-    """Replaces a command's first parameter, an `ExploreInputs`, with the options that make one."""
-    common = _parameters(_read_inputs)[1:]
-
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        options = {parameter.name: arguments.pop(parameter.name) for parameter in common}
-        command(_read_inputs(arguments.get("new"), **options), **arguments)
-
-    parameters = [*_parameters(command)[1:], *common]
-    # typer has no groups of options: it reads each command's from its signature and annotations.
-    run.__dict__["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
-
-
-def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    # `ExploreInputs` is imported only when a command runs, so that `--help` stays quick.
-    return list(inspect.signature(function, eval_str=True, locals={"ExploreInputs": object}).parameters.values())
-
-
-@_with_inputs
+@with_explore_options
 def column(
-    inputs: ExploreInputs,
+    given: ExploreOptions,
     reference: Reference,
     upstream: Upstream = False,
     downstream: Downstream = False,
@@ -93,13 +42,13 @@ def column(
     format: Format = "tree",
 ) -> None:
     """Show where a column comes from and what it feeds."""
-    view = inputs.view()
+    view = given.for_lineage().view()
     _print_trace(view, _resolve(view, reference), upstream, downstream, depth, rows, format)
 
 
-@_with_inputs
+@with_explore_options
 def metric(
-    inputs: ExploreInputs,
+    given: ExploreOptions,
     name: Annotated[str, typer.Argument(metavar="NAME", help="A metric, or a cube's measure as CUBE.MEASURE.")],
     upstream: Upstream = False,
     downstream: Downstream = False,
@@ -108,7 +57,7 @@ def metric(
     format: Format = "tree",
 ) -> None:
     """Show where a metric comes from and what it feeds."""
-    view = inputs.view()
+    view = given.for_lineage().view()
     _print_trace(view, view.references.resolve_metric(name), upstream, downstream, depth, rows, format)
 
 
@@ -138,9 +87,9 @@ def _print_trace(
         emit({"tree": trace_tree, "dot": trace_dot, "mermaid": trace_mermaid}[format](walked))
 
 
-@_with_inputs
+@with_explore_options
 def impact(
-    inputs: ExploreInputs,
+    given: ExploreOptions,
     reference: Reference,
     format: Annotated[
         Literal["text", "json", "tree", "dot", "mermaid"],
@@ -150,6 +99,7 @@ def impact(
     """List all that a change to a column or table would reach."""
     from lineage_gate.explore.impact import impact_json, impact_text
 
+    inputs = given.for_lineage()
     view = inputs.view()
     subject = _resolve(view, reference)
     if format == "text" or format == "json":
@@ -159,19 +109,25 @@ def impact(
         _print_trace(view, subject, upstream=False, downstream=True, depth=None, rows=False, format=format)
 
 
-@_with_inputs
+@with_explore_options
 def html(
-    inputs: ExploreInputs,
+    given: ExploreOptions,
     old: Annotated[
         str | None,
-        typer.Argument(metavar="OLD", help="Show the check against this artifact, directory or git revision."),
+        typer.Argument(
+            metavar="OLD",
+            help="Show the check against this artifact, directory or git revision. "
+            "Another project's folder, named alone, gives that project's lineage.",
+        ),
     ] = None,
-    new: shared.NewArgument = None,
+    new: Annotated[str | None, typer.Argument(metavar="NEW", help="The other side. Default: the working tree.")] = None,
     output: Output = Path("lineage.html"),
     title: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Default: the name of the project's folder.")
     ] = None,
-    diff: Annotated[bool, typer.Option("--diff", help="With no OLD, show what a bare `check` compares.")] = False,
+    diff: Annotated[
+        bool, typer.Option("--diff", help="Show a check. With no OLD, what a bare `check` compares.")
+    ] = False,
     staged: shared.StagedOption = False,
     merge_base: shared.MergeBaseOption = False,
     fail_on: shared.FailOnOption = None,
@@ -183,13 +139,18 @@ def html(
     from lineage_gate.explore.page import render_page, render_review
     from lineage_gate.report.wording import closing_line
 
-    if new is not None and inputs.artifact:
+    if new is not None and given.artifact:
         raise InputError("NEW and --artifact name two things to read", remedy="Give one of them.")
-    if old is None and not (diff or staged or merge_base or fail_on or policy or examples):
+    is_check = new is not None or diff or staged or merge_base or fail_on or policy or examples
+    if shown := None if is_check or old is None else given.folder_to_show(old):
+        note(safe_line(f"Not comparing: {old} is not another state of what is here. To compare, name two sides."))
+    if shown or (old is None and not is_check):
+        inputs = given.for_lineage(shown)
         view = inputs.view()
         page = render_page(view, title or inputs.title)
         content = f"the lineage of {inputs.title}, with {counted(len(view.lineage.nodes), 'node')}."
     else:
+        inputs = given.for_check(new)
         result = run_check(
             old,
             new or inputs.artifact,
@@ -215,9 +176,9 @@ def html(
         note(safe_line(f"Wrote {output}: {content}"))
 
 
-@_with_inputs
+@with_explore_options
 def serve(
-    inputs: ExploreInputs,
+    given: ExploreOptions,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free port.")] = 8000,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="Beyond loopback, a token is needed.")] = "127.0.0.1",
     token: Annotated[
@@ -233,4 +194,4 @@ def serve(
         raise InputError("`serve` needs FastAPI and uvicorn", remedy="Install lineage-gate with its extra, [serve].")
     from lineage_gate.explore.server import run_server
 
-    run_server(inputs, host=host, port=port, token=token or None, database=database)
+    run_server(given.for_lineage(), host=host, port=port, token=token or None, database=database)

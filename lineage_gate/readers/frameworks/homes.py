@@ -74,7 +74,12 @@ class Home:
 
     @property
     def is_for_tests(self) -> bool:
-        return not _FOR_TESTS.isdisjoint(self.folder.split("/"))
+        return is_for_tests(self.folder)
+
+
+def is_for_tests(folder: str) -> bool:
+    """Whether the folder's path shows that it holds tests or examples."""
+    return not _FOR_TESTS.isdisjoint(folder.split("/"))
 
 
 def homes_in(project: Project) -> list[Home]:
