@@ -2,87 +2,81 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from lineage_gate.consumers.additions import Additions
-from lineage_gate.model import Edge, Graph, Kind, Lineage, Node, Place
-from lineage_gate.model.table_names import TableNames
+from lineage_gate.consumers.datasets import OWN_NAMESPACE, OurTables, match_datasets
+from lineage_gate.model import Edge, Graph, Kind, Lineage, Node, Place, name_of
 from lineage_gate.readers.openlineage import Dataset, Event, Name, current_runs
 
-OWN_NAMESPACE = "lineage-gate"
-"""The namespace of the jobs which we export, and of cubes and metrics, which are in no warehouse."""
-_NO_TABLES = ("s3", "s3a", "gs", "abfss", "wasbs", "hdfs", "dbfs", "file", "kafka", "pubsub")
-_GLUE_TABLE = re.compile(r"table/([^/]+)/([^/]+)")
+__all__ = ["OWN_NAMESPACE", "dataset_ids", "job_id", "why_left_out", "with_events"]
+
+
+def job_id(job: Name) -> str:
+    return f"exposure.job:{job.namespace}/{job.name}"
 
 
 def dataset_ids(lineage: Lineage, runs: Sequence[Event], own_namespace: str | None) -> dict[Name, str]:
     """The node id of each dataset that the runs name: one of ours, or a new one."""
-    tables = TableNames.of(lineage)
-    spellings: dict[Name, list[Name]] = defaultdict(list)
-    for dataset in (dataset for run in runs for dataset in (*run.inputs, *run.outputs)):
-        spellings[dataset.name] += dataset.other_names
-        for edge in dataset.edges:
-            spellings.setdefault(edge.dataset, [])
-    # A path that one job links to a table is that table for every job.
-    main = {name: next(iter(others), name) for name, others in spellings.items()}
-    written = {main[dataset.name] for run in runs for dataset in run.outputs}
-    repeats = Counter(name.name for name in set(main.values()))
-    taken = {node.name for node in lineage.nodes.values()}
-    ids = {}
-    for name, others in sorted(spellings.items()):
-        namespace, table = main[name]
-        if "/" in table or repeats[table] > 1 or table in taken:
-            table = f"{namespace.rstrip('/')}/{table.lstrip('/')}"
-        ours = next(filter(None, (_our_table(one, tables, own_namespace) for one in (name, *others))), None)
-        if name.namespace == OWN_NAMESPACE and name.name in lineage.nodes:
-            ours = name.name
-        ids[name] = ours or f"{'model' if main[name] in written else 'source'}.{table}"
-    return ids
+    return {name: match.node for name, match in match_datasets(OurTables(lineage, own_namespace), runs).items()}
 
 
-def _our_table(name: Name, tables: TableNames, own_namespace: str | None) -> str | None:
-    if glue := _GLUE_TABLE.fullmatch(name.name):
-        name = Name(name.namespace, f"{glue[1]}.{glue[2]}") if ":glue:" in name.namespace else name
-    if "/" in name.name or name.namespace.partition(":")[0] in _NO_TABLES:
-        return None
-    # In another store than ours, a table's name alone is too weak a match.
-    return tables.find(name.name, least_parts=1 if own_namespace in (None, name.namespace) else 2)
+def with_events(
+    lineage: Lineage, events: Iterable[Event], namespace: str | None = None, *, misses_no_read: bool = False
+) -> Lineage:
+    """The lineage with the runs that count of each outside job. `namespace` is that of our own tables.
 
-
-def with_events(lineage: Lineage, events: Iterable[Event], namespace: str | None = None) -> Lineage:
-    """The lineage with the latest run of each outside job. `namespace` is that of our own tables."""
+    With `misses_no_read`, a job that reads a dataset which might be one of our tables also reads that table.
+    """
     if not (runs := current_runs(events)):
         return lineage
-    ids = dataset_ids(lineage, runs, namespace)
+    ours = OurTables(lineage, namespace)
+    matches = match_datasets(ours, runs)
+    ids = {name: match.node for name, match in matches.items()}
     additions = Additions(lineage)
     for name, node_id in ids.items():
         kind: Kind = "model" if node_id.startswith("model.") else "source"
         about = {"type": "dataset", "namespace": name.namespace}
         additions.nodes.setdefault(node_id, Node(node_id, node_id.partition(".")[2], kind, about=about))
-    outside = [run for run in runs if _is_outside(run, lineage, ids)]
+    outside = [run for run in runs if not why_left_out(run, ours, ids)]
     # Every column must be known before a job can be said to read all of a table.
-    for dataset in (dataset for run in runs for dataset in (*run.inputs, *run.outputs)):
+    for dataset in (dataset for run in runs for dataset in run.datasets):
         if ids[dataset.name] not in lineage.nodes:
             for field, type in dataset.fields:
                 additions.column(ids[dataset.name], field, type or None)
-    graph = Graph(lineage)
+    graph = ours.graph
     known = {run.job: [_link_columns(additions, output, ids, graph) for output in run.outputs] for run in outside}
+    if misses_no_read:
+        made_from = {
+            (ids[name], ids[output.name]) for run in outside for name in run.input_names for output in run.outputs
+        }
+        for match in matches.values():
+            if match.might_be and (match.might_be, match.node) not in made_from:
+                _link_as_copy(additions, match.might_be, match.node)
     for run in outside:
         _add_job(additions, run, known[run.job], ids, graph)
     return additions.lineage()
 
 
-def _is_outside(run: Event, lineage: Lineage, ids: dict[Name, str]) -> bool:
-    """False for a run that only tests data, or only builds our own models from what we know that they read."""
-    ours = all(ids[dataset.name] in lineage.nodes for dataset in (*run.inputs, *run.outputs))
-    if ours and run.job.namespace == OWN_NAMESPACE and run.job.name in lineage.nodes:
-        return False
+def why_left_out(run: Event, ours: OurTables, ids: Mapping[Name, str]) -> str | None:
+    """Why the job is no node of the lineage. None if it is one."""
+    nodes = ours.lineage.nodes
+    are_ours = all(ids[dataset.name] in nodes for dataset in run.datasets)
+    if are_ours and run.job.namespace == OWN_NAMESPACE and run.job.name in nodes:
+        return "It is the project's own export."
     if not run.outputs:
-        return not all(dataset.assertions for dataset in run.inputs)
-    return not ours or any(ids[dataset.name].startswith("source.") for dataset in run.outputs)
+        only_tests = all(dataset.assertions for dataset in run.inputs)
+        return "It only tests its inputs, so only its assertions count." if only_tests else None
+    if are_ours and ours.explain(run, ids):
+        return "It only builds the project's own models from their parents, and their SQL says more."
+    return None
+
+
+def _link_as_copy(additions: Additions, source: str, copy: str) -> None:
+    additions.edges.add(Edge(source, None, copy, None, "rows"))
+    for name in [column.name for node in (source, copy) for column in additions.nodes[node].columns]:
+        additions.edges.add(Edge(source, additions.column(source, name), copy, additions.column(copy, name), "direct"))
 
 
 def _is_new_link(graph: Graph, source: str, target: str) -> bool:
@@ -115,15 +109,16 @@ def _set_expression(additions: Additions, node_id: str, name: str, expression: s
 
 
 def _add_job(additions: Additions, run: Event, known: list[set[Place]], ids: dict[Name, str], graph: Graph) -> None:
-    name = f"job:{run.job.namespace}/{run.job.name}"
-    job = f"exposure.{name}"
+    job = job_id(run.job)
     about = {
         "label": run.job.name,
         "type": f"{run.integration} job".strip(),
         "namespace": run.job.namespace,
         "last_used": run.time.date().isoformat(),
     }
-    additions.nodes[job] = Node(job, name, "exposure", about=about | ({"owner": run.owner} if run.owner else {}))
+    additions.nodes[job] = Node(
+        job, name_of(job), "exposure", about=about | ({"owner": run.owner} if run.owner else {})
+    )
     inputs = {ids[dataset.name] for dataset in run.inputs}
     if not run.outputs:
         additions.read(job, _all_places(additions, inputs))

@@ -13,10 +13,19 @@ from pathspec import GitIgnoreSpec
 from lineage_gate.consumers.jobs import with_events
 from lineage_gate.consumers.outside_files import read_outside_file
 from lineage_gate.model import Graph, InputError, Lineage, Node, Place, Use, reachable
-from lineage_gate.readers.openlineage import Event, parse_event, parse_event_file
+from lineage_gate.readers.openlineage import Event, JobHistory, Name, parse_event, parse_event_file
 from lineage_gate.workspace import Project
 
-__all__ = ["Event", "configured_events", "configured_files", "job_consumers", "parse_event", "read_event_files"]
+__all__ = [
+    "Event",
+    "JobHistory",
+    "Name",
+    "configured_events",
+    "configured_files",
+    "job_consumers",
+    "parse_event",
+    "read_event_files",
+]
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 
@@ -59,7 +68,7 @@ def job_consumers(lineage: Lineage, events: Sequence[Event], namespace: str | No
     """A consumer for each outside job that reads our columns, directly or through other jobs' datasets."""
     if not events:
         return []
-    graph = Graph(with_events(lineage, events, namespace))
+    graph = Graph(with_events(lineage, events, namespace, misses_no_read=True))
     return [
         replace(job, uses=(Use(places, date.fromisoformat(job.about["last_used"])),))
         for job in graph.lineage.nodes.values()

@@ -111,13 +111,17 @@ class TableNames:
 
     def find(self, name: str, *, least_parts: int = 1) -> str | None:
         """The node that a name from outside the repository fits in the most parts. None for no fit, or for a tie."""
+        agreed, nodes = self.best_fits(name)
+        return nodes[0] if len(nodes) == 1 and agreed >= least_parts else None
+
+    def best_fits(self, name: str) -> tuple[int, list[str]]:
+        """The most parts in which any node fits a name from outside the repository, and the nodes that do so."""
         ranked: dict[tuple[int, bool], set[str]] = defaultdict(set)
         for agreed, node in self._every_name.matches(name_parts(name.lower())):
-            if agreed >= least_parts:
-                # `analytics.orders` fits the model `orders` better than a source that is also called `orders`.
-                ranked[agreed, not node.startswith("source.")].add(node)
-        best = ranked[max(ranked)] if ranked else set()
-        return best.pop() if len(best) == 1 else None
+            # `analytics.orders` fits the model `orders` better than a source that is also called `orders`.
+            ranked[agreed, not node.startswith("source.")].add(node)
+        best = max(ranked, default=(0, False))
+        return best[0], sorted(ranked[best])
 
     @cached_property
     def _every_name(self) -> NameIndex[str]:

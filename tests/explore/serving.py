@@ -6,10 +6,12 @@ import sys
 from contextlib import closing, contextmanager
 
 from fastapi.testclient import TestClient
+from openlineage.client.serde import Serde
 
 from lineage_gate.api import Options
 from lineage_gate.explore.inputs import ExploreInputs
 from lineage_gate.explore.server import State, Store, create_app, default_database
+from tests.explore.samples import names
 
 API = "/api/v1/lineage"
 
@@ -34,3 +36,15 @@ def real_server(project, *flags):
             yield process, address[0]
         finally:
             process.kill()
+
+
+def post(client, *events):
+    """Posts each event, and returns the last reply."""
+    for event in events:
+        reply = client.post(f"{API}/openlineage", content=Serde.to_json(event))
+        assert reply.status_code == 200, reply.text
+    return reply.json()
+
+
+def impact(client, asset, group="models"):
+    return names(client.get(f"{API}/impact", params={"asset": asset}).json()[group])

@@ -5,6 +5,7 @@ import json
 import socket
 import sqlite3
 from contextlib import closing
+from urllib.parse import quote
 
 import pytest
 from openlineage.client.event_v2 import RunState
@@ -12,7 +13,7 @@ from openlineage.client.serde import Serde
 
 from lineage_gate.explore.server.routes import EVENT_LIMIT, MANIFEST_LIMIT
 from tests.explore.samples import labels, manifest, names, run_event
-from tests.explore.serving import API, client_for
+from tests.explore.serving import API, client_for, impact, post
 from tests.support.projects import write
 
 EVENT = Serde.to_dict(run_event("export", ["fct_orders"], ["crm.orders"]))
@@ -22,15 +23,6 @@ EVENT = Serde.to_dict(run_event("export", ["fct_orders"], ["crm.orders"]))
 def client(project):
     with client_for(project) as client:
         yield client
-
-
-def post(client, *events):
-    for event in events:
-        assert client.post(f"{API}/openlineage", content=Serde.to_json(event)).status_code == 200
-
-
-def impact(client, asset, group="models"):
-    return names(client.get(f"{API}/impact", params={"asset": asset}).json()[group])
 
 
 def stored(project):
@@ -181,11 +173,58 @@ def test_rebuild_reads_the_repository_again_and_keeps_posts(client, project):
     assert impact(client, "dim_people") == ["mails", "out.a"]
 
 
+def test_what_is_listed_can_be_deleted(project):
+    odd = run_event("dags/é ?#.task", ["dim_people"], ["out.odd"])
+    odd.job.namespace = "airflow://host:8080/"
+    with client_for(project) as client:
+        post(client, odd, run_event("b", ["dim_people"], ["out.b"]))
+        client.post(f"{API}/dbt", json=manifest("a/b", visits="select id from db.raw.events"))
+        listed = client.get(f"{API}:posted").json()
+        assert impact(client, "dim_people") == ["out.b", "out.odd"]
+        assert listed["projects"] == [{"project": "a/b", "served": False}]
+        job = listed["jobs"][0]["job"]
+        assert client.delete(f"{API}/openlineage/{quote(job)}").json() == {"deleted": job, "remains": None}
+        assert client.delete(f"{API}/dbt/a/b").status_code == 200
+        assert (impact(client, "dim_people"), client.get(f"{API}/visits").status_code) == (["out.b"], 404)
+    with client_for(project) as client:
+        listed = client.get(f"{API}:posted").json()
+        assert (names(listed["jobs"]), listed["projects"]) == (["b"], [])
+        for path, suggestions in (("openlineage/spark/c", ["spark/b"]), ("dbt/a/b", [])):
+            reply = client.delete(f"{API}/{path}")
+            assert (reply.status_code, reply.json()["suggestions"]) == (404, suggestions)
+
+
+def test_of_two_jobs_with_one_joined_name_the_namespace_picks_one(client):
+    first, second = run_event("a/b", ["dim_people"]), run_event("b", ["dim_people"])
+    second.job.namespace = "spark/a"
+    post(client, first, second)
+    assert "`spark` or `spark/a`" in client.delete(f"{API}/openlineage/spark/a/b").json()["detail"]
+    assert client.delete(f"{API}/openlineage/job:spark/a/b?namespace=spark").status_code == 200
+    assert names(client.get(f"{API}:posted").json()["jobs"]) == ["b"]
+
+
+def test_deleting_a_job_that_files_name_too_says_that_it_stays(project):
+    write(project, {"lineage-gate.yml": "openlineage: [e.json]", "e.json": json.dumps(EVENT)})
+    with client_for(project) as client:
+        post(client, run_event("export", ["fct_orders"], ["crm.new"], day=2))
+        assert "event files" in client.delete(f"{API}/openlineage/spark/export").json()["remains"]
+        assert impact(client, "fct_orders") == ["crm.orders"]
+
+
+def test_two_servers_on_one_database_see_each_others_posts(client, project):
+    with client_for(project) as other:
+        post(other, run_event("a", ["dim_people"], ["out.a"]))
+        reply = post(client, run_event("b", ["out.a"], ["out.b"]))
+        assert reply["datasets"][0]["node"] == "model.out.a"
+        assert impact(other, "dim_people") == ["out.a", "out.b"]
+
+
 def test_the_page_and_the_docs_are_served(client):
     post(client, run_event("nightly_export", ["dim_people"]))
     assert "nightly_export" in client.get("/").text
     paths = client.get("/openapi.json").json()["paths"]
-    assert set(paths) == {API + end for end in ("/{ref}", "/impact", "/openlineage", "/dbt", ":rebuild")}
+    ends = ("/{ref}", "/impact", "/openlineage", "/openlineage/{job}", "/dbt", "/dbt/{project}", ":rebuild", ":posted")
+    assert set(paths) == {API + end for end in ends}
     docs = client.get("/docs").text
     assert all(path in docs for path in paths)
     assert "<script" not in docs
@@ -202,8 +241,10 @@ def test_the_page_and_the_docs_are_served(client):
     ],
 )
 def test_another_origin_can_neither_read_nor_post(client, project, headers):
+    post(client, run_event("a", ["dim_people"]))
     before = stored(project)
-    replies = [client.get(path, headers=headers) for path in ("/", f"{API}/fct_orders")]
+    replies = [client.get(path, headers=headers) for path in ("/", f"{API}/fct_orders", f"{API}:posted")]
+    replies += [client.delete(API + end, headers=headers) for end in ("/openlineage/spark/a", "/dbt/web")]
     replies += [client.post(API + end, json=EVENT, headers=headers) for end in ("", "/openlineage", ":rebuild")]
     assert {reply.status_code for reply in replies} == {403}
     assert stored(project) == before
@@ -222,6 +263,7 @@ def test_a_token_guards_every_route(project):
             assert client.get(path, headers={"authorization": "Bearer s3cret", "host": "lineage.example"}).is_success
         assert client.get("/", auth=("anyone", "s3cret")).is_success
         assert client.post(f"{API}/openlineage", json=EVENT).status_code == 401
+        assert {client.delete(API + end).status_code for end in ("/openlineage/a/b", "/dbt/web")} == {401}
 
 
 def test_binding_beyond_loopback_needs_a_token(ask, monkeypatch):

@@ -8,8 +8,10 @@ from http.client import HTTPConnection
 
 import httpx
 from openlineage.client import OpenLineageClient
+from openlineage.client.event_v2 import RunState
 from openlineage.client.serde import Serde
 from openlineage.client.transport.http import HttpConfig, HttpTransport
+from openlineage.client.uuid import generate_new_uuid
 
 from lineage_gate.explore.server.routes import EVENT_LIMIT
 from tests.explore.samples import names, run_event, written
@@ -22,10 +24,17 @@ def test_the_real_openlineage_client_posts(project):
         for job, more in (("a", {}), ("b", {"endpoint": f"{API}/openlineage", "compression": "gzip"})):
             client = OpenLineageClient(transport=HttpTransport(HttpConfig.from_dict(settings | more)))
             client.emit(run_event(job, ["fct_orders"], [written(f"ml.{job}", spend="fct_orders.order_total")]))
+            for state in (RunState.START, RunState.FAIL):
+                client.emit(run_event(job, ["fct_orders"], state=state, day=2))
+            run = str(generate_new_uuid())
+            client.emit(run_event(f"late_{job}", ["fct_orders"], ["ml.old"]))
+            client.emit(run_event(f"late_{job}", run=run, day=3))
+            client.emit(run_event(f"late_{job}", ["fct_orders"], ["ml.new"], run=run, state=RunState.START, day=2))
             client.close()
         reply = httpx.get(f"{address}{API}/impact?asset=raw.orders.quantity", auth=("", "s3cret"), trust_env=False)
     models = {model["name"]: model["columns"] for model in reply.json()["models"]}
     assert models["ml.a"] == models["ml.b"] == ["spend"]
+    assert ("ml.new" in models, "ml.old" in models) == (True, False)
 
 
 def test_a_server_killed_amid_concurrent_posts_loses_nothing_that_it_acknowledged(project):

@@ -30,7 +30,10 @@ def run_server(inputs: ExploreInputs, *, host: str, port: int, token: str | None
 def _listen(host: str, port: int) -> socket.socket:
     """Opens the socket before uvicorn starts, to report a busy port ourselves and to learn which port 0 gave."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = f"cannot listen on {host}, port {port}: {str(error.strerror).partition(' (')[0]}"
         raise InputError(cause, remedy="Choose another with --port or --host.") from error
+    # asyncio sets this only on sockets that it opens. Without it, each reply waits for the client's delayed ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

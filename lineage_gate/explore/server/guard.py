@@ -101,7 +101,7 @@ async def read_body(request: Request, limit: int) -> bytes:
 
 async def discard_body(request: Request) -> None:
     """Reads and drops the body. Most clients send it all before they read, and would see only a reset connection."""
-    if request.method == "POST" and "expect" not in request.headers:
+    if request.method in ("POST", "DELETE") and "expect" not in request.headers:
         await _drain(request.stream())
 
 

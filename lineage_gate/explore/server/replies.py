@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field
+
+ModelOrigin = Literal["manifest", "repository", "earlier post", "another project"]
 
 
 class _Reply(BaseModel):
@@ -89,9 +93,28 @@ class Impact(_Reply):
     not_fully_analysed: list[str]
 
 
+class LeftOut(_Reply):
+    name: str = Field(description="`the event`, `the job`, or the id of a model.")
+    reason: str
+
+
+class MatchedDataset(_Reply):
+    namespace: str
+    name: str
+    role: str = Field(description="input or output.")
+    node: str = Field(description="The id of the node that it is.")
+    in_project: bool = Field(description="Whether that is a table of the repository or of a posted project.")
+    reason: str
+    ambiguous: str | None = Field(description="Why the match may be wrong, and the remedy.")
+
+
 class EventReceipt(_Reply):
     job: str | None = Field(description="NAMESPACE/NAME. Null for a dataset event.")
-    stored: bool = Field(description="False for an event that names no input or output.")
+    stored: bool = Field(description="False for an event that can never count, such as a START that names nothing.")
+    effect: Literal["replaced", "added", "none"] = Field(description="What the event's run does to the job's lineage.")
+    node: str | None = Field(default=None, description="The job's id in the lineage. Null if it is not shown.")
+    datasets: list[MatchedDataset] = Field(default=[], description="All that the job now reads and writes.")
+    left_out: list[LeftOut] = []
 
 
 class Size(_Reply):
@@ -99,9 +122,42 @@ class Size(_Reply):
     edges: int
 
 
+class MatchedModel(_Reply):
+    name: str
+    node: str = Field(description="Its id in the lineage.")
+    origin: ModelOrigin = Field(description="Whose definition of it counts.")
+    analysis: str = Field(description="complete, partial or opaque.")
+
+
 class ProjectReceipt(Size):
     project: str
     diagnostics: int
+    served: bool = Field(description="Whether it is the repository's own project.")
+    models: list[MatchedModel] = Field(default=[], description="Its models, seeds and snapshots.")
+    left_out: list[LeftOut] = []
+
+
+class ListedJob(_Reply):
+    job: str = Field(description="NAMESPACE/NAME.")
+    namespace: str
+    name: str
+    runs: int = Field(description="How many are kept.")
+    last_event: str
+
+
+class ListedProject(_Reply):
+    project: str
+    served: bool = Field(description="Whether it is the repository's own project.")
+
+
+class Posts(_Reply):
+    jobs: list[ListedJob]
+    projects: list[ListedProject]
+
+
+class DeletionReceipt(_Reply):
+    deleted: str
+    remains: str | None = Field(description="What is still shown under that name, and why.")
 
 
 class Problem(_Reply):

@@ -5,19 +5,19 @@ from __future__ import annotations
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
-from lineage_gate.consumers.openlineage import Event, parse_event
+from lineage_gate.consumers.openlineage import Event, JobHistory, Name, parse_event
 from lineage_gate.model import InputError, digest
 
 _FORMAT = 1
-# Runs of one job can overlap, and each tells its lineage over several events, so the latest run alone is too few.
-_RUNS_KEPT = 20
 _REMEDY = "Name another file with --database."
+# The first release has no `baselines` and takes no notice of them, so they need no new format.
 _SCHEMA = f"""
     begin immediate;
     create table if not exists events (
@@ -25,6 +25,7 @@ _SCHEMA = f"""
         unique (namespace, job, run, content)
     );
     create table if not exists projects (name text primary key, artifact text not null);
+    create table if not exists baselines (project text primary key, fingerprints text not null);
     pragma user_version = {_FORMAT};
     commit;
 """
@@ -39,9 +40,21 @@ def default_database(project: Path) -> Path:
     return folder / "posted.db"
 
 
+class PostedProject(NamedTuple):
+    artifact: str
+    baseline: Mapping[str, str] | None
+    """None for a post that was not taken as one of the served project, or that an earlier release stored."""
+
+
 class Store:
+    """It keeps what it has read in memory, until another process writes to the database."""
+
     def __init__(self, path: Path) -> None:
         self._lock = threading.Lock()
+        self._read_at: int | None = None
+        self._events: dict[Name, dict[int, Event]] = {}
+        """Each job's events by their row, in the order of their arrival."""
+        self._projects: dict[str, PostedProject] = {}
         try:
             self._database = sqlite3.connect(path, timeout=30, check_same_thread=False)
             (found,) = self._database.execute("pragma user_version").fetchone()
@@ -59,51 +72,93 @@ class Store:
         self._database.close()
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._database:
-            yield self._database
+    def _transaction(self, *, writes: bool = False) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                with self._database as database:
+                    database.execute("begin immediate" if writes else "begin")
+                    self._catch_up()
+                    yield database
+            except BaseException:
+                # What is in memory may be ahead of what was rolled back.
+                self._read_at = None
+                raise
 
-    def version(self) -> tuple[int, int]:
-        """A value that changes with every write, by this process or another."""
-        with self._transaction() as database:
-            return database.total_changes, database.execute("pragma data_version").fetchone()[0]
+    def _catch_up(self) -> None:
+        (version,) = self._database.execute("pragma data_version").fetchone()
+        if version == self._read_at:
+            return
+        self._events = {}
+        for row, body in self._database.execute("select rowid, body from events order by rowid").fetchall():
+            if event := parse_event(json.loads(body)):
+                self._events.setdefault(event.job, {})[row] = event
+        query = "select name, artifact, fingerprints from projects left join baselines on project = name"
+        self._projects = {
+            name: PostedProject(artifact, baseline and json.loads(baseline))
+            for name, artifact, baseline in self._database.execute(f"{query} order by projects.rowid")
+        }
+        self._read_at = version
 
-    def add_event(self, event: Event, body: str) -> None:
-        """Stores an event. It replaces an equal earlier one of its run, since a streaming job repeats its events."""
-        content = digest(repr(replace(event, time=datetime.min)))
-        time = event.time.isoformat(timespec="microseconds")
-        key = {"namespace": event.job.namespace, "job": event.job.name, "run": event.run, "content": content}
+    def version(self) -> tuple[int, int | None]:
+        """A value that changes with every write: its first part with this process's, and its second with another's."""
         with self._transaction() as database:
-            database.execute(
-                """insert or replace into events select :namespace, :job, :run, :content, :time, :body
-                where not exists (select 1 from events where namespace = :namespace and job = :job
-                    and run = :run and content = :content and time > :time)""",
-                key | {"time": time, "body": body},
-            )
-            database.execute(
-                """delete from events where namespace = :namespace and job = :job and run not in (
-                    select run from events where namespace = :namespace and job = :job
-                    group by run order by max(time) desc, max(rowid) desc limit :kept)""",
-                key | {"kept": _RUNS_KEPT},
-            )
+            return database.total_changes, self._read_at
 
-    def events(self) -> list[Event]:
-        """The events of each job's latest run, in the order of their arrival."""
-        with self._transaction() as database:
-            rows = database.execute(
-                """select body from events as event where run = (
-                    select run from events where namespace = event.namespace and job = event.job
-                    order by time desc, rowid desc limit 1)
-                order by rowid"""
-            ).fetchall()
-        return [event for (body,) in rows if (event := parse_event(json.loads(body)))]
+    def add_event(self, event: Event, body: str) -> list[Event]:
+        """Stores an event, drops the runs that can no longer count, and returns the job's events.
 
-    def put_project(self, name: str, artifact: str) -> None:
-        with self._transaction() as database:
+        It replaces an earlier one of its run that says the same, since a streaming job repeats its events.
+        """
+        with self._transaction(writes=True) as database:
+            rows = self._events.setdefault(event.job, {})
+            twins = [
+                row for row, old in rows.items() if old.run == event.run and replace(old, time=event.time) == event
+            ]
+            if all(rows[row].time < event.time for row in twins):
+                self._drop(rows, twins)
+                content = digest(repr(replace(event, time=datetime.min)))
+                values = (*event.job, event.run, content, event.time.isoformat(timespec="microseconds"), body)
+                added = database.execute("insert into events values (?, ?, ?, ?, ?, ?)", values)
+                rows[added.lastrowid or 0] = event
+                kept = JobHistory(rows.values()).runs_to_keep()
+                self._drop(rows, [row for row, old in rows.items() if old.run not in kept])
+            return list(rows.values())
+
+    def _drop(self, events: dict[int, Event], rows: list[int]) -> None:
+        for row in rows:
+            self._database.execute("delete from events where rowid = ?", (row,))
+            del events[row]
+
+    def events(self) -> dict[Name, list[Event]]:
+        """Each job's events, in the order of their arrival."""
+        with self._transaction():
+            return {job: list(rows.values()) for job, rows in self._events.items()}
+
+    def events_of(self, job: Name) -> list[Event]:
+        with self._transaction():
+            return list(self._events.get(job, {}).values())
+
+    def delete_job(self, job: Name) -> None:
+        with self._transaction(writes=True) as database:
+            database.execute("delete from events where namespace = ? and job = ?", job)
+            self._events.pop(job, None)
+
+    def put_project(self, name: str, project: PostedProject) -> None:
+        with self._transaction(writes=True) as database:
             upsert = "insert into projects values (?, ?) on conflict (name) do update set artifact = excluded.artifact"
-            database.execute(upsert, (name, artifact))
+            database.execute(upsert, (name, project.artifact))
+            database.execute("delete from baselines where project = ?", (name,))
+            if project.baseline is not None:
+                database.execute("insert into baselines values (?, ?)", (name, json.dumps(project.baseline)))
+            self._projects[name] = project
 
-    def projects(self) -> dict[str, str]:
-        """Each project's artifact, in the order in which they were first posted."""
-        with self._transaction() as database:
-            return dict(database.execute("select name, artifact from projects order by rowid"))
+    def projects(self) -> dict[str, PostedProject]:
+        """The projects, in the order in which they were first posted."""
+        with self._transaction():
+            return dict(self._projects)
+
+    def delete_project(self, name: str) -> None:
+        with self._transaction(writes=True) as database:
+            database.execute("delete from projects where name = ?", (name,))
+            database.execute("delete from baselines where project = ?", (name,))
+            self._projects.pop(name, None)

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, TypeVar
 
 from lineage_gate.model import InputError
 
 _EVENT_TYPES = ("START", "RUNNING", "COMPLETE", "ABORT", "FAIL", "OTHER")
+_STATIC = "STATIC"
+STATES = (*_EVENT_TYPES, _STATIC)
+"""What an event can say of its run, in the order of a run's life. A job event has no run, and is static."""
 _EDGE_TYPES = {
     "IDENTITY": "direct",
     "AGGREGATION": "aggregated",
@@ -69,8 +72,33 @@ class Event:
     outputs: tuple[Dataset, ...] = ()
     owner: str = ""
     integration: str = ""
-    is_final: bool = field(default=True, repr=False)
-    """Whether it closes a run that succeeded, or is a job event. Any other run may not have reached all its inputs."""
+    state: str = "COMPLETE"
+    parent: str = ""
+    """The id of the run that started this one."""
+
+    @property
+    def is_final(self) -> bool:
+        """Whether it closes a run that succeeded, or is a job event. Another run may not have reached all its data."""
+        return self.state in ("COMPLETE", _STATIC)
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether it names a dataset, describes its job, or says that its run is complete or still alive."""
+        return bool(self.datasets or self.owner or self.integration) or self.state in ("RUNNING", "COMPLETE")
+
+    @property
+    def datasets(self) -> tuple[Dataset, ...]:
+        return self.inputs + self.outputs
+
+    @property
+    def input_names(self) -> list[Name]:
+        """Its inputs, and the datasets that only its column lineage names."""
+        traced = (edge.dataset for dataset in self.datasets for edge in dataset.edges)
+        return list(dict.fromkeys((*(dataset.name for dataset in self.inputs), *traced)))
+
+    @property
+    def dataset_names(self) -> list[Name]:
+        return [*self.input_names, *(dataset.name for dataset in self.outputs)]
 
 
 def parse_event_file(text: str, path: str) -> list[Event]:
@@ -82,45 +110,6 @@ def parse_event_file(text: str, path: str) -> list[Event]:
         except InputError as error:
             raise InputError(error.cause, remedy=error.remedy, path=path, line=line) from error
     return events
-
-
-def current_runs(events: Iterable[Event]) -> list[Event]:
-    """For each job, its last whole run and all later ones as one event. A run that names no dataset does not count."""
-    runs: dict[tuple[Name, str], list[Event]] = defaultdict(list)
-    for event in sorted(events, key=lambda event: event.time):
-        runs[event.job, event.run].append(event)
-    named = [(max(times), run) for run in runs.values() if (times := [e.time for e in run if e.inputs or e.outputs])]
-    current: dict[Name, list[Event]] = defaultdict(list)
-    for _, run in sorted(named, key=lambda pair: pair[0]):
-        if any(event.is_final for event in run):
-            current[run[0].job].clear()
-        current[run[0].job] += run
-    return [_as_one(current[job]) for job in sorted(current)]
-
-
-def _as_one(events: list[Event]) -> Event:
-    return replace(
-        events[-1],
-        inputs=_merged(dataset for event in events for dataset in event.inputs),
-        outputs=_merged(dataset for event in events for dataset in event.outputs),
-        owner=next((event.owner for event in reversed(events) if event.owner), ""),
-        integration=next((event.integration for event in reversed(events) if event.integration), ""),
-    )
-
-
-def _merged(datasets: Iterable[Dataset]) -> tuple[Dataset, ...]:
-    """One dataset for each name. A later facet replaces an earlier one, and a facet that is left out stays."""
-    merged: dict[Name, Dataset] = {}
-    for new in datasets:
-        old = merged.get(new.name, new)
-        merged[new.name] = Dataset(
-            new.name,
-            new.other_names or old.other_names,
-            new.fields or old.fields,
-            new.edges or old.edges,
-            new.assertions or old.assertions,
-        )
-    return tuple(merged.values())
 
 
 def _documents(text: str, path: str) -> Iterator[tuple[int, Any]]:
@@ -157,8 +146,16 @@ def parse_event(document: Any) -> Event | None:
         outputs=tuple(map(_dataset, event.children("outputs"))),
         owner=", ".join(owner.need("name", str) for owner in facets.child("ownership").children("owners")),
         integration=(facets.child("jobType").get("integration", str) or "").lower(),
-        is_final=not is_run or event.get("eventType", str) == "COMPLETE",
+        state=(event.get("eventType", str) or "OTHER") if is_run else _STATIC,
+        parent=_parent_run(event),
     )
+
+
+def _parent_run(event: _Object) -> str:
+    # A server's database may hold an event in which this facet is malformed, and must still open.
+    with suppress(InputError):
+        return event.child("run").child("facets").child("parent").child("run").need("runId", str)
+    return ""
 
 
 def _time(text: str) -> datetime:

@@ -1,0 +1,117 @@
+"""The replies to posts: what each was matched to, and what was left out."""
+
+from __future__ import annotations
+
+from lineage_gate.consumers.datasets import OurTables, match_datasets
+from lineage_gate.consumers.jobs import job_id, why_left_out
+from lineage_gate.consumers.openlineage import Event, JobHistory
+from lineage_gate.explore.server import replies
+from lineage_gate.explore.server.job_index import JobIndex
+from lineage_gate.explore.server.own_project import is_uncompiled
+from lineage_gate.explore.server.projects import Combined, Whereabouts
+from lineage_gate.model import Definition, Lineage
+from lineage_gate.model.definition import BUILT_KINDS
+
+DATASET_EVENT = replies.EventReceipt(
+    job=None,
+    stored=False,
+    effect="none",
+    left_out=[replies.LeftOut(name="the event", reason="A dataset event names no job, and so holds no lineage.")],
+)
+
+
+def event_receipt(
+    event: Event, history: JobHistory, jobs: JobIndex, ours: OurTables, *, is_kept: bool
+) -> replies.EventReceipt:
+    """Describes the job as it stands after the event."""
+    counted = next((run for run in history.counting if run.whole.run == event.run), None)
+    receipt = replies.EventReceipt(
+        job="/".join(event.job),
+        stored=is_kept,
+        effect="none" if not (counted and is_kept) else "replaced" if counted.is_complete else "added",
+    )
+    if receipt.effect == "none":
+        receipt.left_out.append(replies.LeftOut(name="the event", reason=_why_idle(event, history)))
+    if (run := jobs.run_of(event.job)) is None:
+        return receipt
+    matches = match_datasets(ours, jobs.runs_around(run))
+    for role, names in (("input", run.input_names), ("output", [output.name for output in run.outputs])):
+        receipt.datasets += [
+            replies.MatchedDataset(
+                namespace=name.namespace,
+                name=name.name,
+                role=role,
+                node=matches[name].node,
+                in_project=matches[name].node in ours.lineage.nodes,
+                reason=matches[name].reason,
+                ambiguous=matches[name].doubt or None,
+            )
+            for name in names
+        ]
+    if reason := why_left_out(run, ours, {name: match.node for name, match in matches.items()}):
+        receipt.left_out.append(replies.LeftOut(name="the job", reason=reason))
+    else:
+        receipt.node = job_id(event.job)
+    return receipt
+
+
+def _why_idle(event: Event, history: JobHistory) -> str:
+    if (last := history.last_complete) and event.datasets:
+        return (
+            f"The run {last.whole.run} completed at {last.rank[0].isoformat()}, and replaces earlier ones. "
+            "If that time is wrong, delete the job and post again."
+        )
+    return "It names no input or output, so the job's lineage stays as it was."
+
+
+def project_receipt(
+    name: str, sent: Lineage, stored: Lineage, combined: Combined, repository: Lineage | None
+) -> replies.ProjectReceipt:
+    """`stored` is what was sent with the SQL of earlier posts. `repository` is given for the served project."""
+    lineage, placements = combined.lineage, combined.placements[name]
+    shown = {placed.node for placed in placements.values() if placed.node}
+    receipt = replies.ProjectReceipt(
+        project=name,
+        nodes=len(shown),
+        edges=sum(edge.target in shown for edge in lineage.edges),
+        diagnostics=sum(found.node in shown for found in lineage.diagnostics),
+        served=repository is not None,
+    )
+    for node, own in sent.definitions.items():
+        if own.kind not in BUILT_KINDS:
+            continue
+        placed = placements[node]
+        counted = lineage.definitions.get(placed.node or "")
+        origin, reason = _origin(own, stored.definitions[node], counted, placed, is_served=receipt.served)
+        if placed.node:
+            analysis = lineage.nodes[placed.node].analysis
+            receipt.models.append(
+                replies.MatchedModel(name=own.name, node=placed.node, origin=origin, analysis=analysis)
+            )
+        if reason:
+            receipt.left_out.append(replies.LeftOut(name=node, reason=reason))
+    for node in sorted(repository.definitions.keys() - lineage.nodes.keys()) if repository else ():
+        receipt.left_out.append(replies.LeftOut(name=node, reason="The repository has it, but the manifest does not."))
+    return receipt
+
+
+def _origin(
+    sent: Definition, stored: Definition, shown: Definition | None, placed: Whereabouts, *, is_served: bool
+) -> tuple[replies.ModelOrigin, str]:
+    """Whose definition of the model counts, and why the manifest's gives no SQL."""
+    lack = "The manifest has no compiled SQL for it" if is_uncompiled(sent) else "Its code cannot be analysed"
+    if shown is None:
+        return "repository", "The repository has deleted it since the manifest was written or first posted."
+    if not placed.is_used and not is_served:
+        return "another project", f"{lack}, and another project has the same table."
+    if not placed.is_used:
+        why = lack if sent.opaque else "The repository's files are later than the manifest"
+        if not sent.opaque and shown.incremental_sql:
+            why = "The manifest has only one branch of its incremental SQL"
+        return "repository", f"{why}, so the repository's definition counts."
+    if stored.opaque:
+        return "manifest", f"{lack}, so only its parents are known." + " Run `dbt compile`." * is_uncompiled(sent)
+    if sent.opaque:
+        outdated = " It was edited since: run `dbt compile`." * is_uncompiled(stored)
+        return "earlier post", f"{lack}, so that of an earlier post counts.{outdated}"
+    return "manifest", ""

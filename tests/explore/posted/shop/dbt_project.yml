@@ -1,0 +1,3 @@
+name: shop
+profile: shop
+vars: {rate: 2}

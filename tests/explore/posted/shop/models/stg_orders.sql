@@ -1,0 +1,1 @@
+select id, amount, quantity from {{ source('raw', 'orders') }}
