@@ -60,7 +60,7 @@ def _summary(checks: Iterable[Check], not_run: int, unplaced: int) -> str:
 
 
 def asserted_checks(lineage: Lineage, events: Iterable[Event], namespace: str | None = None) -> list[Check]:
-    """The assertions of each job's latest run, under the node ids that `with_events` gives to this lineage."""
+    """The latest assertions of the runs that count, under the node ids that `with_events` gives to this lineage."""
     if not (runs := current_runs(events)):
         return []
     ids = dataset_ids(lineage, runs, namespace)

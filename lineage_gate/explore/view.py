@@ -21,7 +21,7 @@ _WORST_FIRST = ("fail", "warn", "pass")
 class FailingCheck(NamedTuple):
     check: Check
     root_cause: bool
-    """Whether no other failing test lies upstream of it."""
+    """Whether no test that is as bad lies upstream of it. A warning yields to a failure downstream too."""
 
 
 class Overlays(NamedTuple):
@@ -92,12 +92,19 @@ class LineageView:
         places = {check.place for check in failing}
         behind = {place: self.steps.everything_behind([place]) & places for place in places}
         # Tests of one table, or of tables in a cycle, do not explain each other.
-        explained = {
-            place
+        before = {
+            place: {other for other in behind[place] if other.node != place.node and place not in behind[other]}
             for place in places
-            if any(other.node != place.node and place not in behind[other] for other in behind[place])
         }
-        failures = [FailingCheck(check, check.place not in explained) for check in failing]
+        failed = {check.place for check in failing if check.status == "fail"}
+        before_failed = {other for place in failed for other in before[place]}
+
+        def is_root_cause(check: Check) -> bool:
+            if check.status == "fail":
+                return before[check.place].isdisjoint(failed)
+            return not before[check.place] and check.place not in before_failed
+
+        failures = [FailingCheck(check, is_root_cause(check)) for check in failing]
         return sorted(failures, key=lambda one: (not one.root_cause, one.check.status, one.check.name))
 
     def failures_behind(self, places: Iterable[Place]) -> list[FailingCheck]:

@@ -41,9 +41,25 @@ def test_the_failure_farthest_upstream_is_the_root_cause(ask):
 
 def test_a_filter_or_a_whole_table_can_be_the_cause(ask):
     results = run_results(
-        source_accepted_values_raw_orders_status__paid__void="warn", dbt_utils_recency_stg_orders_day__1="error"
+        source_accepted_values_raw_orders_status__paid__void="fail", dbt_utils_recency_stg_orders_day__1="error"
     )
     assert causes(quality(ask, results)) == {"raw.orders.status": True, "stg_orders": False}
+
+
+@pytest.mark.parametrize(
+    ("statuses", "root"),
+    [
+        ("warn fail fail", "stg_orders.amount"),
+        ("warn warn fail", "fct_orders.order_total"),
+        ("fail warn fail", "raw.orders.amount"),
+        ("warn fail warn", "stg_orders.amount"),
+        ("warn warn warn", "raw.orders.amount"),
+    ],
+)
+def test_a_warning_is_the_root_cause_only_where_nothing_fails(ask, statuses, root):
+    tests = ("source_not_null_raw_orders_amount", "not_null_stg_orders_amount", "not_null_fct_orders_order_total")
+    found = quality(ask, run_results(**dict(zip(tests, statuses.split(), strict=True))))
+    assert [place for place, is_root in causes(found).items() if is_root] == [root]
 
 
 def test_a_test_that_did_not_run_gives_no_status(ask):
@@ -107,8 +123,8 @@ def test_the_results_and_manifest_of_real_dbt(tmp_path):
         return {test["test"]: (label(test), test["status"], test["root_cause"]) for test in found}
 
     expected = {
-        "not_null_stg_pay__sales_amount": ("stg_pay__sales.amount", "warn", True),
-        "always_doubled": ("totals.doubled", "fail", False),
+        "not_null_stg_pay__sales_amount": ("stg_pay__sales.amount", "warn", False),
+        "always_doubled": ("totals.doubled", "fail", True),
         "no_small_ids": ("totals", "warn", False),
     }
     assert failing() == expected
@@ -116,4 +132,4 @@ def test_the_results_and_manifest_of_real_dbt(tmp_path):
         client.post(f"{API}/dbt", content=(project / "target" / "manifest.json").read_bytes())
         assert "sales.amount" in labels(client.get(f"{API}/totals.doubled").json())
     (project / "target" / "manifest.json").unlink()
-    assert failing() == expected | {"always_doubled": ("totals", "fail", False)}
+    assert failing() == expected | {"always_doubled": ("totals", "fail", True)}
