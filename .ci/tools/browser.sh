@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Chromium, which drives the lineage page in tests, and Graphviz, which renders the DOT output.
+# Chromium and Firefox, which drive the lineage page in tests, and Graphviz, which renders the DOT output.
 set -euo pipefail
 
 packages=()
-# GitHub's runners come with Google Chrome, and Ubuntu offers Chromium only as a snap.
+# GitHub's runners come with Google Chrome and Firefox, which Ubuntu itself offers only as snaps.
 command -v chromium >/dev/null || command -v google-chrome >/dev/null || packages+=(chromium)
+command -v firefox >/dev/null || packages+=(firefox-esr)
 command -v dot >/dev/null || packages+=(graphviz)
 
 if [ ${#packages[@]} -gt 0 ]; then
@@ -16,3 +17,4 @@ fi
 
 mkdir -p .tools/bin
 ln -sf "$(command -v chromium || command -v google-chrome)" .tools/bin/chromium
+ln -sf "$(command -v firefox)" .tools/bin/firefox
