@@ -50,7 +50,7 @@ class References:
     def __init__(self, lineage: Lineage) -> None:
         self._lineage = lineage
         self._by_name: dict[str, list[Node]] = defaultdict(list)
-        named = [*((node.name, node) for node in lineage.nodes.values()), *_short_names(lineage)]
+        named = [*((node.name, node) for node in lineage.nodes.values()), *short_names(lineage)]
         for name, node in sorted(named, key=lambda pair: _KIND_ORDER.index(pair[1].kind)):
             self._by_name[name.lower()].append(node)
         for node in lineage.nodes.values():
@@ -169,7 +169,7 @@ class References:
         return [name for one in near for name in names if names[name] == one][:_SUGGESTIONS]
 
 
-def _short_names(lineage: Lineage) -> Iterator[tuple[str, Node]]:
+def short_names(lineage: Lineage) -> Iterator[tuple[str, Node]]:
     """A framework's nodes by their tables, and the sources that BI views read by the ends of their names.
 
     The schemas of those sources are often only placeholders.

@@ -123,14 +123,16 @@ class TableNames:
         best = max(ranked, default=(0, False))
         return best[0], sorted(ranked[best])
 
+    def spellings(self) -> Iterator[tuple[tuple[str, ...], str]]:
+        """The lower-case parts of each name that `find` knows, with its node."""
+        for definition in self._definitions:
+            if definition.kind in TABLE_KINDS:
+                names = (warehouse_name(definition), definition.name, *definition.aliases)
+                yield from dict.fromkeys((name_parts(name.lower()), definition.id) for name in names)
+
     @cached_property
     def _every_name(self) -> NameIndex[str]:
-        return NameIndex(
-            (name_parts(name.lower()), definition.id)
-            for definition in self._definitions
-            if definition.kind in TABLE_KINDS
-            for name in (warehouse_name(definition), definition.name, *definition.aliases)
-        )
+        return NameIndex(self.spellings())
 
     @cached_property
     def _built(self) -> NameIndex[str]:

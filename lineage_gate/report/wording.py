@@ -40,10 +40,11 @@ def is_warning(verdict: Verdict, finding: Finding) -> bool:
 
 def is_error(verdict: Verdict, finding: Finding) -> bool:
     """Whether the finding fails the gate or, with no policy, would fail it by default."""
-    return verdict.fails(finding) if verdict.fail_on else _standing(verdict, finding) == "breaking"
+    return verdict.fails(finding) if verdict.fail_on else standing(verdict, finding) == "breaking"
 
 
-def _standing(verdict: Verdict, finding: Finding) -> str:
+def standing(verdict: Verdict, finding: Finding) -> str:
+    """`accepted`, `warning`, or else its severity."""
     if finding.accepted is not None:
         return "accepted"
     return "warning" if is_warning(verdict, finding) else finding.severity
@@ -55,7 +56,7 @@ def rules_of(finding: Finding) -> list[str]:
 
 def headline(verdict: Verdict, finding: Finding) -> str:
     rules = ", ".join(rules_of(finding))
-    return f"{_standing(verdict, finding)}: {shortened(finding.heading, MESSAGE_LIMIT)} [{rules}]"
+    return f"{standing(verdict, finding)}: {shortened(finding.heading, MESSAGE_LIMIT)} [{rules}]"
 
 
 def why_it_blocks(verdict: Verdict, finding: Finding) -> str | None:
@@ -89,18 +90,28 @@ def by_urgency(verdict: Verdict) -> list[Finding]:
     return sorted(verdict.diff.findings, key=rank)
 
 
-def closing_line(verdict: Verdict) -> str:
+def _tally(verdict: Verdict) -> tuple[int, str, str]:
+    """The number of breaking findings that are no warnings, the word for them, and words for warned and accepted."""
     findings = verdict.diff.findings
     warned = sum(is_warning(verdict, finding) for finding in findings)
     waived = sum(finding.accepted is not None for finding in findings)
-    breaking = len(verdict.diff.breaking) - warned
-    word = "blocking" if _has_warnings(verdict) else "breaking"
     others = (f", {counted(warned, 'warning')}" if warned else "") + (f", {waived} accepted" if waived else "")
+    return len(verdict.diff.breaking) - warned, "blocking" if _has_warnings(verdict) else "breaking", others
+
+
+def counts_line(verdict: Verdict) -> str:
+    """Such as `4 changes, 1 breaking, 2 accepted`."""
+    breaking, word, others = _tally(verdict)
+    return f"{counted(len(verdict.diff.findings), 'change')}, {breaking} {word}{others}"
+
+
+def closing_line(verdict: Verdict) -> str:
     if not verdict.failed:
-        counts = f"{counted(len(findings), 'change')}, {breaking} {word}{others}."
-        return f"Lineage check passed: {counts}" if verdict.fail_on else f"Lineage diff: {counts}"
+        return f"Lineage {'check passed' if verdict.fail_on else 'diff'}: {counts_line(verdict)}."
+    findings = verdict.diff.findings
+    breaking, word, others = _tally(verdict)
     if verdict.fail_on == "any":
-        changes = counted(len(findings) - waived, "lineage change")
+        changes = counted(sum(finding.accepted is None for finding in findings), "lineage change")
         return f"Lineage check failed: {changes} ({breaking} breaking{others})."
     return f"Lineage check failed: {counted(breaking, f'{word} lineage change')} ({len(findings)} total{others})."
 

@@ -60,20 +60,27 @@ function drawCard({ table, title, head: headHeight, rows, entities, footer, x, y
       [table.whole, ...table.columns].some((one) => ROOT_CAUSES.has(one)),
     );
   const head = spotButton(table.whole, "head", trace, tileOf(table), name, dot);
+  head.title += ` · ${detailOf(table)}`;
   head.style.height = `${headHeight}px`;
   const lines = rows.map((spot) => {
     const label = make("span", "name", rowName(spot.column));
     return spotButton(spot, "row", trace, label, statusDot(spot.column?.status, ROOT_CAUSES.has(spot)), glyphOf(spot));
   });
   for (const cube of entities) {
-    const words = [make("span", "name", cube.data.name), make("span", "detail", cube.data.biKind?.split(" ").at(-1) ?? "entity")];
+    const words = [
+      make("span", "name", cube.data.name),
+      make("span", "detail", cube.data.biKind?.split(" ").at(-1) ?? "entity"),
+    ];
     const line = button("row entity lane-2", () => select(cube.whole), icon("cube"), ...words);
     line.classList.toggle("lit", isTraced(trace, cube.whole));
+    line.title = cube.data.name;
     line.tabIndex = -1;
     lines.push(line);
   }
   if (footer) {
-    const line = button("row more", () => toggleColumns(table), footer);
+    const line = button("row more", () => toggleColumns(table), make("span", "name", footer.words));
+    line.classList.toggle("traced", footer.lit);
+    line.title = footer.words;
     line.tabIndex = -1;
     lines.push(line);
   }
@@ -93,12 +100,6 @@ function drawCard({ table, title, head: headHeight, rows, entities, footer, x, y
   element.classList.toggle("unsure", Boolean(data.analysis));
   Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
   return element;
-}
-
-/** @param {Table} table */
-function toggleColumns(table) {
-  if (!expanded.delete(table)) expanded.add(table);
-  render(table.whole);
 }
 
 /** @param {Table} table */
@@ -151,7 +152,7 @@ function statusDot(status, isRootCause) {
 
 /** @param {Spot} spot */
 function glyphOf({ column, into }) {
-  const has = (/** @type {string} */ type) => into.some((link) => link.type === type);
+  const has = (/** @type {string} */ type) => into.some((link) => link.type === type && isCurrent(link));
   if (column?.role === "measure" || has("aggregated"))
     return titled(make("span", "glyph", "Σ"), column?.role ?? "aggregated");
   return has("derived") ? titled(make("span", "glyph", "ƒ"), "derived") : null;
@@ -189,8 +190,9 @@ function drawWire(wire, { ranks }) {
     "rows",
     links.every((link) => ROW_TYPES.includes(link.type)),
   );
-  const { change } = links[0];
-  if (change && links.every((link) => link.change === change)) path.dataset.change = change;
+  path.classList.toggle("lost", wire.lost ?? false);
+  const change = sharedChange(links);
+  if (change) path.dataset.change = change;
   paths.set(wire, path);
   return path;
 }

@@ -30,14 +30,27 @@ function titled(element, title) {
   return element;
 }
 
+/**
+ * Moves the focus there without scrolling, even if it is no control.
+ * @param {HTMLElement | null | undefined} element
+ */
+function takeFocus(element) {
+  if (element && element.tabIndex < 0) element.tabIndex = -1;
+  element?.focus({ preventScroll: true });
+}
+
 /** A name in the pieces between which a line may break. @param {string} name */
 function piecesOf(name) {
   return name.split(/(?<=[_./: -])(?![_./: -])/);
 }
 
-/** @param {string} name */
-function breakable(name) {
-  return make("span", "", ...piecesOf(name).flatMap((piece) => [piece, make("wbr", "")]));
+/** Text that may also wrap within its long names. @param {string} text */
+function breakable(text) {
+  return make(
+    "span",
+    "",
+    ...piecesOf(text).flatMap((piece) => (piece.endsWith(" ") ? piece : [piece, make("wbr", "")])),
+  );
 }
 
 const RULER = /** @type {CanvasRenderingContext2D} */ (make("canvas", "").getContext("2d"));

@@ -38,41 +38,34 @@ function spotAt([node, column]) {
   return column < 0 ? TABLES[node].whole : TABLES[node].columns[column];
 }
 
-/** The form that the command line takes too. @param {Spot} spot */
-function referenceOf({ table, column }) {
-  return column ? `${table.data.id}.${column.name}` : table.data.id;
+/**
+ * The links that lead from the spot to their sources or targets.
+ * @param {Spot} spot
+ * @param {"source" | "target"} end
+ */
+function linksAt(spot, end) {
+  return (spot.column ? spot : spot.table)[end === "source" ? "into" : "out"];
 }
 
-/** A column that has gone since the link was made leads to its table. @param {string} reference */
-function spotNamed(reference) {
-  const wanted = reference.toLowerCase();
-  /** @type {Spot | null} */
-  let nearest = null;
-  for (const key of /** @type {const} */ (["id", "name"])) {
-    for (const table of TABLES) {
-      const name = table.data[key].toLowerCase();
-      if (wanted === name) return table.whole;
-      if (!wanted.startsWith(`${name}.`)) continue;
-      const rest = reference.slice(name.length + 1);
-      const matches = table.columns.filter(({ column }) => column?.name.toLowerCase() === rest.toLowerCase());
-      if (matches.length) return matches.find(({ column }) => column?.name === rest) ?? matches[0];
-      nearest ??= table.whole;
-    }
-  }
-  return TABLES.find((table) => titleOf(table).toLowerCase() === wanted)?.whole ?? nearest;
+/** Whether the link exists on the new side of a diff. @param {Link} link */
+function isCurrent(link) {
+  return link.change !== "removed";
 }
 
-/** What a prefixed reference such as `column:db/raw/orders/amount` may mean, in dotted form. @param {string} reference */
-function dottedForms(reference) {
-  const [, prefix, path] = /^(table|column|entity|metric):(.+)$/.exec(reference) ?? [];
-  if (!prefix) return [];
-  const parts = path.split("/");
-  const column = prefix === "column" ? `.${parts.pop()}` : "";
-  const last = parts.at(-1);
-  if (prefix === "metric") return [`metric.${last}`, `cube.${parts.slice(-2).join(".")}`];
-  if (prefix === "entity") return [`cube.${last}`, `model.${last}`];
-  const ours = ["model", "snapshot", "seed"].map((kind) => `${kind}.${last}`);
-  return [parts.join("."), `source.${parts[0]}.${last}`, parts.slice(1).join("."), ...ours].map((name) => name + column);
+/** @param {Spot} spot */
+function isRemoved({ table, column }) {
+  return table.data.change === "removed" || column?.change === "removed";
+}
+
+/** How a diff marks these links together. @param {Link[]} links @returns {Change | null} */
+function sharedChange(links) {
+  const [first, ...others] = new Set(links.map((link) => link.change));
+  return !others.length ? first : [first, ...others].includes(null) ? null : "changed";
+}
+
+/** Whether they are the same, or one is all of the other's table. @param {Spot} spot @param {Spot} other */
+function isAbout(spot, other) {
+  return other === spot || (other.table === spot.table && !(spot.column && other.column));
 }
 
 /** @param {Table} table */

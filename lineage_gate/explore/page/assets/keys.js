@@ -92,8 +92,7 @@ function moveWithinRank(by) {
 function moveAlongWire(end) {
   const spot = focusedSpot();
   if (!spot) return moveWithinRank(0);
-  const holder = spot.column ? spot : spot.table;
-  const links = (end === "source" ? holder.into : holder.out).filter((link) => shownButton(link[end]));
+  const links = linksAt(spot, end).filter((link) => shownButton(link[end]));
   const next = (links.find((link) => current.scene.trace?.links.has(link)) ?? links[0])?.[end];
   const byColumn = spot.column || isConsumer(spot.table);
   focusOn((byColumn ? next : next?.table.whole) ?? spotsOfRank(rankOf(spot) + (end === "source" ? -1 : 1))[0]);

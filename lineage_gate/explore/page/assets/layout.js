@@ -1,6 +1,6 @@
 // Places cards in ranks from left to right, each lane with as many ranks as its longest chain.
 
-const GAP = { rank: 50, card: 16, wire: 4, edge: 22, emptyLane: 40 };
+const GAP = { rank: 50, tightRank: 36, card: 16, wire: 4, edge: 22, emptyLane: 40 };
 const SWEEPS = 6;
 
 /** @param {Scene} scene @param {number} leastWidth @returns {Layout} */
@@ -19,7 +19,10 @@ function layOut({ cards, wires }, leastWidth) {
   // Spare width goes between the ranks, where it lets the wires spread out.
   const emptyLanes = counts.filter((count) => !count).length;
   const taken = widths.reduce((sum, width) => sum + width, emptyLanes * GAP.emptyLane);
-  const gap = Math.max(GAP.rank, (leastWidth - taken) / Math.max(ranks.length, 1));
+  const spare = (/** @type {number} */ width) => (width - taken) / Math.max(ranks.length, 1);
+  // Wires stand closer if that lets the drawing fit at a readable size.
+  const tightest = spare(leastWidth / ZOOM.readable - 1);
+  const gap = Math.max(tightest < GAP.tightRank ? GAP.rank : Math.min(tightest, GAP.rank), spare(leastWidth));
   /** @type {Layout} */
   const layout = { width: 0, height, ranks: [], laneWidths: [] };
   for (const count of counts) {

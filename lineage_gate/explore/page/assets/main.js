@@ -1,23 +1,27 @@
 // Puts the parts together.
 
-/** @type {{scene: Scene, layout: Layout}} */
+/** What is drawn. @type {{state: State, scene: Scene, layout: Layout}} */
 let current;
 
 /** Draws the state. @param {Spot | null} [pinned] What keeps its place on the screen. */
-function render(pinned = state.selected ?? (IS_SMALL ? null : anchor)) {
+function render(pinned = startsOf(state)[0] ?? (IS_SMALL && !REVIEW ? null : anchor)) {
   const before = shownButton(pinned)?.getBoundingClientRect() ?? null;
-  const [focused, isFirst] = [focusedSpot(), !buttons.size];
-  const scene = buildScene();
-  current = { scene, layout: layOut(scene, viewport.clientWidth - 1) };
+  /** @type {State | undefined} */
+  const earlier = current?.state;
+  const [focused, zoomBefore] = [earlier && topicOf(earlier) === topicOf(state) ? focusedSpot() : null, zoom];
+  const hadFocus = document.activeElement?.closest("#cards, #status");
+  const [scene, full] = [buildScene(), fullTraceOf(state)];
+  current = { state, scene, layout: layOut(scene, viewport.clientWidth - 1) };
+  drawStatus(scene, full);
   draw(scene, current.layout);
   fitWidth(current.layout);
   const element = shownButton(pinned);
   if (element) keepInView(element, before);
-  if (isFirst || (element && !before)) centreDrawing(element);
-  if (focused) focusOn(shownButton(focused) ? focused : state.selected);
-  drawPanel();
+  if (!earlier || (element && (!before || zoom !== zoomBefore))) centreDrawing(element);
+  if (hadFocus?.id === "status" && hadFocus.querySelector("button")) takeFocus(hadFocus.querySelector("button"));
+  else if (hadFocus) focusOn(shownButton(focused) ? focused : (pinned ?? anchor));
+  drawPanel(full, earlier);
   drawControls();
-  drawStatus(scene);
 }
 
 function drawControls() {
@@ -29,8 +33,8 @@ function drawControls() {
   byId("filters", HTMLInputElement).checked = state.filters;
 }
 
-/** @param {Scene} scene */
-function drawStatus({ cards, trace, leftOut }) {
+/** @param {Scene} scene @param {FullTrace} full */
+function drawStatus({ cards, trace, leftOut }, { upstream }) {
   const total = counted(TABLES.length, "node");
   const words = trace
     ? `${trace.tables.size.toLocaleString("en")} of ${total} in this trace`
@@ -39,11 +43,17 @@ function drawStatus({ cards, trace, leftOut }) {
       : `${cards.length} of ${total}`;
   const around = !trace && !IS_SMALL && anchor && `around ${labelOf(anchor)}`;
   const limit = leftOut > 0 && `the nearest ${cards.length} are drawn`;
+  const sources = [...upstream.tables].filter((table) => table.lane === 0);
+  const drawn = cards.filter(({ table }) => sources.includes(table) && trace?.tables.has(table)).length;
+  const hidden =
+    state.direction !== "downstream" &&
+    drawn < sources.length &&
+    `with ${drawn} of its ${counted(sources.length, "source")}`;
   const deeper =
     trace?.cut && !leftOut && button("", () => update({ depth: Infinity }), `More beyond depth ${state.depth}`);
   const rest =
     trace && IS_SMALL && button("", () => update({ only: !state.only }), `${state.only ? "Show" : "Hide"} the rest`);
-  const sentence = [words, around, limit].filter(Boolean).join(", ");
+  const sentence = [words, around, limit, hidden].filter(Boolean).join(", ");
   byId("status", HTMLElement).replaceChildren(make("span", "", sentence, deeper, rest));
 }
 
@@ -66,13 +76,11 @@ function listenToControls() {
   for (const [id, action] of Object.entries(clicks)) byId(id, HTMLElement).addEventListener("click", action);
 }
 
-function switchTheme() {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
+if (REVIEW) {
+  byId("mode", HTMLElement).textContent = "Lineage diff";
+  document.body.classList.add("review");
 }
-
-if (DATA.findings) byId("mode", HTMLElement).textContent = "Lineage diff";
+restoreTheme();
 listenToControls();
 listenToSearch();
 listenToPointer();
@@ -80,6 +88,7 @@ document.addEventListener("keydown", onKey);
 addEventListener("resize", () => render());
 addEventListener("hashchange", () => {
   state = stateOfAddress();
+  if (topicOf(state)) dropUnreadableZoom();
   render();
 });
 render();

@@ -17,14 +17,13 @@ const SIZE = {
   mostCard: 232,
 };
 
-/** The tables whose every column the reader asked for. @type {Set<Table>} */
-const expanded = new Set();
 /** In a large project, what the drawing stays around when nothing is selected. */
-let anchor = state.selected ?? startingPoint();
+let anchor = startingPoint();
 
 function startingPoint() {
-  const at = DATA.findings?.find((finding) => finding.at)?.at ?? DATA.checks.find((check) => check.root)?.at;
-  if (at) return spotAt(at);
+  const [changed] = FINDINGS.flatMap((finding) => startsOf(subjectOf(finding)));
+  const [cause] = DATA.checks.filter((check) => check.root).sort(byUrgency);
+  if (changed || cause) return changed ?? spotAt(cause.at);
   // A few neighbours make a better first picture than hundreds.
   const neighbours = (/** @type {Table} */ table) => new Set(table.into.map((link) => link.source.table)).size;
   const appeal = (/** @type {Table} */ table) => (table.data.target ? 2 : 0) - Math.abs(neighbours(table) - 3);
@@ -32,29 +31,45 @@ function startingPoint() {
 }
 
 function drawsAll() {
-  return IS_SMALL && !(state.only && state.selected);
+  return IS_SMALL && !(state.only && startsOf(state).length);
 }
 
 /** @returns {Scene} */
 function buildScene() {
-  anchor = state.selected ?? anchor;
-  const around = anchor && (state.selected || !IS_SMALL) ? traceFrom(anchor, state) : null;
-  const trace = state.selected ? around : null;
-  const wanted = drawsAll() || !around ? TABLES : [...around.tables];
+  const starts = startsOf(state);
+  anchor = starts[0] ?? anchor;
+  const trace = starts.length ? traceFrom(starts, state) : null;
+  const around = trace ?? (anchor && !IS_SMALL ? traceFrom([anchor], { ...state, finding: null }) : null);
+  const lost = new Set(lostLinks(starts.length || !anchor ? starts : [anchor]));
+  const ends = new Set([...lost].flatMap((link) => [link.source, link.target]));
+  const near = new Set([...starts, ...ends].map((spot) => spot.table));
+  const wanted = drawsAll() || !around ? TABLES : [...new Set([...near, ...around.tables])];
   const tables = new Set(wanted.slice(0, MOST_CARDS));
-  const cards = new Map([...tables].map((table) => [table, makeCard(table, tables, around)]));
-  return { cards: [...cards.values()], wires: makeWires(cards, trace), trace, leftOut: wanted.length - tables.size };
+  const rowsFor = (/** @type {Table} */ table) => (state.columns ? rowsOf(table, around, ends) : []);
+  const cards = new Map([...tables].map((table) => [table, makeCard(table, rowsFor(table), tables, trace)]));
+  const wires = makeWires(cards, trace, lost);
+  return { cards: [...cards.values()], wires, trace, leftOut: wanted.length - tables.size };
 }
 
-/** @param {Table} table @param {Set<Table>} drawn @param {Trace | null} trace @returns {Card} */
-function makeCard(table, drawn, trace) {
-  const rows = state.columns ? rowsOf(table, trace) : [];
-  const hidden = state.columns ? table.columns.length - rows.length : 0;
-  const noun = table.data.kind === "cube" ? "member" : "column";
-  const more = counted(hidden, rows.length ? `more ${noun}` : noun);
-  const footer = hidden ? more : state.columns && expanded.has(table) ? "Show fewer" : "";
+/**
+ * The links that a diff took from these spots. They are drawn beside the trace, which does not follow them.
+ * @param {Spot[]} spots
+ */
+function lostLinks(spots) {
+  const links = spots.flatMap((spot) => [
+    ...(state.direction === "downstream" ? [] : linksAt(spot, "source")),
+    ...(state.direction === "upstream" ? [] : linksAt(spot, "target")),
+  ]);
+  return links.filter((link) => !isCurrent(link));
+}
+
+/** @param {Table} table @param {Spot[]} rows @param {Set<Table>} drawn @param {Trace | null} trace @returns {Card} */
+function makeCard(table, rows, drawn, trace) {
+  const footer = state.columns ? footerOf(table, rows, trace) : null;
   // A cube that merely joins to a table does not stand on it.
-  const readers = new Set(table.whole.out.filter((link) => !link.target.column).map((link) => link.target.table));
+  const readers = new Set(
+    table.whole.out.filter((link) => !link.target.column && isCurrent(link)).map((link) => link.target.table),
+  );
   const isEntity = (/** @type {Table} */ reader) => reader.data.kind === "cube" && drawn.has(reader);
   const entities = table.data.kind === "cube" ? [] : [...readers].filter(isEntity);
   const lines = rows.length + entities.length + (footer ? 1 : 0);
@@ -64,12 +79,33 @@ function makeCard(table, drawn, trace) {
   const dot = table.data.status ? 16 : 0;
   const widest = Math.max(
     ...title.map((line) => widthOfText(line, "600 13px") + 58 + dot),
-    widthOfText(detailOf(table), "11px") + 58 + dot,
+    widthOfText(detailOf(table), "11.5px") + 58 + dot,
+    widthOfText(footer?.words ?? "", "550 11.5px") + 26,
     ...rows.map(({ column }) => widthOfText(rowName(column), "550 12.5px") + 40 + (column?.status ? 16 : 0)),
     ...entities.map((cube) => widthOfText(cube.data.name, "12.5px") + 82),
   );
   const width = Math.ceil(clamp(widest, table.lane === 2 ? SIZE.leastCubeCard : SIZE.leastCard, SIZE.mostCard));
   return { table, title, rows, entities, footer, head, height, width, rank: 0, x: 0, y: 0, before: [], after: [] };
+}
+
+/**
+ * What a card says about the columns that it does not list.
+ * @param {Table} table
+ * @param {Spot[]} rows
+ * @param {Trace | null} trace
+ */
+function footerOf(table, rows, trace) {
+  const hidden = table.columns.length - rows.length;
+  if (!hidden) return state.expanded.has(table) ? { words: "Show fewer", lit: false } : null;
+  const noun = table.data.kind === "cube" ? "member" : "column";
+  const isHiddenInTrace = (/** @type {Spot} */ spot) => trace?.spots.has(spot) && !rows.includes(spot);
+  const traced = trace?.inEveryColumn.has(table) ? hidden : table.columns.filter(isHiddenInTrace).length;
+  if (!traced) return { words: counted(hidden, rows.length ? `more ${noun}` : noun), lit: false };
+  const inside = `${rows.length ? `${traced} more` : counted(traced, noun)} in the trace`;
+  return {
+    words: hidden > traced && !trace?.wholes.has(table) ? `${inside}, ${hidden - traced} outside` : inside,
+    lit: true,
+  };
 }
 
 /**
@@ -92,24 +128,28 @@ function rowName(column) {
   return column?.name === "*" ? "* other columns" : (column?.name ?? "");
 }
 
-/** @param {Table} table @param {Trace | null} trace */
-function rowsOf(table, trace) {
-  if (expanded.has(table)) return table.columns;
+/**
+ * @param {Table} table
+ * @param {Trace | null} trace
+ * @param {Set<Spot>} lost The ends of the lost links that are drawn.
+ */
+function rowsOf(table, trace, lost) {
+  if (state.expanded.has(table)) return table.columns;
   const room = (drawsAll() && (HAS_FEW_COLUMNS || !trace)) || table === anchor?.table ? MOST_ROWS : 0;
   const stands = (/** @type {Spot} */ { column }) =>
     (column?.change && column.change !== "affected") || column?.status === "fail" || column?.status === "warn";
   const needed = [
     ...table.columns.filter((spot) => spot === anchor),
     ...table.columns.filter((spot) => trace?.spots.has(spot)),
-    ...table.columns.filter(stands),
+    ...table.columns.filter((spot) => stands(spot) || lost.has(spot)),
   ];
   const shown = new Set([...new Set(needed)].slice(0, MOST_ROWS));
   for (const spot of table.columns) if (shown.size < room) shown.add(spot);
   return table.columns.filter((spot) => shown.has(spot));
 }
 
-/** @param {Map<Table, Card>} cards @param {Trace | null} trace */
-function makeWires(cards, trace) {
+/** @param {Map<Table, Card>} cards @param {Trace | null} trace @param {Set<Link>} lost */
+function makeWires(cards, trace, lost) {
   /** @type {Wire[]} */
   const wires = [];
   for (const to of cards.values()) {
@@ -125,7 +165,9 @@ function makeWires(cards, trace) {
       if (from) wires.push(...(from === to ? wiresWithin(to, links, trace) : wiresBetween(from, to, links, trace)));
     }
   }
-  return wires;
+  for (const wire of wires) wire.lost = wire.links.every((link) => lost.has(link));
+  // Beside a trace in a large project, the wires of other columns are only noise.
+  return wires.filter((wire) => drawsAll() || !trace || wire.lit || wire.lost || wire.from === wire.to);
 }
 
 /**
@@ -165,6 +207,11 @@ function wiresBetween(from, to, links, trace) {
   const rows = links.filter((link) => !link.source.column && !wanted.includes(link));
   if (!values.length || (rows.some(isLit) && !wanted.some(isLit))) wanted.push(...(rows.length ? rows : links));
 
+  /** A traced column that a card does not list is wired to its last line. @param {Card} card @param {Spot} spot */
+  const rowOf = ({ rows, entities }, spot) =>
+    rows.length && spot.column && trace?.spots.has(spot) && !rows.includes(spot)
+      ? rows.length + entities.length
+      : rows.indexOf(spot);
   /** @type {Map<string, Wire>} */
   const wires = new Map();
   for (const link of wanted) {
@@ -172,13 +219,12 @@ function wiresBetween(from, to, links, trace) {
     const isOneOfAll = readsAll && !link.target.column && !(lit && trace?.spots.has(link.source));
     // A fan of wires from many rows to one closed card says no more than one wire.
     const isPlain = (!from.rows.length || !to.rows.length) && !isSingledOut(link);
-    const ownRow = isOneOfAll || (isPlain && to.table.columns.length) ? -1 : from.rows.indexOf(link.source);
+    const ownRow = isOneOfAll || (isPlain && to.table.columns.length) ? -1 : rowOf(from, link.source);
     const fromRow = ownRow < 0 && entity >= 0 ? from.rows.length + entity : ownRow;
-    const toRow = isPlain && from.table.columns.length ? -1 : to.rows.indexOf(link.target);
+    const toRow = isPlain && from.table.columns.length ? -1 : rowOf(to, link.target);
     const wire = ensure(wires, `${fromRow} ${toRow}`, () => ({ from, fromRow, to, toRow, links: [], lit, gaps: [] }));
     wire.links.push(link);
     wire.lit ||= lit;
   }
-  // Beside a trace in a large project, the wires of other columns are only noise.
-  return [...wires.values()].filter((wire) => drawsAll() || !trace || wire.lit);
+  return [...wires.values()];
 }

@@ -5,12 +5,30 @@
  * @typedef {{spot: Spot, all: boolean}} Stop
  */
 
-/** @param {Spot} start @param {Pick<State, "direction" | "depth" | "filters">} options @returns {Trace} */
-function traceFrom(start, { direction, depth, filters }) {
+/** @type {Way[]} */
+const WAYS = ["upstream", "downstream"];
+
+/**
+ * In a diff it follows the new side, or the old one from something that was removed.
+ * @param {Spot[]} starts
+ * @param {Pick<State, "direction" | "depth" | "filters" | "finding">} options
+ *   With a finding, it goes downstream only to what that reaches.
+ * @returns {Trace}
+ */
+function traceFrom(starts, { direction, depth, filters, finding }) {
   /** @type {Trace} */
-  const trace = { tables: new Set(), wholes: new Set(), spots: new Set(), links: new Set(), cut: false };
-  /** @type {Way[]} */
-  const ways = direction === "both" ? ["upstream", "downstream"] : [direction];
+  const trace = {
+    tables: new Set(),
+    wholes: new Set(),
+    inEveryColumn: new Set(),
+    spots: new Set(),
+    links: new Set(),
+    origins: new Set(),
+    cut: false,
+  };
+  const ways = direction === "both" ? WAYS : [direction];
+  const isOnSide = starts.every(isRemoved) ? (/** @type {Link} */ link) => link.change !== "added" : isCurrent;
+  const leadsDown = finding ? (/** @type {Link} */ link) => covers(finding, link.target) : isOnSide;
   const seen = { upstream: new Set(), downstream: new Set() };
   /** @type {{way: Way, stop: Stop, distance: number}[]} */
   const queue = [];
@@ -25,14 +43,18 @@ function traceFrom(start, { direction, depth, filters }) {
     trace.tables.add(spot.table);
     if (all) trace.wholes.add(spot.table);
     else trace.spots.add(spot);
+    if (all && (way === "downstream" || !distance)) trace.inEveryColumn.add(spot.table);
     queue.push({ way, stop, distance });
     if (way === "upstream" && filters && spot.column) reach(way, { spot: spot.table.whole, all: false }, distance);
     return true;
   };
 
-  for (const way of ways) reach(way, { spot: start, all: !start.column }, 0);
+  for (const spot of starts) for (const way of ways) reach(way, { spot, all: !spot.column }, 0);
   for (const { way, stop, distance } of queue) {
-    for (const [link, next] of way === "upstream" ? stepsUp(stop, filters) : stepsDown(stop)) {
+    const steps = way === "upstream" ? stepsUp(stop, filters, isOnSide) : stepsDown(stop, leadsDown);
+    // A source stays one when an outside job is known to load it.
+    if (way === "upstream" && distance && (!steps.length || stop.spot.table.lane === 0)) trace.origins.add(stop.spot);
+    for (const [link, next] of steps) {
       if (reach(way, next, distance + 1)) trace.links.add(link);
       else trace.cut = true;
     }
@@ -40,26 +62,36 @@ function traceFrom(start, { direction, depth, filters }) {
   return trace;
 }
 
-/** @param {Stop} stop @param {boolean} filters @returns {[Link, Stop][]} */
-function stepsUp({ spot, all }, filters) {
-  if (isConsumer(spot.table) && !spot.column) return stepsFromConsumer(spot.table);
-  if (all) return spot.table.into.map((link) => [link, { spot: link.source.table.whole, all }]);
-  const readsValues = spot.into.some((link) => !ROW_TYPES.includes(link.type));
+/** The subject's trace in each direction, at any depth. @param {State} state @returns {FullTrace} */
+function fullTraceOf(state) {
+  const [upstream, downstream] = WAYS.map((direction) =>
+    traceFrom(startsOf(state), { ...state, direction, depth: Infinity }),
+  );
+  return { upstream, downstream };
+}
+
+/** @param {Stop} stop @param {boolean} filters @param {(link: Link) => boolean} isOpen @returns {[Link, Stop][]} */
+function stepsUp({ spot, all }, filters, isOpen) {
+  if (isConsumer(spot.table) && !spot.column) return stepsFromConsumer(spot.table, spot.table.into.filter(isOpen));
+  const links = (all ? spot.table : spot).into.filter(isOpen);
+  if (all) return links.map((link) => [link, { spot: link.source.table.whole, all }]);
+  const readsValues = links.some((link) => !ROW_TYPES.includes(link.type));
   const isFollowed = (/** @type {Link} */ { source }) =>
     filters || (spot.column ? !readsValues || source !== spot.table.whole : !source.column);
-  return spot.into.filter(isFollowed).map((link) => [link, { spot: link.source, all }]);
+  return links.filter(isFollowed).map((link) => [link, { spot: link.source, all }]);
 }
 
 /**
  * A table that a consumer reads in full is one step, not one a column.
  * @param {Table} consumer
+ * @param {Link[]} links Those into it.
  * @returns {[Link, Stop][]}
  */
-function stepsFromConsumer(consumer) {
+function stepsFromConsumer(consumer, links) {
   /** @type {Map<Table, Set<Spot>>} */
   const read = new Map();
-  for (const { source } of consumer.into) if (source.column) ensure(read, source.table, () => new Set()).add(source);
-  return consumer.into.flatMap((link) => {
+  for (const { source } of links) if (source.column) ensure(read, source.table, () => new Set()).add(source);
+  return links.flatMap((link) => {
     const { table, column } = link.source;
     const all = consumer.data.kind === "exposure" && read.get(table)?.size === table.columns.length;
     if (!all && !column && read.has(table)) return [];
@@ -67,9 +99,9 @@ function stepsFromConsumer(consumer) {
   });
 }
 
-/** @param {Stop} stop @returns {[Link, Stop][]} */
-function stepsDown({ spot, all }) {
-  const links = all ? spot.table.out : spot.out;
+/** @param {Stop} stop @param {(link: Link) => boolean} isOpen @returns {[Link, Stop][]} */
+function stepsDown({ spot, all }, isOpen) {
+  const links = (all ? spot.table : spot).out.filter(isOpen);
   const wholes = new Set(links.filter((link) => !link.target.column).map((link) => link.target.table));
   return links.map((link) => {
     const whole = all && (wholes.has(link.target.table) || link.target.table === spot.table);
@@ -77,16 +109,21 @@ function stepsDown({ spot, all }) {
   });
 }
 
-/** The failing tests on anything that can change the spot's values, root causes first. @param {Spot} start */
+/** The failing tests on anything that can change the spot's values. @param {Spot} start */
 function failuresBehind(start) {
   const failing = DATA.checks.filter((check) => check.status !== "pass");
   if (!failing.length) return failing;
   const behind = new Set(start.column ? [start] : [start, ...start.table.columns]);
   for (const spot of behind) {
     behind.add(spot.table.whole);
-    for (const link of spot.into) behind.add(link.source);
+    for (const link of spot.into.filter(isCurrent)) behind.add(link.source);
   }
-  return failing.filter((check) => behind.has(spotAt(check.at))).sort((a, b) => Number(b.root) - Number(a.root));
+  return failing.filter((check) => behind.has(spotAt(check.at))).sort(byUrgency);
+}
+
+/** Root causes first, then failures before warnings. @param {CheckData} a @param {CheckData} b */
+function byUrgency(a, b) {
+  return Number(b.root) - Number(a.root) || Number(b.status === "fail") - Number(a.status === "fail");
 }
 
 /** @param {Trace | null} trace @param {Spot} spot */

@@ -1,6 +1,7 @@
 // Zooming and panning. The viewport scrolls natively, so wheels, touch and focus all work as usual.
 
-const ZOOM = { least: 0.2, readable: 0.6, scrolling: 0.85, most: 2, step: 1.2 };
+// At `readable`, the smallest text on a card is over 9 pixels high.
+const ZOOM = { least: 0.2, readable: 0.8, scrolling: 0.85, most: 2, step: 1.2 };
 const MARGIN = 60;
 const viewport = byId("viewport", HTMLElement);
 const world = byId("world", HTMLElement);
@@ -22,6 +23,11 @@ function zoomTo(wanted, x = viewport.clientWidth / 2, y = viewport.clientHeight 
 function zoomBy(factor, x, y) {
   isZoomChosen = true;
   zoomTo(zoom * factor, x, y);
+}
+
+/** Ends the reader's own zoom if a card could not be read at it, or would not fit. */
+function dropUnreadableZoom() {
+  if (zoom < ZOOM.readable || zoom * SIZE.mostCard > viewport.clientWidth) isZoomChosen = false;
 }
 
 /** A drawing that cannot both fit and be read is shown at a comfortable size. @param {Layout} layout */
@@ -68,6 +74,8 @@ function centreDrawing(element) {
     return own ? clamp(wanted, own[end] - frame[end] + MARGIN, own[start] - frame[start] - MARGIN) : wanted;
   };
   viewport.scrollBy(own ? shift("left", "right") : 0, shift("top", "bottom"));
+  // A card can be larger than a small screen.
+  if (element) keepInView(element);
 }
 
 function listenToPointer() {
@@ -93,7 +101,7 @@ function listenToPointer() {
     drag = { x, y, travelled: drag.travelled + Math.hypot(drag.x - x, drag.y - y) };
   });
   world.addEventListener("pointerup", () => {
-    if (drag && drag.travelled < 4 && state.selected) select(null);
+    if (drag && drag.travelled < 4 && topicOf(state)) select(null);
     drag = null;
   });
   world.addEventListener("pointercancel", () => (drag = null));

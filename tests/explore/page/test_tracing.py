@@ -1,4 +1,4 @@
-"""The page, driven in Chromium."""
+"""What the page draws and traces."""
 
 import subprocess
 import threading
@@ -8,86 +8,17 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 import pytest
 from openlineage.client.serde import Serde
-from playwright.sync_api import sync_playwright
 
 from lineage_gate import extract_lineage
-from lineage_gate.explore.references import full_reference
 from lineage_gate.explore.trace.walk import trace
 from lineage_gate.explore.view import LineageView
-from tests.bi.test_findings_in_lookml import FILES as LOOKML_FILES
-from tests.explore.samples import FCT_ORDERS, HOSTILE, HOSTILE_PROJECT, PROJECT, STG_ORDERS, run_event, run_results
+from tests.explore.page.reading import TOTAL, UPSTREAM, found, lit_rows, spot
+from tests.explore.samples import HOSTILE, HOSTILE_PROJECT, PROJECT, run_event, run_results
 from tests.explore.serving import API, real_server
 from tests.semantic.support import files_of
 from tests.support.cli import run
 from tests.support.projects import write
 from tests.support.tools import ROOT, require
-
-TOTAL = "model.fct_orders.order_total"
-UPSTREAM = {
-    f"{table}.{column}" for table in ("model.stg_orders", "source.raw.orders") for column in ("amount", "quantity")
-}
-
-
-@pytest.fixture(scope="module")
-def tab():
-    """One for all tests, since each new one starts a process."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=require("chromium"))
-        yield browser.new_page(viewport={"width": 1500, "height": 900})
-
-
-@pytest.fixture
-def page(tab):
-    yield tab
-    tab.goto("about:blank")
-    tab.emulate_media(color_scheme="light")
-    tab.mouse.move(0, 0)
-
-
-@pytest.fixture
-def show(page, project):
-    """Writes the page and opens it. No test may see an error, or a request for anything but the file."""
-    troubles = []
-    listeners = {
-        "pageerror": lambda error: troubles.append(error),
-        "console": lambda message: troubles.append(message.text),
-        "request": lambda request: request.url.startswith("file:") or troubles.append(request.url),
-    }
-    for event, listener in listeners.items():
-        page.on(event, listener)
-
-    def show(*arguments, link="", folder=project):
-        result = run("html", *arguments, cwd=folder)
-        assert result.code == 0, result.err
-        page.goto((folder / "lineage.html").as_uri() + link)
-
-    yield show
-    for event, listener in listeners.items():
-        page.remove_listener(event, listener)
-    assert troubles == []
-
-
-def spot(page, reference):
-    return page.locator(f'[data-ref="{reference}"]')
-
-
-def found(page, selector, key="ref"):
-    return set(page.locator(selector).evaluate_all("(all, key) => all.map((one) => one.dataset[key])", key))
-
-
-def lit_rows(page):
-    return found(page, ".row.lit[data-ref]")
-
-
-def test_charts_are_found_by_title_and_show_their_tool_and_fields(show, page, tmp_path):
-    show(folder=write(tmp_path / "looker", LOOKML_FILES))
-    page.fill("#search", "daily takings")
-    page.press("#search", "Enter")
-    assert "Looker chart" in page.locator(".card.chosen").inner_text()
-    assert "cube.orders.takings" in lit_rows(page)
-    page.fill("#search", "cube.orders.stale")
-    page.press("#search", "Enter")
-    assert "unknown column `gone`" in page.inner_text("#panel")
 
 
 def test_the_script_type_checks():
@@ -193,36 +124,6 @@ def test_the_column_toggle(page, show):
     assert spot(page, TOTAL).get_attribute("aria-pressed") == "true"
 
 
-def test_each_view_has_a_link_and_back_goes_back(page, show):
-    show()
-    spot(page, TOTAL).click()
-    page.get_by_role("button", name="Upstream", exact=True).click()
-    assert page.url.endswith(f"#select={TOTAL}&direction=upstream")
-    page.reload()
-    assert lit_rows(page) == UPSTREAM | {TOTAL}
-    spot(page, "model.dim_people.email").click()
-    page.go_back()
-    page.locator(f'[data-ref="{TOTAL}"][aria-pressed=true]').wait_for()
-
-
-def test_a_link_takes_the_prefixed_references(page, show, project):
-    references = LineageView(extract_lineage(project)).references
-    show()
-    for reference in (
-        "table:warehouse/raw/orders",
-        "table:db/analytics/fct_orders",
-        "column:raw/public/orders/amount",
-        "column:db/analytics/fct_orders/order_total",
-        "entity:shop/orders",
-        "metric:shop/monthly_revenue",
-        "metric:orders/total_revenue",
-    ):
-        page.goto(f"{page.url.partition('#')[0]}#select={reference}")
-        [place] = references.resolve(reference).places
-        page.locator(f'[data-ref="{full_reference(place)}"][aria-pressed=true]').wait_for()
-        assert "is not in this lineage" not in page.locator("#panel").inner_text()
-
-
 def test_a_metrics_wire_starts_at_its_measure_even_if_the_cube_has_no_other(page, show, project):
     cube = "cubes: [{name: one, sql_table: fct_orders, measures: [{name: total, type: sum, sql: order_total}]}]"
     write(project, {"cubes/one.yml": cube, "metrics/one.yml": "metrics: [{name: only, expression: one.total}]"})
@@ -254,41 +155,6 @@ def test_a_trace_among_many_columns_is_in_view(page, show, tmp_path):
     assert page.locator(".card.dim").count() == 12
 
 
-def test_a_link_to_something_that_has_gone_says_so(page, show):
-    show(link="#select=fct_orders.gone")
-    assert page.locator("#panel h2").inner_text() == "fct_orders"
-    assert "fct_orders.gone is not in this lineage" in page.locator("#panel").inner_text()
-
-
-def test_search_and_the_keyboard(page, show):
-    show()
-    page.keyboard.type("/nothing like it")
-    assert page.locator("#results").inner_text() == "Nothing has that name"
-    page.fill("#search", "")
-    page.keyboard.type("stg quant")
-    assert page.get_by_role("listbox").get_by_role("option").count() == 1
-    page.keyboard.press("Enter")
-    assert page.locator("#results").is_hidden()
-    assert found(page, ".row[aria-pressed=true]") == found(page, ":focus") == {"model.stg_orders.quantity"}
-    for key in ("ArrowRight", "ArrowUp", "Enter", "u"):
-        page.keyboard.press(key)
-    assert lit_rows(page) == {"model.fct_orders.order_amount", "model.stg_orders.amount", "source.raw.orders.amount"}
-    page.keyboard.press("Escape")
-    assert lit_rows(page) == set()
-
-
-def test_light_and_dark(page, show):
-    def ground():
-        return page.evaluate("getComputedStyle(document.body).backgroundColor")
-
-    show()
-    light = ground()
-    page.emulate_media(color_scheme="dark")
-    assert ground() != light
-    page.click("#theme")
-    assert ground() == light
-
-
 def test_quality_dots_and_the_root_cause(page, show, project):
     results = run_results(
         source_not_null_raw_orders_amount="fail", not_null_fct_orders_order_total="fail", unique_dim_people_email="pass"
@@ -300,28 +166,6 @@ def test_quality_dots_and_the_root_cause(page, show, project):
     spot(page, "metric.monthly_revenue").click()
     page.locator("#panel").get_by_text("Likely root cause").click()
     assert found(page, ".row[aria-pressed=true]") == {"source.raw.orders.amount"}
-
-
-def test_a_diff_is_coloured(page, show, project, tmp_path):
-    edits = {
-        "models/marts/fct_orders.sql": FCT_ORDERS.replace("*", "+").replace("order_id,", "order_id, quantity,"),
-        "models/staging/stg_orders.sql": STG_ORDERS.replace(", note", ""),
-        "models/fresh.sql": "select 1 as one",
-    }
-    write(project, edits)
-    show(write(tmp_path / "old", PROJECT), ".")
-    assert found(page, ".row[data-change=breaking]") == {TOTAL}
-    assert found(page, ".row[data-change=added]") == {"model.fct_orders.quantity", "model.fresh.one"}
-    assert found(page, ".row[data-change=removed]") == {"model.stg_orders.note"}
-    assert found(page, ".card[data-change=affected]", "node") == {
-        "cube.orders",
-        "metric.monthly_revenue",
-        "exposure.board",
-    }
-    assert found(page, "#wires [data-change]", "change") == {"added", "removed", "changed"}
-    assert page.locator("#panel h2").inner_text() == "4 changes, 1 breaking"
-    page.locator("#panel").get_by_text("column-changed").click()
-    assert page.locator("#panel .before, #panel .after").all_inner_texts() == ["amount * quantity", "amount + quantity"]
 
 
 def test_names_and_sql_stay_text(page, show, tmp_path):
