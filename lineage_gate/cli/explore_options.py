@@ -14,6 +14,7 @@ import typer
 
 from lineage_gate.cli import options as shared
 from lineage_gate.cli.output import note
+from lineage_gate.report import safe_line
 
 if TYPE_CHECKING:
     from lineage_gate.explore.inputs import ExploreInputs
@@ -56,14 +57,23 @@ class ExploreOptions:
         """The folder whose own lineage a lone argument asks for. None where it names an old side."""
         from lineage_gate.project.explored_folder import may_be_state_of
         from lineage_gate.project.project_files import is_project, project_around
+        from lineage_gate.project.sides import open_side
 
-        folder = Path(side)
-        if self.project or self.artifact or not (side and os.access(side, os.F_OK) and folder.is_dir()):
+        if self.project or self.artifact or not (os.access(side, os.F_OK) and Path(side).is_dir()):
             return None
-        if may_be_state_of(folder, shared.default_project(None, lambda _: None)):
+        # This refuses a folder that is named like a revision, which would otherwise hide that revision's diff.
+        folder = open_side(side, project := _project_here()).directory
+        if not folder or may_be_state_of(folder, project):
+            note(safe_line(f"Taking {side} for the old side. For its own lineage, name it with --project."))
             return None
+        note(safe_line(f"Showing {side} alone. To compare it, name a second side."))
         around = None if is_project(folder) else project_around(folder.resolve())
         return Path(os.path.relpath(around)) if around else folder
+
+    def database_here(self) -> Path | None:
+        """The database of a server that read this whole folder. It stays in use when a project below is chosen."""
+        file = Path(".lineage-gate", "posted.db")
+        return file if not self.project and file.is_file() and _project_here() == Path() else None
 
     def _inputs(self, project: Path | None, side: str | None = None) -> ExploreInputs:
         from lineage_gate.explore.inputs import ExploreInputs
@@ -71,6 +81,10 @@ class ExploreOptions:
         options = shared.read_options(project, self.dialect, self.variables, self.catalog, self.no_cache, side, self.bi)
         logs, results, events = self.query_log or (), self.run_results or (), self.openlineage or ()
         return ExploreInputs(options, note, self.artifact, logs, results, events)
+
+
+def _project_here() -> Path:
+    return shared.default_project(None, lambda _: None)
 
 
 def with_explore_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,7 +1,7 @@
 """Which folder to explore, where the one at hand is no project.
 
-A check must see every edit, so it reads all that lies in such a folder. A page or a trace of several projects and their
-test fixtures, taken for one, only misleads.
+A check must see every edit, so it reads all that lies in such a folder. A page or a trace that takes a project and its
+test fixtures for one only misleads.
 """
 
 from __future__ import annotations
@@ -13,19 +13,16 @@ from pathlib import Path, PurePosixPath
 
 from lineage_gate.model import InputError
 from lineage_gate.model.wording import counted, some_of
-from lineage_gate.project.moves import dbt_name
-from lineage_gate.project.project_files import NOT_THE_USERS, PROJECT_FILES, defines_beside, is_project
+from lineage_gate.project.project_files import NOT_THE_USERS, PROJECT_FILES, defining_files, is_project
 from lineage_gate.project.sides import open_project
 from lineage_gate.readers.frameworks.homes import homes_in, is_for_tests
 from lineage_gate.workspace import Project, bi_files_in
 
-_DEFINING = (".sql", ".sqlx", ".yml", ".yaml", ".lkml")
-
 
 def folder_to_explore(start: Path, tell: Callable[[str], None]) -> Path:
-    """The only project below `start`, or `start` if it is a project or has SQL, semantic or BI files of its own.
+    """The project below `start`, if nothing but tests and examples lies beside it. Otherwise `start`.
 
-    It refuses a folder that holds nothing but several projects. Tests and examples count only where there is no other.
+    It refuses a folder that holds only tests and examples, with several projects among them.
     """
     if is_project(start):
         return start
@@ -34,19 +31,20 @@ def folder_to_explore(start: Path, tell: Callable[[str], None]) -> Path:
     folders = [] if "" in homes else _outermost(homes | _marked_folders(files))
     if not folders:
         return start
-    choices = [own for own in folders if not is_for_tests(own)] or folders
-    names = [(start / own).as_posix() for own in choices]
+    real = [own for own in folders if not is_for_tests(f"{start.resolve().name}/{own}")]
+    names = [(start / own).as_posix() for own in real or folders]
     held = f"{counted(len(names), 'project')} ({some_of(names, 5)})"
     remedy = f"`--project {shlex.quote(names[0])}`"
-    # Only SQLMesh and Dataform projects keep their settings when they are read from above.
-    if _has_files_of_its_own(files, folders) or (folders[1:] and homes.issuperset(folders)):
-        tell(f"Reading the whole folder, which holds {held}. To read a project alone, add {remedy}.")
-        return start
-    if names[1:]:
-        whole = f"`--project {shlex.quote(start.as_posix())}` reads all of it as one."
-        raise InputError(f"the folder is no project, but holds {held}", remedy=f"Choose one, as in {remedy}. {whole}")
-    tell(f"Reading the project in {names[0]}.")
-    return start / choices[0]
+    if not _has_files_of_its_own(files, folders):
+        if len(real) == 1:
+            tell(f"Reading the project in {names[0]}.")
+            return start / real[0]
+        if not real and folders[1:]:
+            whole = f"`--project {shlex.quote(start.as_posix())}` reads all of it as one."
+            cause = f"the folder is no project, but holds {held}"
+            raise InputError(cause, remedy=f"Choose one, as in {remedy}. {whole}")
+    tell(f"Reading the whole folder, which holds {held}. To read a project alone, with its own settings, add {remedy}.")
+    return start
 
 
 def _marked_folders(files: Project) -> set[str]:
@@ -61,25 +59,29 @@ def _outermost(folders: set[str]) -> list[str]:
 
 
 def _has_files_of_its_own(files: Project, folders: list[str]) -> bool:
-    rest = files.without(path for path in files.files() if is_for_tests(posixpath.dirname(path)))
-    if defines_beside(rest, *folders):
+    if any(defining_files(_without_tests(files), *folders)):
         return True
     inside = tuple(f"{own}/" for own in folders)
     paths = (posixpath.relpath(f"/{path}", f"/{files.folder}") for path, _ in bi_files_in(files.tree, files.folder))
     return any(not (path.startswith(inside) or is_for_tests(posixpath.dirname(path))) for path in paths)
 
 
+def _without_tests(files: Project) -> Project:
+    return files.without(path for path in files.files() if is_for_tests(posixpath.dirname(path)))
+
+
 def may_be_state_of(folder: Path, project: Path) -> bool:
-    """Whether the folder could be an earlier or later copy of the project. False only where it plainly is not."""
+    """Whether the folder could be an earlier or later copy of the project, in which every file may have moved.
+
+    It cannot if it is the project or a part of it, or if the project has nothing to compare.
+    """
     here, there = project.resolve(), folder.resolve()
-    is_inside = there.is_relative_to(here)
-    if there == here or (is_inside and is_project(folder) and not is_project(project)):
+    if there == here:
         return False
-    old, new = open_project(folder), open_project(project)
-    before, after = (set(own.files(suffixes=_DEFINING)) - set(PROJECT_FILES) for own in (old, new))
-    if dbt_name(old) and dbt_name(new):
-        return dbt_name(old) == dbt_name(new) or 2 * len(before & after) > min(len(before), len(after))
-    if before & after:
+    files, theirs = open_project(project), set(defining_files(open_project(folder)))
+    ours = set(files.files())
+    if ours & theirs:
         return True
-    is_part = is_inside and any(path.startswith(f"{there.relative_to(here).as_posix()}/") for path in after)
-    return bool(after) and not (is_part or is_project(folder))
+    if there.is_relative_to(here) and any((there.relative_to(here) / path).as_posix() in ours for path in theirs):
+        return False
+    return is_project(project) or any(defining_files(_without_tests(files)))

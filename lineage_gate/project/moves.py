@@ -62,14 +62,14 @@ def _likeness(old: Project, new: Project) -> tuple[bool, int, bool, int]:
     """Ranks by dbt's name for the project, the paths that both have, the folder's name, and the equal files."""
     shared = set(old.files()) & set(new.files())
     return (
-        dbt_name(old) == dbt_name(new),
+        _dbt_name(old) == _dbt_name(new),
         len(shared),
         posixpath.basename(old.folder) == posixpath.basename(new.folder),
         sum(old.read_bytes(path) == new.read_bytes(path) for path in shared),
     )
 
 
-def dbt_name(project: Project) -> object:
+def _dbt_name(project: Project) -> object:
     with suppress(InputError):
         if isinstance(settings := project.read_yaml(DBT_PROJECT), dict):
             return settings.get("name")

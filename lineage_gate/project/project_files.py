@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,7 +59,7 @@ def own_settings(project: Project) -> tuple[str, ...]:
 def only_home(project: Project) -> str | None:
     """The folder of a SQLMesh or Dataform project, if nothing else in the folder is to be read."""
     folders = {home.folder for home in homes_in(project) if home.settings_paths}
-    if len(folders) != 1 or not (folder := folders.pop()) or defines_beside(project, folder):
+    if len(folders) != 1 or not (folder := folders.pop()) or _defines_beside(project, folder):
         return None
     inside = posixpath.join(project.folder, folder, "")
     return folder if all(path.startswith(inside) for path, _ in bi_files_in(project.tree, project.folder)) else None
@@ -87,7 +88,7 @@ def project_below(start: Path, base: str | None = None) -> Path | None:
     with suppress(InputError):
         now = open_directory(start)
         folder = _topmost_dbt_project(now) or only_home(now)
-        if not folder or defines_beside(now, folder):
+        if not folder or _defines_beside(now, folder):
             return None
         with suppress(InputError):
             base = base or repository.default_base()
@@ -95,7 +96,7 @@ def project_below(start: Path, base: str | None = None) -> Path | None:
         then = open_commit(repository, base, repository.folder_of(start))
         was_here = then.read_bytes(DBT_PROJECT) is not None or own_settings(then)
         former = _topmost_dbt_project(then) or only_home(then) or folder
-        if was_here or not (then.config.path or defines_beside(then, former)):
+        if was_here or not (then.config.path or _defines_beside(then, former)):
             return start / folder
     return None
 
@@ -104,8 +105,12 @@ def _topmost_dbt_project(project: Project) -> str | None:
     return min(map(posixpath.dirname, project.files(suffixes=(f"/{DBT_PROJECT}",))), key=len, default=None)
 
 
-def defines_beside(project: Project, *folders: str) -> bool:
-    """Whether any SQL or semantic YAML lies outside the folders."""
-    inside = tuple(f"{folder}/" for folder in folders)
+def _defines_beside(project: Project, folder: str) -> bool:
+    return any(defining_files(project, folder))
+
+
+def defining_files(project: Project, *left_out: str) -> Iterator[str]:
+    """The SQL files and semantic YAML, but for those in the folders that are left out."""
+    inside = tuple(f"{folder}/" for folder in left_out)
     paths = (path for path in project.files(suffixes=(*_SQL, ".yml", ".yaml")) if not path.startswith(inside))
-    return any(path.lower().endswith(_SQL) or _SEMANTIC_KEY.search(project.read_text(path) or "") for path in paths)
+    return (own for own in paths if own.lower().endswith(_SQL) or _SEMANTIC_KEY.search(project.read_text(own) or ""))

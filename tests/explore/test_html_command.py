@@ -61,3 +61,8 @@ def test_it_judges_as_check_does_and_passes_whatever_the_verdict(project, tmp_pa
 def test_it_takes_the_sides_that_check_takes(repo, flags, sides):
     repo.stage(EDIT)
     assert reviewed(*flags, cwd=repo.path)[0].endswith(f"{sides}. {FAILED}")
+
+
+def test_a_check_of_an_artifact_needs_its_old_side(ask):
+    """Otherwise the page's `accept` command would take the artifact for the old side."""
+    assert "Name OLD." in ask("html", "--diff", "--artifact", "lineage.json", code=2).err

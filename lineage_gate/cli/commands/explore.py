@@ -117,7 +117,7 @@ def html(
         typer.Argument(
             metavar="OLD",
             help="Show the check against this artifact, directory or git revision. "
-            "Another project's folder, named alone, gives that project's lineage.",
+            "A project below this folder, named alone, gives its own lineage.",
         ),
     ] = None,
     new: Annotated[str | None, typer.Argument(metavar="NEW", help="The other side. Default: the working tree.")] = None,
@@ -142,8 +142,9 @@ def html(
     if new is not None and given.artifact:
         raise InputError("NEW and --artifact name two things to read", remedy="Give one of them.")
     is_check = new is not None or diff or staged or merge_base or fail_on or policy or examples
-    if shown := None if is_check or old is None else given.folder_to_show(old):
-        note(safe_line(f"Not comparing: {old} is not another state of what is here. To compare, name two sides."))
+    if is_check and old is None and given.artifact:
+        raise InputError("a check of --artifact has no old side", remedy="Name OLD.")
+    shown = None if is_check or old is None else given.folder_to_show(old)
     if shown or (old is None and not is_check):
         inputs = given.for_lineage(shown)
         view = inputs.view()
@@ -194,4 +195,5 @@ def serve(
         raise InputError("`serve` needs FastAPI and uvicorn", remedy="Install lineage-gate with its extra, [serve].")
     from lineage_gate.explore.server import run_server
 
+    database = database or given.database_here()
     run_server(given.for_lineage(), host=host, port=port, token=token or None, database=database)
