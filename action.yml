@@ -142,7 +142,6 @@ runs:
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_EXAMPLES: ${{ inputs.examples }}
         INPUT_PAGE: ${{ inputs.page }}
-        INPUT_PAGE_RETENTION_DAYS: ${{ inputs.page-retention-days }}
         INPUT_OVERRIDE_LABEL: ${{ inputs.override-label }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_TEAM_TOKEN: ${{ inputs.team-token }}
@@ -182,5 +181,6 @@ runs:
 
     - name: Tidy the workspace
       if: always() && (steps.install.outputs.cache-key != '' || steps.install.outputs.attach != '')
+      continue-on-error: true
       shell: bash
       run: rm -rf "$GITHUB_WORKSPACE"/.lineage-gate-{cache,page}-step

@@ -38,8 +38,11 @@ def main() -> int:
         place_step("cache")
         outputs["cache-key"] = f"lineage-gate-{os.environ.get('RUNNER_OS', '')}-{project}"
     if os.environ.get("INPUT_PAGE", "").strip().lower() == "true":
-        place_step("page")
-        outputs["attach"] = "true"
+        try:
+            place_step("page")
+            outputs["attach"] = "true"
+        except OSError:
+            print("::warning title=lineage-gate::The workspace cannot be written, so the page will not be attached.")
     delimiter = os.urandom(16).hex()
     with Path(os.environ["GITHUB_OUTPUT"]).open("a", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{name}<<{delimiter}\n{value}\n{delimiter}\n" for name, value in outputs.items())

@@ -1,6 +1,8 @@
 """The page that the check step writes, and the step that links it."""
 
 import re
+import runpy
+import sys
 from pathlib import Path
 from unittest import mock
 
@@ -9,6 +11,7 @@ import pytest
 from lineage_gate.explore import page
 from tests.action.hosting import BREAKING, HARMLESS
 from tests.action.test_comment import writes
+from tests.support.tools import ROOT
 
 ADDRESS = "https://github.example/acme/shop/actions/runs/1/artifacts/2"
 LINK = f"[Open the lineage page]({ADDRESS})"
@@ -94,9 +97,19 @@ def test_a_comment_that_cannot_be_edited_is_a_warning(action, origin, github):
     assert (linked.code, len(linked.messages("warning")), LINK in linked.summary) == (0, 1, True)
 
 
-@pytest.mark.parametrize("inputs", [{"page": "yes"}, {"page_retention_days": "a week"}])
-def test_a_bad_input_is_named(action, origin, inputs):
-    run = action(*origin.pull_request(HARMLESS), **inputs)
-    [(name, value)] = inputs.items()
+def test_a_bad_choice_is_named(action, origin):
+    run = action(*origin.pull_request(HARMLESS), page="yes")
     assert run.code == 2
-    assert f"`{name.replace('_', '-')}` cannot be `{value}`" in run.messages("error")[0]
+    assert "`page` cannot be `yes`" in run.messages("error")[0]
+
+
+def test_a_workspace_that_cannot_be_written_does_not_stop_the_check(tmp_path, monkeypatch, capsys):
+    main = runpy.run_path(str(ROOT / "action/install.py"))["main"]
+    main.__globals__["install"] = lambda _: Path(sys.executable)
+    (outputs := tmp_path / "outputs").touch()
+    variables = {"RUNNER_TEMP": tmp_path, "GITHUB_OUTPUT": outputs, "GITHUB_WORKSPACE": outputs}
+    for name, value in (variables | {"INPUT_PAGE": "true", "INPUT_CACHE": "false"}).items():
+        monkeypatch.setenv(name, str(value))
+    assert main() == 0
+    assert "the page will not be attached" in capsys.readouterr().out
+    assert "attach<<" not in outputs.read_text()

@@ -47,9 +47,7 @@ class Job:
         return self._environment.get(name, "").strip()
 
     def inputs(self) -> Inputs:
-        baseline, days = self.variable("INPUT_BASELINE"), self.variable("INPUT_PAGE_RETENTION_DAYS")
-        if days and not (days.isascii() and days.isdigit()):
-            raise InputError(f"the input `page-retention-days` cannot be `{days}`", remedy="Give a number of days.")
+        baseline = self.variable("INPUT_BASELINE")
         return Inputs(
             project=Path(self.variable("INPUT_PROJECT")),
             dialect=self.variable("INPUT_DIALECT") or None,
