@@ -15,8 +15,8 @@ from lineage_gate.api.library import (
 from lineage_gate.commands.accept import accept_findings, prune_waivers, renew_waivers, stage_waivers
 from lineage_gate.commands.check import CheckResult, run_check, run_diff
 from lineage_gate.commands.plan import run_plan
-from lineage_gate.project.dbt_files import ManifestProject, project_from_manifest
-from lineage_gate.project.loading import Loader, holds_lineage, load_side
+from lineage_gate.project.dbt_files import project_from_manifest
+from lineage_gate.project.loading import holds_lineage, load_side
 from lineage_gate.project.options import Options, parse_vars
 from lineage_gate.project.sides import MissingAtRevision, load_config, open_project
 from lineage_gate.workspace import write_file
@@ -24,8 +24,6 @@ from lineage_gate.workspace import write_file
 __all__ = [
     "CheckResult",
     "LineageCheckFailure",
-    "Loader",
-    "ManifestProject",
     "MissingAtRevision",
     "Options",
     "accept_findings",

@@ -1,16 +1,16 @@
 """Deciding which of our tables, if any, each OpenLineage dataset is.
 
 A repository rarely knows its tables' full names, so a copy in another store can fit as well as the table itself.
-What the jobs do with the datasets then tells them apart.
+A job that makes one from the other then tells them apart.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import permutations, product
+from itertools import chain
 from typing import NamedTuple
 
 from lineage_gate.model import Graph, Lineage, reachable
@@ -48,7 +48,7 @@ class _Fit(NamedTuple):
 
 
 class _Loss(NamedTuple):
-    """That a dataset is not the table that it fits, because of another dataset."""
+    """That a dataset is not the table that it fits, because another dataset is the project's."""
 
     loser: Name
     winner: Name
@@ -114,10 +114,6 @@ class OurTables:
         # dbt may have run another version of the project, in which a model had other parents.
         return run.integration == "dbt" or inputs <= near or inputs <= set(reachable(near, self.graph.parents))
 
-    def has_dialect_of(self, fit: _Fit) -> bool:
-        """Whether the dataset's namespace names the kind of warehouse for which the project is written."""
-        return fit.table.namespace.partition(":")[0] == self.lineage.definitions[fit.node].dialect
-
     def reads_namesake(self, node: str) -> bool:
         """Whether the node is built from a table of its own name, as `orders` from `raw.orders`."""
         own, *parents = (self.lineage.nodes[one] for one in (node, *self.graph.parents(node)))
@@ -125,15 +121,11 @@ class OurTables:
         return any(warehouse_name(parent).lower().rpartition(".")[2] == table for parent in parents)
 
 
-def match_datasets(ours: OurTables, runs: Sequence[Event]) -> dict[Name, DatasetMatch]:
+class DatasetMatching:
     """What each dataset that the runs name is. It depends only on the runs that name one with the same `last_part`."""
-    return _Matching(ours, runs).matches()
 
-
-class _Matching:
     def __init__(self, ours: OurTables, runs: Sequence[Event]) -> None:
-        self._ours = ours
-        self._runs = runs
+        self.ours = ours
         self._links: dict[Name, list[Name]] = defaultdict(list)
         for dataset in (dataset for run in runs for dataset in run.datasets):
             self._links[dataset.name] += dataset.other_names
@@ -145,17 +137,18 @@ class _Matching:
         for name, fit in self._fits.items():
             self._rivals[fit.node].append(name)
         self._written = {output.name for run in runs for output in run.outputs}
-        self._in_builds = {name for run in runs if self._is_build(run) for name in run.dataset_names}
-        self._losses = self._all_losses()
+        builds = (run for run in runs if run.integration == "dbt" and not any(self._copies(run)))
+        self._named_by_dbt = {name for run in builds for name in run.dataset_names}
+        by_copy = [(run.job, loss) for run in runs for loss in self._lost_by_copy(run)]
+        copies = {loss.loser for _, loss in by_copy}
+        found = by_copy + [(run.job, loss) for run in runs for loss in self._lost_by_export(run, copies)]
+        self.copying_jobs = {job for job, _ in found}
+        self._losses = self._settled([loss for _, loss in found])
 
-    def _is_build(self, run: Event) -> bool:
-        """Whether the run looks like the repository's own: in one store, it makes our models from their parents."""
-        names = run.dataset_names
-        if not (run.outputs and all(name in self._fits for name in names)) or any(self._copies(run)):
-            return False
-        ids = {name: self._fits[name].node for name in names}
-        is_in_one_store = len({self._fits[name].table.namespace for name in names}) == 1
-        return is_in_one_store and bool(run.inputs or run.integration == "dbt") and self._ours.explain(run, ids)
+    def _claim(self, name: Name) -> tuple[bool, int, bool]:
+        """What speaks for the dataset being ours, the weightiest first."""
+        fit = self._fits[name]
+        return fit.table.namespace == self.ours.namespace, fit.parts, name in self._named_by_dbt
 
     def _copies(self, run: Event) -> Iterator[tuple[Name, Name]]:
         """Each input and output of the run that are two tables of one name, of which only one can be ours."""
@@ -166,70 +159,57 @@ class _Matching:
             made = self._fits[output]
             for name in inputs[last_part(made.table)]:
                 read = self._fits[name]
-                if read.table.namespace != made.table.namespace:
-                    # An application's `orders` that is loaded into our `raw.orders` is hardly our model `orders`.
-                    is_load = made.is_source and read.parts == 1 and self._ours.namespace is None
-                    is_copy = read.node == made.node or is_load
-                else:
-                    is_copy = read.node == made.node and not _names_agree(read.table, made.table)
-                    is_copy = is_copy and not (read.parts == made.parts and self._ours.reads_namesake(made.node))
-                if is_copy and not {name, *self._links[name]} & {output, *self._links[output]}:
+                if _is_one_table(read.table, made.table) or {name, *self._links[name]} & {output, *self._links[output]}:
+                    continue
+                # Within one store, the project itself may build `orders` from `raw.orders`.
+                may_be_build = read.node != made.node or (
+                    read.parts == made.parts and self.ours.reads_namesake(made.node)
+                )
+                if read.table.namespace != made.table.namespace or not may_be_build:
                     yield name, output
-
-    def _evidence(self, name: Name) -> tuple[bool, int, bool]:
-        """What speaks for the dataset being ours, the weightiest first."""
-        fit = self._fits[name]
-        return fit.table.namespace == self._ours.namespace, fit.parts, name in self._in_builds
-
-    def _all_losses(self) -> dict[Name, _Loss]:
-        losses: dict[Name, _Loss] = {}
-        for loss in (loss for run in self._runs for loss in (*self._lost_by_copy(run), *self._lost_by_export(run))):
-            if loss.loser in self._in_builds and not loss.is_sure:
-                continue
-            if loss.loser not in losses or loss.is_sure > losses[loss.loser].is_sure:
-                losses[loss.loser] = loss
-        for rivals in self._rivals.values():
-            # Other jobs may spell a copy's name otherwise.
-            for name, loss in product(rivals, [losses[name] for name in rivals if name in losses]):
-                same, other = (_is_one_table(self._fits[name].table, self._fits[one].table) for one in loss[:2])
-                if same and not other:
-                    losses.setdefault(name, loss)
-            by_store = defaultdict(list)
-            for name in (name for name in rivals if name not in losses):
-                by_store[self._fits[name].table.namespace].append(name)
-            for name, rival in (pair for stores in permutations(by_store.values(), 2) for pair in product(*stores)):
-                if self._is_outdone(name, rival):
-                    losses.setdefault(name, _Loss(name, rival, self._evidence(rival)[0]))
-        return losses
 
     def _lost_by_copy(self, run: Event) -> Iterator[_Loss]:
         for read, made in self._copies(run):
-            first, second = self._fits[read], self._fits[made]
-            for_read, for_made = self._evidence(read), self._evidence(made)
-            is_export = self._ours.has_dialect_of(first) and not self._ours.has_dialect_of(second)
-            if first.node != second.node and (is_export or read in self._in_builds):
-                yield _Loss(made, read, is_sure=False)
-                continue
+            for_read, for_made = self._claim(read), self._claim(made)
             # With nothing else to go by: a job fills a source, and only the repository fills a model.
-            is_ours_made = for_made > for_read if for_made != for_read else second.is_source and not is_export
-            is_sure = first.node == second.node and for_read[:2] != for_made[:2]
+            is_ours_made = for_made > for_read if for_made != for_read else self._fits[made].is_source
+            is_sure = self._fits[read].node == self._fits[made].node and for_read[:2] != for_made[:2]
             yield _Loss(read, made, is_sure) if is_ours_made else _Loss(made, read, is_sure)
 
-    def _lost_by_export(self, run: Event) -> Iterator[_Loss]:
-        """A model is built in the store of its parents, so a namesake that a job writes in another is none of ours."""
-        read = {self._fits[name].table.namespace: name for name in run.input_names if name in self._fits}
-        for name in (output.name for output in run.outputs if read and output.name in self._fits):
-            fit = self._fits[name]
-            if not fit.is_source and fit.table.namespace not in read and self._evidence(name) == (False, 1, False):
-                yield _Loss(name, read[min(read)], is_sure=False)
+    def _lost_by_export(self, run: Event, copies: Container[Name]) -> Iterator[_Loss]:
+        """A model is built in the store of its parents, so a namesake that a job fills from another is none of ours."""
+        read = [name for name in run.input_names if name in self._fits]
+        stores = {
+            self._fits[name].table.namespace if name in self._fits else name.namespace for name in run.input_names
+        }
+        for name in (output.name for output in run.outputs if stores and self._is_bare_namesake(output.name)):
+            node, _, table = self._fits[name]
+            rivals = (one for one in self._rivals[node] if not _names_agree(self._fits[one].table, table))
+            elsewhere = (one for one in chain(read, rivals) if self._fits[one].table.namespace != table.namespace)
+            if table.namespace not in stores and (
+                winner := next((one for one in elsewhere if one not in copies), None)
+            ):
+                yield _Loss(name, winner, is_sure=False)
 
-    def _is_outdone(self, name: Name, rival: Name) -> bool:
-        """Whether a dataset with another name, in another store, has the better claim to the table that both fit."""
-        fit, other = self._fits[name], self._fits[rival]
-        if name in self._in_builds or _names_agree(fit.table, other.table):
-            return False
-        claims = [(*self._evidence(one), fit.is_source or one not in self._written) for one in (name, rival)]
-        return claims[0] < claims[1]
+    def _is_bare_namesake(self, name: Name) -> bool:
+        """Whether the dataset fits a table that the repository builds, with nothing for it but the table's name."""
+        return name in self._fits and not self._fits[name].is_source and self._claim(name) == (False, 1, False)
+
+    def _settled(self, found: Sequence[_Loss]) -> dict[Name, _Loss]:
+        """One loss for each loser, under all its spellings. Datasets that are copied in a circle have none."""
+        winners = defaultdict(list)
+        for loser, winner, _ in found:
+            if self._fits[loser].node == self._fits[winner].node:
+                winners[loser].append(winner)
+        losses: dict[Name, _Loss] = {}
+        for loss in sorted(dict.fromkeys(found), key=lambda loss: not loss.is_sure):
+            if loss.is_sure or loss.loser not in reachable([loss.winner], winners.__getitem__):
+                lost, won = self._fits[loss.loser], self._fits[loss.winner]
+                for name in self._rivals[lost.node]:
+                    table = self._fits[name].table
+                    if _is_one_table(table, lost.table) and not _is_one_table(table, won.table):
+                        losses.setdefault(name, loss)
+        return losses
 
     def matches(self) -> dict[Name, DatasetMatch]:
         # A path that one job links to a table is that table for every job.
@@ -240,7 +220,7 @@ class _Matching:
         matches = {}
         for name in sorted(self._links):
             namespace, table = main[name]
-            if "/" in table or repeats[table] > 1 or table.lower() in self._ours.taken_names:
+            if "/" in table or repeats[table] > 1 or table.lower() in self.ours.taken_names:
                 table = f"{namespace.rstrip('/')}/{table.lstrip('/')}"
             new = f"{'model' if main[name] in written else 'source'}.{table}"
             is_ours = name in self._fits and name not in self._losses
@@ -250,13 +230,12 @@ class _Matching:
     def _as_ours(self, name: Name) -> DatasetMatch:
         node, parts, table = self._fits[name]
         reason = f"The last {parts} parts of its name agree." if parts > 1 else "Only the table's own name agrees."
-        for rival in () if name in self._in_builds else self._rivals[node]:
-            other = self._fits[rival].table
-            is_weaker = self._evidence(name) <= self._evidence(rival)
-            if is_weaker and rival not in self._losses and not _is_one_table(table, other):
+        for rival in self._rivals[node] if name not in self._named_by_dbt else ():
+            is_other_table = rival not in self._losses and not _is_one_table(table, self._fits[rival].table)
+            if is_other_table and self._claim(name) <= self._claim(rival):
                 doubt = f"{_shown(rival)} fits {node} too, so both count as that table. {self._remedy(name, rival)}"
                 return DatasetMatch(node, reason, doubt)
-        if name in self._written and not self._fits[name].is_source and self._evidence(name) == (False, 1, False):
+        if name in self._written and self._is_bare_namesake(name):
             doubt = f"A job writes it, though the repository builds {node}, so it may be a namesake. {_SET_NAMESPACE}"
             return DatasetMatch(node, reason, doubt)
         return DatasetMatch(node, reason)
@@ -269,7 +248,7 @@ class _Matching:
                 return DatasetMatch(node, reason)
             doubt = f"The names do not show which of the two is the project's. {self._remedy(name, loss.winner)}"
             return DatasetMatch(node, reason, doubt, fitted)
-        nodes = self._ours.candidates(name)[1]
+        nodes = self.ours.candidates(name)[1]
         if len(nodes) > 1:
             doubt = (
                 f"It fits {' and '.join(nodes)} equally well. Have the job give its database and schema. {_GIVE_NAMES}"
@@ -281,4 +260,4 @@ class _Matching:
 
     def _remedy(self, name: Name, rival: Name) -> str:
         namespaces = {self._fits[one].table.namespace for one in (name, rival)}
-        return _SET_NAMESPACE if self._ours.namespace is None and len(namespaces) > 1 else _GIVE_NAMES
+        return _SET_NAMESPACE if self.ours.namespace is None and len(namespaces) > 1 else _GIVE_NAMES

@@ -6,11 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from lineage_gate.consumers.additions import Additions
-from lineage_gate.consumers.datasets import OWN_NAMESPACE, OurTables, match_datasets
+from lineage_gate.consumers.datasets import OWN_NAMESPACE, DatasetMatching, OurTables
 from lineage_gate.model import Edge, Graph, Kind, Lineage, Node, Place, name_of
 from lineage_gate.readers.openlineage import Dataset, Event, Name, current_runs
-
-__all__ = ["OWN_NAMESPACE", "dataset_ids", "job_id", "why_left_out", "with_events"]
 
 
 def job_id(job: Name) -> str:
@@ -19,64 +17,51 @@ def job_id(job: Name) -> str:
 
 def dataset_ids(lineage: Lineage, runs: Sequence[Event], own_namespace: str | None) -> dict[Name, str]:
     """The node id of each dataset that the runs name: one of ours, or a new one."""
-    return {name: match.node for name, match in match_datasets(OurTables(lineage, own_namespace), runs).items()}
+    matches = DatasetMatching(OurTables(lineage, own_namespace), runs).matches()
+    return {name: match.node for name, match in matches.items()}
 
 
 def with_events(
-    lineage: Lineage, events: Iterable[Event], namespace: str | None = None, *, misses_no_read: bool = False
+    lineage: Lineage, events: Iterable[Event], namespace: str | None = None, *, guesses: bool = True
 ) -> Lineage:
     """The lineage with the runs that count of each outside job. `namespace` is that of our own tables.
 
-    With `misses_no_read`, a job that reads a dataset which might be one of our tables also reads that table.
+    Without `guesses`, a dataset that might be one of our tables is that table, so that no read of it is missed.
     """
     if not (runs := current_runs(events)):
         return lineage
-    ours = OurTables(lineage, namespace)
-    matches = match_datasets(ours, runs)
-    ids = {name: match.node for name, match in matches.items()}
+    matching = DatasetMatching(OurTables(lineage, namespace), runs)
+    ids = {name: one.node if guesses else one.might_be or one.node for name, one in matching.matches().items()}
     additions = Additions(lineage)
     for name, node_id in ids.items():
         kind: Kind = "model" if node_id.startswith("model.") else "source"
         about = {"type": "dataset", "namespace": name.namespace}
         additions.nodes.setdefault(node_id, Node(node_id, node_id.partition(".")[2], kind, about=about))
-    outside = [run for run in runs if not why_left_out(run, ours, ids)]
+    outside = [run for run in runs if not why_left_out(run, matching, ids)]
     # Every column must be known before a job can be said to read all of a table.
     for dataset in (dataset for run in runs for dataset in run.datasets):
         if ids[dataset.name] not in lineage.nodes:
             for field, type in dataset.fields:
                 additions.column(ids[dataset.name], field, type or None)
-    graph = ours.graph
+    graph = matching.ours.graph
     known = {run.job: [_link_columns(additions, output, ids, graph) for output in run.outputs] for run in outside}
-    if misses_no_read:
-        made_from = {
-            (ids[name], ids[output.name]) for run in outside for name in run.input_names for output in run.outputs
-        }
-        for match in matches.values():
-            if match.might_be and (match.might_be, match.node) not in made_from:
-                _link_as_copy(additions, match.might_be, match.node)
     for run in outside:
         _add_job(additions, run, known[run.job], ids, graph)
     return additions.lineage()
 
 
-def why_left_out(run: Event, ours: OurTables, ids: Mapping[Name, str]) -> str | None:
+def why_left_out(run: Event, matching: DatasetMatching, ids: Mapping[Name, str]) -> str | None:
     """Why the job is no node of the lineage. None if it is one."""
-    nodes = ours.lineage.nodes
+    nodes = matching.ours.lineage.nodes
     are_ours = all(ids[dataset.name] in nodes for dataset in run.datasets)
     if are_ours and run.job.namespace == OWN_NAMESPACE and run.job.name in nodes:
         return "It is the project's own export."
     if not run.outputs:
         only_tests = all(dataset.assertions for dataset in run.inputs)
         return "It only tests its inputs, so only its assertions count." if only_tests else None
-    if are_ours and ours.explain(run, ids):
+    if are_ours and run.job not in matching.copying_jobs and matching.ours.explain(run, ids):
         return "It only builds the project's own models from their parents, and their SQL says more."
     return None
-
-
-def _link_as_copy(additions: Additions, source: str, copy: str) -> None:
-    additions.edges.add(Edge(source, None, copy, None, "rows"))
-    for name in [column.name for node in (source, copy) for column in additions.nodes[node].columns]:
-        additions.edges.add(Edge(source, additions.column(source, name), copy, additions.column(copy, name), "direct"))
 
 
 def _is_new_link(graph: Graph, source: str, target: str) -> bool:

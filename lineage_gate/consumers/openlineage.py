@@ -68,7 +68,7 @@ def job_consumers(lineage: Lineage, events: Sequence[Event], namespace: str | No
     """A consumer for each outside job that reads our columns, directly or through other jobs' datasets."""
     if not events:
         return []
-    graph = Graph(with_events(lineage, events, namespace, misses_no_read=True))
+    graph = Graph(with_events(lineage, events, namespace, guesses=False))
     return [
         replace(job, uses=(Use(places, date.fromisoformat(job.about["last_used"])),))
         for job in graph.lineage.nodes.values()

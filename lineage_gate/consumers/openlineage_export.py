@@ -10,7 +10,7 @@ from typing import Any
 
 from lineage_gate.artifact import defuse
 from lineage_gate.consumers.clock import timestamp
-from lineage_gate.consumers.jobs import OWN_NAMESPACE
+from lineage_gate.consumers.datasets import OWN_NAMESPACE
 from lineage_gate.model import REMAINDER, Edge, Graph, InputError, Lineage, Node, __version__
 from lineage_gate.model.table_names import TABLE_KINDS, warehouse_name
 

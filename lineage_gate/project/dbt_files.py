@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import unicodedata
-from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from lineage_gate.artifact import parse_json
 from lineage_gate.model import InputError, Lineage
@@ -34,16 +33,9 @@ def load_catalog(file: Path) -> WarehouseCatalog:
     return WarehouseCatalog(name, (tables_in_records if isinstance(document, list) else tables_in_json)(document, name))
 
 
-class ManifestProject(NamedTuple):
-    name: str
-    lineage: Lineage
-    written: float | None
-    """When dbt wrote the manifest, as a POSIX time, if it says."""
-
-
 @on_deep_stack
-def project_from_manifest(data: bytes) -> ManifestProject:
-    """The project that a dbt manifest's bytes describe."""
+def project_from_manifest(data: bytes) -> tuple[str, Lineage]:
+    """The name and lineage of the project that a dbt manifest's bytes describe."""
     from lineage_gate.analysis import analyse
     from lineage_gate.readers.manifest import REMEDY, Manifest, read_manifest
 
@@ -52,11 +44,4 @@ def project_from_manifest(data: bytes) -> ManifestProject:
     if dbt_file_kind(document) != "manifest":
         raise InputError("is not a dbt manifest", path=name, remedy=REMEDY)
     manifest = Manifest(document, name)
-    return ManifestProject(manifest.project, analyse(read_manifest(manifest)), _time_of(document))
-
-
-def _time_of(manifest: Any) -> float | None:
-    try:
-        return datetime.fromisoformat(manifest["metadata"]["generated_at"]).timestamp()
-    except (KeyError, TypeError, ValueError, OverflowError):
-        return None
+    return manifest.project, analyse(read_manifest(manifest))

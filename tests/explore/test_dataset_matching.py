@@ -5,8 +5,11 @@ import random
 import pytest
 from openlineage.client.event_v2 import InputDataset, OutputDataset
 from openlineage.client.facet_v2 import job_type_job, symlinks_dataset
+from openlineage.client.serde import Serde
 
-from tests.explore.samples import PROJECT, STG_ORDERS, WAREHOUSE, json_lines, manifest, run_event
+from lineage_gate.api import extract_lineage
+from lineage_gate.consumers.openlineage import job_consumers, parse_event
+from tests.explore.samples import PROJECT, STG_ORDERS, WAREHOUSE, json_lines, manifest, run_event, written
 from tests.explore.serving import API, client_for, impact, post
 from tests.support.projects import write
 
@@ -47,10 +50,29 @@ def test_another_spelling_of_a_copy_is_the_copy(project):
     assert nodes(reply) == ["model.crm.public.fct_orders"]
 
 
-def test_the_projects_dialect_shows_that_a_source_is_copied_out(project):
-    with client_for(write(project, {"lineage-gate.yml": "dialect: snowflake"})) as client:
-        reply = post(client, job("copy", ["PROD.RAW.ORDERS"], [(CRM, "crm.raw.orders")]))
+@pytest.mark.parametrize(
+    ("config", "more"),
+    [(f"openlineage_namespace: {WAREHOUSE}", []), ("", [job("dbt", ["PROD.RAW.ORDERS"], ["stg_orders"], "DBT")])],
+    ids=["the config", "dbt's run"],
+)
+def test_what_shows_that_a_source_is_copied_out(project, config, more):
+    with client_for(write(project, {"lineage-gate.yml": config})) as client:
+        reply = post(client, *more, job("copy", ["PROD.RAW.ORDERS"], [(CRM, "crm.raw.orders")]))
     assert nodes(reply) == ["source.raw.orders", "model.crm.raw.orders"]
+
+
+def test_a_copy_that_is_made_through_a_file_lies_downstream(project):
+    file = ("s3://lake", "out/orders")
+    with client_for(project) as client:
+        post(client, job("load", [file], [COPY]), job("unload", [OURS], [file]))
+        assert impact(client, "model.fct_orders") == [COPY[1], "s3://lake/out/orders"]
+
+
+def test_a_table_that_is_copied_out_and_back_keeps_its_jobs(project):
+    with client_for(project) as client:
+        reply = post(client, job("out", [OURS], [COPY]), job("back", [COPY], [OURS]))
+        assert all(dataset["ambiguous"] for dataset in reply["datasets"])
+        assert {"job:spark/out", "job:spark/back"} <= set(impact(client, "model.fct_orders", "consumers"))
 
 
 def test_a_guess_is_called_one_until_its_remedy_is_applied(project):
@@ -149,10 +171,20 @@ def test_check_counts_the_read_of_a_copying_job_whichever_way_the_guess_goes(ask
     assert "job:spark/copy" in ask("check", old, ".", "--openlineage", "e", files=files, code=1).out
 
 
+def test_no_guess_hides_a_reader_from_check(project):
+    part = written("PROD.BACKUP.FCT_ORDERS", order_id=f"{OURS}.order_id")
+    events = [job("copy", [OURS], [part]), job("mail", [part.name], [written("t", x=f"{part.name}.order_total")])]
+    consumers = job_consumers(extract_lineage(project), [parse_event(Serde.to_dict(one)) for one in events])
+    assert {one.name: {place.column for place in one.uses[0].places} - {None} for one in consumers} == {
+        "job:spark/copy": {"order_id"},
+        "job:spark/mail": {"order_total"},
+    }
+
+
 def test_each_reply_names_the_nodes_that_the_whole_lineage_has(project):
     link = symlinks_dataset.SymlinksDatasetFacet([symlinks_dataset.Identifier("hive://m", "gold.fct_orders", "TABLE")])
     tables = [f"{schema}.{table}" for schema in ("a.raw", "b") for table in ("fct_orders", "orders", "dim_people", "t")]
-    datasets = [("s3://lake", "p/1"), ("s3://lake", "p/1", {"symlinks": link})]
+    datasets = [("s3://lake", "p/1"), InputDataset("s3://lake", "p/1", facets={"symlinks": link})]
     datasets += [(namespace, table) for namespace in (WAREHOUSE, CRM) for table in tables]
     chance = random.Random(1)
     with client_for(project) as client:

@@ -1,7 +1,6 @@
 """A posted manifest takes no lineage away, and hides no later edit."""
 
 import json
-import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from lineage_gate.api import project_from_manifest
 from lineage_gate.explore.server import default_database
 from tests.explore.samples import labels, manifest
 from tests.explore.serving import API, client_for, impact
@@ -26,17 +26,11 @@ EDITS = {
 
 @pytest.fixture
 def shop(tmp_path):
-    """The project, with files older than its manifests."""
-    folder = Path(shutil.copytree(POSTED / "shop", tmp_path / "shop"))
-    for file in folder.rglob("*"):
-        os.utime(file, (1, 1))
-    return folder
+    return Path(shutil.copytree(POSTED / "shop", tmp_path / "shop"))
 
 
 def written_by(command):
-    document = json.loads((POSTED / f"{command}.json").read_text("utf-8"))
-    document["metadata"]["generated_at"] = "2020-01-01T00:00:00Z"
-    return document
+    return json.loads((POSTED / f"{command}.json").read_text("utf-8"))
 
 
 def send(client, document):
@@ -66,7 +60,8 @@ def test_models_without_compiled_sql_keep_the_repositorys_analysis(shop, command
             "report": "manifest" if command == "run_report" else "repository"
         }
         assert "no compiled SQL" in {entry["name"]: entry["reason"] for entry in reply["left_out"]}["model.fct_orders"]
-        assert (reply["served"], reply["diagnostics"], sources(client)) == (True, 0, AMOUNT)
+        assert (reply["served"], sources(client)) == (True, AMOUNT)
+        assert {model["analysis"] for model in reply["models"]} == {"complete"}
         assert client.get(f"{API}/codes.b").status_code == 200
         assert impact(client, "raw.orders.amount", "consumers") == ["board"]
     with client_for(write(shop, EDITS["model"])) as client:
@@ -95,22 +90,14 @@ def test_earlier_sql_of_an_edited_model_is_marked_as_a_gap(tmp_path):
 
 
 @pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
-def test_an_edit_shows_after_a_full_manifest_and_when_that_is_posted_again(shop, edit):
+def test_an_edit_shows_after_a_full_manifest_and_one_without_sql_does_not_undo_it(shop, edit):
     with client_for(shop) as client:
         assert set(origins(send(client, "compile")).values()) == {"manifest"}
         write(shop, edit)
         rebuild(client)
         assert "raw.orders.quantity" in sources(client)
-        for command in ("compile", "test"):
-            assert origins(send(client, command))["fct_orders"] == "repository"
+        assert origins(send(client, "test"))["fct_orders"] == "repository"
     with client_for(shop) as client:
-        assert "raw.orders.quantity" in sources(client)
-
-
-@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
-def test_a_manifest_from_before_an_edit_does_not_hide_it(shop, edit):
-    with client_for(write(shop, edit)) as client:
-        send(client, "compile")
         assert "raw.orders.quantity" in sources(client)
 
 
@@ -122,14 +109,8 @@ def test_added_and_deleted_models_show(shop, command):
         write(shop, {"models/summary.sql": "select * from {{ ref('fct_orders') }}"})
         rebuild(client)
         assert impact(client, "fct_orders.total") == ["summary"]
-        assert "has deleted it" in json.dumps(send(client, command)["left_out"])
+        assert "has deleted it" in json.dumps(send(client, "test")["left_out"])
         assert impact(client, "fct_orders.total") == ["summary"]
-
-
-def test_a_manifest_from_before_a_deletion_does_not_undo_it(shop):
-    (shop / "models/report.sql").unlink()
-    with client_for(shop) as client:
-        assert "report" not in origins(send(client, "compile"))
 
 
 def test_a_manifest_that_is_ahead_of_the_repository_counts_until_it_is_deleted(shop):
@@ -138,11 +119,25 @@ def test_a_manifest_that_is_ahead_of_the_repository_counts_until_it_is_deleted(s
     model = ahead["nodes"]["model.shop.fct_orders"]
     model |= {key: model[key].replace("amount", "quantity") for key in ("raw_code", "compiled_code")}
     with client_for(shop) as client:
-        assert [entry["name"] for entry in send(client, ahead)["left_out"]] == ["model.report"]
+        hidden = {entry["name"]: entry["reason"] for entry in send(client, ahead)["left_out"]}
+        assert (list(hidden), "other code" in hidden["model.fct_orders"]) == (
+            ["model.fct_orders", "model.report"],
+            True,
+        )
+    # A new checkout has the same files with later times.
+    shop = shutil.copytree(shop, shop.with_name("clone"), copy_function=shutil.copy)
     with client_for(shop) as client:
         assert (sources(client, "fct_orders.total"), impact(client, "fct_orders")) == ({"raw.orders.quantity"}, [])
         assert "repository" in client.delete(f"{API}/dbt/shop").json()["remains"]
         assert sources(client) == AMOUNT
+
+
+def test_the_public_reader_gives_a_pair_whose_size_the_reply_repeats(shop):
+    name, lineage = project_from_manifest((POSTED / "test.json").read_bytes())
+    with client_for(shop) as client:
+        reply = send(client, "test")
+    sizes = {key: len(getattr(lineage, key)) for key in ("nodes", "edges", "diagnostics")}
+    assert reply == reply | sizes | {"project": name}
 
 
 def test_a_model_that_only_dbt_can_render_keeps_its_posted_sql(shop):

@@ -139,6 +139,12 @@ def test_the_column_lineage_of_a_failed_run_narrows_nothing(project, whole):
         assert "job:spark/a" in impact(client, "fct_orders.order_total", "consumers")
 
 
+def test_the_column_lineage_of_a_sibling_run_narrows_nothing():
+    traced = event(1, "COMPLETE", 1, written("t", x="dim_people.email"), parent=9)
+    [run] = current_runs(parsed([traced, event(2, "COMPLETE", 2, "t", parent=9)]))
+    assert run.outputs[0].edges == ()
+
+
 def test_the_reply_says_what_became_of_the_event(project):
     def outcome(one):
         reply = post(client, one)

@@ -11,18 +11,23 @@ from lineage_gate.model import reachable
 
 
 class JobIndex:
-    def __init__(self, from_files: Iterable[Event], posted: Mapping[Name, Sequence[Event]]) -> None:
+    def __init__(self, from_files: Iterable[Event]) -> None:
         self.from_files: dict[Name, list[Event]] = {}
         for event in from_files:
             self.from_files.setdefault(event.job, []).append(event)
         self._runs: dict[Name, Event] = {}
         self._jobs: dict[str, set[Name]] = defaultdict(set)
         self._linked: dict[str, set[str]] = defaultdict(set)
-        for job in {*self.from_files, *posted}:
-            self.update(job, posted.get(job, ()))
+        self._posted: dict[Name, list[Event]] = {}
+
+    def update_all(self, posted: Mapping[Name, list[Event]]) -> None:
+        for job in {*self.from_files, *self._posted, *posted}:
+            if (events := posted.get(job, [])) != self._posted.get(job):
+                self.update(job, events)
 
     def update(self, job: Name, posted: Sequence[Event]) -> JobHistory:
         """Takes all the posted events of one job."""
+        self._posted[job] = list(posted)
         history = JobHistory([*self.from_files.get(job, ()), *posted])
         if old := self._runs.pop(job, None):
             for name in old.dataset_names:

@@ -11,7 +11,7 @@ from lineage_gate.explore.server.own_project import (
     Baseline,
     OwnProject,
     declared,
-    edited_files,
+    has_same_code,
     is_uncompiled,
 )
 from lineage_gate.explore.union import united
@@ -47,7 +47,7 @@ def with_earlier_sql(posted: Lineage, earlier: Lineage, analyse: Analyse, *, eve
         old = earlier.definitions.get(node)
         if not (is_uncompiled(own) and old and old.sql):
             continue
-        is_edited = bool(edited_files(own, old))
+        is_edited = not has_same_code(own, old)
         if even_if_edited or not is_edited:
             relations = {name: parent for name, parent in old.relations.items() if parent in definitions}
             new_parents = (place for place in own.reads if is_edited and place.node not in relations.values())
@@ -67,7 +67,7 @@ def with_earlier_sql(posted: Lineage, earlier: Lineage, analyse: Analyse, *, eve
 
 def with_own_project(base: Lineage, name: str, posted: Lineage, baseline: Baseline, analyse: Analyse) -> Combined:
     """The repository with its own manifest. They are analysed together, since a star takes its parent's columns."""
-    definitions, used = OwnProject(base, posted).definitions(baseline)
+    definitions, used = OwnProject(base, posted, baseline).definitions()
     new = analyse(list(definitions.values()))
     of_files = (found for found in base.diagnostics if found.node not in base.nodes)
     lineage = replace(
@@ -84,7 +84,7 @@ def with_own_project(base: Lineage, name: str, posted: Lineage, baseline: Baseli
 
 def with_other_projects(own: Combined, projects: Mapping[str, Lineage]) -> Combined:
     """Adds the projects. A name that is taken gets the project's as a prefix."""
-    if not projects:
+    if not (projects or own.placements):
         return own
     lineage, placements = own.lineage, dict(own.placements)
     for name, project in projects.items():

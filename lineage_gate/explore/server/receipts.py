@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from lineage_gate.consumers.datasets import OurTables, match_datasets
+from lineage_gate.consumers.datasets import DatasetMatching, OurTables
 from lineage_gate.consumers.jobs import job_id, why_left_out
 from lineage_gate.consumers.openlineage import Event, JobHistory
 from lineage_gate.explore.server import replies
 from lineage_gate.explore.server.job_index import JobIndex
-from lineage_gate.explore.server.own_project import is_uncompiled
+from lineage_gate.explore.server.own_project import has_same_code, is_uncompiled
 from lineage_gate.explore.server.projects import Combined, Whereabouts
 from lineage_gate.model import Definition, Lineage
 from lineage_gate.model.definition import BUILT_KINDS
 
+_OTHER_CODE = "The repository has other code for it, which is hidden until it is edited or the project is deleted."
 DATASET_EVENT = replies.EventReceipt(
     job=None,
     stored=False,
@@ -34,7 +35,8 @@ def event_receipt(
         receipt.left_out.append(replies.LeftOut(name="the event", reason=_why_idle(event, history)))
     if (run := jobs.run_of(event.job)) is None:
         return receipt
-    matches = match_datasets(ours, jobs.runs_around(run))
+    matching = DatasetMatching(ours, jobs.runs_around(run))
+    matches = matching.matches()
     for role, names in (("input", run.input_names), ("output", [output.name for output in run.outputs])):
         receipt.datasets += [
             replies.MatchedDataset(
@@ -48,7 +50,7 @@ def event_receipt(
             )
             for name in names
         ]
-    if reason := why_left_out(run, ours, {name: match.node for name, match in matches.items()}):
+    if reason := why_left_out(run, matching, {name: match.node for name, match in matches.items()}):
         receipt.left_out.append(replies.LeftOut(name="the job", reason=reason))
     else:
         receipt.node = job_id(event.job)
@@ -69,12 +71,11 @@ def project_receipt(
 ) -> replies.ProjectReceipt:
     """`stored` is what was sent with the SQL of earlier posts. `repository` is given for the served project."""
     lineage, placements = combined.lineage, combined.placements[name]
-    shown = {placed.node for placed in placements.values() if placed.node}
     receipt = replies.ProjectReceipt(
         project=name,
-        nodes=len(shown),
-        edges=sum(edge.target in shown for edge in lineage.edges),
-        diagnostics=sum(found.node in shown for found in lineage.diagnostics),
+        nodes=len(sent.nodes),
+        edges=len(sent.edges),
+        diagnostics=len(sent.diagnostics),
         served=repository is not None,
     )
     for node, own in sent.definitions.items():
@@ -88,6 +89,9 @@ def project_receipt(
             receipt.models.append(
                 replies.MatchedModel(name=own.name, node=placed.node, origin=origin, analysis=analysis)
             )
+        ours = repository.definitions.get(node) if repository and placed.is_used else None
+        if ours and own.sql and own.source_digest and not has_same_code(ours, own):
+            reason = _OTHER_CODE
         if reason:
             receipt.left_out.append(replies.LeftOut(name=node, reason=reason))
     for node in sorted(repository.definitions.keys() - lineage.nodes.keys()) if repository else ():
@@ -101,13 +105,13 @@ def _origin(
     """Whose definition of the model counts, and why the manifest's gives no SQL."""
     lack = "The manifest has no compiled SQL for it" if is_uncompiled(sent) else "Its code cannot be analysed"
     if shown is None:
-        return "repository", "The repository has deleted it since the manifest was written or first posted."
+        return "repository", "The repository has deleted it since an earlier post."
     if not placed.is_used and not is_served:
         return "another project", f"{lack}, and another project has the same table."
+    if not placed.is_used and sent.kind == "seed":
+        return "repository", ""
     if not placed.is_used:
-        why = lack if sent.opaque else "The repository's files are later than the manifest"
-        if not sent.opaque and shown.incremental_sql:
-            why = "The manifest has only one branch of its incremental SQL"
+        why = lack if sent.opaque or not shown.incremental_sql else "The manifest has only one branch of its SQL"
         return "repository", f"{why}, so the repository's definition counts."
     if stored.opaque:
         return "manifest", f"{lack}, so only its parents are known." + " Run `dbt compile`." * is_uncompiled(sent)

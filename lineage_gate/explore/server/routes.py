@@ -99,10 +99,10 @@ def post_event(state: CurrentState, body: Annotated[bytes, _body(EVENT_LIMIT)]) 
 @_router.post("/lineage/dbt", responses=_POSTS, openapi_extra=_JSON_BODY)
 def post_manifest(state: CurrentState, body: Annotated[bytes, _body(MANIFEST_LIMIT)]) -> replies.ProjectReceipt:
     """Takes dbt's manifest.json, of up to 128 MiB. A model with no compiled SQL keeps the lineage that it had."""
-    project = project_from_manifest(body)
-    if not (project.name and project.name.isprintable()):
+    project, lineage = project_from_manifest(body)
+    if not (project and project.isprintable()):
         raise InputError("the manifest has no `metadata.project_name`", remedy="Write it with dbt 1.6 or later.")
-    return state.post_project(project)
+    return state.post_project(project, lineage)
 
 
 @_router.get("/lineage:posted")

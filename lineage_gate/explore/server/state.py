@@ -8,19 +8,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from lineage_gate.api import Loader, ManifestProject, lineage_from_json, lineage_json
+from lineage_gate.api import lineage_from_json, lineage_json
 from lineage_gate.consumers.datasets import OurTables
 from lineage_gate.consumers.openlineage import Event, Name
 from lineage_gate.explore.inputs import ExploreInputs
 from lineage_gate.explore.page import render_page
 from lineage_gate.explore.server import replies
 from lineage_gate.explore.server.job_index import JobIndex
-from lineage_gate.explore.server.own_project import OwnProject
+from lineage_gate.explore.server.own_project import baseline_of, is_uncompiled
 from lineage_gate.explore.server.projects import Combined, with_earlier_sql, with_other_projects, with_own_project
 from lineage_gate.explore.server.receipts import event_receipt, project_receipt
 from lineage_gate.explore.server.store import PostedProject, Store
 from lineage_gate.explore.view import LineageView
 from lineage_gate.model import Definition, Lineage
+from lineage_gate.project.loading import Loader
 from lineage_gate.project.releases import Releases
 
 
@@ -52,10 +53,12 @@ class ServedProject:
     def with_posted(self, projects: Mapping[str, PostedProject]) -> Combined:
         own = Combined(self.lineage, {})
         if self.name and (posted := projects.get(self.name)):
-            if posted != self._own[0]:
+            # Another thread may replace the pair at any time.
+            combined_for, own = self._own
+            if posted != combined_for:
                 manifest, baseline = lineage_from_json(posted.artifact), posted.baseline or {}
-                self._own = posted, with_own_project(self.lineage, self.name, manifest, baseline, self.analyse)
-            own = self._own[1]
+                own = with_own_project(self.lineage, self.name, manifest, baseline, self.analyse)
+                self._own = posted, own
         others = {name: lineage_from_json(one.artifact) for name, one in projects.items() if name != self.name}
         return with_other_projects(own, others)
 
@@ -68,6 +71,7 @@ class State:
         self._inputs = inputs
         # Where several are held, they are taken in this order. An event waits only for the last.
         self._rebuilding, self._reading, self._lock = threading.Lock(), threading.Lock(), threading.Lock()
+        self._indexed_at: int | None = None
         self.rebuild()
 
     @property
@@ -86,29 +90,25 @@ class State:
             with self._reading, self._lock:
                 self._repository, self._overlays, self._releases = repository, overlays, releases
                 self._use(projects, lineage)
-                self._index_jobs()
+                self._jobs, self._indexed_at = JobIndex(overlays.events), None
                 self._snapshot: Snapshot | None = None
 
     def _give_baseline(self, repository: ServedProject) -> None:
-        """Dates a post of the served project that has no baseline, so that edits from now on show."""
+        """Takes a post of the served project that has no baseline as made now, so that later edits show."""
         posted = self.store.projects().get(repository.name or "")
         if repository.name and posted and posted.baseline is None:
-            baseline = OwnProject(repository.lineage, lineage_from_json(posted.artifact)).undated_baseline()
-            self.store.put_project(repository.name, posted._replace(baseline=baseline))
+            self.store.put_project(repository.name, posted._replace(baseline=baseline_of(repository.lineage)))
 
     def _use(self, projects: Mapping[str, PostedProject], lineage: Lineage) -> None:
         self._projects, self._tables = projects, OurTables(lineage, self._overlays.namespace)
-
-    def _index_jobs(self) -> None:
-        self._indexed_at = self.store.version()[1]
-        self._jobs = JobIndex(self._overlays.events, self.store.events())
 
     def _catch_up(self) -> None:
         """Takes in a deleted project, and what another server has written to the database."""
         if (projects := self.store.projects()) != self._projects:
             self._use(projects, self._repository.with_posted(projects).lineage)
-        if self.store.version()[1] != self._indexed_at:
-            self._index_jobs()
+        if (version := self.store.version()[1]) != self._indexed_at:
+            self._jobs.update_all(self.store.events())
+            self._indexed_at = version
 
     def snapshot(self) -> Snapshot:
         with self._reading:
@@ -129,23 +129,23 @@ class State:
             is_kept = event.is_telling and any(one.run == event.run for one in events)
             return event_receipt(event, self._jobs.update(event.job, events), self._jobs, self._tables, is_kept=is_kept)
 
-    def post_project(self, sent: ManifestProject) -> replies.ProjectReceipt:
+    def post_project(self, name: str, sent: Lineage) -> replies.ProjectReceipt:
         with self._rebuilding:
             repository, projects = self._repository, self.store.projects()
-            is_served, lineage, earlier = sent.name == repository.name, sent.lineage, None
-            if old := projects.get(sent.name):
-                earlier = lineage_from_json(old.artifact), old.baseline or {}
-                lineage = with_earlier_sql(lineage, earlier[0], repository.analyse, even_if_edited=not is_served)
-            own, folder = OwnProject(repository.lineage, lineage), self._inputs.options.project
-            baseline = own.baseline(folder, sent.written, earlier) if is_served else None
-            projects[sent.name] = PostedProject(lineage_json(lineage), baseline)
+            is_served, lineage, baseline = name == repository.name, sent, baseline_of(repository.lineage)
+            if old := projects.get(name):
+                earlier = lineage_from_json(old.artifact)
+                lineage = with_earlier_sql(sent, earlier, repository.analyse, even_if_edited=not is_served)
+                if old.baseline is not None and any(map(is_uncompiled, sent.definitions.values())):
+                    # Such a post speaks only for the models that it has SQL for, and undoes no other edit.
+                    compiled = (node for node, own in sent.definitions.items() if own.sql)
+                    baseline = {**old.baseline, **{node: baseline.get(node, "") for node in compiled}}
+            projects[name] = PostedProject(lineage_json(lineage), baseline if is_served else None)
             combined = repository.with_posted(projects)
             with self._lock:
-                self.store.put_project(sent.name, projects[sent.name])
+                self.store.put_project(name, projects[name])
                 self._use(projects, combined.lineage)
-            return project_receipt(
-                sent.name, sent.lineage, lineage, combined, repository.lineage if is_served else None
-            )
+            return project_receipt(name, sent, lineage, combined, repository.lineage if is_served else None)
 
     def delete_job(self, job: Name) -> bool:
         """Returns whether event files name the job too, so that it stays in the lineage."""

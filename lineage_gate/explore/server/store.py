@@ -54,6 +54,8 @@ class Store:
         self._read_at: int | None = None
         self._events: dict[Name, dict[int, Event]] = {}
         """Each job's events by their row, in the order of their arrival."""
+        self._parsed: dict[tuple[str, str], Event] = {}
+        """The events as last read from the database, by their `content` and `time`."""
         self._projects: dict[str, PostedProject] = {}
         try:
             self._database = sqlite3.connect(path, timeout=30, check_same_thread=False)
@@ -88,16 +90,22 @@ class Store:
         (version,) = self._database.execute("pragma data_version").fetchone()
         if version == self._read_at:
             return
-        self._events = {}
-        for row, body in self._database.execute("select rowid, body from events order by rowid").fetchall():
-            if event := parse_event(json.loads(body)):
-                self._events.setdefault(event.job, {})[row] = event
+        # Only new events are parsed, or each post to one of two servers would cost the other the whole database.
+        known, self._events, self._parsed = self._parsed, {}, {}
+        rows = self._database.execute("select rowid, content, time from events order by rowid").fetchall()
+        for row, content, time in rows:
+            if event := known.get((content, time)) or self._read_event(row):
+                self._events.setdefault(event.job, {})[row] = self._parsed[content, time] = event
         query = "select name, artifact, fingerprints from projects left join baselines on project = name"
         self._projects = {
             name: PostedProject(artifact, baseline and json.loads(baseline))
             for name, artifact, baseline in self._database.execute(f"{query} order by projects.rowid")
         }
         self._read_at = version
+
+    def _read_event(self, row: int) -> Event | None:
+        (body,) = self._database.execute("select body from events where rowid = ?", (row,)).fetchone()
+        return parse_event(json.loads(body))
 
     def version(self) -> tuple[int, int | None]:
         """A value that changes with every write: its first part with this process's, and its second with another's."""

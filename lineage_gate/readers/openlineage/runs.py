@@ -48,8 +48,9 @@ class JobHistory:
         """The runs that count, as one event. None if none of them names a dataset."""
         if not self.counting:
             return None
-        runs = [_without_narrowing(run, self.last_complete) for run in self.counting]
-        return _as_one(sorted(runs, key=lambda run: run.time), adds_facets=True)
+        merged = _as_one(sorted((run.whole for run in self.counting), key=lambda run: run.time), adds_facets=True)
+        complete = [run.whole for run in self.counting if run.is_complete]
+        return _without_narrowing(merged, complete) if len(self.counting) > 1 else merged
 
     def runs_to_keep(self) -> set[str]:
         """The ids of the recent runs, and of those that count, less any that a later one only repeats."""
@@ -79,18 +80,21 @@ def _run(arrivals: list[tuple[int, Event]]) -> JobRun:
     return JobRun(_as_one(events, adds_facets=False), deciding.is_final, (deciding.time, first[deciding]))
 
 
-def _without_narrowing(run: JobRun, complete: JobRun | None) -> Event:
-    """The run, less its column lineage from the inputs of which the complete run may read every column."""
-    if run.is_complete or complete is None:
-        return run.whole
-    inputs = {dataset.name for dataset in complete.whole.inputs}
-    traced = {output.name: {edge.dataset for edge in output.edges} for output in complete.whole.outputs}
+def _without_narrowing(merged: Event, complete: Iterable[Event]) -> Event:
+    """The merged runs, less the column lineage from each input of which a complete run may read every column."""
+    untraced: dict[Name | None, set[Name]] = defaultdict(set)
+    for run in complete:
+        inputs = {dataset.name for dataset in run.inputs}
+        if not run.outputs:
+            untraced[None] |= inputs
+        for output in run.outputs:
+            untraced[output.name] |= inputs - {edge.dataset for edge in output.edges}
 
     def widened(output: Dataset) -> Dataset:
-        whole = inputs - traced.get(output.name, inputs if traced else set())
+        whole = untraced[output.name] | untraced[None]
         return replace(output, edges=tuple(edge for edge in output.edges if edge.dataset not in whole))
 
-    return replace(run.whole, outputs=tuple(map(widened, run.whole.outputs)))
+    return replace(merged, outputs=tuple(map(widened, merged.outputs)))
 
 
 def _as_one(events: Sequence[Event], *, adds_facets: bool) -> Event:
