@@ -1,24 +1,12 @@
 """Lightdash's tables in the manifests of real dbt."""
 
-import os
-import subprocess
-from pathlib import Path
-
 import pytest
 
 from tests.bi.test_lightdash import ORDERS, PEOPLE, SHOP, edited
 from tests.support.cli import run
 from tests.support.projects import write
-from tests.support.tools import require
+from tests.support.real_dbt import compile_sides
 
-RUNS = """
-from dbt.cli.main import dbtRunner
-
-for side in ("old", "new"):
-    places = ["--project-dir", side, "--profiles-dir", side, "--target-path", f"../{side}-out", "--log-path", "logs"]
-    result = dbtRunner().invoke(["compile", "--quiet", "--no-populate-cache", *places])
-    assert result.success, result
-"""
 BEFORE = SHOP | {
     "dbt_project.yml": SHOP["dbt_project.yml"] + "\nprofile: shop\nflags: {send_anonymous_usage_stats: false}",
     "profiles.yml": "shop: {target: prod, outputs: {prod: {type: duckdb, path: ':memory:', schema: elsewhere}}}",
@@ -54,9 +42,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("manifests")
     write(folder / "old", BEFORE)
     write(folder / "new", AFTER)
-    python = Path(require("dbt")).resolve().with_name("python")
-    offline = [require("unshare"), "--map-root-user", "--net"]
-    subprocess.run([*offline, python, "-c", RUNS], cwd=folder, env=os.environ | {"DO_NOT_TRACK": "1"}, check=True)
+    compile_sides(folder)
     return folder
 
 

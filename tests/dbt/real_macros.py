@@ -56,7 +56,7 @@ CALLS = {
 }
 
 
-def written_by_dbt(program, adapter, calls, folder, dbt_utils=None):
+def written_by_dbt(run_dbt, adapter, calls, folder, dbt_utils=None):
     """The SQL of each call, on one line."""
     items = ", ".join(f"({call}) | string" for call in calls)
     profile = {"target": "t", "outputs": {"t": {"type": adapter, "schema": "s", **PROFILES[adapter]}}}
@@ -70,23 +70,24 @@ def written_by_dbt(program, adapter, calls, folder, dbt_utils=None):
         write(folder, {"packages.yml": f"packages: [{{local: {Path(dbt_utils).resolve()}}}]"})
         (folder / "dbt_packages").mkdir()
         (folder / "dbt_packages/dbt_utils").symlink_to(Path(dbt_utils).resolve())
-    variables = os.environ | {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
-    command = [program, "parse", "--no-version-check", "--profiles-dir", "."]
-    done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    run_dbt("parse", "--no-version-check", "--profiles-dir", ".", cwd=folder)
     written = json.loads((folder / "target/manifest.json").read_text())["nodes"]["model.probe.m"]["config"]["meta"]
     lines = ([line.partition("--")[0] for line in sql.splitlines()] for sql in written["sql"])
     return {call: " ".join(" ".join(own).split()) for call, own in zip(calls, lines, strict=True)}
 
 
 def _record(program, dbt_utils):
+    def run_dbt(*arguments, cwd):
+        variables = os.environ | {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+        subprocess.run([program, *arguments], cwd=cwd, env=variables, check=True)
+
     found = {}
     for adapter in PROFILES:
         # Databricks asks the cluster for its version before it writes these.
         left_out = ("dateadd", "datediff", "last_day") if adapter == "databricks" else ()
         calls = [call for name, own in CALLS.items() if name not in left_out for call in own]
         with tempfile.TemporaryDirectory() as folder:
-            found[adapter] = written_by_dbt(program, adapter, calls, Path(folder), dbt_utils)
+            found[adapter] = written_by_dbt(run_dbt, adapter, calls, Path(folder), dbt_utils)
     RECORD.write_text(json.dumps(found, indent=1) + "\n")
 
 

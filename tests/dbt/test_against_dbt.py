@@ -1,14 +1,12 @@
 """A project that uses most of dbt, built by dbt itself on DuckDB and compared with our reading of it."""
 
 import json
-import os
-import subprocess
 
 import duckdb
 
 from lineage_gate import extract_lineage
 from tests.support.projects import write
-from tests.support.tools import require
+from tests.support.real_dbt import run_dbt
 
 PROJECT = {
     "dbt_project.yml": """
@@ -120,17 +118,14 @@ def our_id(unique_id):
 
 
 def test_columns_parents_and_table_names_equal_dbts(tmp_path):
-    program, root = require("dbt"), write(tmp_path, PROJECT)
+    root = write(tmp_path, PROJECT)
     ours = extract_lineage(root)
     with duckdb.connect(root / "library.duckdb") as database:
         database.execute(RAW)
     # What `dbt deps` does for a local package.
     (root / "dbt_packages").mkdir()
     (root / "dbt_packages" / "kit").symlink_to(root / "kit")
-    variables = os.environ | {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
-    command = [program, "build", "--no-version-check", "--profiles-dir", "."]
-    done = subprocess.run(command, cwd=root, env=variables, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
+    run_dbt("build", "--no-version-check", "--profiles-dir", ".", cwd=root)
 
     built = json.loads((root / "target" / "manifest.json").read_text())["nodes"]
     assert ours.diagnostics == ()

@@ -1,25 +1,14 @@
 """An edit to how a table is built gives the same findings from files, artifacts and the manifests of real dbt."""
 
 import json
-import os
 import re
-import subprocess
-from pathlib import Path
 
 import pytest
 
 from tests.support.cli import run
 from tests.support.projects import write
-from tests.support.tools import require
+from tests.support.real_dbt import compile_sides
 
-RUNS = """
-from dbt.cli.main import dbtRunner
-
-for side in ("old", "new"):
-    places = ["--project-dir", side, "--profiles-dir", side, "--target-path", f"../{side}-out", "--log-path", "logs"]
-    result = dbtRunner().invoke(["compile", "--quiet", "--no-populate-cache", *places])
-    assert result.success, result
-"""
 BATCHED = "materialized='incremental', incremental_strategy='microbatch', event_time='t', batch_size='day', "
 # Each «OLD|NEW» is an edit.
 FILES = {
@@ -74,12 +63,11 @@ EXPECTED = {
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    python, folder = Path(require("dbt")).resolve().with_name("python"), tmp_path_factory.mktemp("building")
+    folder = tmp_path_factory.mktemp("building")
     for side, choice in (("old", r"\1"), ("new", r"\2")):
         write(folder / side, {path: re.sub("«(.*?)\\|(.*?)»", choice, text) for path, text in FILES.items()})
         run("extract", side, "--output", f"{side}.json", cwd=folder)
-    offline = [require("unshare"), "--map-root-user", "--net"]
-    subprocess.run([*offline, python, "-c", RUNS], cwd=folder, check=True, env=os.environ | {"DO_NOT_TRACK": "1"})
+    compile_sides(folder)
     return folder
 
 

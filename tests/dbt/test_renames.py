@@ -1,16 +1,12 @@
 """A rename that keeps its table gives the same findings from files, artifacts and the manifests of real dbt."""
 
 import json
-import os
-import subprocess
-from pathlib import Path
 
 import pytest
 
-from tests.dbt.test_building_manifests import RUNS
 from tests.support.cli import run
 from tests.support.projects import write
-from tests.support.tools import require
+from tests.support.real_dbt import compile_sides
 
 SPEND = "select id, sum(amount) as revenue from raw.orders group by 1"
 OLD = {
@@ -56,8 +52,7 @@ def test_files_and_artifacts_agree(folder, sides):
 
 
 def test_dbt_builds_the_same_tables_and_its_manifests_agree(folder):
-    command = [require("unshare"), "--map-root-user", "--net", Path(require("dbt")).resolve().with_name("python")]
-    subprocess.run([*command, "-c", RUNS], cwd=folder, check=True, env=os.environ | {"DO_NOT_TRACK": "1"})
+    compile_sides(folder)
     old, new = (f"{side}-out/manifest.json" for side in ("old", "new"))
     nodes = [json.loads((folder / path).read_text())["nodes"].values() for path in (old, new)]
     assert {node["relation_name"] for node in nodes[0]} == {node["relation_name"] for node in nodes[1]}

@@ -1,13 +1,10 @@
 """A project that is easy to resolve wrongly, built by dbt itself on DuckDB and compared with our reading."""
 
-import os
-import subprocess
-
 import duckdb
 
 from lineage_gate import extract_lineage
 from tests.support.projects import write
-from tests.support.tools import require
+from tests.support.real_dbt import run_dbt
 
 PROJECT = {
     "lineage-gate.yml": "target: {database: lake, schema: main}\nvars: {given: cli}",
@@ -59,14 +56,11 @@ TABLES = """
 
 
 def test_every_table_has_the_name_and_columns_that_dbt_gives_it(tmp_path):
-    program, root = require("dbt"), write(tmp_path, PROJECT)
+    root = write(tmp_path, PROJECT)
     lineage = extract_lineage(root)
     (root / "dbt_packages").mkdir()
     (root / "dbt_packages" / "kit").symlink_to(root / "kit")
-    command = [program, "run", "--no-version-check", "--profiles-dir", ".", "--vars", "{given: cli}"]
-    variables = os.environ | {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
-    done = subprocess.run(command, cwd=root, env=variables, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
+    run_dbt("run", "--no-version-check", "--profiles-dir", ".", "--vars", "{given: cli}", cwd=root)
 
     with duckdb.connect(root / "lake.duckdb") as database:
         theirs = dict(database.execute(TABLES).fetchall())

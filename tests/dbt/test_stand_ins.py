@@ -14,7 +14,7 @@ from tests.dbt.real_macros import CALLS, RECORD, written_by_dbt
 from tests.support.cli import run
 from tests.support.dbt import BASE, ORDERS, STAGED, breaks, codes, lineage, model, sources_of
 from tests.support.projects import write
-from tests.support.tools import require
+from tests.support.real_dbt import run_dbt
 
 REAL = json.loads(RECORD.read_text())
 ARRANGING = ("types", "generate_surrogate_key", "pivot", "safe_add", "safe_divide", "safe_subtract")
@@ -35,7 +35,7 @@ def is_as_recorded(name, dialect):
 
 def test_the_record_is_what_dbt_writes(tmp_path):
     calls = [call for call in REAL["duckdb"] if call.startswith("dbt.")]
-    assert written_by_dbt(require("dbt"), "duckdb", calls, tmp_path) == {call: REAL["duckdb"][call] for call in calls}
+    assert written_by_dbt(run_dbt, "duckdb", calls, tmp_path) == {call: REAL["duckdb"][call] for call in calls}
     assert set(REAL) == RECORDED
 
 

@@ -1,15 +1,11 @@
 """The comparison query over two builds that real dbt made."""
 
-import os
-import subprocess
-from pathlib import Path
-
 import duckdb
 import pytest
 
 from tests.support.cli import run
 from tests.support.projects import write
-from tests.support.tools import require
+from tests.support.real_dbt import run_dbt
 
 STAGED = "select * from (values (1, 'ann', 10), (2, 'ann', 20), (3, 'bob', 300), (4, null, null)) t (id, who, amount)"
 OLD = {
@@ -30,11 +26,6 @@ OLD = {
     "select id, amount from {{ ref('stg') }}{% endsnapshot %}",
 }
 NEW = OLD | {"models/stg.sql": OLD["models/stg.sql"].replace("*", "id, who, least(coalesce(amount, 0), 12) as amount")}
-BUILD = """
-from dbt.cli.main import dbtRunner
-for side in ("old", "new"):
-    assert dbtRunner().invoke(["build", "--project-dir", side, "--profiles-dir", side, "--target", side]).success
-"""
 
 
 @pytest.fixture(scope="module")
@@ -42,10 +33,8 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("builds")
     write(folder / "old", OLD)
     write(folder / "new", NEW)
-    python = Path(require("dbt")).resolve().with_name("python")
-    command = [require("unshare"), "--map-root-user", "--net", python, "-c", BUILD]
-    done = subprocess.run(command, cwd=folder, env=os.environ | {"DO_NOT_TRACK": "1"}, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    for side in ("old", "new"):
+        run_dbt("build", "--project-dir", side, "--profiles-dir", side, "--target", side, cwd=folder)
     with duckdb.connect(folder / "shop.duckdb") as connection:
         # A past version of a row, which only the older snapshot would have.
         connection.execute("insert into old.history select * replace (now() as dbt_valid_to) from old.history limit 1")

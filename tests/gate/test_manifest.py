@@ -1,10 +1,8 @@
 """Manifests and catalogs that real dbt wrote."""
 
 import json
-import os
 import random
 import shutil
-import subprocess
 from pathlib import Path
 
 import duckdb
@@ -18,33 +16,8 @@ from tests.gate.warehouse import EVENTS, FILES, ORDERS, TABLES, export_columns
 from tests.semantic.support import files_of
 from tests.support.cli import run
 from tests.support.projects import write
-from tests.support.tools import require
+from tests.support.real_dbt import run_dbt
 
-# One process for all runs, since starting dbt takes longer than any of them.
-RUNS = """
-import os, shutil
-from dbt.cli.main import dbtRunner
-from dbt_common.tests import enable_test_caching
-
-enable_test_caching()
-
-def dbt(folder, name, *arguments):
-    os.chdir(folder)
-    result = dbtRunner().invoke([*arguments, "--quiet", "--target-path", "../target", "--log-path", "../logs"])
-    assert result.success, result
-    shutil.copy("../target/manifest.json", f"../{name}.json")
-
-dbt("old", "parsed", "parse")
-dbt(".", "ci", "compile", "--target", "ci")
-dbt(".", "built", "build")
-dbt(".", "prod", "docs", "generate")
-shutil.copy("../target/catalog.json", "../catalog.json")
-dbt("../new", "edited", "compile", "--target", "ci", "--no-partial-parse")
-for side in ("before", "after"):
-    dbt(f"../{side}", side, "build", "--full-refresh", "--no-partial-parse")
-for form in ("dbt_standalone", "dbt_embedded"):
-    dbt(f"../{form}", form, "compile", "--no-partial-parse", "--no-populate-cache")
-"""
 SEMANTIC_FORMS = ("dbt_standalone", "dbt_embedded")
 EDITS = {
     ORDERS: FILES[ORDERS].replace("+ 1", "+ 2"),
@@ -77,7 +50,10 @@ REMOTE = {
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    python = Path(require("dbt")).resolve().with_name("python")
+    def dbt(project, name, *arguments):
+        run_dbt(*arguments, "--target-path", "../target", "--log-path", "../logs", cwd=folder / project)
+        shutil.copy(folder / "target/manifest.json", folder / f"{name}.json")
+
     folder = tmp_path_factory.mktemp("dbt")
     files = FILES | {"profiles.yml": FILES["profiles.yml"].replace("shop.duckdb", str(folder / "shop.duckdb"))}
     write(folder / "old", files)
@@ -90,10 +66,16 @@ def built(tmp_path_factory):
         write(folder / form, files_of(form))
     with duckdb.connect(folder / "shop.duckdb") as connection:
         connection.execute(TABLES)
-    offline = [require("unshare"), "--map-root-user", "--net"]
-    quiet = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
-    done = subprocess.run([*offline, python, "-c", RUNS], cwd=folder, env=os.environ | quiet, capture_output=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    dbt("old", "parsed", "parse")
+    dbt("old", "ci", "compile", "--target", "ci")
+    dbt("old", "built", "build")
+    dbt("old", "prod", "docs", "generate")
+    shutil.copy(folder / "target/catalog.json", folder)
+    dbt("new", "edited", "compile", "--target", "ci", "--no-partial-parse")
+    for side in ("before", "after"):
+        dbt(side, side, "build", "--full-refresh", "--no-partial-parse")
+    for form in SEMANTIC_FORMS:
+        dbt(form, form, "compile", "--no-partial-parse", "--no-populate-cache")
     with duckdb.connect(folder / "shop.duckdb") as connection:
         export_columns(connection, folder / "columns.csv")
     return folder

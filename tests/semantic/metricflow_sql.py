@@ -1,10 +1,5 @@
-"""Parses dbt projects, and writes the SQL that MetricFlow generates for each metric and saved query to `sql.json`.
+"""Runs in dbt's own environment, and asks MetricFlow for its SQL."""
 
-Run it with dbt's own Python.
-"""
-
-import json
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,10 +10,12 @@ from metricflow.sql.render.duckdb_renderer import DuckDbSqlPlanRenderer
 from metricflow_semantics.model.dbt_manifest_parser import parse_manifest_from_dbt_generated_manifest
 from metricflow_semantics.model.semantic_manifest_lookup import SemanticManifestLookup
 
-for project in map(Path, sys.argv[1:]):
-    parsed = dbtRunner().invoke(["parse", "--project-dir", str(project), "--profiles-dir", str(project)])
+
+def generated_sql():
+    """The SQL of each metric and saved query of the project in the working directory."""
+    parsed = dbtRunner().invoke(["parse", "--project-dir", ".", "--profiles-dir", "."])
     assert parsed.success, parsed.exception
-    manifest = parse_manifest_from_dbt_generated_manifest((project / "target/semantic_manifest.json").read_text())
+    manifest = parse_manifest_from_dbt_generated_manifest(Path("target/semantic_manifest.json").read_text())
     client = SimpleNamespace(sql_engine_type=SqlEngine.DUCKDB, sql_plan_renderer=DuckDbSqlPlanRenderer())
     engine = MetricFlowEngine(SemanticManifestLookup(manifest), client)
     requests = {
@@ -26,4 +23,4 @@ for project in map(Path, sys.argv[1:]):
         for metric in parsed.result.metrics.values()
     } | {f"exposure.{query.name}": {"saved_query_name": query.name} for query in manifest.saved_queries}
     queries = {node: engine.explain(MetricFlowQueryRequest.create(**own)) for node, own in requests.items()}
-    (project / "sql.json").write_text(json.dumps({node: query.sql_statement.sql for node, query in queries.items()}))
+    return {node: query.sql_statement.sql for node, query in queries.items()}

@@ -11,12 +11,12 @@ from sqlglot.optimizer.scope import traverse_scope
 
 from tests.semantic.support import PROJECTS, columns_behind, files_of, sample
 from tests.support.projects import write
+from tests.support.real_dbt import call_in_dbt
 from tests.support.tools import ROOT, require
 
 HERE = Path(__file__).parent
 QUIET = {
     "DO_NOT_TRACK": "1",
-    "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
     "CUBEJS_TELEMETRY": "false",
     "CUBEJS_TESSERACT_SQL_PLANNER": "false",
     "NODE_PATH": str(ROOT / ".tools" / "cube" / "node_modules"),
@@ -63,11 +63,9 @@ def columns_read(query):
 
 
 def test_metricflow_reads_exactly_the_columns_that_we_find(tmp_path):
-    forms = ["dbt_standalone", "dbt_embedded"]
-    python = Path(require("dbt")).resolve().with_name("python")
-    offline(python, HERE / "metricflow_sql.py", *(write(tmp_path / f, files_of(f)) for f in forms), cwd=tmp_path)
-    for form in forms:
-        queries, lineage = json.loads((tmp_path / form / "sql.json").read_text()), sample(form)
+    for form in ("dbt_standalone", "dbt_embedded"):
+        queries = call_in_dbt(HERE / "metricflow_sql.py", "generated_sql", cwd=write(tmp_path / form, files_of(form)))
+        lineage = sample(form)
         assert set(queries) == {node for node in lineage.nodes if "metric." in node} | {"exposure.weekly_sales"}
         for node, sql in queries.items():
             theirs = columns_read(sqlglot.parse_one(sql, "duckdb"))

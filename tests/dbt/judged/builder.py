@@ -1,16 +1,11 @@
-"""Runs in dbt's own environment. For each folder named on stdin, prints what dbt builds there as a line of JSON."""
+"""Runs in dbt's own environment. Says what dbt builds in the working directory."""
 
-import contextlib
-import json
-import os
-import sys
 from datetime import datetime
 from pathlib import Path
 
 import duckdb
 from dbt.adapters.duckdb import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
-from dbt_common.tests import enable_test_caching
 
 PROFILE = "judge: {target: prod, outputs: {prod: {type: duckdb, path: '%s', threads: 1, keep_open: false}}}"
 # Ids skip and repeat, and every other column has nulls, so that most edits show in the rows.
@@ -51,9 +46,8 @@ def dbt(words, manifest=None):
     return result.result
 
 
-def observe(folder):
+def observe():
     """The project's nodes, and its tables after a first run and after a later one over newer data."""
-    os.chdir(folder)
     database = Path("profile/judge.duckdb").resolve()
     database.parent.mkdir()
     Path("profile/profiles.yml").write_text(PROFILE % database)
@@ -98,12 +92,8 @@ def without_clock(value):
     return "now" if isinstance(value, datetime) and value.year > 2024 else repr(value)
 
 
-if __name__ == "__main__":
-    enable_test_caching()
-    for line in sys.stdin:
-        with contextlib.redirect_stdout(sys.stderr):
-            try:
-                answer = observe(line.rstrip("\n"))
-            except (RefusedError, duckdb.Error) as error:
-                answer = {"refused": str(error)}
-        print(json.dumps(answer, default=str), flush=True)
+def answer():
+    try:
+        return observe()
+    except (RefusedError, duckdb.Error) as error:
+        return {"refused": str(error)}

@@ -3,10 +3,8 @@
 import ast
 import difflib
 import json
-import os
 import re
 import shutil
-import subprocess
 import tempfile
 from collections import Counter
 from contextlib import contextmanager
@@ -17,7 +15,7 @@ from lineage_gate import extract_lineage, lineage_diff
 from tests.dbt.judged.mutations import PROJECTS
 from tests.support.cli import run
 from tests.support.projects import write
-from tests.support.tools import require
+from tests.support.real_dbt import call_in_dbt
 
 HERE = Path(__file__).parent
 CONFIG = {"lineage-gate.yml": "dialect: duckdb\ntarget: prod\ntargets: ['*']\n"}
@@ -62,20 +60,13 @@ class Outcome:
 
 @contextmanager
 def judging():
-    """A `Judge` with a dbt process of its own."""
-    python = Path(require("dbt")).resolve().with_name("python")
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    variables = os.environ | {"DO_NOT_TRACK": "1"}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen([python, HERE / "builder.py"], env=variables, text=True, **pipes) as builder,
-    ):
-        yield Judge(Path(folder), builder)
+    with tempfile.TemporaryDirectory() as folder:
+        yield Judge(Path(folder))
 
 
 class Judge:
-    def __init__(self, folder, builder):
-        self._folder, self._builder = folder, builder
+    def __init__(self, folder):
+        self._folder = folder
         self._unedited = {}
 
     def trial(self, project, edits, *, always_ask=False):
@@ -102,8 +93,7 @@ class Judge:
         return "differs" if differences else "builds the same", differences
 
     def _build(self, files):
-        print(self._write("built", files), file=self._builder.stdin, flush=True)
-        return json.loads(self._builder.stdout.readline())
+        return call_in_dbt(HERE / "builder.py", "answer", cwd=self._write("built", files))
 
     def _write(self, name, files):
         shutil.rmtree(self._folder / name, ignore_errors=True)

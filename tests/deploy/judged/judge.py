@@ -1,8 +1,6 @@
 """Builds the old side with dbt, runs a plan's commands, and compares the tables with a build from scratch."""
 
 import difflib
-import json
-import os
 import shutil
 import subprocess
 import tempfile
@@ -12,7 +10,7 @@ from pathlib import Path
 
 from tests.support.cli import run
 from tests.support.projects import write
-from tests.support.tools import require
+from tests.support.real_dbt import call_in_dbt
 
 PROFILE = "judge: {target: prod, outputs: {prod: {type: duckdb, path: '%s', threads: 1, keep_open: false}}}"
 CONFIG = "dialect: duckdb\ntarget: prod\n"
@@ -37,19 +35,13 @@ def dbt_calls(script):
 
 @contextmanager
 def judging():
-    python = Path(require("dbt")).resolve().with_name("python")
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    variables = os.environ | {"DO_NOT_TRACK": "1"}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen([python, Path(__file__).with_name("runner.py")], env=variables, text=True, **pipes) as runner,
-    ):
-        yield Judge(Path(folder), runner)
+    with tempfile.TemporaryDirectory() as folder:
+        yield Judge(Path(folder))
 
 
 class Judge:
-    def __init__(self, folder, runner):
-        self._folder, self._runner = folder, runner
+    def __init__(self, folder):
+        self._folder = folder
         self._database = folder / "judge.duckdb"
         self._old, self._built, self._version = None, b"", 0
 
@@ -87,14 +79,8 @@ class Judge:
         return answer["ran"]
 
     def ask(self, steps):
-        request = {
-            "folder": str(self._folder),
-            "database": str(self._database),
-            "steps": steps,
-            "version": self._version,
-        }
-        print(json.dumps(request), file=self._runner.stdin, flush=True)
-        return json.loads(self._runner.stdout.readline())
+        runner = Path(__file__).with_name("runner.py")
+        return call_in_dbt(runner, "answer", self._database, steps, self._version, cwd=self._folder)
 
     def _from_scratch(self, name, times=1):
         self._database.unlink(missing_ok=True)

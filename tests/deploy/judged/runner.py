@@ -1,16 +1,12 @@
-"""Runs in dbt's own environment. For each request on stdin, runs dbt and SQL in a folder, and prints its tables."""
+"""Runs in dbt's own environment. Runs dbt and SQL in the working directory, and returns the tables."""
 
-import contextlib
-import json
 import os
 import pickle
-import sys
 from functools import lru_cache
 
 import duckdb
 from dbt.adapters.duckdb import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
-from dbt_common.tests import enable_test_caching
 
 QUIET = "--no-partial-parse --no-write-json --log-level none --log-level-file none --no-send-anonymous-usage-stats"
 ORDERS = """
@@ -46,9 +42,8 @@ def parsed(place, _version):
     return pickle.dumps(dbt(["parse", *place]))
 
 
-def answer(folder, database, steps, version):
+def observe(database, steps, version):
     """A step is SQL, or the arguments of dbt. `version` changes whenever a file does."""
-    os.chdir(folder)
     ran = []
     for step in (ORDERS, *steps):
         if isinstance(step, str):
@@ -77,12 +72,8 @@ def tables(connection):
         yield f"{schema}.{name}".lower(), {"kind": kind, **seen}
 
 
-if __name__ == "__main__":
-    enable_test_caching()
-    for line in sys.stdin:
-        with contextlib.redirect_stdout(sys.stderr):
-            try:
-                found = answer(**json.loads(line))
-            except (RefusedError, duckdb.Error) as error:
-                found = {"refused": str(error)}
-        print(json.dumps(found), flush=True)
+def answer(database, steps, version):
+    try:
+        return observe(database, steps, version)
+    except (RefusedError, duckdb.Error) as error:
+        return {"refused": str(error)}
