@@ -90,8 +90,9 @@ def _header(body: bytes | memoryview) -> bytes:
 
 def _evict(kept: Path) -> None:
     """Removes the files that were used longest ago, and only our own: the folder may be one that holds others."""
-    others = [(file.stat(), file) for file in kept.parent.glob(f"*{_SUFFIX}") if file != kept]
+    with os.scandir(kept.parent) as files:
+        others = [(file.stat(), file.path) for file in files if file.name.endswith(_SUFFIX) and file.name != kept.name]
     room = MAX_FOLDER_BYTES - kept.stat().st_size
-    for status, file in sorted(others, key=lambda other: -other[0].st_mtime):
+    for status, path in sorted(others, key=lambda other: -other[0].st_mtime):
         if (room := room - status.st_size) < 0:
-            file.unlink(missing_ok=True)
+            Path(path).unlink(missing_ok=True)
