@@ -60,6 +60,7 @@ class WrittenQuery:
         self._foreign_nodes = {id(part.node) for part in foreign if part.node}
         everything = {part for part in _needed([plan.query], every_column=True) if self._is_own(part.node)}
         self._names = _source_names(part for part in everything if isinstance(part, Source))
+        self._selects: dict[int, exp.Expr | None] = {}
         replacements = dict(sorted(span for part in everything for span in self._replacements(part)))
         self._items, self._rest = cut_query(plan.sql.text if plan.sql else "", self._dialect, replacements)
         self._references = {word for _, word in replacements.values() if "#" in word}
@@ -151,9 +152,20 @@ class WrittenQuery:
             if is_qualified or names[0] == part.output.name.lower():
                 *_, name = written = part.node.parts[: 1 + is_qualified]
                 keeps_case = name.args.get("quoted") or self._dialect in traits.NAMES_KEEP_CASE
-                is_outer = part.source.node is not None and part.source.node.parent_select is not name.parent_select
+                source = part.source.node
+                is_outer = source is not None and self._select_around(source) is not self._select_around(name)
                 table = "^" * is_outer + self._names.get(part.source, "#")
                 yield from _spanning(written, f"{table}.{name.name if keeps_case else name.name.lower()}")
+
+    def _select_around(self, node: exp.Expr) -> exp.Expr | None:
+        """As `parent_select`, but it climbs each step once: in a sum of n columns, the first lies n steps deep."""
+        climbed = []
+        while id(node) not in self._selects and node.parent and not isinstance(node.parent, exp.Select):
+            climbed.append(id(node))
+            node = node.parent
+        select = self._selects.get(id(node), node.parent)
+        self._selects.update(dict.fromkeys(climbed, select))
+        return select
 
 
 def _excerpt(item: Item) -> tuple[str, str]:

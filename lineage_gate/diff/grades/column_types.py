@@ -37,7 +37,7 @@ class _SideColumns:
             return families_of_seed(inferred[column.lower()])
         # A declaration that only one side has holds for both, unless the column changed.
         sides = [self.side, *(() if self._differs(node, column) else (self.ledger.new, self.ledger.old))]
-        columns = (side.node(node).column(column) for side in sides if node in side)
+        columns = (side.column(node, column) for side in sides)
         declared = next((own.type for own in columns if own and own.type), None)
         return families_of_declared(declared, self.side.definition(node).dialect)
 
