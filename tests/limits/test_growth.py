@@ -8,10 +8,10 @@ import sys
 
 import pytest
 
-from bench.shapes import SHAPES, files, joins
+from bench.shapes import SHAPES, files, joins, union_diamond
 from lineage_gate import extract_lineage, lineage_diff
 from lineage_gate.runtime import on_deep_stack
-from lineage_gate.sql.canonical import View
+from lineage_gate.sql.canonical import View, attempts, evaluation
 from lineage_gate.sql.canonical.evaluation import Evaluator
 from lineage_gate.sql.canonical.hashing import Hasher
 from tests.sql.examples import SHOP, whole_plan
@@ -39,9 +39,11 @@ def size_with_edit(shape):
     return SHAPES[shape] if shape.__name__ in AT_FULL_SIZE else max(SHAPES[shape] // 10, 40)
 
 
-# The count of calls finds the edit in the smaller ones.
+# The count of calls finds the edit in the smaller ones, but lowers the limits that `union_diamond` meets.
 @pytest.mark.parametrize(
-    "shape", [shape for shape in SHAPES if size_with_edit(shape) > 40], ids=lambda shape: shape.__name__
+    "shape",
+    [shape for shape in SHAPES if size_with_edit(shape) > 40 or shape is union_diamond],
+    ids=lambda shape: shape.__name__,
 )
 def test_an_edit_is_found(shape, tmp_path):
     models = shape(size_with_edit(shape))
@@ -56,7 +58,13 @@ def test_a_harmless_rewrite_is_proven(shape, tmp_path):
 
 # Each join of one SELECT looks at those before it.
 @pytest.mark.parametrize("shape", [shape for shape in SHAPES if shape is not joins], ids=lambda shape: shape.__name__)
-def test_twice_the_size_is_about_twice_the_calls(shape, tmp_path):
+def test_twice_the_size_is_about_twice_the_calls(shape, tmp_path, monkeypatch):
+    if shape is union_diamond:
+        # It works up to these limits at any size, which would hide the part that grows.
+        monkeypatch.setattr(evaluation, "_MOST_WORK_TO_PUSH", 2000)
+        monkeypatch.setattr(evaluation, "_MERGE_LIMIT", 20)
+        monkeypatch.setattr(attempts, "_LEAST_WORK", 2000)
+
     @on_deep_stack
     def calls(size):
         with cProfile.Profile(subcalls=False) as profile:
