@@ -53,6 +53,12 @@ CANNOT_MATTER = {
 SOUND = [case for case in CASES if case.diagnostic is None]
 
 
+@pytest.fixture(autouse=True)
+def _outside_this_repository(tmp_path, monkeypatch):
+    """To word a full refresh, the diff opens the working directory in search of a dbt project."""
+    monkeypatch.chdir(tmp_path)
+
+
 def findings(case, old, sql):
     return lineage_diff(old, case.lineage(sql)).findings
 

@@ -49,8 +49,6 @@ def serve():
     with os.fdopen(os.dup(sys.stdout.fileno()), "w") as answers:
         for line in sys.stdin:
             print(json.dumps(answer(*json.loads(line)), default=str), file=answers, flush=True)
-    # Freeing dbt's objects takes half a second.
-    os._exit(0)
 
 
 if __name__ == "__main__":
