@@ -10,6 +10,7 @@ from lineage_gate.api import Options, load_side, open_project
 from lineage_gate.consumers.openlineage import configured_events, read_event_files
 from lineage_gate.consumers.quality import Check, read_test_run
 from lineage_gate.consumers.usage import logged_consumers
+from lineage_gate.explore.respelling import respelled
 from lineage_gate.explore.union import united
 from lineage_gate.explore.view import LineageView, Overlays
 from lineage_gate.model import Lineage, LineageDiff, Node
@@ -51,7 +52,7 @@ class ExploreInputs:
 
     def view_of_diff(self, diff: LineageDiff) -> LineageView:
         """A view of both sides together. It prints no summaries, since making the diff already did."""
-        lineage = united(diff.old, diff.new)
+        lineage = united(respelled(diff.old, diff.new), diff.new)
         return LineageView(lineage, replace(self, tell=lambda _: None).overlays(lineage))
 
     def dbt_project_name(self) -> str | None:

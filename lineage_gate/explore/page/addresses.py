@@ -21,13 +21,20 @@ class Addresses:
             for index, column in enumerate(node.columns)
             if node.kind != "metric"
         }
+        self._in_any_case = {in_lower_case(place): index for place, index in self._columns.items()}
 
     def of(self, place: Place) -> Address:
-        return self.of_nodes[place.node], self._columns.get(place, -1)
+        column = self._columns[place] if place in self._columns else self._in_any_case.get(in_lower_case(place), -1)
+        return self.of_nodes[place.node], column
 
     def of_known(self, places: Iterable[Place]) -> list[Address]:
         """Those of the places whose nodes are in the lineage, each once."""
         return list(dict.fromkeys(self.of(place) for place in places if place.node in self.of_nodes))
+
+
+def in_lower_case(place: Place) -> Place:
+    """A finding spells a column as the old side does, and the page as the new one does."""
+    return Place(place.node, place.column and place.column.lower())
 
 
 def filled(**values: object) -> Json:

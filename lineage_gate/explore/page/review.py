@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import quote
 
 from lineage_gate.explore.page.addresses import Addresses, filled
 from lineage_gate.explore.trace.as_json import Json
-from lineage_gate.model import Finding, Place, Verdict
+from lineage_gate.model import ANY_NODE, Finding, LineageDiff, Place, Verdict, name_of
 from lineage_gate.model.rules import RULES
-from lineage_gate.model.wording import readable
+from lineage_gate.model.wording import readable, some_of
 from lineage_gate.report import ReportContext
 from lineage_gate.report.bi import hits
 from lineage_gate.report.entries import entries
@@ -35,9 +36,7 @@ def review_data(verdict: Verdict, context: ReportContext, addresses: Addresses) 
         "counts": counts_line(verdict),
         "cautions": list(_cautions(verdict, context)),
         "approvals": context.reviews,
-        "findings": [
-            _finding(own, verdict, context, addresses) for own in sorted(entries(verdict), key=width, reverse=True)
-        ],
+        "findings": [_finding(own, verdict, context, addresses) for own in _entries(verdict)],
         "handles": [(name, verdict.handles_of(name)) for name in owners],
         "proven": addresses.of_known(Place(node, None) for node in diff.proven),
         "rebuilds": [
@@ -64,12 +63,21 @@ def _cautions(verdict: Verdict, context: ReportContext) -> Iterator[str]:
     if verdict.fail_on == "none" and verdict.diff.breaking:
         yield "Breaking changes do not fail this check, because `fail_on` is `none`."
     yield from context.cautions
+    if lost := [name_of(own.node) for own in verdict.diff.findings if own.rule == "target-lost"]:
+        yield f"Columns of {some_of(lost, 8)} lose their protection: see `target-lost` below."
+
+
+def _entries(verdict: Verdict) -> Iterator[Finding]:
+    """The widest first. One that stands for several findings has the owners of them all."""
+    owners = {change.key: own.owners for own in verdict.diff.findings for change in own.changes}
+    for entry in sorted(entries(verdict), key=width, reverse=True):
+        yield replace(entry, owners=tuple(sorted({name for own in entry.changes for name in owners[own.key]})))
 
 
 def _finding(finding: Finding, verdict: Verdict, context: ReportContext, addresses: Addresses) -> Json:
     grade = finding.grade if finding.severity == "breaking" else None
-    node = verdict.diff.old.nodes.get(finding.node)
     places = [Place(key.node, key.column) for own in finding.changes for key in own.keys]
+    places += [Place(own.node, own.after) for own in finding.changes if own.rule == "column-renamed"]
     return {
         "standing": "blocking" if verdict.fails(finding) else standing(verdict, finding),
         "rule": finding.rule,
@@ -82,14 +90,34 @@ def _finding(finding: Finding, verdict: Verdict, context: ReportContext, address
         because=verdict.fails(finding) and finding.because,
         grade=grade and (grade, GRADE_MEANINGS[grade]),
         reason=finding.accepted,
-        outdated=finding.outdated,
-        inTarget=finding.severity == "breaking" and node and node.is_target_at(finding.column),
+        beyond=_beyond_the_impact(finding, verdict.diff),
+        isUnbounded=_is_unbounded(finding),
         notes=finding.notes,
         hits=[f"{hit.verb} {hit.words(_quoted)}" for hit in hits(finding, verdict.diff)],
         breaks=addresses.of_known(finding.breaks),
         owners=finding.owners,
         example=_example(finding),
     )
+
+
+def _is_unbounded(finding: Finding) -> bool:
+    return finding.grade is not None and ANY_NODE in finding.reaches
+
+
+def _beyond_the_impact(finding: Finding, diff: LineageDiff) -> str | None:
+    """A sentence on who else is reached, or on why nobody is listed."""
+    if _is_unbounded(finding):
+        return "It may reach anything."
+    if finding.impact:
+        return None
+    if finding.rule in ("packages-changed", "branch-unchecked"):
+        return "What it reaches was not checked."
+    if finding.severity == "breaking" and (node := diff.old.nodes.get(finding.node)):
+        if node.kind == "exposure":
+            return "It is in a consumer itself."
+        if node.is_target_at(finding.column):
+            return "It is in a target, which counts as read from outside the project."
+    return "It reaches nothing."
 
 
 def _quoted(name: str) -> str:

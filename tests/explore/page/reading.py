@@ -1,5 +1,10 @@
 """Reading what the page shows."""
 
+import pytest
+
+in_one_browser = pytest.mark.parametrize("tab", ["chromium"], indirect=True)
+"""For a test of what Python writes into the page, which other tests show in both browsers."""
+
 TOTAL = "model.fct_orders.order_total"
 UPSTREAM = {
     f"{table}.{column}" for table in ("model.stg_orders", "source.raw.orders") for column in ("amount", "quantity")
@@ -30,6 +35,12 @@ def listed(page, title):
     """The items of one of the panel's sections, each with its remark."""
     read = "(all) => all.map((one) => ['.name', '.remark'].map((part) => one.querySelector(part).textContent))"
     return dict(section(page, title).locator(".item").evaluate_all(read))
+
+
+def search_for(page, text):
+    """Selects the first match. Typing would draw the matches of every letter."""
+    page.fill("#search", text)
+    page.keyboard.press("Enter")
 
 
 def follow(page, link):

@@ -6,7 +6,7 @@ from lineage_gate import extract_lineage
 from lineage_gate.explore.references import References, UnknownReference, full_reference
 from lineage_gate.model.table_names import warehouse_name
 from tests.bi.test_findings_in_lookml import FILES as LOOKML_FILES
-from tests.explore.page.reading import TOTAL, UPSTREAM, follow, found, listed, lit_rows, spot
+from tests.explore.page.reading import TOTAL, UPSTREAM, follow, found, listed, lit_rows, search_for, spot
 from tests.explore.samples import PROJECT
 from tests.support.projects import write
 
@@ -113,18 +113,16 @@ def test_search_finds_what_the_panel_shows_and_ranks_the_whole_phrase_first(page
 
 def test_charts_are_found_by_title_and_show_their_tool_and_fields(show, page, tmp_path):
     show(folder=write(tmp_path / "looker", LOOKML_FILES))
-    page.fill("#search", "daily takings")
-    page.press("#search", "Enter")
+    search_for(page, "daily takings")
     assert "Looker chart" in page.locator(".card.chosen").inner_text()
     assert "cube.orders.takings" in lit_rows(page)
-    page.fill("#search", "cube.orders.stale")
-    page.press("#search", "Enter")
+    search_for(page, "cube.orders.stale")
     assert "unknown column `gone`" in page.inner_text("#panel")
 
 
 def test_search_and_the_keyboard(page, show):
     show()
-    page.keyboard.type("/nothing like it")
+    page.keyboard.type("/no such")
     assert page.locator("#results").inner_text() == "Nothing has that name"
     page.keyboard.press("Escape")
     page.keyboard.type("/stg quant")

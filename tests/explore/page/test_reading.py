@@ -8,7 +8,7 @@ from lineage_gate import extract_lineage
 from lineage_gate.explore.trace.as_json import trace_json
 from lineage_gate.explore.trace.walk import trace
 from lineage_gate.explore.view import LineageView
-from tests.explore.page.reading import TOTAL, follow, listed, lit_cards, section, spot
+from tests.explore.page.reading import TOTAL, follow, listed, lit_cards, search_for, section, spot
 from tests.explore.samples import PROJECT
 from tests.support.projects import write
 from tests.support.tools import ROOT
@@ -67,15 +67,23 @@ def test_a_card_says_how_many_traced_columns_it_hides_and_the_address_keeps_it_o
     assert page.evaluate("location.hash") == "#select=model.total.x"
 
 
+@pytest.fixture(scope="module")
+def wide_shop(tmp_path_factory):
+    """One for all screens, so that it is analysed once."""
+    return write(
+        shutil.copytree(ROOT / "examples/shop", tmp_path_factory.mktemp("wide") / "shop") / "models", WIDE
+    ).parent
+
+
 @pytest.mark.parametrize("screen", [(1280, 800), (390, 844), (320, 568), (667, 375)])
-def test_a_selection_is_readable_and_in_view_even_after_fit(page, show, tmp_path, screen):
+def test_a_selection_is_readable_and_in_view_even_after_fit(page, show, wide_shop, screen):
     page.set_viewport_size(dict(zip(("width", "height"), screen, strict=True)))
-    shop = write(shutil.copytree(ROOT / "examples/shop", tmp_path / "example") / "models", WIDE).parent
-    show(folder=shop)
+    show(folder=wide_shop)
     assert page.evaluate(SMALLEST_TEXT) > 9
     assert page.evaluate("document.documentElement.scrollWidth") == screen[0]
     for key, reference in (("0", "model.wide.c29"), ("0", "exposure.finance_board"), ("++++++", TOTAL)):
-        page.keyboard.type(f"{key}/{reference}\n")
+        page.keyboard.type(key)
+        search_for(page, reference)
         assert page.evaluate(SMALLEST_TEXT) > 9
         assert spot(page, reference).evaluate(IS_UNCOVERED)
     page.keyboard.type("0")

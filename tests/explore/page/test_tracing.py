@@ -12,7 +12,7 @@ from openlineage.client.serde import Serde
 from lineage_gate import extract_lineage
 from lineage_gate.explore.trace.walk import trace
 from lineage_gate.explore.view import LineageView
-from tests.explore.page.reading import TOTAL, UPSTREAM, found, lit_rows, spot
+from tests.explore.page.reading import TOTAL, UPSTREAM, found, lit_rows, search_for, spot
 from tests.explore.samples import HOSTILE, HOSTILE_PROJECT, PROJECT, run_event, run_results
 from tests.explore.serving import API, real_server
 from tests.semantic.support import files_of
@@ -191,10 +191,10 @@ def test_a_large_project_draws_only_the_neighbourhood(page, show, tmp_path):
     files |= {f"fan{n}.sql": "select a from hub" for n in range(150)}
     show(folder=write(tmp_path / "large", files))
     assert 0 < page.locator(".card").count() <= 120
-    page.keyboard.type("/c7_6.a\n")
+    search_for(page, "c7_6.a")
     assert found(page, ".card", "node") == {f"model.c7_{step}" for step in range(2, 11)}
     assert "9 of 331 nodes" in page.locator("#status").inner_text()
-    page.keyboard.type("/hub\n")
+    search_for(page, "hub")
     assert page.locator(".card").count() == 120
     assert "the nearest 120 are drawn" in page.locator("#status").inner_text()
 

@@ -90,11 +90,10 @@ function facts({ data }, column) {
 
 /** What the spot is made from and, for a table in a diff, the filters and keys that came or went. @param {Spot} spot */
 function inputSections(spot) {
-  const isKept = (/** @type {Spot} */ { table }) => !["added", "removed"].includes(table.data.change ?? "");
   const deciding =
-    spot.column || isConsumer(spot.table) || !isKept(spot)
+    spot.column || isConsumer(spot.table) || cameOrWent(spot)
       ? []
-      : spot.into.filter(({ source }) => source.column && isKept(source));
+      : spot.into.filter(({ source }) => source.column && !cameOrWent(source.table.whole));
   const moved = byFarEnd(deciding, (link) => link.source).filter(({ change }) => change);
   return [
     section("Comes from", neighbours(spot, "source")),
@@ -130,8 +129,11 @@ function neighbours(spot, end) {
   const groups = byFarEnd(linksAt(spot, end), (link) => (byColumn ? link[end] : link[end].table.whole));
   // The rows of a table that is listed by its columns, or of the selection's own, go without saying.
   const listed = new Set([spot.table, ...groups.filter(({ other }) => other.column).map(({ other }) => other.table)]);
+  // Every link of what came or went did so too, which says nothing about a neighbour that stays.
+  const isNews = (/** @type {Spot} */ other) => !cameOrWent(spot) || cameOrWent(other);
   return groups
     .filter(({ other }) => other.column || !listed.has(other.table))
+    .map((group) => (isNews(group.other) ? group : { ...group, change: null }))
     .sort(
       (a, b) =>
         Number(!a.change) - Number(!b.change) || (a.other.table.lane - b.other.table.lane) * (isContent ? -1 : 1),

@@ -13,8 +13,19 @@ const SVG = "http://www.w3.org/2000/svg";
 function make(tag, classes, ...children) {
   const element = document.createElement(tag);
   if (classes) element.className = classes;
-  for (const child of children) if (child) element.append(child);
+  for (const child of children) if (child) element.append(typeof child === "string" ? visible(child) : child);
   return element;
+}
+
+/**
+ * The text with invisible characters spelled out, as in reports. They could hide an edit, or reorder what is shown.
+ * @param {string} text
+ */
+function visible(text) {
+  return text.replace(/[^\P{Cc}\t\n\r]|\p{Cf}/gu, (character) => {
+    const code = (character.codePointAt(0) ?? 0).toString(16);
+    return code.length > 4 ? `\\U${code.padStart(8, "0")}` : `\\u${code.padStart(4, "0")}`;
+  });
 }
 
 /** @param {string} classes @param {() => void} action @param {...Child} children */
@@ -59,7 +70,7 @@ const FONT_FAMILY = getComputedStyle(document.body).fontFamily;
 /** @param {string} text @param {string} font Its weight and size, as canvas.css sets them. */
 function widthOfText(text, font) {
   RULER.font = `${font} ${FONT_FAMILY}`;
-  return RULER.measureText(text).width;
+  return RULER.measureText(visible(text)).width;
 }
 
 /** @param {string} name */

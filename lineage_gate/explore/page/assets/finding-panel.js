@@ -1,5 +1,8 @@
 // Findings in the panel: in brief for a list, or in full.
 
+const NOUN_OF_LANE = ["table", "table", "cube", "metric", "consumer"];
+const LIST_IN_WORDS = new Intl.ListFormat("en-GB");
+
 /** A finding in a list. @param {Finding} finding */
 function findingItem(finding) {
   const { standing, heading, changes, because, reason } = finding.data;
@@ -41,30 +44,28 @@ function standingLine({ standing, rule, grade }) {
 
 /** Such as `Reaches 2 metrics, 1 consumer and 3 tables.` @param {Finding} finding */
 function reachInWords({ tables, data }) {
-  /** @type {[number[], string][]} */
-  const kinds = [
-    [[3], "metric"],
-    [[4], "consumer"],
-    [[2], "cube"],
-    [[0, 1], "table"],
-  ];
-  const counts = kinds.flatMap(([lanes, noun]) => {
-    const number = [...tables].filter((table) => lanes.includes(table.lane)).length;
-    return number ? counted(number, noun) : [];
-  });
-  if (counts.length) return `Reaches ${new Intl.ListFormat("en-GB").format(counts)}.`;
-  return data.inTarget ? "It is in a target, which counts as read from outside the project." : "It reaches nothing.";
+  /** @type {Map<string, number>} */
+  const numbers = new Map();
+  for (const { data, lane } of [...consumersAmong(tables), ...[...tables].filter((table) => !isConsumer(table))]) {
+    const noun = data.biKind ?? NOUN_OF_LANE[lane];
+    numbers.set(noun, (numbers.get(noun) ?? 0) + 1);
+  }
+  const counts = [...numbers].map(([noun, number]) => counted(number, noun));
+  return [counts.length && `Reaches ${LIST_IN_WORDS.format(counts)}.`, data.beyond].filter(Boolean).join(" ");
 }
 
 /** A spot's own findings, a single one in full, and those that reach it. @param {Spot} spot @returns {Child[]} */
 function changesAt(spot) {
   const [own, reaching] = [findingsIn(spot), findingsReaching(spot)];
-  const isUntouched = !own.length && !reaching.length && !(spot.column ?? spot.table.data).change;
+  const known = new Set([...own, ...reaching]);
+  const unbounded = FINDINGS.filter((finding) => finding.data.isUnbounded && !known.has(finding));
+  const isUntouched = !known.size && !unbounded.length && !(spot.column ?? spot.table.data).change;
   const rebuilds = rebuildsSection((table) => table === spot.table);
   return [
     isUntouched && make("p", "faint", "No change is in it or reaches it."),
     ...(own.length === 1 ? findingInFull(own[0]) : [section("Changes", own.map(findingItem)), rebuilds]),
     section("Changes that reach it", reaching.map(findingItem)),
+    section("Changes that may reach it", unbounded.map(findingItem)),
   ];
 }
 
@@ -91,7 +92,7 @@ function stepButtons(finding) {
 
 /** @param {Finding} finding @param {...Child} inputs Sections that follow the old and new SQL. @returns {Child[]} */
 function findingInFull(finding, ...inputs) {
-  const { standing, changes, because, grade, reason, outdated, notes, example, owners } = finding.data;
+  const { standing, changes, because, grade, reason, notes, example, owners } = finding.data;
   const own = new Set(finding.spots.map((spot) => spot.table));
   const verdict = make(
     "div",
@@ -100,7 +101,6 @@ function findingInFull(finding, ...inputs) {
     because && make("p", "", make("b", "", "Blocks because "), sentence(because)),
     standing === "warning" && make("p", "", "It is breaking, but the policy does not block on it."),
     reason && make("p", "", make("b", "", "Reason: "), reason),
-    outdated && make("p", "", `${outdated} was written for an earlier state of this change.`),
     grade && make("p", "", make("b", "", `Grade ${grade[0]}: `), `${grade[1]}.`),
     ...folded(changes.map(changeBlock)),
     ...(notes ?? []).map((note) => make("p", "faint", note)),
@@ -117,11 +117,10 @@ function findingInFull(finding, ...inputs) {
 
 /** One change with its old and new SQL. @param {ChangeData} change */
 function changeBlock({ message, file, before, after }) {
-  const sql = `: ${before} => ${after}`;
   return make(
     "div",
     "change",
-    make("p", "", breakable(message.endsWith(sql) ? message.slice(0, -sql.length) : message)),
+    make("p", "", breakable(message.replace(`: ${before} => ${after}`, ""))),
     before && sqlBlock(before, "before"),
     after && sqlBlock(after, "after"),
     file && fileLink(file),
@@ -184,6 +183,14 @@ function exampleParts({ sentences, tables }) {
     ...tables.map(exampleTable),
     ...remarks.map((pieces) => make("p", "faint", "Note: ", ...pieces, ".")),
   ];
+}
+
+/** Scrolls each example that is wider than the panel to its first cell that differs. */
+function showDifferingCells() {
+  for (const grid of panel.querySelectorAll(".grid")) {
+    const cell = grid.querySelector("td:has(mark)");
+    if (cell) grid.scrollLeft += cell.getBoundingClientRect().right - grid.getBoundingClientRect().right + 1;
+  }
 }
 
 /** @param {ExampleTableData} table */

@@ -30,6 +30,18 @@ function covers({ impact }, spot) {
   return impact.has(spot) || impact.has(spot.table.whole);
 }
 
+/**
+ * What it reaches along no link, as through a hook or a setting.
+ * @param {Finding} finding
+ */
+function reachedWithoutLink(finding) {
+  const { spots, impact } = finding;
+  const starts = new Set(spots);
+  const carries = (/** @type {Link} */ { source }) =>
+    covers(finding, source) || starts.has(source) || starts.has(source.table.whole);
+  return [...impact].filter((spot) => !linksAt(spot, "source").some(carries));
+}
+
 /** The findings in the spot, in its table as a whole or, for a table, in any of its columns. @param {Spot} spot */
 function findingsIn(spot) {
   return FINDINGS.filter(({ spots }) => spots.some((own) => isAbout(spot, own)));

@@ -57,6 +57,11 @@ function isRemoved({ table, column }) {
   return table.data.change === "removed" || column?.change === "removed";
 }
 
+/** @param {Spot} spot */
+function cameOrWent(spot) {
+  return isRemoved(spot) || (spot.column ?? spot.table.data).change === "added";
+}
+
 /** How a diff marks these links together. @param {Link[]} links @returns {Change | null} */
 function sharedChange(links) {
   const [first, ...others] = new Set(links.map((link) => link.change));

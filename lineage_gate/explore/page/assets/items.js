@@ -35,7 +35,7 @@ function folded(items) {
 /** @param {string} text @param {string} [classes] */
 function sqlBlock(text, classes = "") {
   const block = make("pre", classes);
-  for (const [piece, literal, keyword, call] of text.matchAll(SQL_PIECE)) {
+  for (const [piece, literal, keyword, call] of visible(text).matchAll(SQL_PIECE)) {
     const kind = literal ? "literal" : keyword ? "keyword" : call ? "call" : "";
     block.append(kind ? make("span", kind, piece) : piece);
   }
@@ -102,10 +102,13 @@ function heading(kind, ...names) {
 
 /** @param {HTMLElement} control */
 async function copyLink(control) {
+  // A sandboxed frame cannot keep its address up to date.
+  const link = `${location.href.split("#")[0]}${addressOfState()}`;
   try {
-    await navigator.clipboard.writeText(location.href);
+    await navigator.clipboard.writeText(link);
     control.replaceChildren("Copied");
+    setTimeout(() => control.replaceChildren(icon("link")), 1500);
   } catch {
-    prompt("A link to this view", location.href);
+    prompt("A link to this view", link);
   }
 }

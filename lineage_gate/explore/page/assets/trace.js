@@ -50,6 +50,9 @@ function traceFrom(starts, { direction, depth, filters, finding }) {
   };
 
   for (const spot of starts) for (const way of ways) reach(way, { spot, all: !spot.column }, 0);
+  if (finding && direction !== "upstream") {
+    for (const spot of reachedWithoutLink(finding)) reach("downstream", { spot, all: !spot.column }, 1);
+  }
   for (const { way, stop, distance } of queue) {
     const steps = way === "upstream" ? stepsUp(stop, filters, isOnSide) : stepsDown(stop, leadsDown);
     // A source stays one when an outside job is known to load it.

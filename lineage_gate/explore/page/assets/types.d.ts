@@ -91,9 +91,10 @@ interface FindingData {
   grade?: [string, string];
   /** Why it was accepted. */
   reason?: string;
-  /** The path of a waiver that covers it no more. */
-  outdated?: string;
-  inTarget?: boolean;
+  /** A sentence on who else is reached, or on why nobody is listed. */
+  beyond?: string;
+  /** Whether it may reach anything, whatever its impact lists. */
+  isUnbounded?: boolean;
   notes?: string[];
   /** Sentences on the charts and fields that it breaks or changes. */
   hits?: string[];
@@ -213,6 +214,13 @@ interface Trace {
 }
 
 type FullTrace = Record<Way, Trace>;
+
+interface PanelView {
+  parts: Node[];
+  /** How far it is scrolled. */
+  top: number;
+  focused: HTMLElement | null;
+}
 
 interface SearchEntry {
   spot: Spot;
