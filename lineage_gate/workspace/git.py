@@ -208,10 +208,6 @@ def split_steps(revision: str) -> tuple[str, str]:
 
 def find_repository(folder: Path) -> Repository | None:
     """The repository whose checkout holds the folder, or would if the folder existed."""
-    folder = folder.resolve()
-    # Git finds a repository by one of these. Looking for them is much quicker than starting it.
-    if not any(os.path.lexists(f"{path}/{name}") for path in (folder, *folder.parents) for name in (".git", "HEAD")):
-        return None
     try:
         return require_repository(folder)
     except InputError:

@@ -8,12 +8,8 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 def decode(data: bytes) -> str:
     """Text with `\\n` line ends, in the encoding that a byte order mark names, else in UTF-8, else in Windows-1252."""
-    text = data.decode() if data.isascii() else _in_first_encoding_that_fits(data)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _in_first_encoding_that_fits(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # With no sample to judge (`chunk_size`), it does not matter how odd the text looks.
-    return str(from_bytes(data, chunk_size=0, steps=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best())
+    # With no sample to judge (`chunk_size`), the first encoding that fits wins, however odd the text looks.
+    text = str(from_bytes(data, chunk_size=0, steps=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best())
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

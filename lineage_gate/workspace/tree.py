@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 from typing import Protocol
 
@@ -78,21 +77,10 @@ class DirectoryTree:
         return read_file(file, path) if file.is_file() else None
 
     def _inside(self, path: str) -> Path:
-        if self._is_direct(path):
-            return self.top / path
         real = Path(os.path.realpath(self.top / path))
         if not real.is_relative_to(self.top):
             raise leaves_repository(path)
         return real
-
-    def _is_direct(self, path: str) -> bool:
-        """Whether the path only descends from the top, through no link. Resolving it would look above the top too."""
-        steps = path.split("/")
-        # Windows has further separators and kinds of link.
-        if os.name != "posix" or path.startswith("/") or ".." in steps:
-            return False
-        places = accumulate(steps, "{}/{}".format, initial=str(self.top))
-        return not any(map(os.path.islink, places))
 
     def _unreadable(self, error: OSError) -> None:
         path = Path(error.filename).relative_to(self.top).as_posix()
