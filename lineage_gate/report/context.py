@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass
+from urllib.parse import quote
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,3 +38,8 @@ class ReportContext:
             return ""
         whole = posixpath.normpath(posixpath.join(self.prefix, path))
         return "" if whole.startswith("../") else whole
+
+    def web_address(self, path: str, line: int) -> str:
+        """Where the line can be read on the web. Empty if that is not known."""
+        whole = self.blob_url and self.repository_path(path)
+        return whole and f"{self.blob_url}/{quote(whole, errors='replace')}#L{line}"

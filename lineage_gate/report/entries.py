@@ -46,5 +46,6 @@ def _as_one(group: Sequence[Finding]) -> Finding:
         breaks=tuple(dict.fromkeys(place for one in group for place in one.breaks)),
         edges=tuple(edge for one in group for edge in one.edges),
         notes=tuple(dict.fromkeys(note for one in group for note in one.notes)),
+        owners=tuple(sorted({name for one in group for name in one.owners})),
         grade=shared_grade({one.grade for one in group}),
     )

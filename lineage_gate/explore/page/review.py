@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
-from urllib.parse import quote
 
 from lineage_gate.explore.page.addresses import Addresses, filled
 from lineage_gate.explore.trace.as_json import Json
@@ -36,7 +34,9 @@ def review_data(verdict: Verdict, context: ReportContext, addresses: Addresses) 
         "counts": counts_line(verdict),
         "cautions": list(_cautions(verdict, context)),
         "approvals": context.reviews,
-        "findings": [_finding(own, verdict, context, addresses) for own in _entries(verdict)],
+        "findings": [
+            _finding(own, verdict, context, addresses) for own in sorted(entries(verdict), key=width, reverse=True)
+        ],
         "handles": [(name, verdict.handles_of(name)) for name in owners],
         "proven": addresses.of_known(Place(node, None) for node in diff.proven),
         "rebuilds": [
@@ -65,13 +65,6 @@ def _cautions(verdict: Verdict, context: ReportContext) -> Iterator[str]:
     yield from context.cautions
     if lost := [name_of(own.node) for own in verdict.diff.findings if own.rule == "target-lost"]:
         yield f"Columns of {some_of(lost, 8)} lose their protection: see `target-lost` below."
-
-
-def _entries(verdict: Verdict) -> Iterator[Finding]:
-    """The widest first. One that stands for several findings has the owners of them all."""
-    owners = {change.key: own.owners for own in verdict.diff.findings for change in own.changes}
-    for entry in sorted(entries(verdict), key=width, reverse=True):
-        yield replace(entry, owners=tuple(sorted({name for own in entry.changes for name in owners[own.key]})))
 
 
 def _finding(finding: Finding, verdict: Verdict, context: ReportContext, addresses: Addresses) -> Json:
@@ -133,10 +126,7 @@ def _change(finding: Finding, context: ReportContext) -> Json:
 def _file(path: str, line: int, context: ReportContext, *, is_linked: bool = True) -> Json | None:
     if not path:
         return None
-    whole = is_linked and context.blob_url and context.repository_path(path)
-    return {"place": f"{path}:{line}"} | filled(
-        url=whole and f"{context.blob_url}/{quote(whole, errors='replace')}#L{line}"
-    )
+    return {"place": f"{path}:{line}"} | filled(url=is_linked and context.web_address(path, line))
 
 
 def _example(finding: Finding) -> Json | None:

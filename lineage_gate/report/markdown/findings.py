@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from textwrap import wrap
-from urllib.parse import quote
 
 from lineage_gate.model import Finding, LineageDiff, Verdict
 from lineage_gate.model.rules import RULES
@@ -73,7 +72,7 @@ def _hits(finding: Finding, diff: LineageDiff, *, fields: bool = True) -> list[s
 def file_link(path: str, line: int, context: ReportContext) -> str:
     if not (whole := context.repository_path(path)):
         return code(f"{path}:{line}", 240)
-    return link(code(f"{whole}:{line}", 240), f"{context.blob_url}/{quote(whole, errors='replace')}#L{line}")
+    return link(code(f"{whole}:{line}", 240), context.web_address(path, line))
 
 
 def _title(finding: Finding, diff: LineageDiff) -> str:
