@@ -89,7 +89,7 @@ def run_check(
         source_line=sides.source_line,
         accept_command=offer.command(verdict),
         cautions=cautions,
-        sides=(sides.old.label, sides.new.label),
+        sides=(_in_words(sides.old.label), _in_words(sides.new.label)),
     )
     ledger = _ledger(sides, verdict) if verbose else ""
     return CheckResult(
@@ -106,6 +106,10 @@ def example_step(wanted: bool) -> Callable[[LineageDiff], LineageDiff]:
 
     require_duckdb()
     return with_examples
+
+
+def _in_words(label: str) -> str:
+    return "the current folder" if label == "." else label
 
 
 def _unstaged_waivers(sides: SidePair) -> Iterator[str]:

@@ -49,7 +49,7 @@ def test_a_diff_is_coloured(page, review):
     assert affected == {"cube.orders", "metric.monthly_revenue", "exposure.board"}
     assert found(page, "#wires [data-change]", "change") == {"added", "removed", "changed"}
     assert page.inner_text("#panel header").split("\n\n") == ["The check fails", "4 changes, 1 breaking"]
-    assert page.inner_text("#panel .sides").endswith("old to .")
+    assert page.inner_text("#panel .sides").endswith("old to the current folder")
     assert "lineage-gate accept " in section(page, "If this is intended").inner_text()
 
 

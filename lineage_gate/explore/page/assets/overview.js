@@ -98,6 +98,7 @@ function gapItem({ at, message, file }) {
 /** The marks that the diff uses. */
 function legendOfChanges() {
   const used = new Set(TABLES.flatMap(({ data }) => [data, ...data.columns]).map(({ change }) => change));
+  for (const [, change] of DATA.edgeKinds) used.add(change ?? undefined);
   /** @type {Change[]} */
   const marks = ["breaking", "warning", "accepted", "changed", "affected", "added", "removed"];
   const keys = marks
