@@ -127,7 +127,7 @@ FOLDERS = {
         ("plain", "base", "the changes from base to the working tree"),
         ("plain", "../reports", "the changes from ../reports to the working tree"),
         (".", "crm shop", "the changes from crm to shop"),
-        ("shop", ". --diff", "the changes from . to the working tree"),
+        ("shop", ". --diff", "the changes from the current folder to the working tree"),
         (".", "crm --project shop", "the changes from crm to the working tree"),
     ],
 )
