@@ -72,8 +72,10 @@ class ExploreOptions:
 
     def database_here(self) -> Path | None:
         """The database of a server that read this whole folder. It stays in use when a project below is chosen."""
-        file = Path(".lineage-gate", "posted.db")
-        return file if not self.project and file.is_file() and _project_here() == Path() else None
+        from lineage_gate.project.project_files import SERVER_DATABASE
+
+        is_here = not self.project and SERVER_DATABASE.is_file() and _project_here() == Path()
+        return SERVER_DATABASE if is_here else None
 
     def _inputs(self, project: Path | None, side: str | None = None) -> ExploreInputs:
         from lineage_gate.explore.inputs import ExploreInputs

@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from lineage_gate.commands.production import own_targets
 from lineage_gate.model import InputError
-from lineage_gate.project.project_files import NOT_THE_USERS, only_home, project_around
+from lineage_gate.project.project_files import NOT_THE_USERS, only_home, outermost, project_around
 from lineage_gate.readers.dbt.project.detection import profile_name
 from lineage_gate.readers.dbt.project.profiles import (
     IN_PROCESS,
@@ -39,13 +39,13 @@ def find_project(start: Path, top: Path) -> Path:
     if (around := project_around(start)) and around.is_relative_to(top):
         return around
     own = [path for path in files if NOT_THE_USERS.isdisjoint(path.split("/"))]
-    found = {PurePosixPath(path).parent for path in own if posixpath.basename(path) == _DBT_PROJECT}
-    outermost = sorted(str(folder) for folder in found if found.isdisjoint(folder.parents))
-    if len(outermost) > 1:
-        cause = f"holds several dbt projects: {', '.join(outermost)}"
+    dbt_folders = {posixpath.dirname(path) or "." for path in own if posixpath.basename(path) == _DBT_PROJECT}
+    found = sorted(outermost(dbt_folders))
+    if len(found) > 1:
+        cause = f"holds several dbt projects: {', '.join(found)}"
         raise InputError(cause, path=str(start), remedy="Choose one with --project.")
-    if outermost:
-        return start / outermost[0]
+    if found:
+        return start / found[0]
     if homes_in(project):
         return start / (only_home(project) or "")
     has_bi = any(bi_files_in(project.tree, project.folder))

@@ -105,7 +105,7 @@ class OurTables:
         is_enough = parts > 1 or self.namespace in (None, name.namespace)
         return _Fit(nodes[0], parts, name) if len(nodes) == 1 and is_enough else None
 
-    def explain(self, run: Event, ids: Mapping[Name, str]) -> bool:
+    def already_builds(self, run: Event, ids: Mapping[Name, str]) -> bool:
         """Whether the repository itself builds the run's outputs, and from its inputs. All must be nodes of ours."""
         inputs, outputs = ({ids[dataset.name] for dataset in side} for side in (run.inputs, run.outputs))
         if any(node.startswith("source.") for node in outputs):

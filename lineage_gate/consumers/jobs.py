@@ -59,7 +59,7 @@ def why_left_out(run: Event, matching: DatasetMatching, ids: Mapping[Name, str])
     if not run.outputs:
         only_tests = all(dataset.assertions for dataset in run.inputs)
         return "It only tests its inputs, so only its assertions count." if only_tests else None
-    if are_ours and run.job not in matching.copying_jobs and matching.ours.explain(run, ids):
+    if are_ours and run.job not in matching.copying_jobs and matching.ours.already_builds(run, ids):
         return "It only builds the project's own models from their parents, and their SQL says more."
     return None
 

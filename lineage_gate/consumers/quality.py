@@ -61,7 +61,8 @@ def _summary(checks: Iterable[Check], not_run: int, unplaced: int) -> str:
 
 def asserted_checks(lineage: Lineage, events: Iterable[Event], namespace: str | None = None) -> list[Check]:
     """The latest assertions of the runs that count, under the node ids that `with_events` gives to this lineage."""
-    if not (runs := current_runs(events)):
+    runs = current_runs(events)
+    if not any(dataset.assertions for run in runs for dataset in (*run.inputs, *run.outputs)):
         return []
     ids = dataset_ids(lineage, runs, namespace)
     checks: dict[tuple[Place, str], Check] = {}

@@ -9,11 +9,11 @@ from __future__ import annotations
 import posixpath
 import shlex
 from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from lineage_gate.model import InputError
 from lineage_gate.model.wording import counted, some_of
-from lineage_gate.project.project_files import NOT_THE_USERS, PROJECT_FILES, defining_files, is_project
+from lineage_gate.project.project_files import NOT_THE_USERS, PROJECT_FILES, defining_files, is_project, outermost
 from lineage_gate.project.sides import open_project
 from lineage_gate.readers.frameworks.homes import homes_in, is_for_tests
 from lineage_gate.workspace import Project, bi_files_in
@@ -28,7 +28,7 @@ def folder_to_explore(start: Path, tell: Callable[[str], None]) -> Path:
         return start
     files = open_project(start)
     homes = {home.folder for home in homes_in(files)}
-    folders = [] if "" in homes else _outermost(homes | _marked_folders(files))
+    folders = [] if "" in homes else sorted(outermost(homes | _marked_folders(files)), key=_nearest_first)
     if not folders:
         return start
     real = [own for own in folders if not is_for_tests(f"{start.resolve().name}/{own}")]
@@ -52,10 +52,8 @@ def _marked_folders(files: Project) -> set[str]:
     return {posixpath.dirname(path) for path in paths if NOT_THE_USERS.isdisjoint(path.split("/"))}
 
 
-def _outermost(folders: set[str]) -> list[str]:
-    """Those that lie in no other, the nearest first."""
-    kept = (own for own in folders if folders.isdisjoint(map(str, PurePosixPath(own).parents)))
-    return sorted(kept, key=lambda own: (own.count("/"), own))
+def _nearest_first(folder: str) -> tuple[int, str]:
+    return folder.count("/"), folder
 
 
 def _has_files_of_its_own(files: Project, folders: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""The files that mark a project's folder."""
+"""The files that mark a project's folder, and the one that a server keeps there."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from lineage_gate.model import InputError
 from lineage_gate.readers.frameworks.homes import LAYOUTS, SETTINGS_FILES, homes_in
 from lineage_gate.workspace import CONFIG_NAMES, Project, bi_files_in, find_repository, open_commit, open_directory
 
 DBT_PROJECT = "dbt_project.yml"
+SERVER_DATABASE = Path(".lineage-gate", "posted.db")
 PROJECT_FILES = (DBT_PROJECT, *CONFIG_NAMES)
 NOT_THE_USERS = frozenset({"dbt_packages", "dbt_modules", "target", "site-packages", "node_modules"})
 _SQL = (".sql", ".sqlx")
@@ -26,7 +27,7 @@ def project_around(start: Path) -> Path | None:
     """
     folders = []
     for folder in (start, *start.parents):
-        if any((folder / name).is_file() for name in PROJECT_FILES):
+        if _has_project_file(folder):
             return folder
         folders.append(folder)
         if (folder / ".git").exists():
@@ -36,7 +37,16 @@ def project_around(start: Path) -> Path | None:
 
 def is_project(folder: Path) -> bool:
     """Whether this very folder holds one of `PROJECT_FILES`, or the settings of SQLMesh or Dataform."""
-    return any((folder / name).is_file() for name in PROJECT_FILES) or _is_a_home(folder)
+    return _has_project_file(folder) or _is_a_home(folder)
+
+
+def outermost(folders: set[str]) -> set[str]:
+    """The folders that lie in no other of them."""
+    return {own for own in folders if folders.isdisjoint(map(str, PurePosixPath(own).parents))}
+
+
+def _has_project_file(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in PROJECT_FILES)
 
 
 def _is_a_home(folder: Path) -> bool:

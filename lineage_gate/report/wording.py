@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from lineage_gate.model import Diagnostic, Finding, Grade, LineageDiff, Place, Verdict, name_of
 from lineage_gate.model.rules import RULES
@@ -126,6 +126,20 @@ def slips_line(verdict: Verdict) -> str | None:
     names = {verdict.diff.name_of(own.node) for own in slips}
     advice = "`accept` refuses a broken reference unless `--only` names its node"
     return f"Fix what is broken in {some_of(sorted(names), 3)}: {advice}." if names else None
+
+
+def override_line(label: str) -> str:
+    return f"The label {label} lets this pull request pass."
+
+
+def fail_on_none_line(verdict: Verdict) -> str | None:
+    is_excused = verdict.fail_on == "none" and verdict.diff.breaking
+    return "Breaking changes do not fail this check, because `fail_on` is `none`." if is_excused else None
+
+
+def lost_targets_line(diff: LineageDiff, spell: Callable[[str], str] = str) -> str | None:
+    lost = [spell(name_of(own.node)) for own in diff.findings if own.rule == "target-lost"]
+    return f"Columns of {some_of(lost, 8)} lose their protection: see `target-lost` below." if lost else None
 
 
 def proven_line(diff: LineageDiff) -> str | None:

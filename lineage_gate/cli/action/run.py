@@ -27,6 +27,7 @@ from lineage_gate.project.ci_access import git_configured, trust_in
 from lineage_gate.project.ci_checkout import CiCheckout, first_with_commit
 from lineage_gate.project.project_files import project_below
 from lineage_gate.report import ReportContext, annotations, render, render_markdown_error, safe_line
+from lineage_gate.report.wording import override_line
 
 _READ_ONLY = (
     "Give the job `pull-requests: write`, or set `comment: false`. "
@@ -101,7 +102,7 @@ def _check(job: Job, inputs: Inputs, checkout: CiCheckout, reviewed: Path) -> in
         say("warning", doubt)
     emit(render(verdict, "text", context))
     if context.overridden:
-        emit(f"The label {safe_line(inputs.override_label)} lets this pull request pass.\n")
+        emit(f"{override_line(safe_line(inputs.override_label))}\n")
 
     report = f"{render(verdict, 'markdown', context)}\n<sub>lineage-gate · compared with `{base[:10]}`</sub>\n"
     outcome = "overridden" if context.overridden else "failed" if verdict.failed else "passed"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from lineage_gate.explore.page.addresses import Addresses, filled
 from lineage_gate.explore.trace.as_json import Json
-from lineage_gate.model import ANY_NODE, Finding, LineageDiff, Place, Verdict, name_of
+from lineage_gate.model import ANY_NODE, Finding, LineageDiff, Place, Verdict
 from lineage_gate.model.rules import RULES
-from lineage_gate.model.wording import readable, some_of
+from lineage_gate.model.wording import readable
 from lineage_gate.report import ReportContext
 from lineage_gate.report.bi import hits
 from lineage_gate.report.entries import entries
@@ -18,7 +18,10 @@ from lineage_gate.report.wording import (
     GRADE_MEANINGS,
     can_be_accepted,
     counts_line,
+    fail_on_none_line,
     gaps_of,
+    lost_targets_line,
+    override_line,
     slips_line,
     standing,
     width,
@@ -59,12 +62,8 @@ def review_data(verdict: Verdict, context: ReportContext, addresses: Addresses) 
 
 def _cautions(verdict: Verdict, context: ReportContext) -> Iterator[str]:
     if verdict.failed and context.overridden:
-        yield f"The label {context.override_label} lets this pull request pass."
-    if verdict.fail_on == "none" and verdict.diff.breaking:
-        yield "Breaking changes do not fail this check, because `fail_on` is `none`."
-    yield from context.cautions
-    if lost := [name_of(own.node) for own in verdict.diff.findings if own.rule == "target-lost"]:
-        yield f"Columns of {some_of(lost, 8)} lose their protection: see `target-lost` below."
+        yield override_line(context.override_label)
+    yield from filter(None, (fail_on_none_line(verdict), *context.cautions, lost_targets_line(verdict.diff)))
 
 
 def _finding(finding: Finding, verdict: Verdict, context: ReportContext, addresses: Addresses) -> Json:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from lineage_gate.consumers.openlineage import Event, JobHistory, Name, parse_event
 from lineage_gate.model import InputError, digest
+from lineage_gate.project.project_files import SERVER_DATABASE
 
 _FORMAT = 1
 _REMEDY = "Name another file with --database."
@@ -32,12 +33,12 @@ _SCHEMA = f"""
 
 
 def default_database(project: Path) -> Path:
-    folder = project / ".lineage-gate"
+    database = project / SERVER_DATABASE
     # When this fails, so does opening the database, with a message.
     with suppress(OSError):
-        folder.mkdir()
-        (folder / ".gitignore").write_text("*\n")
-    return folder / "posted.db"
+        database.parent.mkdir()
+        database.with_name(".gitignore").write_text("*\n")
+    return database
 
 
 class PostedProject(NamedTuple):

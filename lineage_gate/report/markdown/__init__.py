@@ -17,9 +17,12 @@ from lineage_gate.report.refreshes import caution, plan_pointer, short_command, 
 from lineage_gate.report.wording import (
     can_be_accepted,
     closing_line,
+    fail_on_none_line,
     gaps_of,
     is_warning,
+    lost_targets_line,
     nodes_with_gaps,
+    override_line,
     slips_line,
     width,
 )
@@ -84,15 +87,15 @@ def _opening(verdict: Verdict, context: ReportContext) -> Iterator[str]:
     closing = closing_line(verdict).removesuffix(".")
     if verdict.failed and context.overridden:
         yield f"## ⚠️ {closing.replace('check failed', 'check overridden')}"
-        yield f"The label {code(context.override_label)} lets this pull request pass."
+        yield override_line(code(context.override_label))
     else:
         yield f"## {'❌' if verdict.failed else '⚠️' if verdict.diff.breaking else '✅'} {closing}"
     yield from _project(context)
     yield from (f"> ⚠️ {sentence(caution)}" for caution in context.cautions)
-    if verdict.fail_on == "none" and verdict.diff.breaking:
-        yield "Breaking changes do not fail this check, because `fail_on` is `none`."
-    if lost := [code(name_of(own.node), 60) for own in verdict.diff.findings if own.rule == "target-lost"]:
-        yield f"> ⚠️ Columns of {some_of(lost, 8)} lose their protection: see `target-lost` below."
+    if excuse := fail_on_none_line(verdict):
+        yield excuse
+    if lost := lost_targets_line(verdict.diff, lambda name: code(name, 60)):
+        yield f"> ⚠️ {lost}"
     if proven := [code(name_of(node), 60) for node in verdict.diff.proven]:
         yield f"**Proven unchanged:** the rows and columns of {counted(len(proven), 'target')} ({some_of(proven, 8)})."
 

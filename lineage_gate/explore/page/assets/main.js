@@ -43,12 +43,12 @@ function drawStatus({ cards, trace, leftOut }, { upstream }) {
       : `${cards.length} of ${total}`;
   const around = !trace && !IS_SMALL && anchor && `around ${labelOf(anchor)}`;
   const limit = leftOut > 0 && `the nearest ${cards.length} are drawn`;
-  const sources = [...upstream.tables].filter((table) => table.lane === 0);
-  const drawn = cards.filter(({ table }) => sources.includes(table) && trace?.tables.has(table)).length;
+  const sources = new Set([...upstream.tables].filter((table) => table.lane === 0));
+  const drawn = cards.filter(({ table }) => sources.has(table) && trace?.tables.has(table)).length;
   const hidden =
     state.direction !== "downstream" &&
-    drawn < sources.length &&
-    `with ${drawn} of its ${counted(sources.length, "source")}`;
+    drawn < sources.size &&
+    `with ${drawn} of its ${counted(sources.size, "source")}`;
   const deeper =
     trace?.cut && !leftOut && button("", () => update({ depth: Infinity }), `More beyond depth ${state.depth}`);
   const rest =
