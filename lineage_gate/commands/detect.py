@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from lineage_gate.commands.production import own_targets
 from lineage_gate.model import InputError
-from lineage_gate.project.project_files import NOT_THE_USERS, only_home, outermost, project_around
+from lineage_gate.project.project_files import DBT_PROJECT, NOT_THE_USERS, only_home, outermost, project_around
 from lineage_gate.readers.dbt.project.detection import profile_name
 from lineage_gate.readers.dbt.project.profiles import (
     IN_PROCESS,
@@ -27,7 +27,6 @@ from lineage_gate.readers.frameworks.homes import homes_in
 from lineage_gate.sql import known_dialect
 from lineage_gate.workspace import Project, bi_files_in, decode, load_yaml, open_directory
 
-_DBT_PROJECT = "dbt_project.yml"
 _DEPENDENCY_FILES = ("requirements*.txt", "requirements*.in", "pyproject.toml", "Pipfile", "environment.y*ml")
 _ADAPTER = re.compile(r"#.*|\bdbt[-_]([a-z]+)", re.IGNORECASE)
 
@@ -39,7 +38,7 @@ def find_project(start: Path, top: Path) -> Path:
     if (around := project_around(start)) and around.is_relative_to(top):
         return around
     own = [path for path in files if NOT_THE_USERS.isdisjoint(path.split("/"))]
-    dbt_folders = {posixpath.dirname(path) or "." for path in own if posixpath.basename(path) == _DBT_PROJECT}
+    dbt_folders = {posixpath.dirname(path) or "." for path in own if posixpath.basename(path) == DBT_PROJECT}
     found = sorted(outermost(dbt_folders))
     if len(found) > 1:
         cause = f"holds several dbt projects: {', '.join(found)}"

@@ -62,12 +62,12 @@ def _summary(checks: Iterable[Check], not_run: int, unplaced: int) -> str:
 def asserted_checks(lineage: Lineage, events: Iterable[Event], namespace: str | None = None) -> list[Check]:
     """The latest assertions of the runs that count, under the node ids that `with_events` gives to this lineage."""
     runs = current_runs(events)
-    if not any(dataset.assertions for run in runs for dataset in (*run.inputs, *run.outputs)):
+    if not any(dataset.assertions for run in runs for dataset in run.datasets):
         return []
     ids = dataset_ids(lineage, runs, namespace)
     checks: dict[tuple[Place, str], Check] = {}
     for run in sorted(runs, key=lambda run: run.time):
-        for dataset in (*run.inputs, *run.outputs):
+        for dataset in run.datasets:
             for name, column, success, severity in dataset.assertions:
                 node = lineage.nodes.get(ids[dataset.name])
                 known = node.column(column) if node and column else None
