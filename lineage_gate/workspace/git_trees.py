@@ -65,6 +65,12 @@ class GitTree(ABC):
         submodule, rest = self._submodule_holding(real)
         return submodule.read(rest) if submodule else None
 
+    def stored_id(self, path: str) -> str | None:
+        if (entry := self._entries.get(path)) and entry.oid and entry.mode not in (_LINK, _SUBMODULE):
+            self.consulted.add(path)
+            return entry.oid
+        return None
+
     def absent_submodules(self) -> dict[str, str]:
         """The commit of each submodule that is not checked out, and so counts as empty."""
         return {path: oid for path, oid in self.pins().items() if self._checkout_of(path) is None}

@@ -17,7 +17,7 @@ from lineage_gate.workspace.bi_files import BiMount, bi_tool_of
 from lineage_gate.workspace.config import Config
 from lineage_gate.workspace.config_file import CONFIG_NAMES, parse_config
 from lineage_gate.workspace.text import decode
-from lineage_gate.workspace.tree import DirectoryTree, FileTree, without_skipped
+from lineage_gate.workspace.tree import DirectoryTree, FileTree, blob_id, without_skipped
 from lineage_gate.workspace.yaml_text import YAML_CODEC, load_yaml
 
 WAIVER_FOLDER = "ci/accepted"
@@ -56,6 +56,7 @@ class Project:
         self._excluded = GitIgnoreSpec.from_lines(config.exclude)
         self._listings: dict[tuple[str, bool], list[str]] = {}
         self._keyed: dict[str, tuple[str, str]] = {}
+        self._content_ids: dict[str, str] = {}
         self._documents: dict[str, Any] = {}
         self._has_arrows: dict[str, bool] = {}
         self._in_bi_paths: set[str] | None = None
@@ -171,6 +172,13 @@ class Project:
         text = decode(data)
         self._has_arrows[path] = "<<<<<<< " in text or ">>>>>>> " in text
         return text
+
+    def content_id(self, path: str) -> str:
+        """Files with the same one have the same content. A committed file is not read. Empty for a missing file."""
+        if path not in self._content_ids:
+            stored = None if self.mounts else self.tree.stored_id(self._in_tree(path))
+            self._content_ids[path] = stored or ("" if (data := self.read_bytes(path)) is None else blob_id(data))
+        return self._content_ids[path]
 
     def may_have_conflict(self, path: str) -> bool:
         """Whether the file has anything like git's conflict markers. One that a reader has read is not read again."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from functools import partial
+from hashlib import sha1
 from pathlib import Path
 from typing import Protocol
 
@@ -21,6 +22,15 @@ class FileTree(Protocol):
 
     def read(self, path: str) -> bytes | None:
         """None when there is no such file."""
+
+    def stored_id(self, path: str) -> str | None:
+        """The id of a plain file's content, where the tree knows it without reading the file."""
+        return None
+
+
+def blob_id(data: bytes) -> str:
+    """The id that git gives to this content, so that a file on the disk is known to be the committed one."""
+    return sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
 
 
 def is_skipped_folder(name: str, *, hidden: bool = False) -> bool:
@@ -56,7 +66,7 @@ def read_file(file: Path, shown: str) -> bytes:
         raise InputError(f"cannot be read: {error.strerror}", path=shown, remedy="Check its permissions.") from error
 
 
-class DirectoryTree:
+class DirectoryTree(FileTree):
     def __init__(self, top: Path) -> None:
         self.top = top.resolve()
 
@@ -91,7 +101,7 @@ def _is_environment(parent: str, name: str) -> bool:
     return any(os.access(f"{parent}/{name}{mark}", os.F_OK) for mark in _ENVIRONMENT_MARKS)
 
 
-class MemoryTree:
+class MemoryTree(FileTree):
     def __init__(self, contents: Mapping[str, bytes]) -> None:
         self._contents = contents
 
