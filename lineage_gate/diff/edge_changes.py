@@ -14,7 +14,6 @@ Ends = tuple[str, str, str, str]
 
 def edges_into(side: DiffSide, node: str, columns: Collection[str | None]) -> dict[Ends, Edge]:
     """The edges into these columns, by their ends in lower case. Two columns share at most one value edge."""
-    wanted = {column and column.lower() for column in columns}
     return {
         (
             edge.source,
@@ -22,8 +21,8 @@ def edges_into(side: DiffSide, node: str, columns: Collection[str | None]) -> di
             (edge.target_column or "").lower(),
             edge.type if edge.type in ROW_TYPES else "",
         ): edge
-        for edge in side.graph.edges_into(node)
-        if (edge.target_column and edge.target_column.lower()) in wanted
+        for column in columns
+        for edge in side.edges_to(node, column)
     }
 
 

@@ -30,6 +30,7 @@ class Identities:
         self._added_nodes_with = cache(self._index_of_added_nodes)
         self._node_edit = cache(self._edit_with_upstream)
         self._addition = cache(self._added_column)
+        self._additions = cache(self._added_columns)
         self._replacements = cache(self._index_of_replacements)
 
     def of(self, cause: Cause) -> str:
@@ -56,7 +57,7 @@ class Identities:
                 pairs = [(name, was, now.get(name.lower(), was)) for name, was in sorted(before.items())]
                 return [digest(*pair) for pair in pairs if pair[1] != pair[2]] or self._node_edit(node)
             case "column-removed":
-                return [self._addition(node, other) for other in self._replacements(node).get(name, ())]
+                return self._additions(node, self._replacements(node).get(name, frozenset()))
             case "type-changed" | "packages-changed":
                 return [str(cause.before).lower(), str(cause.after).lower()]
             case "settings-changed" if not cause.content:
@@ -66,6 +67,9 @@ class Identities:
     def _edit_with_upstream(self, node: str) -> list[str]:
         columns = self._sources(self._new, node) if node in self._new else ()
         return [digest(*self._edit(node, _everything), *self._upstream(node, *columns))]
+
+    def _added_columns(self, node: str, groups: frozenset[frozenset[str]]) -> list[str]:
+        return [self._addition(node, name) for name in sorted(frozenset().union(*groups))]
 
     def _added_column(self, node: str, name: str) -> str:
         return digest(name, *self._column_edit(node, name, name), *self._upstream(node, name))
@@ -142,8 +146,8 @@ class Identities:
                 return sorted(other for other, count in shared.items() if count == best)
         return []
 
-    def _index_of_replacements(self, node: str) -> dict[str, list[str]]:
-        """For each removed column, the added ones that may be it renamed and edited.
+    def _index_of_replacements(self, node: str) -> dict[str, frozenset[frozenset[str]]]:
+        """For each removed column, the groups of added ones that may be it renamed and edited.
 
         They stand in its place, or read a column that it read.
         """
@@ -152,8 +156,9 @@ class Identities:
         for name, marks in self._marks_beside(self._new, node, kept):
             for mark in marks:
                 added_with[mark].add(name)
+        groups = {mark: frozenset(names) for mark, names in added_with.items()}
         removed = self._marks_beside(self._old, node, kept)
-        return {name: sorted({other for mark in marks for other in added_with[mark]}) for name, marks in removed}
+        return {name: frozenset(groups[mark] for mark in marks if mark in groups) for name, marks in removed}
 
     def _marks_beside(self, side: DiffSide, node: str, kept: set[str]) -> Iterator[tuple[str, set[Place | int]]]:
         """Each column that is not kept, with the columns that it reads and the number of kept ones before it."""

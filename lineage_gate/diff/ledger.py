@@ -55,8 +55,10 @@ class Ledger:
             return through_rows and None in changed
         if column.lower() in changed:
             return True
-        shape = self.old.shape(node)
-        return REMAINDER in changed and shape is not None and column.lower() not in map(str.lower, shape.columns)
+        if REMAINDER not in changed or node not in self.old:
+            return False
+        listed = self.old.column(node, column)
+        return listed is None or listed.inferred or listed.name == REMAINDER
 
     def inherited(self, node: str) -> Changed:
         """What may differ in a node because of changes to its parents, along the old side's edges."""
@@ -104,8 +106,8 @@ class Ledger:
         """Whether a column is fed by one that its parent has lost or gained."""
         return any(
             (edge.source_column or "").lower() in causes.get(edge.source, ())
-            for edge in side.graph.edges_into(node)
-            if (edge.target_column or "").lower() == column and edge.type not in ROW_TYPES
+            for edge in side.edges_to(node, column)
+            if edge.type not in ROW_TYPES
         )
 
     def is_proven(self, place: Place) -> bool:

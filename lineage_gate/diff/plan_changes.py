@@ -52,7 +52,7 @@ class PlanChanges:
         self._definitions = plans[0].definition, plans[1].definition
         self._node = plans[1].definition.id
         self._is_edited = not same_source(*self._definitions) or is_recased(*self._definitions)
-        self._local = local = prover.by_itself(plans)
+        self._local = local = prover.as_reformatted(plans) or prover.by_itself(plans)
         parents = ledger.new.graph.parents(self._node)
         same_parents = ledger.old.graph.parents(self._node) == parents
         # A model that is the same by itself passes a change on, unless all that reaches it may be new names.
@@ -72,7 +72,7 @@ class PlanChanges:
         """The comparisons that say which columns changed. If any proves the same rows, only those count."""
         self.comparisons = views
         self.same_order = any(view.old.order == view.new.order for view in views)
-        self._changed = [name for name in local.differing if all(name in view.changed for view in self._views)]
+        self._changed = [name for name in local.differing if all(view.has_changed(name) for view in self._views)]
         self._assumed = sorted({key for view in views if view.same_rows for key in view.assumed})
         is_clearer = across and (
             across.distance < local.distance or (across.distance == local.distance and not same_parents)
@@ -123,11 +123,19 @@ class PlanChanges:
     def renames(self) -> dict[str, str]:
         """The new name of each renamed column."""
         found: dict[str, str] = {}
+        free = {new: position for position, new in enumerate(self.added) if new != REMAINDER}
         for old in self.removed:
-            candidates = (new for new in self.added if new not in found.values() and REMAINDER not in (old, new))
+            candidates = self._candidates(old, free) if free and old != REMAINDER else ()
             if new_name := next((new for new in candidates if self._is_same_column(old, new)), None):
                 found[old] = new_name
+                del free[new_name]
         return found
+
+    def _candidates(self, old: str, free: dict[str, int]) -> Iterator[str]:
+        """The free names that may be the old column's, by position. Most often it is the first."""
+        yield next(iter(free))
+        alike = {new for view in self._views for new in view.columns_like(old) if new in free}
+        yield from sorted(alike, key=free.__getitem__)
 
     def _is_same_column(self, old: str, new: str) -> bool:
         return any(view.is_same_column(old, new) for view in self._views)
@@ -203,10 +211,11 @@ class PlanChanges:
                 yield self._renamed(output.name, local.new.outputs[self.renames[name]].name)
             else:
                 yield column_removed(node, output.name, self._where_removed(name), notes)
+        new_names = set(self.renames.values()) if self._is_edited else set()
         for name in self.added:
             output = local.new.outputs[name]
             handed_on = _is_handed_on(output) and ledger.came_from(ledger.new, node, name, ledger.added)
-            if self._is_edited and not handed_on and name not in self.renames.values():
+            if self._is_edited and not handed_on and name not in new_names:
                 yield column_added(node, output.name, ledger.new.place(node, output.name), notes)
         yield from self._respelled_or_moved()
 
@@ -230,8 +239,9 @@ class PlanChanges:
 
     def lost_beyond(self, other: PlanChanges) -> Iterator[Cause]:
         """The columns that this query stops giving while the other, of the same node, still gives them."""
+        also_removed = set(other.removed)
         for name in self.removed:
-            if name not in other.removed:
+            if name not in also_removed:
                 yield column_removed(self._node, self._local.old.outputs[name].name, self._where_removed(name))
 
     def _renamed(self, old: str, new: str) -> Cause:
@@ -243,10 +253,15 @@ class PlanChanges:
 
     def _where_removed(self, name: str) -> tuple[str, int]:
         """The line of the nearest column that is left, since its own line is gone."""
-        new, order = self._ledger.new, list(self._local.old.columns)
-        position = order.index(name)
-        kept = [other for other in (*reversed(order[:position]), *order[position:]) if other in self._local.new.columns]
-        return new.place(self._node, self._local.new.outputs[kept[0]].name if kept else None)
+        kept = self._nearest_kept[name]
+        return self._ledger.new.place(self._node, None if kept is None else self._local.new.outputs[kept].name)
+
+    @cached_property
+    def _nearest_kept(self) -> dict[str, str | None]:
+        """For each old column, the last kept one up to it, else the first after it."""
+        old, new = self._local.old.columns, self._local.new.columns
+        nearest = next((name for name in old if name in new), None)
+        return {name: (nearest := name if name in new else nearest) for name in old}
 
     def _assumptions(self) -> tuple[str, ...]:
         return tuple(f"The rows stay the same given that {assumption(key)}." for key in self._assumed)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable
 
 from lineage_gate.model import Definition, digest
 from lineage_gate.model.definition import unversioned
 from lineage_gate.sql import text_digest
 from lineage_gate.sql.writes.dictionaries import dictionary_config
+
+_STYLE = re.compile(r"\b(?:as|asc|inner|outer)\b|\s+")
 
 
 def same_logic(old: Definition, new: Definition) -> bool:
@@ -31,6 +34,14 @@ def is_recased(old: Definition, new: Definition) -> bool:
     """Whether the SQL differs only in layout and letter case. `same_source` overlooks that, yet case can be data."""
     texts = [[sql.text for sql in own.queries] for own in (old, new)]
     return texts[0] != texts[1] and logic_digest(old) == logic_digest(new)
+
+
+def looks_reformatted(old: Definition, new: Definition) -> bool:
+    """Whether the SQL differs only as a formatter would make it. This is a hint for saving work, and no proof."""
+    if old.queries == new.queries or old.has_members:
+        return False
+    before, after = ([_STYLE.sub("", sql.text.lower()) for sql in own.queries] for own in (old, new))
+    return before == after
 
 
 def swapped_inputs(old: Definition, new: Definition) -> tuple[set[str], set[str]]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from lineage_gate.analysis import NodeCatalog, has_sql
-from lineage_gate.model import Build, Column, Definition, Diagnostic, Graph, Lineage, Member, Node, Place, Shape
+from lineage_gate.model import Build, Column, Definition, Diagnostic, Edge, Graph, Lineage, Member, Node, Place, Shape
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.sql import Plan, Unanalysable, plan_definition
 
@@ -29,7 +29,7 @@ class DiffSide:
             self._diagnostics[diagnostic.node].append(diagnostic)
         self._plans: dict[str, list[Plan]] = {}
         self._shapes: dict[str, Shape] = {}
-        self._columns: dict[str, tuple[dict[str, Column], dict[str, Column]]] = {}
+        self._edges_by_column: dict[str, dict[str | None, list[Edge]]] = {}
         self._members: dict[str, dict[str, Member]] = {}
         self.bi_nodes = {node for node, definition in lineage.definitions.items() if definition.bi_tool}
         self.unread_files = {found.path: found for found in stated.diagnostics if found.code == "unread-file"}
@@ -60,12 +60,16 @@ class DiffSide:
         )
 
     def column(self, node: str, name: str) -> Column | None:
-        """The same as `Node.column`, for a caller that asks about many. None if the node is not there."""
-        if node not in self._columns:
-            columns = self.node(node).columns[::-1] if node in self else ()
-            self._columns[node] = {own.name: own for own in columns}, {own.name.lower(): own for own in columns}
-        exact, folded = self._columns[node]
-        return exact.get(name) or folded.get(name.lower())
+        """None if the node is not there."""
+        return self.node(node).column(name) if node in self else None
+
+    def edges_to(self, node: str, column: str | None) -> Sequence[Edge]:
+        """The edges into a column, whatever its case, or with None into the rows."""
+        if node not in self._edges_by_column:
+            index = self._edges_by_column[node] = {}
+            for edge in self.graph.edges_into(node):
+                index.setdefault(edge.target_column and edge.target_column.lower(), []).append(edge)
+        return self._edges_by_column[node].get(column and column.lower(), ())
 
     def member(self, place: Place) -> Member | None:
         if place.node not in self._members:
@@ -118,6 +122,10 @@ class DiffSide:
                 self._plans[node] = []
         return self._plans[node]
 
+    def forget_plans(self, node: str) -> None:
+        """Frees them, with their syntax trees. Call it only between comparisons, which know a plan by its identity."""
+        self._plans.pop(node, None)
+
     def follows_from_sql(self, node: str) -> bool:
         """Whether the node's SQL is fully understood, and nothing else decides its content."""
         if node not in self or not has_sql(definition := self.definition(node)):
@@ -131,8 +139,8 @@ class DiffSide:
     def place(self, node: str, column: str | None = None) -> tuple[str, int]:
         """The file and line of a node or column."""
         location, definition = self._lineage.locations[node], self._lineage.definitions[node]
-        if any(member.path and member.name == column for member in definition.members):
-            return definition.place_of(column or "")
+        if (member := self.member(Place(node, column))) and member.path and member.name == column:
+            return (member.path, member.line) if member.line else (definition.path, definition.line)
         return location.path, location.columns.get(column or "", location.line)
 
     def has_ingredient(self, name: str) -> bool:

@@ -19,7 +19,7 @@ from lineage_gate.diff.grades.logic import graded, over_both_runs
 from lineage_gate.diff.ledger import Changed, Ledger
 from lineage_gate.diff.plan_changes import PlanChanges, may_stray
 from lineage_gate.diff.proof import Prover
-from lineage_gate.diff.sameness import renamed_sources, same_logic
+from lineage_gate.diff.sameness import looks_reformatted, renamed_sources, same_logic
 from lineage_gate.diff.unverified import (
     edit_outside_sql,
     has_unknown_names,
@@ -196,7 +196,10 @@ class Walk:
         try:
             with task(self._new.definition(node).path or node, digest("diff", node, *texts)):
                 if self._old.plans(node) and self._new.plans(node):
-                    return self._by_plans(node, inherited)
+                    causes, changed = self._by_plans(node, inherited)
+                    if not (causes or changed):
+                        self._forget_idle_plans(node)
+                    return causes, changed
             reason = "limit-exceeded: it is too large to compare. Split it into several models."
         except Overrun as overrun:
             reason = f"limit-exceeded: comparing it {overrun}. Split it into several models."
@@ -206,6 +209,13 @@ class Walk:
             reason = f"internal-error: lineage-gate failed on it ({type(error).__name__}). Please report this as a bug."
         self._ledger.sealed.add(node)
         return [uncompared(node, self._new, reason)], self._ledger.everything(node)
+
+    def _forget_idle_plans(self, node: str) -> None:
+        """Only a reader's proof may still ask for an unchanged node's plans, and that of a reformatted one will not."""
+        old, new = self._old, self._new
+        if not new.graph.children(node) or looks_reformatted(old.definition(node), new.definition(node)):
+            old.forget_plans(node)
+            new.forget_plans(node)
 
     def _by_plans(self, node: str, inherited: Changed) -> tuple[list[Cause], Changed]:
         ledger = self._ledger

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from lineage_gate.model.definition import REMAINDER, Definition, Kind, Place, Settings, Shape
@@ -65,7 +66,7 @@ def last_day(uses: Iterable[Use]) -> date | None:
     return max((use.last for use in uses if use.last), default=None)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Node:
     id: str
     name: str
@@ -100,11 +101,15 @@ class Node:
 
     def is_target_at(self, column: str | None) -> bool:
         """Whether the column, or with no column any of them, is taken to be read from outside the project."""
-        has_any = self.target or any(own.target for own in self.columns)
+        has_any = self.target or self._has_target_column
         if self.target or not (has_any and column):
             return has_any
         own = self.column(column) or self.column(REMAINDER)
         return bool(own and own.target)
+
+    @cached_property
+    def _has_target_column(self) -> bool:
+        return any(column.target for column in self.columns)
 
     def uses_of(self, places: Iterable[Place]) -> list[Use]:
         """Its uses that read any of the places. Here a place with no column stands for all of its node."""
@@ -117,8 +122,15 @@ class Node:
 
     def column(self, name: str) -> Column | None:
         """The column of exactly this name, else one that differs only in case."""
-        exact = next((column for column in self.columns if column.name == name), None)
-        return exact or next((column for column in self.columns if column.name.lower() == name.lower()), None)
+        alike = self._by_lower_name.get(name.lower())
+        return next((column for column in alike if column.name == name), alike[0]) if alike else None
+
+    @cached_property
+    def _by_lower_name(self) -> dict[str, list[Column]]:
+        found: dict[str, list[Column]] = {}
+        for column in self.columns:
+            found.setdefault(column.name.lower(), []).append(column)
+        return found
 
 
 class Location(NamedTuple):

@@ -10,6 +10,7 @@ from functools import cache
 
 from lineage_gate.diff.ledger import Ledger
 from lineage_gate.diff.proof.tables import SideTables
+from lineage_gate.diff.sameness import looks_reformatted
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.model import Place, reachable
 from lineage_gate.sql import Plan
@@ -60,6 +61,18 @@ class Prover:
             return old_names.get(node, {}).get(name, name) if column else name
 
         return self._compare(plans, frozenset(), own_name, as_before, use_keys=use_keys, lax=lax)
+
+    def as_reformatted(self, plans: tuple[Plan, Plan]) -> Comparison | None:
+        """The proof that a formatter changed nothing. It uses no keys, as the search for those plans the ancestors."""
+        ledger, (old, new) = self._ledger, (plan.definition for plan in plans)
+        if not looks_reformatted(old, new):
+            return None
+        parents = ledger.new.graph.parents(new.id)
+        if any(ledger.changed.get(node, node in ledger.touched) or ledger.added.get(node) for node in parents):
+            return None
+        found = self.by_itself(plans, use_keys=False)
+        is_same = found.distance == (False, 0) and found.old.order == found.new.order
+        return found if is_same and not (found.added or found.removed or found.newly_ungrouped) else None
 
     def lax_tests(self, plans: tuple[Plan, Plan]) -> dict[str, str]:
         """The keys that the edit needs and whose tests allow duplicates, each with the setting at fault."""

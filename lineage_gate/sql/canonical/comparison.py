@@ -64,11 +64,18 @@ class Comparison:
         """The columns on both sides that are computed in another way, whatever happened to the rows."""
         return [name for name in self.differing if not self.is_same_column(name, name)]
 
-    @property
+    def has_changed(self, name: str) -> bool:
+        return name in self._changed_names
+
+    @cached_property
+    def _changed_names(self) -> frozenset[str]:
+        return frozenset(self.changed)
+
+    @cached_property
     def removed(self) -> list[str]:
         return [name for name in self.old.columns if name not in self.new.columns]
 
-    @property
+    @cached_property
     def added(self) -> list[str]:
         return [name for name in self.new.columns if name not in self.old.columns]
 
@@ -78,7 +85,7 @@ class Comparison:
         known = {ref.output.name.lower() for ref in self.old.ungrouped}
         return next((ref for ref in self.new.ungrouped if ref.output.name.lower() not in known), None)
 
-    @property
+    @cached_property
     def distance(self) -> tuple[bool, int]:
         """How much is left unproven: whether the rows differ, and how many old columns have no equal."""
         unmatched = {self.old.columns[name] for name in self.removed}.difference(self.new.columns.values())
@@ -93,6 +100,21 @@ class Comparison:
                 if attempt.are_same(old_name, new_name) and not self._may_hide_a_crossing(attempt, old_name):
                     return True
         return False
+
+    def columns_like(self, old_name: str) -> Iterator[str]:
+        """The new columns that `is_same_column` may accept for an old one, found without trying each."""
+        if self.same_rows:
+            yield from self._new_by_hash.get(self.old.columns.get(old_name), ())
+            return
+        for attempt in self._attempts_without_rows():
+            yield from attempt.columns_like(old_name)
+
+    @cached_property
+    def _new_by_hash(self) -> dict[str | None, list[str]]:
+        found: dict[str | None, list[str]] = {}
+        for name, own in self.new.columns.items():
+            found.setdefault(own, []).append(name)
+        return found
 
     def _may_hide_a_crossing(self, attempt: ColumnsWithoutRows, old_name: str) -> bool:
         """A filter that is only respelled looks edited in some attempts, which then miss that it crossed a window."""

@@ -14,14 +14,17 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from functools import cache
+from functools import cache, cached_property
+from itertools import product
+from math import prod
 
 from lineage_gate.sql import operators as ops
-from lineage_gate.sql.canonical.terms import BAGS, SETS, Atom, Binder, Term, Terms
+from lineage_gate.sql.canonical.terms import BAGS, SETS, Atom, Binder, Term, Terms, TooComplex
 from lineage_gate.sql.canonical.view import unmarked
 
 RowsAndColumns = tuple[Term, Mapping[str, Term]]
 _UNION = "branches"
+_MOST_OUTLINES = 64
 _ITEMS = {ops.FROM, ops.OPTIONAL, "full", "other"}
 """What a row set may have in FROM. The last two are kinds of join."""
 
@@ -52,10 +55,49 @@ class ColumnsWithoutRows:
         self._old_columns, self._new_columns = old[1], new[1]
         self._terms = terms
         self._alike = cache(self._are_alike)
+        self._outlines = cache(self._find_outlines)
 
     def are_same(self, old_name: str, new_name: str) -> bool:
         old, new = self._old_columns.get(old_name), self._new_columns.get(new_name)
         return bool(old and new and self._alike(self._old.strip(old), self._new.strip(new)))
+
+    def columns_like(self, old_name: str) -> Iterable[str]:
+        """The new columns that `are_same` may accept for an old one."""
+        if old_name not in self._old_columns:
+            return ()
+        if (outlines := self._outlines_of(self._old, self._old_columns[old_name])) is None:
+            return self._new_columns
+        return (name for outline in (None, *outlines) for name in self._new_by_outline.get(outline, ()))
+
+    @cached_property
+    def _new_by_outline(self) -> dict[int | None, list[str]]:
+        found: dict[int | None, list[str]] = defaultdict(list)
+        for name, column in self._new_columns.items():
+            for outline in self._outlines_of(self._new, column) or (None,):
+                found[outline].append(name)
+        return found
+
+    def _outlines_of(self, side: _Stripper, column: Term) -> frozenset[int] | None:
+        try:
+            return self._outlines(side.strip(column))
+        except (TooComplex, RecursionError):
+            return None
+
+    def _find_outlines(self, term: Term) -> frozenset[int] | None:
+        """Hashes of which two alike terms share one: one for each way to pick a union's branch. None if too many."""
+        if ops.family(term.op) == ops.STORED:
+            return frozenset({hash(term.op)})
+        is_union = term.op == _UNION
+        parts = [self._outlines(arg.args[-1] if is_union else arg) for arg in term.args]
+        known = [part for part in parts if part]
+        if len(known) < len(parts):
+            return None
+        if is_union:
+            return frozenset().union(*known) or None
+        if prod(map(len, known)) > _MOST_OUTLINES:
+            return None
+        arranged = sorted if term.op in SETS or term.op in BAGS else list
+        return frozenset(hash((term.op, *arranged(choice))) for choice in product(*known))
 
     def has_window(self, old_name: str) -> bool:
         return any(part.op == ops.WINDOW for part in _reached([self._old_columns[old_name]]))
