@@ -2,23 +2,11 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 
-from lineage_gate.cli.commands import (
-    accept,
-    changelog,
-    check,
-    doctor,
-    drift,
-    explain,
-    explore,
-    extract,
-    init,
-    plan,
-    replay,
-)
 from lineage_gate.cli.output import emit, note
 from lineage_gate.cli.process import COULD_NOT_CHECK, PASSED
 from lineage_gate.model import __version__
@@ -26,7 +14,13 @@ from lineage_gate.model import __version__
 # typer does not export this class, and its home differs between the versions that we allow.
 _UsageError: Any = typer.BadParameter.__base__
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+# The module in `commands/` that holds each command, in the order of the help.
+_MODULES = {
+    **dict.fromkeys(("check", "diff"), "check"),
+    **{name: name for name in ("accept", "plan", "extract", "doctor", "drift")},
+    **dict.fromkeys(("impact", "html", "serve"), "explore"),
+    **{name: name for name in ("init", "replay", "changelog", "explain")},
+}
 
 
 def _show_version(wanted: bool) -> None:
@@ -35,7 +29,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _lineage_gate(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
@@ -47,21 +40,28 @@ def _lineage_gate(
     """
 
 
-for _command in (
-    *(check.check, check.diff, accept.accept, plan.plan, extract.extract, doctor.doctor, drift.drift),
-    *(explore.impact, explore.html, explore.serve, init.init, replay.replay, changelog.changelog, explain.explain),
-):
-    app.command()(_command)
+def app_for(name: str = "") -> typer.Typer:
+    """The program with the named command alone, which starts sooner. For any other word, with all of them."""
+    settings = {"help_option_names": ["-h", "--help"]}
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings=settings)
+    app.callback()(_lineage_gate)
+    for own in [name] if name in _MODULES else _MODULES:
+        app.command()(_function(_MODULES[own], own))
+    if name not in _MODULES:
+        lineage = typer.Typer(help="Trace a column or metric up and down.", rich_markup_mode=None)
+        for own in ("column", "metric"):
+            lineage.command()(_function("explore", own))
+        app.add_typer(lineage, name="lineage")
+    return app
 
-_lineage = typer.Typer(help="Trace a column or metric up and down.", rich_markup_mode=None)
-_lineage.command()(explore.column)
-_lineage.command()(explore.metric)
-app.add_typer(_lineage, name="lineage")
+
+def _function(module: str, name: str) -> Any:
+    return getattr(import_module(f"lineage_gate.cli.commands.{module}"), name)
 
 
 def run(arguments: list[str]) -> int:
     """Runs a command and returns its exit code. typer's own runner would exit with 1 on an abort or a closed pipe."""
-    command = typer.main.get_command(app)
+    command = typer.main.get_command(app_for(*arguments[:1]))
     try:
         with command.make_context("lineage-gate", list(arguments) or ["--help"]) as context:
             command.invoke(context)

@@ -6,7 +6,7 @@ import shlex
 import pytest
 import typer
 
-from lineage_gate.cli.app import app
+from lineage_gate.cli.app import app_for
 from tests.support.cli import run
 from tests.support.tools import ROOT
 
@@ -29,7 +29,7 @@ def test_the_example_references_resolve():
 
 def test_every_option_is_documented():
     text = EXPLORE + "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("http-api.md", "cli.md"))
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(app_for()).commands
     ours = [*commands["lineage"].commands.values(), *(commands[name] for name in ("impact", "html", "serve"))]
     flags = {parameter.opts[0] for command in ours for parameter in command.params}
     assert [flag for flag in flags if flag.startswith("-") and f"`{flag}" not in text] == []

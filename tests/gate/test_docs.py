@@ -8,7 +8,7 @@ import typer
 import yaml
 from jsonschema import validate
 
-from lineage_gate.cli.app import app
+from lineage_gate.cli.app import app_for
 from lineage_gate.schemas import load_schema
 from tests.gate.samples import EXAMPLES
 
@@ -39,7 +39,9 @@ def test_every_key_is_documented(page, schema):
 @pytest.mark.parametrize("command", ["check", "diff", "accept", "replay", "extract", "doctor", "drift"])
 def test_every_option_is_documented(command):
     text = "".join((DOCS / page).read_text() for page in ("cli.md", "waivers.md", "dbt-artifacts.md"))
-    flags = [flag for parameter in typer.main.get_command(app).commands[command].params for flag in parameter.opts]
+    flags = [
+        flag for parameter in typer.main.get_command(app_for()).commands[command].params for flag in parameter.opts
+    ]
     assert [flag for flag in flags if flag.startswith("-") and f"`{flag}" not in text] == []
 
 
