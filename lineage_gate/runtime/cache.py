@@ -59,9 +59,9 @@ class Cache:
     def __init__(self, file: CacheFile | None = None) -> None:
         self._file = file
         self._used: dict[str, list[_CachedResult]] = {}
-        self._unused: dict[str, list[memoryview]] | None = None
-        self._has_unsaved = False
+        self._unsaved: set[str] = set()
         self._new: list[tuple[str, _CachedResult]] = []
+        self._is_private = False
         self.made = 0
         """How many results have been worked out rather than found."""
 
@@ -69,8 +69,10 @@ class Cache:
         """The latest result whose conditions still hold, or None. With no codec, only those of this run count."""
         for result in self._results(key):
             if result.value is None and result.stored is not None and codec:
-                with suppress(AttributeError, LookupError, RecursionError, TypeError, ValueError):
+                try:
                     result.value = codec.load(result.stored)
+                except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+                    continue
             if result.value is not None and holds(result.value):
                 return result.value
         return None
@@ -79,46 +81,42 @@ class Cache:
         """Remembers the value and returns it. With no codec, it is never written to the disk."""
         self._results(key).insert(0, result := _CachedResult(value, codec=codec))
         self._new.append((key, result))
-        self._has_unsaved |= codec is not None
+        if codec:
+            self._unsaved.add(key)
         self.made += 1
         return value
 
+    def keep_private(self) -> None:
+        """From now on, no result leaves this process."""
+        self._is_private = True
+
     def take_new(self) -> list[StoredResult]:
         """The results kept since the last call, for another process to `add`."""
-        new, self._new = self._new, []
+        new, self._new = [] if self._is_private else self._new, []
         return [(key, stored) for key, result in new if (stored := _dumped(result))]
 
     def add(self, entries: Iterable[StoredResult]) -> None:
         for key, stored in entries:
             self._results(key).insert(0, _CachedResult(stored=stored))
-            self._has_unsaved = True
+            self._unsaved.add(key)
 
     def save(self) -> None:
-        """Writes the results that this run used, then up to as many bytes of earlier runs' results, latest first."""
-        if not (self._file and self._has_unsaved):
+        """Adds the new results to the file. One that has grown too much is cut down to this run's and the latest."""
+        if self._is_private or not self._file:
             return
-        entries = [
-            (key, stored)
-            for key, results in self._used.items()
-            for result in results[:_MOST_RESULTS]
-            if (stored := _dumped(result))
-        ]
-        room = max(sum(len(stored) for _, stored in entries), _SPARE_BYTES)
-        for key, earlier in (self._unused or {}).items():
-            if (room := room - sum(map(len, earlier))) < 0:
-                break
-            entries += [(key, stored) for stored in earlier]
-        self._file.write(entries)
-        self._has_unsaved = False
+        new = self._stored(key for key in self._used if key in self._unsaved)
+        if new and not self._file.append(new, _SPARE_BYTES):
+            self._file.replace(self._stored(self._used), _SPARE_BYTES)
+        self._unsaved.clear()
+
+    def _stored(self, keys: Iterable[str]) -> dict[str, list[memoryview]]:
+        return {key: own for key in keys if (own := [*filter(None, map(_dumped, self._used[key][:_MOST_RESULTS]))])}
 
     def _results(self, key: str) -> list[_CachedResult]:
-        if key not in self._used:
-            if self._unused is None:
-                self._unused = {}
-                for own, stored in self._file.read() if self._file else ():
-                    self._unused.setdefault(own, []).append(stored)
-            self._used[key] = [_CachedResult(stored=stored) for stored in self._unused.pop(key, ())]
-        return self._used[key]
+        if (results := self._used.get(key)) is None:
+            earlier = self._file.results(key) if self._file else ()
+            results = self._used[key] = [_CachedResult(None, stored) for stored in earlier]
+        return results
 
 
 def _dumped(result: _CachedResult) -> memoryview | None:

@@ -9,6 +9,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from lineage_gate.workspace.git import Repository
@@ -34,6 +35,12 @@ class Blobs:
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
         self._small = _SHARED.setdefault(repository.top, _Contents())
         self._large: set[str] = set()
+        self._lfs_store = repository.common_folder / "lfs" / "objects"
+
+    @cached_property
+    def are_as_stored(self) -> bool:
+        """Whether `read` gives each object itself. A Git LFS pointer keeps its id when its file is fetched."""
+        return not any(self._lfs_store.glob("*/*/*"))
 
     def read(self, oid: str, likely_next: Callable[[], Iterable[str]] = tuple) -> bytes | None:
         """An object's content. None when it is absent, as in a partial clone with no network.
@@ -86,8 +93,7 @@ class Blobs:
         if not (pointer := _LFS_POINTER.match(data)):
             return data
         name = pointer[1].decode()
-        store = Path(self._repository.top, self._repository.git("rev-parse", "--git-common-dir"), "lfs", "objects")
-        file = store / name[:2] / name[2:4] / name
+        file = self._lfs_store / name[:2] / name[2:4] / name
         return file.read_bytes() if file.is_file() else data
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
-
-from pathspec import GitIgnoreSpec
 
 from lineage_gate.model import InputError
 from lineage_gate.model.rules import RULES
@@ -52,6 +52,17 @@ def parse_config(data: bytes, path: str) -> Config:
     return Config(path, document.key_lines, **values)
 
 
+@lru_cache
+def path_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    """Tells whether a .gitignore with these lines would ignore a path."""
+    if not patterns:
+        return lambda _: False
+    # Imported here, since most projects have no pattern.
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(patterns).match_file
+
+
 def _line_of_item(item: str, lines: list[str], start: int) -> int:
     """The line of an item in the list whose key is on line `start`, which stands in if the item is written oddly."""
     written = re.compile(rf"""[^#]*?[\s\[,'"]{re.escape(item)}(?:[\s\],'"]|$)""")
@@ -65,7 +76,7 @@ def _one_or_many(value: Any) -> tuple[Any, ...]:
 def _check_patterns(patterns: tuple[str, ...], path: str, line: int) -> None:
     for pattern in patterns:
         try:
-            GitIgnoreSpec.from_lines([pattern])
+            path_matcher((pattern,))
         except (ValueError, re.error) as error:
             remedy = "Write it as in .gitignore, with `/` between folders."
             raise InputError(f"`{pattern}` is not a valid pattern", path=path, line=line, remedy=remedy) from error

@@ -49,6 +49,8 @@ class NoMergeBase(InputError):
 class Repository:
     top: Path
     git_folder: Path
+    common_folder: Path
+    """What the checkouts of one clone share, such as the objects."""
     environment: Mapping[str, str] = field(repr=False, compare=False)
 
     def git(self, *arguments: str) -> str:
@@ -220,15 +222,16 @@ def require_repository(folder: Path) -> Repository:
     start = next(path for path in (folder, *folder.parents) if path.is_dir())
     inherited = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
     clean = {name: value for name, value in inherited.items() if name not in _HOOK_VARIABLES}
-    found = _run(start, clean, ("rev-parse", "--show-toplevel", "--absolute-git-dir"))
+    found = _run(start, clean, ("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"))
     if found.returncode:
         raise InputError(_error_text(found))
-    top, git_folder = (Path(line).resolve() for line in _printed(found).split("\n"))
+    top, git_folder, common = ((start / line).resolve() for line in _printed(found).split("\n"))
     if clean != inherited:
         committing = _run(Path.cwd(), inherited, ("rev-parse", "--absolute-git-dir"))
         if not committing.returncode and Path(_printed(committing)).resolve() == git_folder:
-            return Repository(top, git_folder, inherited | {"GIT_DIR": str(git_folder), "GIT_WORK_TREE": str(top)})
-    return Repository(top, git_folder, clean)
+            placed = inherited | {"GIT_DIR": str(git_folder), "GIT_WORK_TREE": str(top)}
+            return Repository(top, git_folder, common, placed)
+    return Repository(top, git_folder, common, clean)
 
 
 def _run(

@@ -6,19 +6,21 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Any
-
-from pathspec import GitIgnoreSpec
+from types import GenericAlias
+from typing import Any, TypeVar
 
 from lineage_gate.model import InputError
-from lineage_gate.runtime import Cache, key_of
+from lineage_gate.runtime import Cache, Codec, codec_for, key_of
 from lineage_gate.workspace.bi_files import BiMount, bi_tool_of
 from lineage_gate.workspace.config import Config
-from lineage_gate.workspace.config_file import CONFIG_NAMES, parse_config
+from lineage_gate.workspace.config_file import CONFIG_NAMES, parse_config, path_matcher
 from lineage_gate.workspace.text import decode
 from lineage_gate.workspace.tree import DirectoryTree, FileTree, blob_id, without_skipped
 from lineage_gate.workspace.yaml_text import YAML_CODEC, load_yaml
+
+_T = TypeVar("_T")
 
 WAIVER_FOLDER = "ci/accepted"
 _MAY_HOLD_SECRETS = re.compile(r"(?:^|/)(?:profiles|packages|package-lock|dependencies)\.ya?ml$", re.IGNORECASE)
@@ -53,9 +55,9 @@ class Project:
         """The BI folders that come from elsewhere than the tree."""
         self._is_ignored = is_ignored
         self._left_out = left_out
-        self._excluded = GitIgnoreSpec.from_lines(config.exclude)
-        self._listings: dict[tuple[str, bool], list[str]] = {}
-        self._keyed: dict[str, tuple[str, str]] = {}
+        self._is_excluded = path_matcher(tuple(config.exclude))
+        self._listings: dict[tuple[str, bool, tuple[str, ...]], list[str]] = {}
+        self._texts: dict[str, str] = {}
         self._content_ids: dict[str, str] = {}
         self._documents: dict[str, Any] = {}
         self._has_arrows: dict[str, bool] = {}
@@ -99,7 +101,7 @@ class Project:
     def holds(self, path_in_tree: str) -> bool:
         """Whether a folder of the tree lies in this project's, and is not hidden or excluded."""
         path = posixpath.relpath(f"/{path_in_tree}", f"/{self.folder}") + "/"
-        return bool(without_skipped([path])) and not self._excluded.match_file(path)
+        return bool(without_skipped([path])) and not self._is_excluded(path)
 
     def ignores(self, path: str) -> bool:
         """Whether git would leave the file out of a commit."""
@@ -107,16 +109,22 @@ class Project:
 
     def files(self, folder: str = "", suffixes: tuple[str, ...] = ("",), *, hidden: bool = False) -> list[str]:
         """The files below a folder that end in one of the lower-case suffixes, in any case, less `exclude`."""
-        if (folder, hidden) not in self._listings:
-            paths = [path for path in self._tree_files(folder, hidden) if path not in self._left_out]
-            paths = [path for path in paths if not self._is_replaced(path)] if self.mounts else paths
-            self._listings[folder, hidden] = [path for path in paths if not self._excluded.match_file(path)]
-        return [path for path in self._listings[folder, hidden] if path.lower().endswith(suffixes)]
+        if (key := (folder, hidden, suffixes)) not in self._listings:
+            self._listings[key] = (
+                self._listed(folder, hidden)
+                if suffixes == ("",)
+                else [path for path in self.files(folder, hidden=hidden) if path.lower().endswith(suffixes)]
+            )
+        return list(self._listings[key])
 
-    def _tree_files(self, folder: str, hidden: bool) -> list[str]:
+    def _listed(self, folder: str, hidden: bool) -> list[str]:
         top, shown = self._in_tree(folder), posixpath.normpath(folder)
         skip, prefix = len(top) + 1 if top else 0, "" if shown == "." else f"{shown}/"
-        return [prefix + path[skip:] for path in self.tree.files(top, hidden=hidden)]
+        paths = self.tree.files(top, hidden=hidden)
+        paths = [prefix + path[skip:] for path in paths] if top != prefix[:-1] else paths
+        paths = [path for path in paths if path not in self._left_out] if self._left_out else paths
+        paths = [path for path in paths if not self._is_replaced(path)] if self.mounts else paths
+        return [path for path in paths if not self._is_excluded(path)] if self.config.exclude else paths
 
     def files_in_bi_paths(self, suffixes: tuple[str, ...]) -> set[str]:
         """As `files`, for those folders. Only this lists what a mount gives, so only the BI readers come by it."""
@@ -126,7 +134,7 @@ class Project:
 
     def _in_bi_folder(self, folder: str) -> Iterator[str]:
         mounts = [mount for mount in self.mounts if mount.folder == folder]
-        yield from (path for mount in mounts for path in mount.files() if not self._excluded.match_file(path))
+        yield from (path for mount in mounts for path in mount.files() if not self._is_excluded(path))
         if not any(mount.is_shared for mount in mounts):
             yield from self.files(folder)
 
@@ -146,6 +154,14 @@ class Project:
 
     def read_bytes(self, path: str) -> bytes | None:
         """None for a missing file. A git-ignored one, such as `profiles.yml`, comes from the disk for every side."""
+        data = self._read_anywhere(path)
+        content = "" if data is None else self._stored_id(path) or blob_id(data)
+        if self._content_ids.setdefault(path, content) != content:
+            # The file was edited during the run, so results of its new content may be kept under its old id.
+            self.cache.keep_private()
+        return data
+
+    def _read_anywhere(self, path: str) -> bytes | None:
         if not (mounts := [mount for mount in self.mounts if mount.covers(path)]):
             return self._read_own(path)
         data = next((found for mount in mounts if (found := mount.read(path)) is not None), None)
@@ -176,33 +192,56 @@ class Project:
     def content_id(self, path: str) -> str:
         """Files with the same one have the same content. A committed file is not read. Empty for a missing file."""
         if path not in self._content_ids:
-            stored = None if self.mounts else self.tree.stored_id(self._in_tree(path))
-            self._content_ids[path] = stored or ("" if (data := self.read_bytes(path)) is None else blob_id(data))
+            if stored := self._stored_id(path):
+                self._content_ids[path] = stored
+            else:
+                self.read_bytes(path)
         return self._content_ids[path]
+
+    def _stored_id(self, path: str) -> str | None:
+        if self.mounts and any(mount.covers(path) for mount in self.mounts):
+            return None
+        # A tree knows only normal paths, so one that it knows needs no normalising.
+        return self.tree.stored_id(f"{self.folder}/{path}" if self.folder else path)
+
+    def fact_of(self, path: str, question: str, kind: Any, work: Callable[[], _T]) -> _T:
+        """What `work` finds in a file: a `kind`, or None. It runs once for each content and `question`."""
+        key, codec = key_of(question, self.content_id(path)), _codec_of_fact(kind)
+        known: tuple[_T] = self.cache.find(key, codec) or self.cache.keep(key, codec, (work(),))
+        return known[0]
+
+    def search(self, path: str, question: str, kind: Any, work: Callable[[str], _T]) -> _T:
+        """As `fact_of`, for work on the file's `searchable_text`."""
+        return self.fact_of(path, question, kind, lambda: work(self.searchable_text(path)))
 
     def may_have_conflict(self, path: str) -> bool:
         """Whether the file has anything like git's conflict markers. One that a reader has read is not read again."""
-        if path not in self._has_arrows:
-            self.read_text(path)
-        return self._has_arrows.get(path, False)
+
+        def has_arrows() -> bool:
+            if path not in self._has_arrows:
+                self.read_text(path)
+            return self._has_arrows.get(path, False)
+
+        return self.fact_of(path, "arrows", bool, has_arrows)
 
     def searchable_text(self, path: str) -> str:
         """The text without zero bytes, so that a file in UTF-16 with no mark is found and refused, not overlooked."""
         return self.read_keyed(path)[0].replace("\0", "")
 
     def read_keyed(self, path: str) -> tuple[str, str]:
-        """The text, empty for a missing file, and a key to it for the cache."""
-        if path not in self._keyed:
-            self._keyed[path] = (text := self.read_text(path) or ""), key_of(text)
-        return self._keyed[path]
+        """The text, empty for a missing file, and its `content_id`."""
+        if path not in self._texts:
+            self._texts[path] = self.read_text(path) or ""
+        return self._texts[path], self.content_id(path)
 
     def read_yaml(self, path: str) -> Any:
         """The file's document, or None if it is missing or empty. Readers share it, so none may change it."""
         if path not in self._documents:
-            text, content = self.read_keyed(path)
-            key, codec = key_of("yaml", content), None if _MAY_HOLD_SECRETS.search(path) else YAML_CODEC
-            if not (document := self.cache.find(key, codec)) and (document := load_yaml(text, path)):
-                self.cache.keep(key, codec, document)
+            key, codec = key_of("yaml", self.content_id(path)), None if _MAY_HOLD_SECRETS.search(path) else YAML_CODEC
+            if not (document := self.cache.find(key, codec)):
+                document = load_yaml(self.read_keyed(path)[0], path)
+                if document:
+                    self.cache.keep(key, codec, document)
             self._documents[path] = document
         return self._documents[path]
 
@@ -214,6 +253,12 @@ class Project:
 
     def _is_outside(self, path: str) -> bool:
         return _leaves(posixpath.normpath(posixpath.join(self.folder, path)))
+
+
+@cache
+def _codec_of_fact(kind: Any) -> Codec:
+    """A fact is kept in a tuple, since the cache takes None for no result."""
+    return codec_for(GenericAlias(tuple, kind | None))
 
 
 def _leaves(path_in_tree: str) -> bool:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from hashlib import sha1
+from io import FileIO
 from pathlib import Path
 from typing import Protocol
 
@@ -30,7 +31,9 @@ class FileTree(Protocol):
 
 def blob_id(data: bytes) -> str:
     """The id that git gives to this content, so that a file on the disk is known to be the committed one."""
-    return sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+    hashed = sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    hashed.update(data)
+    return hashed.hexdigest()
 
 
 def is_skipped_folder(name: str, *, hidden: bool = False) -> bool:
@@ -42,12 +45,16 @@ def is_skipped_folder(name: str, *, hidden: bool = False) -> bool:
 def without_skipped(paths: list[str], *, hidden: bool = False) -> list[str]:
     """Paths below one folder, less those that `FileTree.files` leaves out."""
     environments = tuple(
-        path.removesuffix(mark) + "/" for path in paths for mark in _ENVIRONMENT_MARKS if path.endswith(mark)
+        path.removesuffix(mark) + "/"
+        for path in paths
+        if path.endswith(_ENVIRONMENT_MARKS)
+        for mark in _ENVIRONMENT_MARKS
+        if path.endswith(mark)
     )
     folders = {path.rpartition("/")[0] for path in paths}
     is_skipped = partial(is_skipped_folder, hidden=hidden)
     skipped = {f for f in folders if f"{f}/".startswith(environments) or any(map(is_skipped, f.split("/")))}
-    return [path for path in paths if path.rpartition("/")[0] not in skipped]
+    return [path for path in paths if path.rpartition("/")[0] not in skipped] if skipped else paths
 
 
 def leaves_repository(path: str) -> InputError:
@@ -55,9 +62,10 @@ def leaves_repository(path: str) -> InputError:
     return InputError("is a link that leaves the repository", path=path, remedy=remedy)
 
 
-def read_file(file: Path, shown: str) -> bytes:
+def read_file(file: Path | str, shown: str) -> bytes:
     try:
-        return file.read_bytes()
+        with FileIO(file) as stream:
+            return stream.readall()
     except FileNotFoundError as error:
         raise InputError("no such file", path=shown, remedy="Check the path.") from error
     except IsADirectoryError as error:
@@ -69,20 +77,40 @@ def read_file(file: Path, shown: str) -> bytes:
 class DirectoryTree(FileTree):
     def __init__(self, top: Path) -> None:
         self.top = top.resolve()
+        self._plain_files: set[str] = set()
+        """Those that a listing has shown to be no link, and to lie behind none. They need no second look."""
 
     def files(self, folder: str, *, hidden: bool = False) -> list[str]:
-        if not self._inside(folder).is_dir():
+        if not (real := self._inside(folder)).is_dir():
             return []
-        found: list[str] = []
-        for parent, folders, names in os.walk(self.top / folder, onerror=self._unreadable):
-            kept = (name for name in folders if not is_skipped_folder(name, hidden=hidden))
-            folders[:] = [name for name in kept if not _is_environment(parent, name)]
-            prefix = Path(parent).relative_to(self.top).as_posix()
-            present = [name for name in names if Path(parent, name).is_file()]
-            found += [name if prefix == "." else f"{prefix}/{name}" for name in present]
+        found = dict(self._walk(f"{folder}/" if folder else "", hidden))
+        if real == self.top / folder:
+            self._plain_files.update(path for path, is_link in found.items() if not is_link)
         return sorted(found)
 
+    def _walk(self, prefix: str, hidden: bool) -> Iterator[tuple[str, bool]]:
+        """Each file's path, and whether it is a link. `os.walk` does not say, and asking again takes longer."""
+        pending = [prefix]
+        while pending:
+            parent = f"{self.top}/{(prefix := pending.pop())}"
+            try:
+                entries = list(os.scandir(parent))
+            except OSError as error:
+                cause, path = f"cannot be listed: {error.strerror}", prefix[:-1] or "."
+                raise InputError(cause, path=path, remedy="Check its permissions.") from error
+            for entry in entries:
+                if entry.is_symlink():
+                    yield from [(prefix + entry.name, True)] if Path(entry.path).is_file() else ()
+                elif entry.is_file():
+                    yield prefix + entry.name, False
+                elif entry.is_dir() and not (
+                    is_skipped_folder(entry.name, hidden=hidden) or _is_environment(entry.path)
+                ):
+                    pending.append(f"{prefix}{entry.name}/")
+
     def read(self, path: str) -> bytes | None:
+        if path in self._plain_files:
+            return read_file(f"{self.top}/{path}", path)
         file = self._inside(path)
         return read_file(file, path) if file.is_file() else None
 
@@ -92,13 +120,9 @@ class DirectoryTree(FileTree):
             raise leaves_repository(path)
         return real
 
-    def _unreadable(self, error: OSError) -> None:
-        path = Path(error.filename).relative_to(self.top).as_posix()
-        raise InputError(f"cannot be listed: {error.strerror}", path=path, remedy="Check its permissions.") from error
 
-
-def _is_environment(parent: str, name: str) -> bool:
-    return any(os.access(f"{parent}/{name}{mark}", os.F_OK) for mark in _ENVIRONMENT_MARKS)
+def _is_environment(folder: str) -> bool:
+    return any(os.access(folder + mark, os.F_OK) for mark in _ENVIRONMENT_MARKS)
 
 
 class MemoryTree(FileTree):

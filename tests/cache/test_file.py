@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from lineage_gate.runtime import cache_file
+from lineage_gate.runtime import Cache, cache_file, codec_for
+from lineage_gate.runtime.cache_file import CacheFile
 from tests.support.cli import run
 from tests.support.projects import write
 
+TEXT = codec_for(str)
 PROJECT = {
     "dbt_project.yml": "name: p\nprofile: p",
     "profiles.yml": "p: {target: dev, outputs: {dev: {type: postgres, password: swordfish}}}",
@@ -111,3 +113,62 @@ def test_the_default_folder_is_the_users(xdg, expected, monkeypatch):
     monkeypatch.setenv("HOME", "/home/data")
     monkeypatch.setenv("XDG_CACHE_HOME", xdg)
     assert cache_file.cache_folder() == Path(expected, "lineage-gate")
+
+
+def saved(folder, **values):
+    """One run, which keeps the values."""
+    cache = Cache(CacheFile(folder))
+    for key, value in values.items():
+        cache.keep(key, TEXT, value)
+    cache.save()
+    return cache
+
+
+def found(folder, *keys):
+    cache = Cache(CacheFile(folder))
+    return [cache.find(key, TEXT) for key in keys]
+
+
+def test_a_run_adds_to_the_file_and_leaves_the_rest(tmp_path, cache):
+    saved(tmp_path, a="x" * 10_000, b="old")
+    [file] = cache.iterdir()
+    before = file.read_bytes()
+    saved(tmp_path, b="new", c="more")
+    assert file.read_bytes().startswith(before)
+    assert file.stat().st_size < len(before) + 200
+    assert found(tmp_path, "a", "b", "c", "d") == ["x" * 10_000, "new", "more", None]
+    assert Cache(CacheFile(tmp_path)).find("b", TEXT, lambda value: value != "new") == "old"
+
+
+def test_no_damage_gives_a_wrong_result_and_the_next_run_mends_it(tmp_path, cache):
+    saved(tmp_path, a="first")
+    saved(tmp_path, b="second")
+    [file] = cache.iterdir()
+    whole = file.read_bytes()
+    for at in range(len(whole)):
+        for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]):
+            file.unlink()
+            file.write_bytes(damaged)
+            a, b = found(tmp_path, "a", "b")
+            assert (a or "first", b or "second") == ("first", "second")
+            saved(tmp_path, a="first", b="second")
+            assert found(tmp_path, "a", "b") == ["first", "second"]
+
+
+def test_a_file_that_has_grown_keeps_the_latest_results(tmp_path, cache, monkeypatch):
+    monkeypatch.setattr("lineage_gate.runtime.cache._SPARE_BYTES", 3500)
+    for number in range(30):
+        saved(tmp_path, **{str(number): "x" * 1000})
+        assert next(cache.iterdir()).stat().st_size < 8000
+        assert all(found(tmp_path, *map(str, range(max(0, number - 3), number + 1))))
+    assert found(tmp_path, "0") == [None]
+
+
+def test_a_run_adds_to_a_file_that_another_has_replaced(tmp_path, cache):
+    saved(tmp_path, a="1", b="2")
+    slow = saved(tmp_path, c="3")
+    next(cache.iterdir()).unlink()
+    saved(tmp_path, d="4")
+    slow.keep("e", TEXT, slow.find("a", TEXT))
+    slow.save()
+    assert found(tmp_path, "a", "d", "e") == [None, "4", "1"]

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import NamedTuple
 
 from lineage_gate.model.definition import DATAFORM, SQLMESH
@@ -128,12 +129,13 @@ def _candidates(project: Project) -> Iterator[Home]:
 
 
 def _models_by_home(project: Project, layout: Layout) -> dict[str, list[str]]:
-    """The files that may be models, by the folder that would be their project's."""
-    found = defaultdict(list)
-    for path in project.files(suffixes=(layout.model_suffix,)):
-        parts = f"/{path}".split(f"/{layout.folders[0]}/")
+    """The first few files that may be models, by the folder that would be their project's."""
+    found: dict[str, list[str]] = defaultdict(list)
+    step = f"/{layout.folders[0]}/"
+    for folder, paths in groupby(project.files(suffixes=(layout.model_suffix,)), lambda own: own.rpartition("/")[0]):
+        parts, first = f"/{folder}/".split(step), list(paths)[:_MODELS_TRIED]
         for depth in range(1, len(parts)):
-            found[f"/{layout.folders[0]}/".join(parts[:depth])[1:]].append(path)
+            found[step.join(parts[:depth])[1:]] += first
     return found
 
 
@@ -155,7 +157,7 @@ def _is_sqlmesh(home: Home, models: Sequence[str]) -> bool:
 
 
 def has_model_header(project: Project, path: str) -> bool:
-    return bool(_HEADER.match(project.read_text(path) or ""))
+    return project.fact_of(path, "model header", bool, lambda: bool(_HEADER.match(project.read_text(path) or "")))
 
 
 def _is_sqlmeshs(project: Project, path: str) -> bool:

@@ -11,7 +11,6 @@ from typing import Literal
 from lineage_gate.readers.dbt.project.packages import project_file
 from lineage_gate.readers.dbt.reading import DbtReading
 from lineage_gate.readers.yaml_values import listed, mapping
-from lineage_gate.runtime import codec_for, key_of
 from lineage_gate.workspace import Project
 
 Format = Literal["cube", "dbt", "metrics", "datasets"]
@@ -63,12 +62,8 @@ def is_listed(project: Project, path: str) -> bool:
 
 
 def _known_formats(project: Project, path: str, is_property_file: bool) -> tuple[Format, ...]:
-    _, content = project.read_keyed(path)
-    key, codec = key_of("formats", path, str(is_property_file), content), codec_for(tuple[Format, ...])
-    known: tuple[Format, ...] | None = project.cache.find(key, codec)
-    if known is None:
-        known = project.cache.keep(key, codec, tuple(_formats(project.searchable_text(path), path, is_property_file)))
-    return known
+    question, kind = f"formats {is_property_file} {path}", tuple[Format, ...]
+    return project.search(path, question, kind, lambda text: tuple(_formats(text, path, is_property_file)))
 
 
 def _formats(text: str, path: str, is_property_file: bool) -> Iterator[Format]:

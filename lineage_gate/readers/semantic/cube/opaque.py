@@ -10,11 +10,10 @@ from lineage_gate.model import Ingredient, IngredientKey, digest
 from lineage_gate.readers.semantic.cube.cubes import Cube
 from lineage_gate.readers.semantic.cube.templates import CubeFile
 from lineage_gate.readers.semantic.entry import Entry
-from lineage_gate.readers.semantic.files import is_listed, own_files
+from lineage_gate.readers.semantic.files import is_listed
 from lineage_gate.readers.semantic.layer import Layer
 from lineage_gate.workspace import Project
 
-_SCRIPT_FOLDERS = {"model", "schema", "cube", "cubes", "views"}
 _SCRIPT_CUBE = re.compile(r"(?<![\w.$])(?:cube|view)\s*\(\s*(?:[`'\"](\w+)[`'\"]\s*,|[^(){};]+,\s*\{|`[^`]*`\s*,)")
 _SCRIPT_MARK = re.compile(r"\b(?:sql|sql_table|sqlTable|join_path|joinPath|measures)\s*:|\bcube\(\s*`")
 _SCRIPT_TOKEN = re.compile(r"""`[^`]*`|'[^'\n]*'|"[^"\n]*"|//[^\n]*|/\*.*?\*/|\w+|\S""", re.DOTALL)
@@ -24,18 +23,6 @@ _TABLE = re.compile(
     r"""(?:\b(?:from|join)\s|\b(?:ref|dbt_model)\(|sql_?table['"]?\s*:)\s*[`'"]?\s*((?:"?\w+"?\.)*"?\w+)""",
     re.IGNORECASE,
 )
-
-
-def code_files(project: Project) -> tuple[list[str], list[str]]:
-    """The JavaScript files that may define cubes, and the Python files that may feed Cube's templates."""
-    paths, scripts, python = own_files(project, (".js", ".py")), [], []
-    for path in paths:
-        *folders, name = path.lower().split("/")
-        if name.endswith(".js") and (not folders or _SCRIPT_FOLDERS.intersection(folders)):
-            scripts.append(path)
-        elif name == "globals.py" and "TemplateContext" in (project.read_text(path) or ""):
-            python += [own for own in paths if own.startswith(path[: -len(name)]) and own.endswith(".py")]
-    return scripts, python
 
 
 def script_cubes(path: str, layer: Layer) -> Iterator[Cube]:

@@ -27,13 +27,14 @@ _PYTHON_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+\(
 _DATA_FILE = re.compile(r"[\w.-]{1,200}\.(?:json|ya?ml|csv|txt)(?=['\"`])")
 
 
-def code_parts(layer: Layer, survey: Survey) -> Iterator[FilePart]:
+def code_parts(paths: list[str], layer: Layer, survey: Survey) -> Iterator[FilePart]:
+    """`paths` are the JavaScript and Python files that Cube may run."""
     project = layer.project
     cubes = tuple(sorted({draft.id for draft in layer.drafts if draft.cased or draft.opaque_digest}))
     defining = {draft.path for draft in layer.drafts}
     compared = {own.path for draft in layer.drafts for own in draft.ingredients.values()} | defining | layer.templates
     unread: dict[str, str] = {}
-    for path in own_files(project, (".js", "cube.py")):
+    for path in paths:
         *folders, name = path.split("/")
         if name in ("cube.js", "cube.py") and cubes and _CONFIG_SIGN.search(project.read_text(path) or ""):
             unread |= _with_imports(path, project) if path not in defining else {}

@@ -36,19 +36,19 @@ _HINTS = ("metricQuery", "spaceSlug", "contentType", "sql_from")
 def files_by_form(project: Project) -> dict[Form, list[str]]:
     found: dict[Form, list[str]] = {}
     for path in bi_files(project, (".yml", ".yaml")):
-        if form := _form(path, project.searchable_text(path)):
+        is_config = posixpath.basename(path) == "lightdash.config.yml"
+        form: Form | None = "config" if is_config else project.search(path, "Lightdash's form", Form, _form)
+        if form:
             found.setdefault(form, []).append(path)
     return found
 
 
-def _form(path: str, text: str) -> Form | None:
+def _form(text: str) -> Form | None:
     def has(key: str) -> bool:
         name, _, value = key.partition("=")
         then = rf"""[ \t]*["']?{value}["']?[ \t]*(?:#|\r?$)""" if value else ""
         return re.search(rf"""^["']?{name}["']?[ \t]*:{then}""", text, re.MULTILINE) is not None
 
-    if posixpath.basename(path) == "lightdash.config.yml":
-        return "config"
     if not any(hint in text for hint in _HINTS):
         return None
     return next((form for form, tops in _FORMS.items() if all(any(map(has, own.split("|"))) for own in tops)), None)

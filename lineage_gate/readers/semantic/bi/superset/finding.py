@@ -24,7 +24,7 @@ _SIGNS: dict[Form, tuple[str, str]] = {
 def may_be_exports(project: Project) -> list[str]:
     """The paths of Superset's YAML files, and of all zip files."""
     paths = bi_files(project, (*YAML, ".zip"))
-    return [path for path in paths if is_zip(path) or form_of(project.searchable_text(path))]
+    return [path for path in paths if is_zip(path) or project.search(path, "Superset's form", Form, form_of)]
 
 
 def is_zip(path: str) -> bool:
