@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import signal
@@ -88,4 +89,6 @@ def run_supervised(command: Callable[[], int], *, may_give_up: bool = True) -> i
         with shown_on(sys.stderr):
             return command()
 
+    # Else the collector would go over every object as this process exits, and write to the pages that the fork shared.
+    gc.freeze()
     return exit_code_of(lambda: supervised(lambda: exit_code_of(with_progress), may_give_up=may_give_up))

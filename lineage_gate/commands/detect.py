@@ -22,8 +22,8 @@ from lineage_gate.readers.dbt.project.profiles import (
     production_choices,
     targets_in,
 )
-from lineage_gate.readers.frameworks import dialect_of
 from lineage_gate.readers.frameworks.homes import homes_in
+from lineage_gate.readers.frameworks.together import dialect_of
 from lineage_gate.sql import known_dialect
 from lineage_gate.workspace import Project, bi_files_in, decode, load_yaml, open_directory
 

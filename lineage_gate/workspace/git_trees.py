@@ -32,6 +32,7 @@ class GitTree(ABC):
         self.repository = repository
         self._blobs = Blobs(repository)
         self._submodules: dict[str, GitTree | None] = {}
+        self._last_sql = ""
         self.consulted: set[str] = set()
         """The files and folders that were asked for, present or not, and the links and submodules on the way."""
 
@@ -139,6 +140,7 @@ class GitTree(ABC):
         if (data := self._blobs.read(oid, partial(self._models_after, path))) is None:
             remedy = "Fetch it with `git fetch --refetch --no-filter`."
             raise InputError("its content is missing from this clone", path=path, remedy=remedy)
+        self._last_sql = path if path.endswith(".sql") else self._last_sql
         return data
 
     @cached_property
@@ -146,9 +148,10 @@ class GitTree(ABC):
         return [path for path in self._sorted_paths if path.endswith(".sql")]
 
     def _models_after(self, path: str) -> list[str]:
-        """The object ids of the SQL files that follow one in its folder. Readers go through them in order."""
+        """The object ids of the SQL files that follow one in its folder, if a reader is going through them in order."""
         start, folder = bisect_right(self._stored_sql, path), posixpath.dirname(path)
-        following = self._stored_sql[start : start + 50] if path.endswith(".sql") else []
+        is_in_order = self._stored_sql[max(start - 2, 0) : start] == [self._last_sql, path]
+        following = self._stored_sql[start : start + 50] if is_in_order else []
         return [oid for each in following if each.rpartition("/")[0] == folder and (oid := self._entry(each)[1])]
 
     def _submodule_holding(self, path: str) -> tuple[GitTree | None, str]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from itertools import accumulate
+from pathlib import Path
 
 from lineage_gate.workspace.config import Config
 from lineage_gate.workspace.git import Repository, find_repository
@@ -55,4 +56,4 @@ class _UntrackedTree(DirectoryTree):
         return data if data is not None and self._is_untracked(path) else None
 
     def _is_untracked(self, path: str) -> bool:
-        return self._tracked.isdisjoint((path, *map(str, PurePosixPath(path).parents)))
+        return self._tracked.isdisjoint(accumulate(path.split("/"), "{}/{}".format))
