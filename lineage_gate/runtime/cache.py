@@ -60,20 +60,24 @@ class Cache:
         self._file = file
         self._used: dict[str, list[_CachedResult]] = {}
         self._unsaved: set[str] = set()
+        self._unconditional: set[str] = set()
+        """The keys of which only the latest result is ever wanted."""
         self._new: list[tuple[str, _CachedResult]] = []
         self._is_private = False
         self.made = 0
         """How many results have been worked out rather than found."""
 
-    def find(self, key: str, codec: Codec | None, holds: Callable[[Any], bool] = lambda _: True) -> Any:
+    def find(self, key: str, codec: Codec | None, holds: Callable[[Any], bool] | None = None) -> Any:
         """The latest result whose conditions still hold, or None. With no codec, only those of this run count."""
+        if holds is None:
+            self._unconditional.add(key)
         for result in self._results(key):
             if result.value is None and result.stored is not None and codec:
                 try:
                     result.value = codec.load(result.stored)
                 except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
                     continue
-            if result.value is not None and holds(result.value):
+            if result.value is not None and (holds is None or holds(result.value)):
                 return result.value
         return None
 
@@ -110,7 +114,8 @@ class Cache:
         self._unsaved.clear()
 
     def _stored(self, keys: Iterable[str]) -> dict[str, list[memoryview]]:
-        return {key: own for key in keys if (own := [*filter(None, map(_dumped, self._used[key][:_MOST_RESULTS]))])}
+        latest = ((key, self._used[key][: 1 if key in self._unconditional else _MOST_RESULTS]) for key in keys)
+        return {key: stored for key, results in latest if (stored := [*filter(None, map(_dumped, results))])}
 
     def _results(self, key: str) -> list[_CachedResult]:
         if (results := self._used.get(key)) is None:

@@ -16,12 +16,24 @@ from lineage_gate.workspace.git import Repository
 
 _LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\n")
 _SMALL_BYTES = 2**20
+_KEPT_BYTES = 8 * 2**20
 # The ids of one request must fit in the smallest pipe, or git and we would each wait for the other to read.
 _MOST_AT_ONCE = 48
 
 
 class _Contents(dict[str, bytes]):
     """File contents by object id. A repository's open trees share them, so a file on both sides is read once."""
+
+    size = 0
+
+    def add(self, oid: str, data: bytes) -> None:
+        self[oid] = data
+        self.size += len(data)
+
+    def forget_if_large(self) -> None:
+        if self.size > _KEPT_BYTES:
+            self.clear()
+            self.size = 0
 
 
 _SHARED: weakref.WeakValueDictionary[Path, _Contents] = weakref.WeakValueDictionary()
@@ -48,6 +60,7 @@ class Blobs:
         Waiting for git costs more than reading a model does, so it is asked for the objects `likely_next` as well.
         """
         if (data := self._small.get(oid)) is None:
+            self._small.forget_if_large()
             unread = (each for each in likely_next() if each not in self._small and each not in self._large)
             wanted = dict.fromkeys([oid, *unread])
             with self._lock:
@@ -70,7 +83,7 @@ class Blobs:
             if size > _SMALL_BYTES:
                 self._large.add(oid)
             elif len(data) == size:
-                self._small[oid] = data
+                self._small.add(oid, data)
             reader.stdout.read(1)
             first = data if oid == oids[0] and len(data) == size else first
         return first

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -28,6 +29,25 @@ _MAY_HOLD_SECRETS = re.compile(r"(?:^|/)(?:profiles|packages|package-lock|depend
 
 class NothingToRead(InputError):
     """The folder holds no project. For a base from before the project began, that is an empty side."""
+
+
+class _Listing:
+    """Sorted paths. Each reader looks for its own suffixes, and need not go through the files of the others."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self._paths = paths
+        self._by_extension: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            self._by_extension[path.rpartition(".")[2].lower()].append(path)
+
+    def ending_in(self, suffixes: tuple[str, ...]) -> list[str]:
+        if "" in suffixes:
+            return list(self._paths)
+        paths = self._paths
+        if all("." in suffix for suffix in suffixes):
+            extensions = {suffix.rpartition(".")[2] for suffix in suffixes}
+            paths = sorted(path for extension in extensions for path in self._by_extension[extension])
+        return [path for path in paths if path.lower().endswith(suffixes)]
 
 
 class Project:
@@ -56,8 +76,9 @@ class Project:
         self._is_ignored = is_ignored
         self._left_out = left_out
         self._is_excluded = path_matcher(tuple(config.exclude))
-        self._listings: dict[tuple[str, bool, tuple[str, ...]], list[str]] = {}
-        self._texts: dict[str, str] = {}
+        self._listings: dict[tuple[str, bool], _Listing] = {}
+        self._yaml_texts: dict[str, str] = {}
+        """Every reader searches these, and they can be most of a project's bytes, so all share one copy."""
         self._content_ids: dict[str, str] = {}
         self._documents: dict[str, Any] = {}
         self._has_arrows: dict[str, bool] = {}
@@ -109,13 +130,9 @@ class Project:
 
     def files(self, folder: str = "", suffixes: tuple[str, ...] = ("",), *, hidden: bool = False) -> list[str]:
         """The files below a folder that end in one of the lower-case suffixes, in any case, less `exclude`."""
-        if (key := (folder, hidden, suffixes)) not in self._listings:
-            self._listings[key] = (
-                self._listed(folder, hidden)
-                if suffixes == ("",)
-                else [path for path in self.files(folder, hidden=hidden) if path.lower().endswith(suffixes)]
-            )
-        return list(self._listings[key])
+        if (folder, hidden) not in self._listings:
+            self._listings[folder, hidden] = _Listing(self._listed(folder, hidden))
+        return self._listings[folder, hidden].ending_in(suffixes)
 
     def _listed(self, folder: str, hidden: bool) -> list[str]:
         top, shown = self._in_tree(folder), posixpath.normpath(folder)
@@ -182,10 +199,14 @@ class Project:
         return data if data is not None and self.ignores(path) else None
 
     def read_text(self, path: str) -> str | None:
+        if path in self._yaml_texts:
+            return self._yaml_texts[path]
         data = self.read_bytes(path)
         if data is None:
             return None
         text = decode(data)
+        if path.endswith((".yml", ".yaml")):
+            self._yaml_texts[path] = text
         self._has_arrows[path] = "<<<<<<< " in text or ">>>>>>> " in text
         return text
 
@@ -230,9 +251,7 @@ class Project:
 
     def read_keyed(self, path: str) -> tuple[str, str]:
         """The text, empty for a missing file, and its `content_id`."""
-        if path not in self._texts:
-            self._texts[path] = self.read_text(path) or ""
-        return self._texts[path], self.content_id(path)
+        return self.read_text(path) or "", self.content_id(path)
 
     def read_yaml(self, path: str) -> Any:
         """The file's document, or None if it is missing or empty. Readers share it, so none may change it."""

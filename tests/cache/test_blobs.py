@@ -19,5 +19,6 @@ def test_files_that_are_read_ahead_large_empty_alike_or_absent(tmp_path, monkeyp
     lost = git("rev-parse", "HEAD:models/m001_lost.sql")
     (tmp_path / ".git/objects" / lost[:2] / lost[2:]).unlink()
     monkeypatch.setattr(blobs, "_SMALL_BYTES", 300)
+    monkeypatch.setattr(blobs, "_KEPT_BYTES", 2000)
     tree = CommitTree(find_repository(tmp_path), "HEAD")
     assert {path: tree.read(path) for path in files} == files

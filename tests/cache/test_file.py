@@ -140,6 +140,14 @@ def test_a_run_adds_to_the_file_and_leaves_the_rest(tmp_path, cache):
     assert Cache(CacheFile(tmp_path)).find("b", TEXT, lambda value: value != "new") == "old"
 
 
+def test_a_result_with_no_conditions_replaces_the_one_before(tmp_path):
+    saved(tmp_path, a="old")
+    cache = Cache(CacheFile(tmp_path))
+    cache.keep("a", TEXT, cache.find("a", TEXT) + "er")
+    cache.save()
+    assert list(map(TEXT.load, CacheFile(tmp_path).results("a"))) == ["older"]
+
+
 def test_no_damage_gives_a_wrong_result_and_the_next_run_mends_it(tmp_path, cache):
     saved(tmp_path, a="first")
     saved(tmp_path, b="second")

@@ -203,3 +203,16 @@ def test_reading_leaves_the_repository_untouched(repo):
     before = state()
     assert_all_hold(repo, {"a.sql": b"a"})
     assert state() == before
+
+
+@pytest.mark.parametrize(
+    "suffixes", [(), ("",), (".sql",), (".yml", ".sql"), ("/b.yml", ".sql.j2"), ("file", ".sql"), (".sql", "a.sql")]
+)
+def test_files_are_picked_by_any_ending_in_any_case(suffixes, repo):
+    paths = sorted(
+        ["Makefile", "a.SQL", "a.sql.j2", "a.yml", "m-1/b.yml", "m.sql/sql", "m/b.yml", "m/c.sql", "m0/d.sql"]
+    )
+    repo.commit(dict.fromkeys(paths, "x"))
+    for side in sides(repo):
+        assert side.files(suffixes=suffixes) == [path for path in paths if path.lower().endswith(suffixes)]
+        assert side.files("m") == ["m/b.yml", "m/c.sql"]

@@ -37,12 +37,12 @@ class ModelCache:
         definitions = [model.definition for model in models]
         # What is switched off is noted elsewhere, and a failure may have been a limit or a missing file.
         if path not in self._project.disabled and not any(own.opaque for own in definitions):
-            seeds = tuple((own.path, self._files.read_keyed(own.path)[1]) for own in definitions if own.seed)
+            seeds = tuple((own.path, self._files.content_id(own.path)) for own in definitions if own.seed)
             self._files.cache.keep(key, codec, _KeptModels(models, seeds))
         return models
 
     def _holds(self, kept: _KeptModels) -> bool:
-        return all(self._files.read_keyed(path)[1] == key for path, key in kept.seed_files)
+        return all(self._files.content_id(path) == key for path, key in kept.seed_files)
 
     @cached_property
     def _macros(self) -> str:

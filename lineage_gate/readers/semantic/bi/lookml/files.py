@@ -27,7 +27,7 @@ class LookmlFiles:
         for path in paths:
             with reading_file(layer, path):
                 self.documents[path] = _document(layer.project, path)
-        self.keys = {path: key_of(path, layer.project.read_keyed(path)[1]) for path in paths}
+        self.keys = {path: key_of(path, layer.project.content_id(path)) for path in paths}
         """A cache key to each file."""
         unread = " ".join(layer.project.searchable_text(path) for path in paths if path not in self.documents)
         self._unread_words = set(re.findall(r"\w+", unread.lower()))
@@ -162,13 +162,12 @@ def _stems(name: str) -> Iterator[str]:
 def _document(project: Project, path: str) -> Parameter:
     if path.lower().endswith(RETIRED_SUFFIXES):
         raise InputError("it is LookML's retired YAML form", path=path, remedy="Convert it, or `exclude` it.")
-    text, content = project.read_keyed(path)
-    key, codec = key_of("lookml", path, content), codec_for(Parameter)
+    key, codec = key_of("lookml", path, project.content_id(path)), codec_for(Parameter)
     document: Parameter | None = project.cache.find(key, codec)
     if document is None:
         from lineage_gate.readers.semantic.bi.lookml.parsing import parse_lookml
 
-        document = project.cache.keep(key, codec, parse_lookml(text, path))
+        document = project.cache.keep(key, codec, parse_lookml(project.read_text(path) or "", path))
     return document
 
 
