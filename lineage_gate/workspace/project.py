@@ -222,7 +222,9 @@ class Project:
     def _stored_id(self, path: str) -> str | None:
         if self.mounts and any(mount.covers(path) for mount in self.mounts):
             return None
-        # A tree knows only normal paths, so one that it knows needs no normalising.
+        if "./" in path:
+            return None if self._is_outside(path) else self.tree.stored_id(self._in_tree(path))
+        # Normalising a path takes longer than all the rest.
         return self.tree.stored_id(f"{self.folder}/{path}" if self.folder else path)
 
     def fact_of(self, path: str, question: str, kind: Any, work: Callable[[], _T]) -> _T:

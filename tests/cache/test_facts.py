@@ -47,6 +47,13 @@ def test_a_file_on_the_disk_has_the_id_of_its_commit(tmp_path):
     assert [own for own in paths if len({side.content_id(own) for side in sides}) > 1] == ["edited.sql", "gone.sql"]
 
 
+def test_a_committed_file_above_the_project_is_not_read_for_its_id(tmp_path, monkeypatch):
+    (repo := Repo(tmp_path / "repo")).commit({"p/a.sql": "a", "macros/m.sql": "m"})
+    monkeypatch.setattr(CommitTree, "_content", lambda _, path, oid: pytest.fail(f"{path} was read"))
+    project = open_commit(find_repository(repo.path), "HEAD", "p")
+    assert project.content_id("../macros/m.sql") == repo.git("rev-parse", "HEAD:macros/m.sql")
+
+
 def test_a_file_fetched_from_lfs_is_not_taken_for_its_pointer(tmp_path):
     repo, cache, name = Repo(tmp_path / "repo"), Cache(), hashlib.sha256(b"id\n1\n").hexdigest()
     repo.commit({"a.csv": (pointer := f"version https://git-lfs.github.com/spec/v1\noid sha256:{name}\nsize 5\n")})
