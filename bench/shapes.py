@@ -68,6 +68,34 @@ def joins(size: int) -> Models:
     return {"top": f"select t.a, t0.b + EDIT as x from raw.t t {links}"}
 
 
+def self_joins(size: int) -> Models:
+    return _joined("left join raw.attr j{i} on j{i}.a = t.a and j{i}.k = '{i}'", size)
+
+
+def full_joins(size: int) -> Models:
+    return _joined("full join raw.t{i} j{i} using (a)", size)
+
+
+def _joined(link: str, size: int) -> Models:
+    items = ", ".join(f"j{i}.v as v{i}" for i in range(size))
+    links = " ".join(link.format(i=i) for i in range(size))
+    return {"top": f"select {items} from raw.t t {links} where t.b = EDIT"}
+
+
+def renamed_columns(size: int) -> Models:
+    items = ", ".join(f"c{i} as d{i}_EDIT" for i in range(size))
+    return {"wide": f"select {items} from raw.t", "top": "select * from {{ ref('wide') }}"}
+
+
+def replaced_columns(size: int) -> Models:
+    items = ", ".join(f"c{i}_EDIT as d{i}_EDIT" for i in range(size))
+    return {"top": f"select {items} from raw.t where b = EDIT"}
+
+
+def changed_columns(size: int) -> Models:
+    return {"top": "select " + ", ".join(f"c{i} + EDIT as d{i}" for i in range(size)) + " from raw.t"}
+
+
 def values(size: int) -> Models:
     rows = ", ".join(f"({i}, 'v{i}')" for i in range(size))
     return {"top": f"select a, b from (values {rows}, (EDIT, 'w')) as t (a, b)"}
@@ -92,6 +120,11 @@ SHAPES: dict[Callable[[int], Models], int] = {
     lateral_aliases: 2000,
     joins: 500,
     values: 10_000,
+    self_joins: 240,
+    full_joins: 240,
+    renamed_columns: 2000,
+    replaced_columns: 2000,
+    changed_columns: 2000,
 }
 """Each with a size beyond what real projects bring."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -21,7 +22,7 @@ def with_consumers(lineage: Lineage, consumers: Sequence[Node], *, list_columns:
         additions.read(consumer.id, {p for use in consumer.uses for p in use.places if p.node in lineage.nodes})
     if not list_columns:
         additions.nodes |= lineage.nodes
-    return additions.lineage()
+    return additions.lineage(list_columns=list_columns)
 
 
 class Additions:
@@ -30,15 +31,24 @@ class Additions:
     def __init__(self, lineage: Lineage) -> None:
         self._lineage = lineage
         self.nodes = dict(lineage.nodes)
+        """Their columns are as they were. `columns` has the additions too."""
         self.edges: set[Edge] = set()
+        self._added: dict[str, dict[str, Column]] = defaultdict(dict)
+        """The new columns of each node, by lower-case name."""
+        self._expressions: dict[str, dict[str, str]] = defaultdict(dict)
+
+    def columns(self, node_id: str) -> list[Column]:
+        return [*self.nodes[node_id].columns, *self._added.get(node_id, {}).values()]
 
     def column(self, node_id: str, name: str, type: str | None = None) -> str:
         """The node's own spelling of a column, which is added when the node does not list it."""
-        node = self.nodes[node_id]
-        if known := node.column(name):
+        if known := self.nodes[node_id].column(name):
             return known.name
-        self.nodes[node_id] = replace(node, columns=(*node.columns, Column(name, type=type, inferred=True)))
-        return name
+        return self._added[node_id].setdefault(name.lower(), Column(name, type=type, inferred=True)).name
+
+    def explain(self, node_id: str, column: str, expression: str) -> None:
+        """Gives a column this expression, unless it has one."""
+        self._expressions[node_id].setdefault(column, expression)
 
     def describe(self, node_id: str, **about: str) -> None:
         node = self.nodes[node_id]
@@ -51,13 +61,27 @@ class Additions:
             if column is not None:
                 self.edges.add(Edge(node, self.column(node, column), reader, None, "direct"))
 
-    def lineage(self) -> Lineage:
+    def _completed(self, node_id: str) -> Node:
+        given = self._expressions.get(node_id, {})
+        columns = (
+            own._replace(expression=own.expression or given.get(own.name, own.expression))
+            for own in self.columns(node_id)
+        )
+        return replace(self.nodes[node_id], columns=tuple(columns))
+
+    def lineage(self, *, list_columns: bool = True) -> Lineage:
+        """Without `list_columns`, the tables that it had keep their columns."""
         old = self._lineage
+        completed = {
+            node: self._completed(node)
+            for node in {*self._added, *self._expressions}
+            if list_columns or node not in old.nodes
+        }
         added = [node for node in self.nodes.values() if node.id not in old.nodes]
         definitions = {node.id: Definition(node.kind, node.name, implicit=True) for node in added}
         return replace(
             old,
-            nodes=dict(sorted(self.nodes.items())),
+            nodes=dict(sorted((self.nodes | completed).items())),
             edges=tuple(sorted({*old.edges, *self.edges}, key=Edge.sort_key)) if self.edges else old.edges,
             definitions={**old.definitions, **definitions},
             locations={**old.locations, **{node.id: Location("", 1, {}) for node in added}},

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from lineage_gate.consumers.additions import Additions
 from lineage_gate.consumers.datasets import OWN_NAMESPACE, DatasetMatching, OurTables
@@ -80,17 +79,8 @@ def _link_columns(additions: Additions, output: Dataset, ids: dict[Name, str], g
             column = additions.column(target, edge.target) if edge.target else None
             additions.edges.add(Edge(source, additions.column(source, edge.field), target, column, edge.type))
             if column and edge.description:
-                _set_expression(additions, target, column, edge.description)
+                additions.explain(target, column, edge.description)
     return read
-
-
-def _set_expression(additions: Additions, node_id: str, name: str, expression: str) -> None:
-    node = additions.nodes[node_id]
-    columns = [
-        column._replace(expression=expression) if column.name == name and not column.expression else column
-        for column in node.columns
-    ]
-    additions.nodes[node_id] = replace(node, columns=tuple(columns))
 
 
 def _add_job(additions: Additions, run: Event, known: list[set[Place]], ids: dict[Name, str], graph: Graph) -> None:
@@ -120,5 +110,5 @@ def _add_job(additions: Additions, run: Event, known: list[set[Place]], ids: dic
 
 
 def _all_places(additions: Additions, nodes: set[str]) -> list[Place]:
-    names = {node: [column.name for column in additions.nodes[node].columns] for node in nodes}
+    names = {node: [column.name for column in additions.columns(node)] for node in nodes}
     return [Place(node, column) for node, columns in names.items() for column in (None, *columns)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
@@ -12,7 +13,7 @@ from pathspec import GitIgnoreSpec
 
 from lineage_gate.consumers.jobs import with_events
 from lineage_gate.consumers.outside_files import read_outside_file
-from lineage_gate.model import Graph, InputError, Lineage, Node, Place, Use, reachable
+from lineage_gate.model import Edge, InputError, Lineage, Node, Place, Use, reachable
 from lineage_gate.readers.openlineage import Event, JobHistory, Name, parse_event, parse_event_file
 from lineage_gate.workspace import Project
 
@@ -68,25 +69,37 @@ def job_consumers(lineage: Lineage, events: Sequence[Event], namespace: str | No
     """A consumer for each outside job that reads our columns, directly or through other jobs' datasets."""
     if not events:
         return []
-    graph = Graph(with_events(lineage, events, namespace, guesses=False))
+    whole = with_events(lineage, events, namespace, guesses=False)
+    jobs = [node for node in whole.nodes.values() if node.kind == "exposure" and node.id not in lineage.nodes]
+    read = _read_by([job.id for job in jobs], whole.edges, lineage)
     return [
-        replace(job, uses=(Use(places, date.fromisoformat(job.about["last_used"])),))
-        for job in graph.lineage.nodes.values()
-        if job.kind == "exposure" and job.id not in lineage.nodes and (places := _read_by(job.id, graph, lineage))
+        replace(job, uses=(Use(read[job.id], date.fromisoformat(job.about["last_used"])),))
+        for job in jobs
+        if read[job.id]
     ]
 
 
-def _read_by(job: str, graph: Graph, ours: Lineage) -> frozenset[Place]:
-    """The nearest of our places upstream of the job. A column that its table does not list is in lower case."""
+def _read_by(jobs: Sequence[str], edges: Iterable[Edge], ours: Lineage) -> dict[str, frozenset[Place]]:
+    """The nearest of our places upstream of each job. A column that its table does not list is in lower case.
 
-    def sources(place: Place) -> list[Place]:
-        edges = () if place.node in ours.nodes else graph.edges_into(place.node)
-        return [Place(edge.source, edge.source_column) for edge in edges if edge.target_column in (None, place.column)]
+    The search starts from ours, as jobs may form a long chain.
+    """
+    readers: dict[Place, list[Place]] = defaultdict(list)
+    for edge in edges:
+        if edge.target not in ours.nodes:
+            readers[Place(edge.source, edge.source_column)].append(Place(edge.target, edge.target_column))
+    for place in [place for place in readers if place.column is not None and place.node not in ours.nodes]:
+        # What feeds the rows of a table feeds each of its columns.
+        readers[Place(place.node, None)].append(place)
+    found: dict[Place, set[Place]] = {Place(job, None): set() for job in jobs}
+    for start in [place for place in readers if place.node in ours.nodes]:
+        node, column = start
+        spelled = start if not column or ours.nodes[node].column(column) else Place(node, column.lower())
+        for place in filter(found.__contains__, reachable([start], lambda own: readers.get(own, ()))):
+            found[place].add(spelled)
+    return {job.node: _without_implied_rows(places) for job, places in found.items()}
 
-    places = {
-        Place(node, column if not column or ours.nodes[node].column(column) else column.lower())
-        for node, column in reachable([Place(job, None)], sources)
-        if node in ours.nodes
-    }
+
+def _without_implied_rows(places: set[Place]) -> frozenset[Place]:
     by_column = {place.node for place in places if place.column is not None}
     return frozenset(place for place in places if place.column is not None or place.node not in by_column)

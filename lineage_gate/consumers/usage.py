@@ -12,6 +12,7 @@ from lineage_gate.consumers.outside_files import read_outside_file
 from lineage_gate.model import Lineage, Node, Place, Use, last_day
 from lineage_gate.model.wording import counted
 from lineage_gate.readers.query_log import read_query_log
+from lineage_gate.runtime import on_deep_stack
 
 WINDOW_DAYS = 90
 
@@ -21,6 +22,7 @@ def main_dialect(lineage: Lineage) -> str:
     return dialects.most_common(1)[0][0] if dialects else ""
 
 
+@on_deep_stack
 def logged_consumers(paths: Sequence[Path], lineage: Lineage, dialect: str | None = None) -> tuple[list[Node], str]:
     """A consumer for each user of the last 90 days, and a sentence on what the logs held.
 
@@ -38,7 +40,7 @@ def logged_consumers(paths: Sequence[Path], lineage: Lineage, dialect: str | Non
         # The project may name no dialect, or be developed on another warehouse than the one that people query.
         for one in dict.fromkeys((spoken or logged_in, logged_in or spoken, spoken)) if sql else ():
             if (places := reader.columns_read(sql, one, schema)) is not None:
-                return frozenset(places)
+                return places
         return frozenset(reader.columns_named(sql, spoken or logged_in, schema)) or None
 
     counts: Counter[str] = Counter()

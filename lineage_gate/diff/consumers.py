@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import date
 
@@ -27,8 +28,13 @@ def with_last_uses(finding: Finding, old: DiffSide) -> Finding:
     observed = [node for place in finding.impact if place.node in old and (node := old.node(place.node)).uses]
     if not observed:
         return finding
-    changed = [Place(finding.node, finding.column), *finding.impact]
-    reached = {node.id: node.uses_of(changed) for node in observed}
+    changed: dict[str, list[Place]] = defaultdict(list)
+    for place in (Place(finding.node, finding.column), *finding.impact):
+        changed[place.node].append(place)
+    reached = {
+        node.id: node.uses_of(place for parent in old.graph.parents(node.id) for place in changed.get(parent, ()))
+        for node in observed
+    }
     impact, notes = [place for place in finding.impact if place.node not in reached], list(finding.notes)
     users = [node for node in observed if node.uses[0].queries is not None]
     jobs = [node for node in observed if node.uses[0].queries is None and node.uses[0].last]

@@ -133,17 +133,18 @@ def _documented_columns(old: Node, new: Node, side: DiffSide) -> Iterator[Cause]
                 yield Cause(rule, new.id, name, message, place, is_harmless=True)
 
 
-def edited_place(old: Definition, new: Definition, name: str) -> tuple[str, int]:
+def edited_place(node: str, old: DiffSide, new: DiffSide, name: str) -> tuple[str, int]:
     """The file and line of the member's first key that is new or has another value, else the member's own."""
-    before, after = ([member for member in side.members if member.name.lower() == name.lower()] for side in (old, new))
+    before, after = (side.members_named(node, name) for side in (old, new))
+    own = new.definition(node)
     known = {key for member in before for key in member.key_lines}
     places = [
-        (member.key_paths.get(key) or member.path or new.path, line)
+        (member.key_paths.get(key) or member.path or own.path, line)
         for member in after
         for key, line in member.key_lines.items()
         if key not in known
     ]
-    return min(places or [new.place_of(member.name) for member in after], default=(new.path, new.line))
+    return min(places or [own.place_of(member.name) for member in after], default=(own.path, own.line))
 
 
 def _visibility_changes(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cause]:
@@ -155,7 +156,7 @@ def _visibility_changes(node: str, old: DiffSide, new: DiffSide) -> Iterator[Cau
         if names := [name for name in turned if now_hidden[name] == is_hidden]:
             column = None if names[1:] else names[0]
             message = f"changed settings of {after.name}: {', '.join(names)} can {word} be queried"
-            place = edited_place(before, after, column) if column else (after.path, after.line)
+            place = edited_place(node, old, new, column) if column else (after.path, after.line)
             yield Cause("settings-changed", node, column, message, place, is_harmless=not is_hidden, grade="structure")
 
 

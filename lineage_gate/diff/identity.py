@@ -91,7 +91,7 @@ class Identities:
             return set()
         definition, column = side.definition(node), side.node(node).column(name)
         if definition.has_members:
-            members = [member for member in definition.members if member.name.lower() == name]
+            members = side.members_named(node, name)
             return {(f"{m.role} {_json(m.settings)}", text_digest(m.sql.text, definition.dialect)) for m in members}
         found = self._from_plans(side, node, lambda sql: sql.column(name))
         return found if self._written(side, node) else {("stored", column.expression or "" if column else "")}

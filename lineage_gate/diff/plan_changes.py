@@ -169,7 +169,7 @@ class PlanChanges:
         shown = self._local.old.outputs[name].name
         difference = self._describer.column(name)
         if self._definitions[1].has_members:
-            path, line = edited_place(*self._definitions, name)
+            path, line = edited_place(self._node, self._ledger.old, self._ledger.new, name)
             difference = replace(difference, path=path, line=line)
         headline = column_headline(self._ledger.old, self._ledger.new, self._node, shown)
         return replace(self._cause("column-changed", shown, headline, difference), edit=difference.text)

@@ -106,7 +106,7 @@ class Weigher:
 
     def _is_only_for_metrics(self, place: Place) -> bool:
         """Whether it is one of dbt's measures. Its cube is a target, yet nobody can query it but through metrics."""
-        members = self._ledger.old.definition(place.node).members
+        members = self._ledger.old.members_named(place.node, place.column or "")
         is_internal = any(member.name == place.column and member.settings.get("internal") for member in members)
         return is_internal and any(self._graph.edges_from(place))
 

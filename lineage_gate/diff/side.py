@@ -30,7 +30,7 @@ class DiffSide:
         self._plans: dict[str, list[Plan]] = {}
         self._shapes: dict[str, Shape] = {}
         self._edges_by_column: dict[str, dict[str | None, list[Edge]]] = {}
-        self._members: dict[str, dict[str, Member]] = {}
+        self._members: dict[str, dict[str, list[Member]]] = {}
         self.bi_nodes = {node for node, definition in lineage.definitions.items() if definition.bi_tool}
         self.unread_files = {found.path: found for found in stated.diagnostics if found.code == "unread-file"}
 
@@ -72,10 +72,15 @@ class DiffSide:
         return self._edges_by_column[node].get(column and column.lower(), ())
 
     def member(self, place: Place) -> Member | None:
-        if place.node not in self._members:
-            members = self.definition(place.node).members if place.node in self else ()
-            self._members[place.node] = {member.name.lower(): member for member in members}
-        return self._members[place.node].get((place.column or "").lower())
+        return next(reversed(self.members_named(place.node, place.column or "")), None)
+
+    def members_named(self, node: str, name: str) -> Sequence[Member]:
+        """Those of this name, whatever its case."""
+        if node not in self._members:
+            index = self._members[node] = {}
+            for member in self.definition(node).members if node in self else ():
+                index.setdefault(member.name.lower(), []).append(member)
+        return self._members[node].get(name.lower(), ())
 
     def is_listed(self, place: Place) -> bool:
         """Whether it is a column that a dataset only lists or, with no column, a dataset of nothing else."""
@@ -139,8 +144,10 @@ class DiffSide:
     def place(self, node: str, column: str | None = None) -> tuple[str, int]:
         """The file and line of a node or column."""
         location, definition = self._lineage.locations[node], self._lineage.definitions[node]
-        if (member := self.member(Place(node, column))) and member.path and member.name == column:
-            return (member.path, member.line) if member.line else (definition.path, definition.line)
+        members = [member for member in self.members_named(node, column or "") if member.name == column]
+        if any(member.path for member in members):
+            places = ((member.path or definition.path, member.line) for member in members if member.line)
+            return next(places, (definition.path, definition.line))
         return location.path, location.columns.get(column or "", location.line)
 
     def has_ingredient(self, name: str) -> bool:

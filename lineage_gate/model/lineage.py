@@ -113,12 +113,16 @@ class Node:
 
     def uses_of(self, places: Iterable[Place]) -> list[Use]:
         """Its uses that read any of the places. Here a place with no column stands for all of its node."""
-        wanted = {(node, column and column.lower()) for node, column in places}
-        return [
-            use
-            for use in self.uses
-            if any((node, None) in wanted or (node, column and column.lower()) in wanted for node, column in use.places)
-        ]
+        found = (self._uses_by_place.get((node, column and column.lower()), ()) for node, column in places)
+        return [self.uses[position] for position in sorted(set().union(*found))]
+
+    @cached_property
+    def _uses_by_place(self) -> dict[tuple[str, str | None], list[int]]:
+        found: dict[tuple[str, str | None], list[int]] = {}
+        for position, use in enumerate(self.uses):
+            for place in {(node, own) for node, column in use.places for own in (None, column and column.lower())}:
+                found.setdefault(place, []).append(position)
+        return found
 
     def column(self, name: str) -> Column | None:
         """The column of exactly this name, else one that differs only in case."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from sqlglot import exp
 from lineage_gate.sql.scripts.names import read_name, tables_read
 from lineage_gate.sql.scripts.words import has, key_at, mentions, read_words
 from lineage_gate.sql.syntax import traits
+from lineage_gate.sql.syntax.lexer import lexicon
 from lineage_gate.sql.syntax.parsing import Unanalysable, parse, print_sql
 
 _SCOPES = (exp.Select, exp.Update, exp.Delete, exp.Merge)
@@ -21,6 +23,14 @@ _WRAPPER = re.compile(
     r"\A\s*(?:declare\s+\S+\s[\w\s]{0,40}?\bcursor\s[\w\s]{0,20}?\bfor|prepare\s+\w+\s*(?:\([^()]*\)\s*)?as)\b",
     re.IGNORECASE,
 )
+_LITERAL = r"(?:-?\d++(?:\.\d++)?|(?:(?:date|timestamp)\s++)?'[^'\\]*+')(?![\w'.$])"
+_COMPARED = (
+    rf"(?P<sign>(?<![-=<>:|@#])[<>=]{{1,2}}+(?<!=>)|\b(?:limit|offset))\s*+{_LITERAL}"
+    rf"|(?P<range>\bbetween)\s++{_LITERAL}\s++and\s++{_LITERAL}"
+    rf"|(?P<list>\bin)\s*+\(\s*+{_LITERAL}(?:\s*+,\s*+{_LITERAL})*+\s*+\)"
+)
+# In these, a constant may choose or name columns.
+_NAMES_BY_VALUE = re.compile(r"pivot|columns\s*\(", re.IGNORECASE)
 
 
 class LoggedReads(NamedTuple):
@@ -47,6 +57,28 @@ def read_logged(sql: str, dialect: str) -> LoggedReads | None:
     if any(_is_unread(statement) for statement in statements) and not queries:
         return None
     return LoggedReads(queries, {pair for statement in statements for pair in _named(statement)})
+
+
+def without_constants(sql: str, dialect: str) -> str:
+    """A text that two statements share if they differ only in comments and in the constants that they compare with.
+
+    >>> without_constants("select a /* run 7 */ from t where b >= 5 and c in ('x', 'y') group by 1", "duckdb")
+    'select a \\x00 from t where b >=\\x00 and c in\\x00 group by 1'
+    """
+
+    def masked(found: re.Match[str]) -> str:
+        return found["kept"] or f"{found['sign'] or found['range'] or found['list'] or ''}\0"
+
+    return sql if _NAMES_BY_VALUE.search(sql) else _constants(dialect).sub(masked, sql)
+
+
+@cache
+def _constants(dialect: str) -> re.Pattern[str]:
+    string, quoted_name, line_comment = lexicon(dialect)
+    # After a comment that may nest, it is not known what is code.
+    kept = rf"{string}|{quoted_name}|/\*.*|['\"`].*"
+    comment = rf"{line_comment}|/\*(?:[^*/]|\*(?!/)|/(?!\*))*+\*/"
+    return re.compile(rf"{_COMPARED}|{comment}|(?P<kept>{kept})", re.DOTALL | re.IGNORECASE)
 
 
 class LoggedNames(NamedTuple):
@@ -96,10 +128,11 @@ def _named(statement: exp.Expr) -> Iterator[tuple[str, str]]:
     for table in statement.find_all(exp.Table):
         if table.db or table.name.lower() not in ctes:
             tables.setdefault(id(table.find_ancestor(*_SCOPES)), []).append(table)
+    selects = statement.find_all(exp.Select)
+    aliases = {(id(select), item.alias.lower()) for select in selects for item in select.expressions}
     for column in statement.find_all(exp.Column):
         scope = column.find_ancestor(*_SCOPES)
-        aliases = {item.alias.lower() for item in scope.expressions} if isinstance(scope, exp.Select) else set()
-        if scope is None or column.is_star or (not column.table and column.name.lower() in aliases):
+        if scope is None or column.is_star or (not column.table and (id(scope), column.name.lower()) in aliases):
             continue
         for table in tables.get(id(scope), ()):
             if column.table.lower() in ("", table.alias_or_name.lower()):

@@ -157,3 +157,12 @@ def test_the_reply_says_what_became_of_the_event(project):
         assert outcome(event(2, "FAIL", 4, "b")) == (True, "added", "")
         assert outcome(event(3, "COMPLETE", 1, "c")) == (True, "none", "The run 00000000-0")
         assert outcome(about_data) == (False, "none", "A dataset event na")
+
+
+def test_a_long_run_is_not_merged_for_each_post_and_loses_nothing(project, monkeypatch):
+    monkeypatch.setattr("lineage_gate.explore.server.job_index._LONG_HISTORY", 8)
+    with client_for(project) as client:
+        replies = [post(client, event(1, "RUNNING", 2, f"t{number}")) for number in range(10)]
+        assert [(reply["effect"], len(reply["datasets"])) for reply in replies[-2:]] == [("added", 10), ("added", 2)]
+        assert {f"t{number}" for number in range(10)} <= set(impact(client, "dim_people"))
+        assert len(post(client, event(1, "COMPLETE", 3, "t0"))["datasets"]) == 11

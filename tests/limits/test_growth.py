@@ -8,15 +8,22 @@ import sys
 
 import pytest
 
-from bench.shapes import SHAPES, files, joins, union_diamond
+from bench import shapes
+from bench.shapes import files, joins, union_diamond
 from lineage_gate import extract_lineage, lineage_diff
+from lineage_gate.diff.side import DiffSide
 from lineage_gate.runtime import on_deep_stack
 from lineage_gate.sql.canonical import View, attempts, evaluation
 from lineage_gate.sql.canonical.evaluation import Evaluator
 from lineage_gate.sql.canonical.hashing import Hasher
+from lineage_gate.sql.logged_statements import without_constants
+from lineage_gate.sql.resolve import context
 from tests.sql.examples import SHOP, whole_plan
 from tests.support.projects import write
 
+EDITS_EVERY_COLUMN = shapes.renamed_columns, shapes.replaced_columns, shapes.changed_columns
+OF_MANY_JOINS = shapes.self_joins, shapes.full_joins
+SHAPES = {shape: size for shape, size in shapes.SHAPES.items() if shape not in (*EDITS_EVERY_COLUMN, *OF_MANY_JOINS)}
 AT_FULL_SIZE = {"columns", "union", "model_chain", "ors", "long_sum", "cte_chain"}
 each_shape = pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: shape.__name__)
 
@@ -75,6 +82,69 @@ def test_twice_the_size_is_about_twice_the_calls(shape, tmp_path, monkeypatch):
     size = min(SHAPES[shape] // 2, 60)
     calls(2)
     assert calls(2 * size) < 2.4 * calls(size)
+
+
+@pytest.mark.parametrize("shape", [*EDITS_EVERY_COLUMN, shapes.self_joins], ids=lambda shape: shape.__name__)
+def test_many_findings_or_copies_take_calls_in_step(shape, tmp_path):
+    @on_deep_stack
+    def calls(size):
+        with cProfile.Profile(subcalls=False) as profile:
+            assert diff_of(tmp_path / str(size), files(shape(size), 1), files(shape(size), 2)).findings
+        return pstats.Stats(profile).total_calls
+
+    calls(2)
+    assert calls(80) < 2.2 * calls(40)
+
+
+def test_a_filter_on_a_long_chain_of_full_joins_changes_only_the_rows(tmp_path):
+    models = shapes.full_joins(110)
+    assert [own.rule for own in diff_of(tmp_path, files(models, 1), files(models, 2)).findings] == ["rows-changed"]
+
+
+@pytest.mark.parametrize("source", ["raw.t", "(select * from raw.t union all select * from raw.u) s"])
+def test_renames_in_another_order_are_paired_beside_a_new_filter(source, tmp_path):
+    old, new = f"select a + 1 as p, b as q, c as r from {source}", f"select d as x, b as y, a + 1 as z from {source}"
+    found = diff_of(tmp_path, files({"m": old}, 1), files({"m": f"{new} where e > 0"}, 1)).findings
+    assert {(own.before, own.after) for own in found if own.rule == "column-renamed"} == {("p", "z"), ("q", "y")}
+
+
+def test_a_union_of_too_many_short_branches_is_refused():
+    lineage = extract_lineage({"m": " union ".join(["select 1"] * 20_001)}, cache=False)
+    assert [(own.code, "20,000 branches" in own.message) for own in lineage.diagnostics] == [("limit-exceeded", True)]
+
+
+def test_a_formatter_run_keeps_no_plan(tmp_path, monkeypatch):
+    kept, plans = [], DiffSide.plans
+    monkeypatch.setattr(DiffSide, "plans", lambda side, node: kept.append(len(side._plans)) or plans(side, node))
+    link = "select l.a, r.x from {{{{ ref('m{0}') }}}} l left join {{{{ ref('m{0}') }}}} r on l.a = r.a"
+    old = {"m0": "select a, x from raw.t", **{f"m{i + 1}": link.format(i) for i in range(5)}}
+    new = {name: sql.replace("select", "SELECT") for name, sql in old.items()}
+    assert diff_of(tmp_path, files(old, 1), files(new, 1)).findings == ()
+    assert max(kept) == 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_shared"),
+    [
+        ("where a > 1 and b in ('x', 'y') -- run 1", "where a > 25 and b in ('z') -- run 2", True),
+        ("order by 1", "order by 2", False),
+        ("where a = b", "where a = c", False),
+        ("where a -> 'x' > 1", "where a -> 'y' > 1", False),
+        ('where "a = 1" > 0', 'where "a = 2" > 0', False),
+        ("where a = '--' and b > 0", "where a = '--' and c > 0", False),
+        ("where columns(c -> c = 'a') > 0", "where columns(c -> c = 'b') > 0", False),
+    ],
+)
+def test_logged_queries_share_an_analysis_only_if_they_read_the_same(one, other, is_shared):
+    assert (without_constants(one, "duckdb") == without_constants(other, "duckdb")) == is_shared
+
+
+def test_a_wide_cube_over_a_wide_table_is_within_the_limits(tmp_path, monkeypatch):
+    monkeypatch.setattr(context, "MAX_COLUMNS_IN_ALL", 500)
+    measures = "".join(f"  - {{name: m{i}, sql: d{i}, type: sum}}\n" for i in range(40))
+    cube = {"model/cubes/c.yml": f"cubes:\n- name: c\n  sql_table: top\n  measures:\n{measures}"}
+    lineage = extract_lineage(write(tmp_path, files(shapes.changed_columns(40), 1) | cube), cache=False)
+    assert lineage.nodes["cube.c"].analysis == "complete"
 
 
 def test_the_callers_settings_are_left_as_they_were():

@@ -25,7 +25,8 @@ def place_of(fault: Diagnostic) -> Place:
 
 def gone_inputs(place: Place, old: DiffSide, new: DiffSide) -> list[Place]:
     """What the place read on the old side, and the new side lacks."""
-    edges = (edge for edge in old.graph.edges_into(place.node) if place.column in (None, edge.target_column))
+    near = old.graph.edges_into(place.node) if place.column is None else old.edges_to(*place)
+    edges = (edge for edge in near if place.column in (None, edge.target_column))
     return [source for source in dict.fromkeys(Place(*edge[:2]) for edge in edges) if not new.has(source)]
 
 

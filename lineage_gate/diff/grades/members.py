@@ -18,7 +18,7 @@ def graded_by_members(cause: Cause, ledger: Ledger) -> Cause | None:
     if not cause.column:
         return _regrouped(cause, old, new, ledger) if new.kind == "exposure" else None
     name = cause.column.lower()
-    before, after = (next((own for own in side.members if own.name.lower() == name), None) for side in (old, new))
+    before, after = (next(iter(side.members_named(cause.node, name)), None) for side in (ledger.old, ledger.new))
     if not (before and after):
         return None
     if before.role == after.role == "join":

@@ -24,6 +24,7 @@ from lineage_gate.sql.canonical import (
     marked,
     own_name,
 )
+from lineage_gate.sql.canonical.view import ColumnFacts
 
 # A refactor spans a few models. The bound keeps an edit to a macro that all models use from costing their square.
 _MOST_INLINED = 24
@@ -51,6 +52,7 @@ class Prover:
         self._sides = (ledger.old, ledger.new)
         self._enabled = all(side.may_prove for side in self._sides)
         self._is_repeatable: dict[str, bool] = {}
+        self._facts = ColumnFacts(), ColumnFacts()
 
     def by_itself(self, plans: tuple[Plan, Plan], *, use_keys: bool = True, lax: bool = False) -> Comparison:
         """Compares as if the node's inputs were unchanged. A renamed input column counts as the same column."""
@@ -68,7 +70,7 @@ class Prover:
         if not looks_reformatted(old, new):
             return None
         parents = ledger.new.graph.parents(new.id)
-        if any(ledger.changed.get(node, node in ledger.touched) or ledger.added.get(node) for node in parents):
+        if any(ledger.added.get(node) or ledger.changed.get(node, node in ledger.touched) for node in parents):
             return None
         found = self.by_itself(plans, use_keys=False)
         is_same = found.distance == (False, 0) and found.old.order == found.new.order
@@ -205,8 +207,10 @@ class Prover:
         def compared(*, trusts_not_null: bool) -> Comparison:
             tables = [SideTables(side, ledger, lax, trusts_not_null, not_null) for side in self._sides]
             old, new = (
-                View(own, inlined, name, use_keys, dict.fromkeys(ledger.other_order, label))
-                for own, name, label in zip(tables, (old_name, new_name), ("old", "new"), strict=True)
+                View(own, inlined, name, use_keys, dict.fromkeys(ledger.other_order, label), facts=facts)
+                for own, name, label, facts in zip(
+                    tables, (old_name, new_name), ("old", "new"), self._facts, strict=True
+                )
             )
             return compare((plans[0], old), (plans[1], new), inferred, rows_alone=not trusts_not_null)
 

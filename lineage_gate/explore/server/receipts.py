@@ -22,10 +22,10 @@ DATASET_EVENT = replies.EventReceipt(
 
 
 def event_receipt(
-    event: Event, history: JobHistory, jobs: JobIndex, ours: OurTables, *, is_kept: bool
+    event: Event, history: JobHistory, run: Event | None, jobs: JobIndex, ours: OurTables, *, is_kept: bool
 ) -> replies.EventReceipt:
-    """Describes the job as it stands after the event."""
-    counted = next((run for run in history.counting if run.whole.run == event.run), None)
+    """Describes the job as it stands after the event. `run` has the datasets to list."""
+    counted = next((own for own in history.counting if own.whole.run == event.run), None)
     receipt = replies.EventReceipt(
         job="/".join(event.job),
         stored=is_kept,
@@ -33,7 +33,7 @@ def event_receipt(
     )
     if receipt.effect == "none":
         receipt.left_out.append(replies.LeftOut(name="the event", reason=_why_idle(event, history)))
-    if (run := jobs.run_of(event.job)) is None:
+    if run is None:
         return receipt
     matching = DatasetMatching(ours, jobs.runs_around(run))
     matches = matching.matches()

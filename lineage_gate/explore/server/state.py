@@ -10,7 +10,7 @@ from itertools import chain
 
 from lineage_gate.api import lineage_from_json, lineage_json
 from lineage_gate.consumers.datasets import OurTables
-from lineage_gate.consumers.openlineage import Event, Name
+from lineage_gate.consumers.openlineage import Event, JobHistory, Name
 from lineage_gate.explore.inputs import ExploreInputs
 from lineage_gate.explore.page import render_page
 from lineage_gate.explore.server import replies
@@ -125,9 +125,18 @@ class State:
     def post_event(self, event: Event, body: str) -> replies.EventReceipt:
         with self._lock:
             self._catch_up()
-            events = self.store.add_event(event, body) if event.is_telling else self.store.events_of(event.job)
+            events = self.store.events_of(event.job)
+            if self._jobs.may_lag_behind(event, len(events)):
+                self.store.add_event(event, body, drops_runs=False)
+                alone = JobHistory([event])
+                return event_receipt(event, alone, alone.current(), self._jobs, self._tables, is_kept=True)
+            if event.is_telling:
+                events = self.store.add_event(event, body)
             is_kept = event.is_telling and any(one.run == event.run for one in events)
-            return event_receipt(event, self._jobs.update(event.job, events), self._jobs, self._tables, is_kept=is_kept)
+            history = self._jobs.update(event.job, events)
+            return event_receipt(
+                event, history, self._jobs.run_of(event.job), self._jobs, self._tables, is_kept=is_kept
+            )
 
     def post_project(self, name: str, sent: Lineage) -> replies.ProjectReceipt:
         with self._rebuilding:

@@ -113,24 +113,24 @@ class Store:
         with self._transaction() as database:
             return database.total_changes, self._read_at
 
-    def add_event(self, event: Event, body: str) -> list[Event]:
+    def add_event(self, event: Event, body: str, *, drops_runs: bool = True) -> list[Event]:
         """Stores an event, drops the runs that can no longer count, and returns the job's events.
 
         It replaces an earlier one of its run that says the same, since a streaming job repeats its events.
         """
         with self._transaction(writes=True) as database:
             rows = self._events.setdefault(event.job, {})
-            twins = [
-                row for row, old in rows.items() if old.run == event.run and replace(old, time=event.time) == event
-            ]
+            alike = [row for row, old in rows.items() if old.outputs == event.outputs and old.inputs == event.inputs]
+            twins = [row for row in alike if replace(rows[row], time=event.time) == event]
             if all(rows[row].time < event.time for row in twins):
                 self._drop(rows, twins)
                 content = digest(repr(replace(event, time=datetime.min)))
                 values = (*event.job, event.run, content, event.time.isoformat(timespec="microseconds"), body)
                 added = database.execute("insert into events values (?, ?, ?, ?, ?, ?)", values)
                 rows[added.lastrowid or 0] = event
-                kept = JobHistory(rows.values()).runs_to_keep()
-                self._drop(rows, [row for row, old in rows.items() if old.run not in kept])
+                if drops_runs:
+                    kept = JobHistory(rows.values()).runs_to_keep()
+                    self._drop(rows, [row for row, old in rows.items() if old.run not in kept])
             return list(rows.values())
 
     def _drop(self, events: dict[int, Event], rows: list[int]) -> None:

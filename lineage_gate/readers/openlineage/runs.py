@@ -52,6 +52,13 @@ class JobHistory:
         complete = [run.whole for run in self.counting if run.is_complete]
         return _without_narrowing(merged, complete) if len(self.counting) > 1 else merged
 
+    def is_only_added_to(self, event: Event) -> bool:
+        """Whether a further event is certain to count, and to replace no run."""
+        if event.state not in ("START", "RUNNING") or not event.datasets:
+            return False
+        is_late = self.last_complete is not None and event.time < self.last_complete.rank[0]
+        return not (is_late or any(run.is_complete and run.whole.run == event.run for run in self._runs))
+
     def runs_to_keep(self) -> set[str]:
         """The ids of the recent runs, and of those that count, less any that a later one only repeats."""
         complete = [run for run in self._runs if run.is_complete][-_COMPLETE_RUNS_KEPT:]

@@ -193,7 +193,7 @@ class Evaluator:
         if plan := self.view.inside(scan.table):
             return self._inlined(plan, frame, use, pushed)
         if scan.table not in self._tables:
-            self._tables[scan.table] = StoredTable(scan.table, self.view.tables, partial(self._look_into, scan.table))
+            self._tables[scan.table] = StoredTable(scan.table, self.view, partial(self._look_into, scan.table))
         table = Atom(terms.make(f"{ops.TABLE}:{self.view.name(scan.table, None)}"), self._tables[scan.table])
         block = terms.block(table)
         if order := self.view.orders.get(scan.table):
@@ -383,7 +383,8 @@ class Evaluator:
         plan = self.view.tables.plan_of(node) if self._depth < _KEY_SEARCH_DEPTH else None
         if plan is None:
             return None
-        evaluator = Evaluator(View(self.view.tables), self.dialect, terms=self.terms, depth=self._depth + 1)
+        view = View(self.view.tables, facts=self.view.facts)
+        evaluator = Evaluator(view, self.dialect, terms=self.terms, depth=self._depth + 1)
         evaluator._tables = self._tables
         # A small model may have large ones upstream.
         with self.terms.outside_budget():

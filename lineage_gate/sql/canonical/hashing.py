@@ -7,6 +7,7 @@ sound, because the row set and every column use the same one. Only atoms that no
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import MutableMapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -21,7 +22,7 @@ TieBreak = Literal["written", "content", "reversed"]
 class Labelling:
     """The labels of one scope's atoms, and the hashes that were computed under them."""
 
-    labels: dict[Atom, str] = field(default_factory=dict)
+    labels: MutableMapping[Atom, str] = field(default_factory=dict)
     outer: Labelling | None = None
     level: int = 0
     hashes: dict[Term, str] = field(default_factory=dict)
@@ -33,6 +34,16 @@ def _home(term: Term, labelling: Labelling) -> Labelling:
     while labelling.outer and labelling.labels.keys().isdisjoint(term.free):
         labelling = labelling.outer
     return labelling
+
+
+def _clauses_by_atom(binder: Binder) -> dict[Atom, list[Term]]:
+    """The items and conditions that read each atom."""
+    rows = binder.rows
+    found: dict[Atom, list[Term]] = defaultdict(list)
+    for clause in [own for group in rows.args for own in group.args] if rows.op == ops.ROWS else [rows]:
+        for atom in clause.free:
+            found[atom].append(clause)
+    return found
 
 
 class Hasher:
@@ -118,16 +129,19 @@ class Hasher:
             atom: f"{level}:{self._hash(atom.rows, outer) if atom.rows.free.isdisjoint(bound) else 'lateral'}"
             for atom in binder.atoms
         }
-        while binder.related:
+        clauses = _clauses_by_atom(binder) if binder.related and len(set(colours.values())) < len(colours) else None
+        while clauses is not None:
             counts = Counter(colours.values())
             refined = dict(colours)
             # What does not read the atom that is singled out is hashed once for all of them.
             plain = Labelling(colours, outer, level)
+            whole = self._hash(binder.rows, plain) if len(counts) < len(colours) else ""
             for atom, colour in colours.items():
                 if counts[colour] > 1:
-                    self._terms.spend(len(colours))
+                    self._terms.spend(len(clauses[atom]))
                     singled_out = Labelling({atom: f"{colour}!"}, plain, level)
-                    refined[atom] = f"{level}:{self._hash(binder.rows, singled_out)}"
+                    own = sorted({self._hash(clause, singled_out) for clause in clauses[atom]})
+                    refined[atom] = f"{level}:{digest(whole, *own)}"
             if len(set(refined.values())) == len(counts):
                 break
             colours = refined

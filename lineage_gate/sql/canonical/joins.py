@@ -11,7 +11,7 @@ name: [lookup(customers.name) from customers where eq(customers.id, orders.custo
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 
 from lineage_gate.sql import operators as ops
@@ -23,6 +23,7 @@ from lineage_gate.sql.canonical.rewrites.rewriting import Rewriting
 from lineage_gate.sql.canonical.terms import (
     Atom,
     Block,
+    Columns,
     Joined,
     Proof,
     Sources,
@@ -32,7 +33,7 @@ from lineage_gate.sql.canonical.terms import (
     map_columns,
     product,
 )
-from lineage_gate.sql.plan import Join, Source
+from lineage_gate.sql.plan import Join, Output, Source
 from lineage_gate.sql.syntax import traits
 
 
@@ -118,7 +119,30 @@ class Joiner:
         Where no row matches, the side's `coalesce(x, 0)` is NULL, but the same expression after the join is 0.
         """
 
-        def marked(term: Term) -> Term:
-            return term if term.op == ops.COLUMN and term.tag in atoms else self.terms.make(ops.NULLABLE, (rows, term))
+        side = frozenset(atoms)
+        return {source: _Nullable(self.terms, columns, rows, side) for source, columns in sources.items()}
 
-        return map_columns(sources, marked)
+
+class _Nullable:
+    """One source's columns on an optional side. A plain column passes a chain of full joins in one step."""
+
+    __slots__ = ("_atoms", "_first", "_inner", "_rows", "_terms")
+
+    def __init__(self, terms: Terms, inner: Columns, rows: Term, atoms: Set[Atom]) -> None:
+        self._terms, self._inner, self._rows, self._atoms = terms, inner, rows, atoms
+        self._first: _Nullable | None = (inner._first or inner) if isinstance(inner, _Nullable) else None
+
+    def __call__(self, output: Output) -> Term:
+        first = self._first or self
+        term = first._inner(output)
+        if first._is_plain(term) and self._is_plain(term):
+            return term
+        chain = [self]
+        while isinstance(inner := chain[-1]._inner, _Nullable):
+            chain.append(inner)
+        for side in reversed(chain):
+            term = term if side._is_plain(term) else self._terms.make(ops.NULLABLE, (side._rows, term))
+        return term
+
+    def _is_plain(self, term: Term) -> bool:
+        return term.op == ops.COLUMN and term.tag in self._atoms

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import contextmanager
+from typing import TypeVar
 
 from lineage_gate.model import name_of
 from lineage_gate.sql.canonical.barriers import Evaluated
@@ -12,8 +14,11 @@ from lineage_gate.sql.canonical.inference.term_types import is_computed, likely_
 from lineage_gate.sql.canonical.keys import Knowledge, is_collated
 from lineage_gate.sql.canonical.terms import Atom, Block, Proof, Term, columns_of
 from lineage_gate.sql.canonical.types import Type
-from lineage_gate.sql.canonical.view import TableInfo, output_named
+from lineage_gate.sql.canonical.view import View, output_named
 from lineage_gate.sql.plan import Query
+
+_Key = TypeVar("_Key")
+_Fact = TypeVar("_Fact")
 
 
 def declared_key(node: str, key: Sequence[str]) -> Proof:
@@ -21,20 +26,29 @@ def declared_key(node: str, key: Sequence[str]) -> Proof:
     return frozenset({name_of(node, key[0]) if len(key) == 1 else f"{name_of(node)} ({', '.join(key)})"})
 
 
+@contextmanager
+def _provisional(known: dict[_Key, _Fact], key: _Key, *, value: _Fact) -> Iterator[None]:
+    """An entry that ends the search if the node reads itself. It goes if the search runs out of work."""
+    known[key] = value
+    try:
+        yield
+    except BaseException:
+        del known[key]
+        raise
+
+
 class StoredTable:
     """The keys and types of a node that is read as a table. `look` evaluates its SQL, when that is first needed."""
 
-    def __init__(self, node: str, tables: TableInfo, look: Callable[[], tuple[Query, Evaluated] | None]) -> None:
-        self._tables = tables
+    def __init__(self, node: str, view: View, look: Callable[[], tuple[Query, Evaluated] | None]) -> None:
+        self._tables, self._facts = view.tables, view.facts
         self._node = node
         self._look = look
         self._has_looked = False
         self._inside: tuple[Query, Evaluated] | None = None
         self._proofs: dict[tuple[object, ...], Proof | None] = {}
-        self._collated: dict[Term, bool] = {}
         self._never_null: dict[Term, bool] = {}
         self._filled: dict[Term, bool] = {}
-        self._types: dict[Term, Type | None] = {}
 
     def _terms_inside(self, columns: Sequence[Term]) -> list[Term]:
         if not self._has_looked:
@@ -88,13 +102,13 @@ class StoredTable:
         return self._never_null[column]
 
     def is_collated(self, column: Term) -> bool:
-        if column not in self._collated:
-            # The first entry ends the search if the node reads itself.
-            self._collated[column] = False
-            self._collated[column] = self._tables.may_hide_collation(self._node) or any(
-                map(is_collated, self._terms_inside([column]))
-            )
-        return self._collated[column]
+        known, key = self._facts.collated, (self._node, column.dialect, str(column.tag))
+        if key not in known:
+            with _provisional(known, key, value=False):
+                known[key] = self._tables.may_hide_collation(self._node) or any(
+                    map(is_collated, self._terms_inside([column]))
+                )
+        return known[key]
 
     def has_no_nulls(self, column: Term) -> bool:
         if column not in self._filled:
@@ -106,10 +120,11 @@ class StoredTable:
         return self._filled[column]
 
     def type_of(self, column: Term) -> Type | None:
-        if column not in self._types:
-            self._types[column] = None
-            self._types[column] = self._type(column)
-        return self._types[column]
+        known, key = self._facts.types, (self._node, column.dialect, str(column.tag))
+        if key not in known:
+            with _provisional(known, key, value=None):
+                known[key] = self._type(column)
+        return known[key]
 
     def _type(self, column: Term) -> Type | None:
         """Unless the table is made from it, a declaration may be out of date, and so may not contradict the SQL.

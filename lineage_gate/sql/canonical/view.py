@@ -53,6 +53,14 @@ def unmarked(name: str) -> str:
     return name.removesuffix("@old").removesuffix("@new")
 
 
+@dataclass(slots=True)
+class ColumnFacts:
+    """What was worked out about stored columns, by node, dialect and name. To find it takes the SQL of all upstream."""
+
+    types: dict[tuple[str, str, str], Type | None] = field(default_factory=dict)
+    collated: dict[tuple[str, str, str], bool] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class View:
     """The same plan gives other terms under another view, such as one that inlines the models that it reads."""
@@ -67,6 +75,8 @@ class View:
     """For a node whose ORDER BY differs between the sides, a name for its order on this side."""
     unfolds: bool = False
     """Whether the rewrites write out calls such as `abs`. See `rewrites/unfolding.py`."""
+    facts: ColumnFacts = field(default_factory=ColumnFacts, compare=False)
+    """The views of one side's tables may share them."""
 
     @cached_property
     def layouts(self) -> Layouts:

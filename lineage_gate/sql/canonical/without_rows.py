@@ -25,6 +25,8 @@ from lineage_gate.sql.canonical.view import unmarked
 RowsAndColumns = tuple[Term, Mapping[str, Term]]
 _UNION = "branches"
 _MOST_OUTLINES = 64
+# Each full join holds all those before it. In a longer chain, to follow each one down takes the cube of its length.
+_DEEPEST_JOINS = 16
 _ITEMS = {ops.FROM, ops.OPTIONAL, "full", "other"}
 """What a row set may have in FROM. The last two are kinds of join."""
 
@@ -39,7 +41,8 @@ class ColumnsWithoutRows:
     def __init__(self, old: RowsAndColumns, new: RowsAndColumns, deciding: Set[str]) -> None:
         terms = Terms()
         in_rows = [_reached([rows]) for rows, _ in (old, new)]
-        anywhere = [_tables(_reached([rows, *columns.values()])) for rows, columns in (old, new)]
+        everything = [_reached([rows, *columns.values()]) for rows, columns in (old, new)]
+        anywhere = [_tables(own) for own in everything]
         # To put one table in place of another is one edit to the rows, and not one to each column that it gives.
         gone, come = (
             [table for table in _tables(own) if table in deciding and table not in other]
@@ -50,7 +53,9 @@ class ColumnsWithoutRows:
         before, after = (Counter(map(bare.strip, _clauses(reached))) for reached in in_rows)
         edited = {clause for clause in before | after if before[clause] != after[clause]}
         self.edited_clauses = len(edited)
-        self._old, self._new = (_RoleKeeper(bare, edited, reached) for reached in in_rows)
+        is_nested = any(sum(map(_holds_both_sides, reached)) > _DEEPEST_JOINS for reached in in_rows)
+        repeated = {name for own in everything for name in _read_twice(own)} if is_nested else None
+        self._old, self._new = (_RoleKeeper(bare, edited, reached, repeated) for reached in in_rows)
         _tell_apart(self._old, self._new)
         self._old_columns, self._new_columns = old[1], new[1]
         self._terms = terms
@@ -185,9 +190,10 @@ class _RoleKeeper(_Stripper):
     """Strips one side's terms of the `edited` clauses alone. `in_rows` are all the terms that its rows are made of.
 
     A table's role is its part in the conditions that were not edited. It tells the sides of a self-join apart.
+    Where `repeated` names the tables that are read twice, only the conditions on those are followed, each by itself.
     """
 
-    def __init__(self, bare: _Stripper, edited: Set[Term], in_rows: Set[Term]) -> None:
+    def __init__(self, bare: _Stripper, edited: Set[Term], in_rows: Set[Term], repeated: Set[str] | None) -> None:
         super().__init__(bare.terms, bare.swapped)
         self._bare, self._edited, self.in_rows = bare, edited, in_rows
         # With another join or grouping, a value may become nullable by the change to the rows alone.
@@ -196,13 +202,18 @@ class _RoleKeeper(_Stripper):
         self.roles: dict[object, list[Term]] = defaultdict(list)
         """By use of a table: its part in join conditions, and whatever `_tell_apart` adds."""
         self.filters: dict[object, list[Term]] = defaultdict(list)
+        self._follows_rows = repeated is None
         for clause in _clauses(in_rows):
+            if repeated is not None and not any(unmarked(atom.rows.op) in repeated for atom in clause.free):
+                continue
             if (test := bare.strip(clause)) not in edited and clause.op not in {ops.FROM, ops.OPTIONAL}:
                 self._add_parts(clause, test, self.roles if len(clause.free) > 1 else self.filters)
 
     def _add_parts(self, term: Term, within: Term, parts: dict[object, list[Term]]) -> None:
         """Notes each table's part in a condition: the way down to the operand that reads it alone."""
         for position, operand in enumerate(term.args):
+            if operand.op == ops.ROWS and not self._follows_rows:
+                continue
             place = "" if term.op in SETS or term.op in BAGS else position
             part = self.terms.make(f"operand:{place}", [within, self._bare.strip(operand)])
             if len(operand.free) > 1 and operand.tag is None:
@@ -274,6 +285,16 @@ def _mark_optional(sides: Sequence[_RoleKeeper]) -> None:
         for key, uses in own.items():
             for use in uses if len(uses) == len(other.get(key, ())) else ():
                 side.roles[use].append(side.terms.make(ops.OPTIONAL))
+
+
+def _holds_both_sides(term: Term) -> bool:
+    return ops.family(term.op) in {"full", "other"}
+
+
+def _read_twice(terms: Iterable[Term]) -> list[str]:
+    """The ops of the tables, and of all kinds of subquery, that stand in FROM more than once."""
+    uses = Counter(unmarked(term.args[0].op) for term in terms if term.op == ops.FROM)
+    return [name for name, count in uses.items() if count > 1]
 
 
 def _is_stored(term: Term) -> bool:

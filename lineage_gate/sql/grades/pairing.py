@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from copy import copy
+from typing import TypeVar
 
 from lineage_gate.model import digest
 from lineage_gate.sql import operators as ops
 from lineage_gate.sql.canonical.hashing import Hasher, Labelling
 from lineage_gate.sql.canonical.terms import Atom, Binder, Term, Terms
+
+_Value = TypeVar("_Value")
+_MOST_COPIED = 128
 
 
 class PairedSide(Hasher):
@@ -22,7 +27,9 @@ class PairedSide(Hasher):
         super().__init__(budget)
         self._name = name
         self._paired = Labelling(outer=self._top)
-        self._opened: Mapping[Atom, Atom | None] = {}
+        self.size = 0
+        """How many atoms have a label."""
+        self._opened: MutableMapping[Atom, Atom | None] = {}
         """Each opened barrier, with the branch that stands for it if it is a union and only one does."""
         self._unwrapped: frozenset[Atom] = frozenset()
         self._groups: frozenset[Atom] = frozenset()
@@ -30,19 +37,20 @@ class PairedSide(Hasher):
 
     def labelled(self, labels: Mapping[Atom, str]) -> PairedSide:
         other = copy(self)
-        other._paired = Labelling({**self._paired.labels, **labels}, self._top)
+        other._paired = Labelling(_extended(self._paired.labels, labels), self._top)
+        other.size += sum(not self.has(atom) for atom in labels)
         return other
 
     def opened(self, atom: Atom, label: str, *, is_group: bool = False) -> PairedSide:
         other = self.labelled({atom: label})
-        other._opened = {**self._opened, atom: None}
+        other._opened = _extended(self._opened, {atom: None})
         other._groups = self._groups | {atom} if is_group else self._groups
         return other
 
     def unwrapped(self, atom: Atom, branch: Atom | None = None) -> PairedSide:
         """With a barrier that the other side lacks taken away: a LIMIT, or a union of which one branch stays."""
         other = self.alone([atom])
-        other._opened, other._unwrapped = {**self._opened, atom: branch}, self._unwrapped | {atom}
+        other._opened, other._unwrapped = _extended(self._opened, {atom: branch}), self._unwrapped | {atom}
         return other
 
     def matched(self, rows: Term) -> PairedSide:
@@ -54,10 +62,6 @@ class PairedSide(Hasher):
     def alone(self, atoms: Iterable[Atom]) -> PairedSide:
         """With atoms that have no partner."""
         return self.labelled({atom: f"{self._name}:{self.size + number}" for number, atom in enumerate(atoms)})
-
-    @property
-    def size(self) -> int:
-        return len(self._paired.labels)
 
     def has(self, atom: Atom) -> bool:
         return atom in self._paired.labels
@@ -93,6 +97,14 @@ class PairedSide(Hasher):
         else:
             inner = digest(*sorted(filter(None, map(self.of, body.args))))
         return inner if atom in self._unwrapped else digest(self._paired.labels[atom], inner)
+
+
+def _extended(known: MutableMapping[Atom, _Value], more: Mapping[Atom, _Value]) -> MutableMapping[Atom, _Value]:
+    """Both in a new mapping. A large one shares its older entries, as each branch of a union adds to it."""
+    if not isinstance(known, ChainMap):
+        return {**known, **more} if len(known) < _MOST_COPIED else ChainMap(dict(more), known)
+    recent, older = known.maps
+    return ChainMap({**recent, **more}, older) if len(recent) < _MOST_COPIED else {**older, **recent, **more}
 
 
 def inner_rows(atom: Atom) -> Term | None:

@@ -167,10 +167,10 @@ class _SubsetSearch:
         if not small:
             yield pairs
             return
-        for branch in large if len(small) <= len(large) else ():
+        for at, branch in enumerate(large if len(small) <= len(large) else ()):
             if (rows := inner_rows(small[0])) and (other_rows := inner_rows(branch)):
                 for found in self._rows(pairs.opened(small[0], branch), rows, other_rows):
-                    yield from self._branches(found, small[1:], [own for own in large if own is not branch])
+                    yield from self._branches(found, small[1:], [*large[:at], *large[at + 1 :]])
 
     def _conditions(self, pairs: _Pairs, small: _Clauses, wanted: Sequence[Term]) -> Iterator[_Pairs]:
         """The small side's remaining items must be joined on their keys, so that they only take rows away."""

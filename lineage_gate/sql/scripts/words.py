@@ -48,6 +48,11 @@ _CLIENT_COMMANDS = (
 _BATCH_ENDS = ((traits.GO_ENDS_BATCH, r"GO(?:[ \t]+\d+)?;?"), (traits.HAS_SQLPLUS_COMMANDS, "/"))
 # The case of these does not matter even in a dialect where that of names does.
 _KEYWORDS = {"AND", "AS", "BY", "ENGINE", "FROM", "ORDER", "PARTITION", "SELECT", "SETTINGS", "WHERE"}
+# A fast path for plain words, numbers and signs. A word at the start of a line might be a client's command.
+_USUAL = re.compile(
+    r"(?!^)[ \t]*+(?:(?P<word>[A-Za-z_]\w*+(?!['\"$#]))|(?P<number>\d\w*+)|(?P<symbol>[,()=+<>]|(?<=\w)\.(?=\w)))",
+    re.MULTILINE,
+)
 _END_OF_DATA = re.compile(r"^\\\.[ \t]*$|\Z", re.MULTILINE)
 
 
@@ -66,8 +71,6 @@ def _pattern(dialect: str, delimiter: str, *, at_start: bool = True) -> re.Patte
         # A delimiter such as `$$` may follow a word directly.
         inner = r"[\w#]"
     kinds = {
-        # A fast path for plain words, commas and brackets. A word at the start of a line might be a client's command.
-        "usual": r"(?!)" if delimiter else r"(?!^)[ \t]*+(?:[a-z_]\w*+(?!['\"$#])|[,()])",
         "batch": "|".join([*batches, re.escape(delimiter) or "(?!)"]),
         "client": rf"^[ \t]*(?:{'|'.join(clients)})|\\[a-z!.][^\n]*",
         "space": r"[^\S\n]*\n|[^\S\n]+|\ufeff",
@@ -93,15 +96,18 @@ def read_words(text: str, dialect: str, line: int = 1) -> list[Word]:
     words: list[Word] = []
     delimiter, position, spaced, in_code_comment = "", 0, True, False
     pattern = _pattern(dialect, delimiter)
-    while match := pattern.match(text, position):
+    while position < len(text):
         if len(words) > MAX_WORDS:
             raise Overrun(f"has over {MAX_WORDS:,} tokens")
-        if match.lastgroup == "usual":
-            piece, end = match[0].lstrip(), match.end()
-            kind, start = "symbol" if piece in ",()" else "word", end - len(piece)
-            words.append(tuple.__new__(Word, (kind, piece, piece.upper(), line, start, spaced or start > position)))
+        if not delimiter and (usual := _USUAL.match(text, position)):
+            kind = usual.lastgroup or ""
+            piece, (start, end) = usual[kind], usual.span(kind)
+            key = "" if kind == "number" else piece.upper()
+            words.append(tuple.__new__(Word, (kind, piece, key, line, start, spaced or start > position)))
             position, spaced = end, False
             continue
+        if not (match := pattern.match(text, position)):
+            break
         if match.lastgroup == "client" and _is_in_statement(words):
             match = _pattern(dialect, delimiter, at_start=False).match(text, position) or match
         kind, end = match.lastgroup or "", match.end()
@@ -180,7 +186,8 @@ def text_of(words: Words) -> str:
 
 def digest_of(words: Iterable[Word], dialect: str) -> str:
     """A digest that is equal for words that differ only in layout, or in case and quotes that the warehouse ignores."""
-    return digest(*(_normalised(word, dialect) for word in words))
+    known: dict[tuple[str, str, str], str] = {}
+    return digest(*[known.get(own := word[:3]) or known.setdefault(own, _normalised(word, dialect)) for word in words])
 
 
 def digest_literal(beside: Word, words: Words, dialect: str) -> list[Word]:

@@ -18,6 +18,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, Literal
 
 from sqlglot import exp
@@ -183,8 +184,15 @@ class _Planner:
             if scope.sources and ((qualifier in own and name.isidentifier()) or scope.has_listed(name)):
                 yield scope.bare(name.lower(), exp.column(name))
 
+    @cached_property
+    def _base_scope(self) -> Scope:
+        """It lists the base query's columns once for all the members."""
+        return scope_over(self.select, outermost(self.context))
+
     def _scope(self, masked: Masked, inputs: Mapping[str, Value], select: Select) -> Scope:
-        scope = scope_over(select, outermost(self.context))
+        scope = Scope(outermost(self.context), select)
+        if select.source:
+            scope.sources, scope.star_order = self._base_scope.sources, self._base_scope.star_order
         for name, reference in masked.references.items():
             if reference.owner != OWN_TABLE:
                 value = inputs[reference.name] if reference.owner == INPUT else self._referent(reference, scope)

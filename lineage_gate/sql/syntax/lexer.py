@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from lineage_gate.sql.syntax import traits
@@ -96,6 +97,12 @@ def rough_tokens(text: str) -> Iterator[tuple[str, bool]]:
     """
     for token in _ROUGH_TOKEN.finditer(text):
         yield token[0], token[0].startswith(("--", "/*")) and not token["unclosed"]
+
+
+@lru_cache(2)  # Each stage asks about the two sides of a long text.
+def has_more_tokens(text: str, most: int) -> bool:
+    """Whether `rough_tokens` gives more than so many."""
+    return any(islice(_ROUGH_TOKEN.finditer(text), most, None))
 
 
 def plain_words(sql: str, dialect: str) -> str:

@@ -14,7 +14,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from lineage_gate.sql.syntax.dialects import GENERIC, load_dialect
 from lineage_gate.sql.syntax.pipes import UnreadStep, without_pipes
 from lineage_gate.sql.syntax.quoted_code import may_quote_code, unquoted
-from lineage_gate.sql.syntax.text import MAX_TOKENS, is_too_long
+from lineage_gate.sql.syntax.text import MAX_BRANCHES, MAX_TOKENS, has_too_many_branches, is_too_long
 from lineage_gate.sql.syntax.tokens import has_colon_path, mask, token_before_gap, unmask
 
 MAX_NESTING = 200
@@ -82,6 +82,9 @@ def selected_names(text: str, dialect: str) -> list[tuple[str, bool]]:
 def check_length(text: str, start: int = 0) -> None:
     if is_too_long(text):
         raise Unanalysable("limit-exceeded", f"the SQL has over {MAX_TOKENS:,} tokens. Split it up.", start)
+    if has_too_many_branches(text):
+        message = f"the SQL has over {MAX_BRANCHES:,} branches of set operations. Split it up, or make it a seed."
+        raise Unanalysable("limit-exceeded", message, start)
 
 
 def _parse(text: str, grammar: str, dialect: str, start: int, *, is_strict: bool) -> Parsed:

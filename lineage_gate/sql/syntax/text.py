@@ -6,7 +6,8 @@ import re
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, pairwise
+from functools import lru_cache
+from itertools import pairwise
 
 from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
@@ -14,15 +15,17 @@ from sqlglot.tokenizer_core import Token, TokenType
 from lineage_gate.model import Mark, Sql, digest
 from lineage_gate.sql.syntax import traits
 from lineage_gate.sql.syntax.dialects import load_dialect
-from lineage_gate.sql.syntax.lexer import rough_tokens
+from lineage_gate.sql.syntax.lexer import has_more_tokens, rough_tokens
 from lineage_gate.sql.syntax.plain_text import is_plain, tidy_plain
 
 Origin = Callable[[int], int]
 """Maps an offset in the given text to a line of its source file."""
 
 MAX_TOKENS = 250_000
+MAX_BRANCHES = 20_000
 
 _NO_SPACE_BEFORE = frozenset({TokenType.R_PAREN, TokenType.COMMA, TokenType.SEMICOLON})
+_SET_OPERATORS = ("union", "intersect", "except", "minus")
 _WORD = re.compile(r"[^\W\d][\w$ ]*")
 
 
@@ -62,7 +65,14 @@ def tidy(
 
 def is_too_long(text: str) -> bool:
     """Whether the text has over `MAX_TOKENS` tokens, by a rough count: each real token takes hundreds of bytes."""
-    return len(text) > MAX_TOKENS and any(islice(rough_tokens(text), MAX_TOKENS, None))
+    return len(text) > MAX_TOKENS and has_more_tokens(text, MAX_TOKENS)
+
+
+def has_too_many_branches(text: str) -> bool:
+    """Whether it has over `MAX_BRANCHES`. Short ones fit within `MAX_TOKENS`, yet could not be compared in time."""
+    if len(text) < MAX_BRANCHES or sum(map(text.lower().count, _SET_OPERATORS)) < MAX_BRANCHES:
+        return False
+    return sum(word in _SET_OPERATORS for word, _ in rough_tokens(text.lower())) >= MAX_BRANCHES
 
 
 def _join(text: str, tokens: list[Token], origin: Origin, breaks: Iterator[int], commands: set[TokenType]) -> Sql:
@@ -102,6 +112,7 @@ def _after_newlines(text: str) -> list[int]:
     return [match.end() for match in re.finditer("\n", text)]
 
 
+@lru_cache(4)  # A finding and its identity both ask about the two sides.
 def text_digest(text: str, dialect: str) -> str:
     """A digest that is equal for two texts that differ only in comments, layout and the case of unquoted words.
 

@@ -21,6 +21,9 @@ from lineage_gate.sql.canonical.view import View
 from lineage_gate.sql.plan import Call, Join, Query, Select, SetOperation, Value
 from lineage_gate.sql.syntax import traits
 
+# A column passes two steps for each later full join, so a longer chain would only use up the budget.
+_MOST_FULL_JOINS = 100
+
 
 class StepwiseEvaluator(Evaluator):
     def __init__(self, view: View, dialect: str) -> None:
@@ -29,7 +32,7 @@ class StepwiseEvaluator(Evaluator):
         self.joiner = _StepwiseJoiner(self.terms, self.rewriting, use_keys=False)
 
     def evaluate(self, query: Query, outer: Frame | None = None, use: Usage = WHOLE) -> Evaluated:
-        if isinstance(query, Select) and query.is_sketch:
+        if isinstance(query, Select) and (query.is_sketch or _full_joins(query) > _MOST_FULL_JOINS):
             raise TooComplex
         return super().evaluate(query, outer, use)
 
@@ -130,6 +133,13 @@ class _StepwiseJoiner(Joiner):
     def _step(self, kind: StepKind, joined: Joined) -> Joined:
         step = StepRelation(self.terms, Opened(kind, joined[0]))
         return _outside(self.terms, joined[0], step.column, step), map_columns(joined[1], step.column)
+
+
+def _full_joins(select: Select) -> int:
+    count, tree = 0, select.source
+    while isinstance(tree, Join):
+        count, tree = count + (tree.kind == "full"), tree.left
+    return count
 
 
 def _outside(terms: Terms, inner: Block, column: Callable[[Term], Term], barrier: Barrier) -> Block:
