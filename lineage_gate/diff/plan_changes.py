@@ -51,13 +51,12 @@ class PlanChanges:
         self._inherited = inherited
         self._definitions = plans[0].definition, plans[1].definition
         self._node = plans[1].definition.id
-        self._is_edited = not same_source(*self._definitions) or is_recased(*self._definitions)
         self._local = local = prover.as_reformatted(plans) or prover.by_itself(plans)
         parents = ledger.new.graph.parents(self._node)
         same_parents = ledger.old.graph.parents(self._node) == parents
         # A model that is the same by itself passes a change on, unless all that reaches it may be new names.
         new_names = not same_parents or any(ledger.old.shape(node) != ledger.new.shape(node) for node in parents)
-        other_rows = not self._is_edited and any(ledger.differs(node, None) for node in parents)
+        other_rows = any(ledger.differs(node, None) for node in parents) and not self._is_edited
         # The rows that a new column adds to a parent's UNION or DISTINCT may be repeats that this node cannot see.
         is_widened = any(ledger.added[node] and ledger.differs(node, None) for node in parents)
         needs_proof = local.distance != (False, 0) or (inherited and new_names and (is_widened or not other_rows))
@@ -81,6 +80,10 @@ class PlanChanges:
         if across and is_astray and None not in inherited:
             self._add_strays(across)
         self.removed, self.added = local.removed, local.added
+
+    @cached_property
+    def _is_edited(self) -> bool:
+        return not same_source(*self._definitions) or is_recased(*self._definitions)
 
     def _add_strays(self, across: Comparison) -> None:
         """Makes the node's own whatever changed across models, and that the edges from its parents do not reach."""
@@ -149,6 +152,8 @@ class PlanChanges:
 
     def value_causes(self) -> Iterator[Cause]:
         """The rows and the columns that changed. In an unedited node, those that no finding upstream explains."""
+        if self.same_rows and not self._changed:
+            return
         explained: Changed = set() if self._is_edited else self._ledger.explained(self._node)
         if not self.same_rows and None not in explained:
             yield self._cause("rows-changed", None, f"changed rows of {name_of(self._node)}", self._rows())
@@ -211,7 +216,7 @@ class PlanChanges:
                 yield self._renamed(output.name, local.new.outputs[self.renames[name]].name)
             else:
                 yield column_removed(node, output.name, self._where_removed(name), notes)
-        new_names = set(self.renames.values()) if self._is_edited else set()
+        new_names = set(self.renames.values()) if self.added and self._is_edited else set()
         for name in self.added:
             output = local.new.outputs[name]
             handed_on = _is_handed_on(output) and ledger.came_from(ledger.new, node, name, ledger.added)
