@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import cached_property
 from importlib import import_module
 
 from lineage_gate.model import Deferred, Definition
@@ -16,20 +18,43 @@ PROJECT_READERS = ("lineage_gate.readers.frameworks", "lineage_gate.readers.dbt"
 
 def read_project(project: Project, dialect: str | None = None) -> Reading:
     """The project's tables, then the semantic layers and consumers on top of them."""
-    # Imported here, so that the readers of logs and events do not pay for sqlglot and Jinja.
-    from lineage_gate.readers.semantic import read_semantic
+    return ProjectFiles(project, dialect).whole()
 
-    readers = (import_module(module).READER for module in PROJECT_READERS)
-    reader: ProjectReader = next(reader for reader in readers if reader.recognises(project))
-    dialect = _dialect(project, reader, dialect)
-    tables = reader.read(project, dialect, declared_tables(project.config, dialect))
-    semantic = read_semantic(project, dialect, tables)
-    entries, accounts = [*tables.entries, *semantic.entries], [*tables.accounts, *semantic.accounts]
-    has_logic = any(not entry.id.startswith(("source.", "exposure.")) or _is_bi(entry) for entry in entries)
-    diagnostics = [*tables.diagnostics, *semantic.diagnostics]
-    if not (has_logic or semantic.diagnostics or _has_sql_files(project) or homes_in(project)):
-        raise NothingToRead("holds no SQL", path=project.folder or ".", remedy="Name the project's folder instead.")
-    return Reading(entries, tables.packages, diagnostics, tables.disabled, accounts, tables.loads)
+
+class ProjectFiles:
+    """A project whose nodes are rendered only when they are asked for, where its reader allows that."""
+
+    def __init__(self, project: Project, dialect: str | None) -> None:
+        readers = (import_module(module).READER for module in PROJECT_READERS)
+        reader: ProjectReader = next(reader for reader in readers if reader.recognises(project))
+        self._project, self._dialect = project, _dialect(project, reader, dialect)
+        self._tables = reader.read(project, self._dialect, declared_tables(project.config, self._dialect))
+
+    def whole(self) -> Reading:
+        tables = self._tables.entries
+        return replace(self._reading, entries=[*tables, *self._reading.entries], index=None)
+
+    def indexed(self, earlier: ProjectFiles | None) -> Reading:
+        """A reading with an index of all its nodes, and no entries. `earlier` is the old side, once it is indexed."""
+        index = self._tables.indexed(earlier and earlier._tables)
+        index.add_entries(self._reading.entries)
+        return replace(self._reading, entries=(), index=index)
+
+    @cached_property
+    def _reading(self) -> Reading:
+        """Its entries are only those of the semantic layers and consumers."""
+        # Imported here, so that the readers of logs and events do not pay for sqlglot and Jinja.
+        from lineage_gate.readers.semantic import read_semantic
+
+        project, tables = self._project, self._tables
+        semantic = read_semantic(project, self._dialect, tables)
+        nodes = (*tables.ids(), *(entry.id for entry in semantic.entries))
+        has_logic = any(not node.startswith(("source.", "exposure.")) for node in nodes)
+        has_logic = has_logic or any(map(_is_bi, semantic.entries))
+        if not (has_logic or semantic.diagnostics or _has_sql_files(project) or homes_in(project)):
+            raise NothingToRead("holds no SQL", path=project.folder or ".", remedy="Name the project's folder instead.")
+        diagnostics, accounts = [*tables.diagnostics, *semantic.diagnostics], [*tables.accounts, *semantic.accounts]
+        return Reading(semantic.entries, tables.packages, diagnostics, tables.disabled, accounts, tables.loads)
 
 
 def _is_bi(entry: Definition | Deferred) -> bool:

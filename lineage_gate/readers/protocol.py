@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import cache
 
 from lineage_gate.model import Deferred, Definition, Diagnostic, FilePart, Lineage, digest
+from lineage_gate.model.slicing.index import NodeIndex
+from lineage_gate.model.slicing.mentions import word_of
+from lineage_gate.model.table_names import TableNames
 from lineage_gate.workspace import Project
 
 
@@ -17,6 +21,11 @@ class Survey:
     lineage: Lineage
     is_whole: bool = False
     """Whether compared and harmless keys are wanted too. Without them, one part for each such file is enough."""
+    other: Project | None = None
+    """The other side, if only the parts that may differ from its own are wanted. `lineage` may then be a slice."""
+
+    def is_unchanged(self, path: str) -> bool:
+        return self.other is not None and self.other.content_id(path) == self.project.content_id(path)
 
     def unchecked_file(self, path: str, why: str, reaches: tuple[str, ...]) -> FilePart:
         """The part for a file that is not read. Any edit to it counts, except to its encoding and line ends."""
@@ -42,6 +51,29 @@ class Reading:
     accounts: Sequence[Account] = ()
     loads: Sequence[tuple[str, str]] = ()
     """Pairs of a node and a text that names files which fill it, where its definition does not hold that text."""
+    index: NodeIndex | None = None
+    """Set by `indexed`. It may spare the rendering of all `entries`."""
+
+    def indexed(self, earlier: Reading | None) -> NodeIndex:
+        """The index of its nodes. `earlier` is the old side's reading, if this is the new side's."""
+        index = self.index = NodeIndex(earlier and earlier.index)
+        index.add_entries(self.entries)
+        return index
+
+    def ids(self) -> Set[str]:
+        return self.index.ids if self.index else {entry.id for entry in self.entries}
+
+    def table_names(self) -> Callable[[str], TableNames]:
+        """For a table's name, the names of at least the nodes that matter to looking it up."""
+        if (index := self.index) is None:
+            whole = cache(lambda: TableNames(self.entries))
+            return lambda _: whole()
+
+        @cache
+        def about(word: str) -> TableNames:
+            return TableNames(filter(None, map(index.entry, sorted({*index.named([word]), *index.naming([word])}))))
+
+        return lambda name: about(word_of(name))
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
@@ -53,21 +54,36 @@ class YamlMap(dict[str, Any]):
     def line_of(self, key: str) -> int:
         return self.key_lines.get(key, self.line)
 
+    def with_values(self, values: Mapping[str, Any]) -> YamlMap:
+        """A copy in which these keys have other values, on the same lines."""
+        copy = YamlMap(self.line)
+        copy.update({**self, **values})
+        copy.key_lines = self.key_lines
+        return copy
 
-def load_yaml(text: str, path: str, *, remedy: str = _REMEDY, unique_keys: bool = False) -> Any:
+
+def is_well_formed(text: str) -> bool:
+    """Whether libyaml parses it, which takes a tenth of the time of loading it. False where PyYAML lacks libyaml."""
+    try:
+        return hasattr(loader := _Loader(text), "raw_parse") and bool(loader.raw_parse())
+    except (yaml.YAMLError, ValueError):
+        return False
+
+
+def load_yaml(text: str, path: str, *, remedy: str = _REMEDY, unique_keys: bool = False, first_line: int = 1) -> Any:
     """The one document in the text, with a `YamlMap` for each mapping."""
     try:
-        return _load(text, path, unique_keys)
+        return _load(text, path, unique_keys, first_line)
     except InputError as error:
         error.remedy = remedy
         raise
 
 
-def _load(text: str, path: str, unique_keys: bool) -> Any:
+def _load(text: str, path: str, unique_keys: bool, first_line: int) -> Any:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"is over {MAX_CHARACTERS:,} characters long", path=path)
     try:
-        return _YamlBuilder(_Loader(text), path, unique_keys).document()
+        return _YamlBuilder(_Loader(text), path, unique_keys, first_line).document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = " ".join(part for part in (error.context, error.problem) if part)
@@ -100,7 +116,8 @@ def _invalid(cause: str, path: str, line: int | None) -> InputError:
 class _YamlBuilder:
     """Builds a document from PyYAML's events. Its own node tree takes twice the time, and crashes on deep nesting."""
 
-    def __init__(self, loader: Any, path: str, unique_keys: bool) -> None:
+    def __init__(self, loader: Any, path: str, unique_keys: bool, first_line: int) -> None:
+        self._first_line = first_line
         self._loader = loader
         self._next = loader.get_event
         self._path = path
@@ -168,7 +185,7 @@ class _YamlBuilder:
         return items
 
     def _mapping(self, start: Any, depth: int) -> YamlMap:
-        mapping = YamlMap(start.start_mark.line + 1)
+        mapping = YamlMap(start.start_mark.line + self._first_line)
         lines, merged = mapping.key_lines, set[str]()
         while type(key := self._next()) is not yaml.MappingEndEvent:
             is_text = type(key) is yaml.ScalarEvent
@@ -180,7 +197,7 @@ class _YamlBuilder:
             if self._unique_keys and name in mapping and name not in merged:
                 raise self._fault(f"`{name}` is also on line {mapping.line_of(name)}", key)
             merged.discard(name)
-            mapping[name], lines[name] = value, key.start_mark.line + 1
+            mapping[name], lines[name] = value, key.start_mark.line + self._first_line
         return mapping
 
     def _merge(self, mapping: YamlMap, value: Any, key: Any) -> set[str]:

@@ -187,9 +187,8 @@ def _parts(tenant: Tenant, account: Account, survey: Survey) -> Iterator[FilePar
 def _as_seen_by(survey: Survey, new_ids: Mapping[str, str]) -> Survey:
     """The survey in which a project finds its nodes under the ids that it gave them."""
     lineage = survey.lineage
-    former = {was: now for was, now in new_ids.items() if now in lineage.nodes}
+    former = {was: now for was, now in new_ids.items() if now in lineage.definitions}
     if not former:
         return survey
-    nodes = {**lineage.nodes, **{was: lineage.nodes[now] for was, now in former.items()}}
     definitions = {**lineage.definitions, **{was: lineage.definitions[now] for was, now in former.items()}}
-    return replace(survey, lineage=replace(lineage, nodes=nodes, definitions=definitions))
+    return replace(survey, lineage=replace(lineage, definitions=definitions))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 from lineage_gate.model import ANY_NODE, FilePart
 from lineage_gate.readers.protocol import Survey
@@ -17,7 +18,7 @@ def conflicted_files(survey: Survey, parts: Sequence[FilePart]) -> Iterator[File
     """A part for each file that has a marker and is compared, unless its parse error says so already."""
     unparsed = {own.path for own in survey.lineage.diagnostics if own.code == "parse-error"}
     compared = {part.path for part in parts if part.state in ("compared", "other-branch")}
-    for path in filter(survey.project.may_have_conflict, sorted(compared - unparsed)):
+    for path in filter(survey.project.may_have_conflict, filterfalse(survey.is_unchanged, sorted(compared - unparsed))):
         text = f"\n{survey.project.read_text(path)}"
         if marker := _MARKER.search(text):
             whole = survey.unchecked_file(path, "it marks a merge conflict", (ANY_NODE,))

@@ -13,7 +13,6 @@ from lineage_gate.model import FilePart, PartState, digest
 from lineage_gate.readers.protocol import Survey
 from lineage_gate.readers.yaml_values import line_of
 from lineage_gate.runtime import codec_for, key_of
-from lineage_gate.workspace import Project
 
 KeyPath = tuple[str, ...]
 _SortedKey = tuple[KeyPath, PartState, str, int]
@@ -51,14 +50,20 @@ ELSEWHERE: Keys = Keys(others=lambda _key, _value: ELSEWHERE)
 
 
 def key_parts(
-    survey: Survey, path: str, name: str, keys: Keys, reaches: Callable[[KeyPath], Sequence[str] | None]
+    survey: Survey,
+    path: str,
+    name: str,
+    keys: Keys,
+    reaches: Callable[[KeyPath], Sequence[str] | None],
+    document: Callable[[], Any] | None = None,
 ) -> Iterator[FilePart]:
     """The file, and the parts for its keys. `name` stands for `keys` in the cache.
 
     `reaches` gives the nodes that a key may change, or None if it belongs to something that is not built.
+    `document` gives what to sort in place of the file's own document.
     """
     yield FilePart(path, "compared")
-    for key, state, content, line in _sorted_keys(survey.project, path, name, keys, survey.is_whole):
+    for key, state, content, line in _sorted_keys(survey, path, name, keys, document):
         nodes = reaches(key) if state in ("unchecked", "other-branch") else ()
         state = "harmless" if nodes is None else state
         yield FilePart(path, state, _WHY[state], ".".join(key), content, line, tuple(nodes or ()))
@@ -72,13 +77,16 @@ def document_parts(
         yield key, FilePart(path, state, _WHY[state], ".".join(key), content, line)
 
 
-def _sorted_keys(project: Project, path: str, name: str, keys: Keys, is_whole: bool) -> Sequence[_SortedKey]:
-    text, content = project.read_keyed(path)
-    cache_key, codec = key_of("keys", name, str(is_whole), content), codec_for(tuple[_SortedKey, ...])
+def _sorted_keys(
+    survey: Survey, path: str, name: str, keys: Keys, document: Callable[[], Any] | None
+) -> Sequence[_SortedKey]:
+    project, codec = survey.project, codec_for(tuple[_SortedKey, ...])
+    cache_key = key_of("keys", name, str(survey.is_whole), project.content_id(path))
     found: tuple[_SortedKey, ...] | None = project.cache.find(cache_key, codec)
     if found is None:
-        sorter = _KeySorter(is_whole, has_jinja=bool(_CONDITIONAL_JINJA.search(text)))
-        found = project.cache.keep(cache_key, codec, tuple(sorter.sort(project.read_yaml(path), keys, ())))
+        sorter = _KeySorter(survey.is_whole, has_jinja=bool(_CONDITIONAL_JINJA.search(project.read_text(path) or "")))
+        value = document() if document else project.read_yaml(path)
+        found = project.cache.keep(cache_key, codec, tuple(sorter.sort(value, keys, ())))
     return found
 
 

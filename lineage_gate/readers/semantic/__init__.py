@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 
 from lineage_gate.model import Deferred, Definition
-from lineage_gate.model.table_names import TableNames
 from lineage_gate.readers.protocol import Reading
 from lineage_gate.readers.semantic.bi.lightdash import LightdashReader
 from lineage_gate.readers.semantic.bi.lookml import LookmlReader
@@ -39,7 +38,7 @@ def read_semantic(project: Project, dialect: str, tables: Reading) -> Reading:
         reader.read()
     for reader in readers:
         reader.link()
-    nodes = {entry.id for entry in tables.entries} | layer.nodes.keys()
-    cubes = build(layer, TableNames(tables.entries))
+    nodes = tables.ids() | layer.nodes.keys()
+    cubes = build(layer, tables.table_names())
     entries: list[Definition | Deferred] = [*cubes, *read_consumers(project.config, dialect, nodes)]
     return Reading(entries, diagnostics=layer.diagnostics, accounts=[partial(semantic_parts, layer), *layer.accounts])

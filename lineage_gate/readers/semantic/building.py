@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -31,7 +31,7 @@ _NODE_KINDS = ("cube.", "metric.", "model.")
 _FROM = re.compile(r"\b(?:from|join)\s+([\w.\"`]+)", re.IGNORECASE)
 
 
-def build(layer: Layer, tables: TableNames) -> list[Definition]:
+def build(layer: Layer, tables: Callable[[str], TableNames]) -> list[Definition]:
     logic = {draft: _known_logic(draft, layer) for draft in layer.drafts}
     _report_cycles(layer, logic)
     return [_definition(draft, logic[draft], layer, tables) for draft in layer.drafts]
@@ -83,7 +83,7 @@ def _logic(draft: Draft, layer: Layer) -> _DraftLogic:
     )
 
 
-def _definition(draft: Draft, logic: _DraftLogic, layer: Layer, tables: TableNames) -> Definition:
+def _definition(draft: Draft, logic: _DraftLogic, layer: Layer, tables: Callable[[str], TableNames]) -> Definition:
     owner = layer.dbt and layer.dbt.group_owners.get(draft.about.get("group", ""))
     is_twin = layer.nodes[draft.id] is not draft
     source = draft.entry.digest if is_twin else draft.source_digest or logic.digest
@@ -124,14 +124,14 @@ def _base(draft: Draft) -> Sql:
     return Sql(sql.text, tuple(mark._replace(path=draft.base_path) for mark in sql.marks))
 
 
-def _relations(draft: Draft, logic: _DraftLogic, layer: Layer, tables: TableNames) -> dict[str, str]:
+def _relations(draft: Draft, logic: _DraftLogic, layer: Layer, tables: Callable[[str], TableNames]) -> dict[str, str]:
     """The nodes that a draft reads, by the names that its SQL uses."""
     # Where two cubes differ only in their letter case, as LookML's may, each goes by its own spelling.
     spellings = Counter(node.lower() for node in logic.nodes)
     relations = {node if spellings[node.lower()] > 1 else node.lower(): node for node in logic.nodes}
-    node_named = tables.read_by_bi_tool if draft.bi_tool else tables.read_by_semantic_layer
+    node_named = TableNames.read_by_bi_tool if draft.bi_tool else TableNames.read_by_semantic_layer
     for name in logic.tables:
-        if node := layer.relations.get(name) or node_named(name):
+        if node := layer.relations.get(name) or node_named(tables(name), name):
             relations[name] = node
     return dict(sorted(relations.items()))
 

@@ -55,7 +55,7 @@ class Layer:
         """Problems that belong to no node, such as a file that cannot be read."""
         self.accounts: list[Account] = []
         """What becomes of an edit to the files of the readers that find their own."""
-        self._scopes = {entry.id: "" for entry in tables.entries}
+        self._scopes = dict.fromkeys(tables.ids(), "")
         self._lowered: dict[str, Draft] = {}
 
     def draft(self, kind: Kind, name: str, path: str, line: int, scope: str = "", dialect: str = "") -> Draft:

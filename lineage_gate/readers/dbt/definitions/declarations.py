@@ -15,8 +15,8 @@ from lineage_gate.readers.dbt.definitions.tables import declared_table, whole_no
 from lineage_gate.readers.dbt.jinja.renderer import NodeRenderer
 from lineage_gate.readers.dbt.project.configuration import merged
 from lineage_gate.readers.dbt.project.dbt_project import DbtProject
-from lineage_gate.readers.dbt.project.resources import PropertyEntry, Resource
-from lineage_gate.readers.yaml_values import is_off, listed, mapping, owner_of, tags_of
+from lineage_gate.readers.dbt.project.resources import Resource
+from lineage_gate.readers.yaml_values import is_off, line_of, listed, mapping, owner_of, tags_of
 
 _PINNED = re.compile(r"\bv(?:ersion)?\s*=")
 _METRIC = re.compile(r"""metric\s*\(.*?['"]([^'"]+)['"]\s*\)""")
@@ -43,10 +43,8 @@ def fed_by_seed(source: Definition, seeds: Mapping[str, Definition]) -> Definiti
     return replace(source, sql=sql, relations={"dbt_ref.seed": seed.id}, aliases=())
 
 
-def exposure_definition(dbt: DbtProject, entry: PropertyEntry) -> Definition | None:
-    value, package, configs = entry.value, entry.package, dbt.configs
-    name = dbt.environment.text(value["name"], package)
-    fqn = (package.name, *entry.folders, name)
+def exposure_definition(dbt: DbtProject, entry: Resource) -> Definition | None:
+    value, package, configs, name, fqn = entry.properties, entry.package, dbt.configs, entry.name, entry.fqn
     own = configs.rendered(value.get("config"), package)
     config = merged([*configs.own("exposures", package, fqn), own, *configs.imposed("exposures", package, fqn)])
     if is_off(config.get("enabled")):
@@ -57,7 +55,7 @@ def exposure_definition(dbt: DbtProject, entry: PropertyEntry) -> Definition | N
             nodes.add(f"metric.{metric[1]}")
             continue
         context = NodeRenderer(dbt, Resource("exposure", name, package, entry.path, fqn), None)
-        result = attempt(context, f"{{{{ {dependency} }}}}", value.line_of("depends_on"))
+        result = attempt(context, f"{{{{ {dependency} }}}}", line_of(value, "depends_on"))
         problems += result.problems(f"exposure.{name}", entry.path)
         nodes.update(context.relations.values())
         followed.update(() if _PINNED.search(dependency) else context.relations.values())
@@ -67,7 +65,7 @@ def exposure_definition(dbt: DbtProject, entry: PropertyEntry) -> Definition | N
         "exposure",
         name,
         entry.path,
-        value.line,
+        entry.line,
         dbt.dialect,
         relations=latest_relations(followed),
         reads=whole_nodes(nodes),

@@ -54,6 +54,22 @@ class UserFunctions:
         self._callees = cache(lambda caller: [own for name in self._called(caller.text) for own in self._by_name[name]])
         self._summary = cache(self._summarised)
 
+    @property
+    def names(self) -> Iterable[str]:
+        return self._by_name.keys()
+
+    @property
+    def reads(self) -> set[str]:
+        """The nodes that any of the functions reads."""
+        return {node for functions in self._by_name.values() for own in functions for node in own.reads}
+
+    @property
+    def digest(self) -> str:
+        facts = (
+            (name, own.path, own.digests, own.text, own.reads) for name in self.names for own in self._by_name[name]
+        )
+        return digest(*map(repr, facts))
+
     def added_to(self, definition: Definition, templates: Callable[[], str]) -> Definition:
         """The definition with the functions that it calls. Its `templates` count if its SQL may not show them all."""
         if not self._by_name:

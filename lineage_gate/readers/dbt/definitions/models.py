@@ -200,7 +200,7 @@ def _event_times(table: Definition, dbt: DbtProject, relations: Mapping[str, str
     """A microbatch reads each input filtered by that input's `event_time`."""
     if table.settings.get("incremental_strategy") != "microbatch":
         return {}
-    inputs = filter(None, map(dbt.index.by_id.get, sorted(relations.values())))
+    inputs = filter(None, map(dbt.index.find, sorted(relations.values())))
     return {each.id: str(column).lower() for each in inputs if (column := each.static_config.get("event_time"))}
 
 
@@ -217,7 +217,7 @@ def _input_columns(context: NodeContext, reads: set[Place]) -> dict[IngredientKe
     Open tables are left out, since the columns that they declare are only documentation.
     """
     index = context.dbt.index
-    inputs = [index.by_id[node] for node in sorted({place.node for place in reads}) if node in index.by_id]
+    inputs = filter(None, map(index.find, sorted({place.node for place in reads})))
     shapes = {each.node_name: context.warehouse.known_columns(index.relation(each)) for each in inputs}
     return {
         IngredientKey("input", name): Ingredient(digest(*known.names))
@@ -244,4 +244,4 @@ def mentioned_nodes(dbt: DbtProject, resource: Resource) -> list[str]:
             nodes.append(node_of(index.source(first, second, resource.package.name)))
         else:
             nodes.append(node_of(index.ref(second or first, first if second else None, None, resource.package.name)))
-    return [node for node in nodes if node in index.by_id]
+    return [node for node in nodes if index.find(node)]

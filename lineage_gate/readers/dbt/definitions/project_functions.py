@@ -54,17 +54,17 @@ class _FunctionReader:
     def declared(self, package: Package) -> Iterator[UserFunction]:
         files = function_files(package)
         paths = {posixpath.basename(path).partition(".")[0]: path for path in files}
-        documents = (mapping(package.project.read_yaml(path)) for path in (package.property_files if files else ()))
+        documents = (mapping(package.outline_of(path).rest) for path in (package.property_files if files else ()))
         written = (entry for document in documents for entry in named(document.get("functions")))
         described = {str(own["name"]): own for own in self._dbt.environment.evaluate(list(written), package)}
         for name, path in paths.items():
             properties = described.get(name, {})
             overloads = [paths.get(str(mapping(own).get("defined_in"))) for own in listed(properties.get("overloads"))]
             bodies = [(own and package.project.read_text(own)) or "" for own in (path, *overloads)]
-            resource = Resource("model", name, package, path, (package.name, *files[path], name), text=bodies[0])
+            resource = Resource("model", name, package, path, (package.name, *files[path], name), code=bodies[0])
             configs = self._dbt.configs
-            resource.weaker = [*configs.own("functions", package, resource.fqn), mapping(properties.get("config"))]
-            resource.stronger = configs.imposed("functions", package, resource.fqn)
+            weaker = [*configs.own("functions", package, resource.fqn), mapping(properties.get("config"))]
+            resource.layers = weaker, configs.imposed("functions", package, resource.fqn)
             yield self._declared(resource, properties, bodies)
 
     def _declared(self, resource: Resource, properties: Mapping[str, Any], bodies: list[str]) -> UserFunction:
@@ -123,7 +123,7 @@ class _FunctionReader:
         return with_macros(self._dbt, text)
 
     def _mentioned(self, resource: Resource, text: str) -> list[str]:
-        return mentioned_nodes(self._dbt, Resource("model", "", resource.package, "", (), text=text))
+        return mentioned_nodes(self._dbt, Resource("model", "", resource.package, "", (), code=text))
 
     def _tables(self, texts: Iterable[str]) -> list[str]:
         dialect = self._dbt.dialect

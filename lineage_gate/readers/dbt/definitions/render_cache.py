@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import copy
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, cast
 
 from lineage_gate.model import Definition, Neighbours, digest
@@ -17,6 +17,8 @@ from lineage_gate.readers.dbt.project.dbt_project import DbtProject
 from lineage_gate.readers.dbt.project.macros import Macro, Macros, words_in_tags
 from lineage_gate.readers.dbt.project.refs import ResourceIndex
 from lineage_gate.readers.dbt.project.resources import Resource
+from lineage_gate.readers.templates import literal_arguments
+from lineage_gate.readers.templates.tags import tags
 from lineage_gate.runtime import codec_for, key_of
 
 Question = tuple[str | None, ...]
@@ -43,7 +45,8 @@ class RenderCache:
         self._dbt = dbt
         self._cache = dbt.root.project.cache
         self._answers: dict[Question, str] = {}
-        self._files: dict[str, str] = {"": ""}
+        self.questions: dict[Resource, tuple[Question, ...]] = {}
+        """Those of each node's latest rendering."""
         self._settings = _settings_digest(dbt)
 
     def outcome(
@@ -62,6 +65,7 @@ class RenderCache:
 
         key, codec = key_of("dbt", self._settings, self._digest(resource), str(neighbours is None)), codec_for(_Kept)
         if isinstance(known := self._cache.find(key, codec, holds), _Kept):
+            self.questions[resource] = known.questions
             return known.outcome
         answers: dict[Question, str] = {}
 
@@ -74,6 +78,7 @@ class RenderCache:
         dbt.index = cast(ResourceIndex, _NotedIndex(dbt.index, resource, note))
         noted = neighbours and cast(Neighbours, _Noted(neighbours, note, *_ABOUT_NEIGHBOURS))
         outcome = render(dbt, noted, key)
+        self.questions[resource] = tuple(answers)
         problems = outcome.definition.problems if outcome.definition else ()
         is_stored = not any(problem.code in _NOT_STORED for problem in problems)
         self._cache.keep(key, codec if is_stored else None, _Kept(outcome, tuple(answers), tuple(answers.values())))
@@ -81,12 +86,24 @@ class RenderCache:
 
     def _digest(self, resource: Resource) -> str:
         """A digest of the node's own inputs. Its configs follow from its path, its properties file and the settings."""
-        if (path := resource.properties_path) not in self._files:
-            owners = [package for package in self._dbt.packages.values() if path in package.property_files]
-            self._files[path] = "".join(package.project.read_keyed(path)[1] for package in owners)
-        text = resource.package.project.read_text(resource.path) if resource.kind == "seed" else resource.text
-        place = resource.id, resource.package.name, resource.path, resource.line, resource.fqn, resource.is_latest, path
-        return key_of(repr(place), self._files[path], text or "")
+        lines = resource.line, resource.entry and resource.entry.placed_digest
+        return key_of(resource.key, repr((lines, resource.fqn)))
+
+    @cached_property
+    def declarations_digest(self) -> str:
+        """A digest of all that a template can learn about other nodes, apart from their columns."""
+        resources = self._dbt.index.resources
+        return key_of(*(part for own in resources for part in (own.declaration, self._config_calls(own))))
+
+    def _config_calls(self, resource: Resource) -> str:
+        if resource.kind in ("source", "seed"):
+            return ""
+        key = key_of("config calls", resource.content_id)
+        if (known := self._cache.find(key, codec_for(str))) is None:
+            calls = [tag.body for tag in tags(resource.text) if tag.body.startswith("config")]
+            known = key_of(*calls, repr(literal_arguments(resource.text, "config")))
+            self._cache.keep(key, codec_for(str), known)
+        return str(known)
 
     def _answer(self, question: Question, neighbours: Neighbours | None) -> str:
         if neighbours and question[0] in _ABOUT_NEIGHBOURS:
@@ -101,9 +118,12 @@ class RenderCache:
         if asked in ("ref", "source"):
             return vars(getattr(index, asked)(*arguments))
         if asked == "nodes":
-            # Another file may override a source's properties.
-            sources = [(each.properties, each.config_with()) for each in index.resources if each.kind == "source"]
-            return [self._digest(resource) for resource in index.resources], sources
+            return self.declarations_digest
+        if asked == "has_model":
+            return index.has_model(*arguments)
+        if asked in ("find", "at"):
+            found = index.at(*arguments) if asked == "at" else filter(None, [index.find(*arguments)])
+            return [(own.declaration, self._config_calls(own)) for own in found]
         if asked == "macros":
             return [_facts(macro) for package in packages for macro in macros.of(package).values()]
         if asked == "reachable":
@@ -155,14 +175,17 @@ class _NotedMacros(_Noted):
 
 class _NotedIndex(_Noted):
     def __init__(self, index: ResourceIndex, own: Resource, note: Callable[..., None]) -> None:
-        super().__init__(index, note, "ref", "source")
+        super().__init__(index, note, "ref", "source", "find", "has_model")
         self._own = own
 
     def __getattr__(self, name: str) -> Any:
         self._note("nodes")
         return getattr(self._real, name)
 
+    def at(self, schema: Any, name: Any) -> Any:
+        return _ask(self._real, self._note, "at", str(schema).lower(), str(name).lower())
+
     def relation(self, resource: Resource) -> Any:
         if resource is not self._own:
-            self._note("nodes")
+            self._note("find", resource.id)
         return self._real.relation(resource)

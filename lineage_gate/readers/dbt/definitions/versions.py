@@ -47,7 +47,9 @@ def _options(resource: Resource) -> Mapping[str, Any]:
 
 def deprecation_date(dbt: DbtProject, resource: Resource) -> str:
     """In ISO form, or as written if it cannot be read. Empty if there is none."""
-    if resource.kind != "model" or (value := resource.properties.get("deprecation_date")) is None:
+    if resource.kind != "model" or not resource.may_state("deprecation_date"):
+        return ""
+    if (value := resource.properties.get("deprecation_date")) is None:
         return ""
     written = dbt.environment.text(value, resource.package)
     return moment.isoformat() if (moment := deadline(written)) else written

@@ -92,3 +92,4 @@ _PROVIDERS: dict[str, Callable[[NodeRenderer], Any]] = {
     "load_result": lambda context: context.warehouse.result,
     "selected_resources": lambda context: [],
 }
+PROVIDED_NAMES = _PROVIDERS.keys() | HELPERS.keys()

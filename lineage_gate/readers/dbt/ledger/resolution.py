@@ -199,7 +199,7 @@ def _versions_under_a_lock(dbt: DbtProject) -> Iterator[FilePart]:
 def _source_options(dbt: DbtProject, survey: Survey) -> Iterator[FilePart]:
     """The `meta` of a source where dbt-duckdb reads it: all of it for a plugin, else what the location quotes."""
     for source in dbt.index.resources if dbt.dialect in ("duckdb", "") else ():
-        if source.kind == "source" and source.id in survey.lineage.nodes:
+        if source.kind == "source" and source.id in survey.lineage.definitions:
             meta = mapping(source.config_with().get("meta"))
             if options := _read_by_duckdb(meta, {**meta, **source.config_with()}):
                 why, content = "dbt-duckdb finds the source's data by it", json.dumps(options, default=str)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,7 @@ from lineage_gate.readers.dbt.project.detection import PROFILES
 from lineage_gate.readers.dbt.project.packages import Package
 from lineage_gate.readers.ledger.keys import ELSEWHERE, KeyPath, Keys, key_parts
 from lineage_gate.readers.protocol import Survey
+from lineage_gate.workspace.yaml_outline import YamlOutline
 
 _DOCS = "description docs doc_blocks meta tags"
 _TESTS = "tests data_tests"
@@ -167,7 +169,7 @@ _PROFILES = Keys(inner={"config": Keys(harmless=_FLAGS.harmless)}, others=lambda
 
 def yaml_parts(dbt: DbtProject, package: Package, survey: Survey) -> Iterator[FilePart]:
     for path in package.property_files:
-        yield from key_parts(survey, path, "properties", _PROPERTIES, partial(_described_nodes, dbt, survey, path))
+        yield from _property_parts(dbt, package, survey, path)
     if package.path:
         yield from key_parts(survey, package.path, "project", _PROJECT, partial(_configured_nodes, dbt, survey))
     files = set(survey.project.files(package.folder, (".yml", ".yaml")))
@@ -181,6 +183,18 @@ def yaml_parts(dbt: DbtProject, package: Package, survey: Survey) -> Iterator[Fi
         yield from (survey.unchecked_file(own, "it is not read", (ANY_NODE,)) for own in files & {"catalogs.yml"})
         for path in files.intersection(PROFILES):
             yield from _profile_parts(dbt, survey, path)
+
+
+def _property_parts(dbt: DbtProject, package: Package, survey: Survey, path: str) -> Iterable[FilePart]:
+    if survey.is_unchanged(path):
+        return [FilePart(path, "compared")]
+    name, shared, outline = "properties", set[str](), package.outline_of(path)
+    if survey.other is not None:
+        name = f"properties beside {survey.other.content_id(path)}"
+        with suppress(InputError):
+            shared = outline.shared_with(YamlOutline(survey.other, path))
+    reaches = partial(_described_nodes, dbt, survey, path)
+    return key_parts(survey, path, name, _PROPERTIES, reaches, partial(outline.document, shared))
 
 
 def _described_nodes(dbt: DbtProject, survey: Survey, path: str, key: KeyPath) -> Sequence[str] | None:
@@ -197,7 +211,7 @@ def _described_nodes(dbt: DbtProject, survey: Survey, path: str, key: KeyPath) -
     if section == "sources" and dbt.overrides_sources:
         candidates = [own for own in dbt.resources if own.kind == "source"]
     described = (own for own in candidates if name in (own.name, own.name.partition(".")[0]))
-    return [own.id for own in described if own.id in survey.lineage.nodes] or None
+    return [own.id for own in described if own.id in survey.lineage.definitions] or None
 
 
 def _configured_nodes(dbt: DbtProject, survey: Survey, key: KeyPath) -> Sequence[str]:
@@ -206,7 +220,7 @@ def _configured_nodes(dbt: DbtProject, survey: Survey, key: KeyPath) -> Sequence
         return [ANY_NODE]
     folder = key[1:-1]
     below = (own for own in dbt.resources if f"{own.kind}s" == key[0] and own.fqn[: len(folder)] == folder)
-    return [own.id for own in below if own.id in survey.lineage.nodes]
+    return [own.id for own in below if own.id in survey.lineage.definitions]
 
 
 def _profile_parts(dbt: DbtProject, survey: Survey, path: str) -> Iterator[FilePart]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from typing import Any
 
 from lineage_gate.readers.dbt.project.builders import builder_words
@@ -13,8 +14,9 @@ from lineage_gate.readers.dbt.project.package_versions import package_versions
 from lineage_gate.readers.dbt.project.packages import find_packages
 from lineage_gate.readers.dbt.project.refs import ResourceIndex
 from lineage_gate.readers.dbt.project.resources import Finder, Resource
-from lineage_gate.readers.yaml_values import owner_of
+from lineage_gate.readers.yaml_values import is_off, owner_of
 from lineage_gate.workspace import Project
+from lineage_gate.workspace.yaml_outline import HINTS
 
 
 class DbtProject:
@@ -32,18 +34,33 @@ class DbtProject:
         self.graph: dict[str, Any] = {}
         """The parts of dbt's `graph` that templates have asked for so far."""
         finder = Finder(self.packages, self.environment, self.configs)
-        self.exposures = finder.sections["exposures"]
-        self.group_owners = {str(group.value["name"]): owner_of(group.value) for group in finder.sections["groups"]}
+        self.exposures = list(finder.exposures())
+        self.group_owners = {str(group["name"]): owner_of(group) for group in finder.groups}
         declared = {origin: re.sub(r"\W", "_", origin.rpartition("/")[2]) for origin in self.versions}
         absent = {
             k: name for k, name in declared.items() if not {name, name.removeprefix("dbt_")} & self.packages.keys()
         }
-        self.overrides_sources = any("overrides" in entry.value for entry in finder.sections["sources"])
+        self.overrides_sources = finder.overrides_sources
         self.resources = finder.resources()
         """All resources, including the disabled ones, which `index` leaves out."""
         self.second_entries = finder.second_entries
-        self.index = ResourceIndex(self.resources, self.environment, absent)
+        self.index = ResourceIndex(filter(self._may_be_on, self.resources), self.environment, absent)
         self.described_in: dict[str, list[Resource]] = {}
         """The resources that each properties file describes."""
         for resource in self.resources:
             self.described_in.setdefault(resource.properties_path, []).append(resource)
+
+    def may_configure(self, resource: Resource, key: str) -> bool:
+        """Whether any YAML may give the node this key, which is one of the outline's `HINTS`."""
+        return resource.may_state(key) or key in self._settings_keys
+
+    @cached_property
+    def _settings_keys(self) -> set[str]:
+        text = repr([package.settings for package in self.packages.values()])
+        return {key for key in HINTS if re.search(rf"'[+ ]*{key} *':", text)}
+
+    def _may_be_on(self, resource: Resource) -> bool:
+        """False if the node is disabled and its own `config()` cannot enable it."""
+        if not (self.may_configure(resource, "enabled") and is_off(resource.config_with().get("enabled"))):
+            return True
+        return "enabled" in resource.text and not any("enabled" in layer for layer in resource.layers[1])

@@ -17,6 +17,7 @@ from lineage_gate.readers.templates import UNKNOWN_PREFIX, to_text
 from lineage_gate.readers.templates.tags import TopLevelBlock, blocks
 from lineage_gate.readers.yaml_values import entries, is_on, line_of, listed, mapping
 from lineage_gate.workspace import Project
+from lineage_gate.workspace.yaml_outline import YamlOutline
 
 _FOLDERS = {
     "model": ("model-paths", "source-paths", "models"),
@@ -57,6 +58,7 @@ class Package:
     settings: Mapping[str, Any] = field(init=False)
     """Its `dbt_project.yml` as written."""
     name: str = field(init=False)
+    _outlines: dict[str, YamlOutline] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         document = self.project.read_yaml(self.path) if self.path else None
@@ -132,6 +134,12 @@ class Package:
         if self.path is None:
             return {path: found[path] for path in found if _PROPERTY_KEY.search(self.project.searchable_text(path))}
         return {path: folders for path, folders in found.items() if path != self.path}
+
+    def outline_of(self, path: str) -> YamlOutline:
+        """One of its properties files."""
+        if path not in self._outlines:
+            self._outlines[path] = YamlOutline(self.project, path)
+        return self._outlines[path]
 
     def _loose_models(self, suffixes: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
         """With no project file, all SQL outside dbt's other folders is a model, and any YAML may hold properties."""

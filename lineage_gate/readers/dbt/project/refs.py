@@ -12,7 +12,7 @@ from lineage_gate.readers.dbt.project.environment import DbtEnvironment
 from lineage_gate.readers.dbt.project.relation import DbtRelation, identifier
 from lineage_gate.readers.dbt.project.resources import Resource, versioned_alias
 from lineage_gate.readers.templates import UNKNOWN_PREFIX
-from lineage_gate.readers.yaml_values import is_off, is_on
+from lineage_gate.readers.yaml_values import is_on
 
 _NOT_IN_NAMES = re.compile(r"""[.`"'\\\n]""")
 # Packages that cannot explain an arbitrary unknown name: their models carry the package's name, or nobody reads them.
@@ -26,7 +26,7 @@ _QUOTES = re.compile('[`"]')
 class ResourceIndex:
     def __init__(self, resources: Iterable[Resource], environment: DbtEnvironment, absent: Mapping[str, str]) -> None:
         """`absent` has the names of the packages that are declared but not installed, by their origin."""
-        self.resources = [resource for resource in resources if not _is_certainly_off(resource)]
+        self.resources = list(resources)
         self._environment = environment
         stems = {origin: name.removeprefix("dbt_").removesuffix("_source") for origin, name in absent.items()}
         self._absent = list(stems.values())
@@ -56,6 +56,9 @@ class ResourceIndex:
         full = name if version is None else f"{name}.v{version}"
         environment = self._environment
         return DbtRelation(environment.database, environment.schema, name, f"model.{full}", self._model_sql(full, name))
+
+    def find(self, node: str) -> Resource | None:
+        return self.by_id.get(node)
 
     def has_model(self, name: str) -> bool:
         return (False, name) in self._by_name
@@ -107,10 +110,14 @@ class ResourceIndex:
         """The package that an unknown name probably comes from, `excluded` or `computed`. None if it looks wrong."""
         if name in self._excluded:
             return "excluded"
-        if package is not None and not any(resource.package.name == package for resource in self.resources):
+        if package is not None and package not in self._packages_with_nodes:
             return package
         stems = (stem for stem in self._absent if re.search(rf"(?:^|_){re.escape(stem)}(?:__|$)", name))
         return _computed(name) or (next(chain(stems, self._any_name), None) if package is None else None)
+
+    @cached_property
+    def _packages_with_nodes(self) -> set[str]:
+        return {resource.package.name for resource in self.resources}
 
     def _model_sql(self, name: str, alias: str) -> str:
         return self._sql("dbt_ref", name) if alias == name else self._sql("dbt_ref", name, alias)
@@ -126,10 +133,3 @@ def _computed(name: str) -> str | None:
 def lookup_name(relation: DbtRelation) -> str:
     """The relation's key in a definition's `relations`."""
     return _QUOTES.sub("", relation.render()).lower()
-
-
-def _is_certainly_off(resource: Resource) -> bool:
-    """Whether the node is disabled and its own `config()` cannot enable it."""
-    if "enabled" in resource.text and not any("enabled" in layer for layer in resource.stronger):
-        return False
-    return is_off(resource.config_with().get("enabled"))

@@ -14,6 +14,9 @@ from lineage_gate.readers.yaml_values import mappings
 if TYPE_CHECKING:
     from lineage_gate.readers.semantic.bi.lightdash.project import LightdashProject
 
+# `has_lightdash_meta` is false without one of these.
+_META_KEYS = ("metrics", "joins", "dimension", "additional_dimensions", "sql_filter", "sql_where", "sql_from")
+
 
 class LightdashReader(SemanticReader):
     def __init__(self, layer: Layer) -> None:
@@ -30,10 +33,11 @@ class LightdashReader(SemanticReader):
             self._project.read_tables()
 
     def _is_in_meta(self) -> bool:
-        return any(
+        dbt = self._layer.dbt
+        return dbt is not None and any(
             has_lightdash_meta({**own.properties, "config": own.static_config}, mappings(own.properties.get("columns")))
-            for own in (self._layer.dbt.resources if self._layer.dbt else ())
-            if own.kind in ("model", "seed") and not own.package.installed
+            for own in dbt.resources
+            if own.kind in ("model", "seed") and not own.package.installed and dbt.may_have_keys(own, _META_KEYS)
         )
 
     def link(self) -> None:

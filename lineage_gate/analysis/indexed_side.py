@@ -1,0 +1,130 @@
+"""One side of a check, of which only the nodes in a scope are analysed for their own sake."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cache
+
+from lineage_gate.analysis.analyser import Analyser, has_sql, names_unlisted_column
+from lineage_gate.analysis.assembly import Assembly
+from lineage_gate.analysis.memo import Memo
+from lineage_gate.analysis.node_catalog import open_shape
+from lineage_gate.analysis.on_demand import OnDemand
+from lineage_gate.model import Definition, Lineage, Shape, TargetPatterns, name_of, reachable
+from lineage_gate.model.slicing.index import NodeIndex
+from lineage_gate.model.slicing.lineage_slice import LineageSlice
+from lineage_gate.model.slicing.mentions import may_read, names_of, word_of
+from lineage_gate.runtime import counting
+
+
+class IndexedSide:
+    """It is the `Surroundings` of its slices.
+
+    A whole analysis goes over the nodes three times, and so does this: to render them, with the columns that sources
+    declare, and again with those sources open that some SQL shows to have more.
+    """
+
+    def __init__(self, index: NodeIndex, memo: Memo, patterns: TargetPatterns, prove: bool) -> None:
+        self.index, self._memo, self._patterns, self._prove = index, memo, patterns, prove
+        self._builder = OnDemand(index, memo)
+        self._as_declared = OnDemand(index, memo, self._builder)
+        self._final = OnDemand(index, memo, self._builder, _Chosen(cache(self._is_partial)))
+        self.scope: Set[str] = frozenset()
+        self.wanted: set[str] = set()
+        self._undeclared: dict[str, Definition] = {}
+        self._lineages: dict[str, Lineage] = {}
+        self._has_unseen_cycle = False
+        index.settle(self._builder.definition_of)
+
+    @property
+    def has_met_a_cycle(self) -> bool:
+        stages = self._builder, self._as_declared, self._final
+        return self._has_unseen_cycle or any(own.has_met_a_cycle for own in stages)
+
+    def declared(self, node: str) -> Definition | None:
+        """The definition that the project's files give, in the scope or outside it."""
+        return self._builder.definition_of(node)
+
+    def readers(self, table: Definition) -> Iterator[Definition]:
+        """All that may read it, each rendered as it is reached."""
+        found = map(self.declared, self.index.naming(names_of(table)))
+        return (own for own in found if own and own.id != table.id and may_read(own, table))
+
+    def parents(self, definition: Definition) -> set[str]:
+        """The nodes that its edges start at."""
+        in_sql = self._final.analysis_of(definition).parents if has_sql(definition) else ()
+        return {*in_sql, *(place.node for place in definition.reads)}
+
+    def slice(self, scope: Set[str], packages: Mapping[str, str]) -> LineageSlice:
+        self.scope, self.wanted = scope, set()
+        definitions = filter(None, map(self.declared, counting("Rendering", sorted(scope))))
+        analyser = Analyser(definitions, self._memo, outside=self)
+        analyser.run()
+        return LineageSlice.of(Assembly(analyser).lineage(self._patterns, packages, self._prove), self)
+
+    def definition_of(self, node: str) -> Definition | None:
+        return None if node in self.scope else self.declared(node) or self._undeclared.get(node)
+
+    def shape_of(self, node: str) -> Shape | None:
+        return None if node in self.scope else self._final.shape_of(node)
+
+    def note_undeclared(self, node: str, source: Definition) -> None:
+        self._undeclared.setdefault(node, source)
+
+    def lineage_of(self, node: str) -> Lineage | None:
+        if node not in self._lineages and (definition := self.definition_of(node)):
+            self._has_unseen_cycle |= self._is_in_a_cycle(definition)
+            self._lineages[node] = self._alone(node, definition)
+        return None if node in self.scope else self._lineages.get(node)
+
+    def _alone(self, node: str, definition: Definition) -> Lineage:
+        shape = self.shape_of(node)
+        analyser = Analyser((), self._memo, [node] if shape and shape.remainder else (), outside=self)
+        analyser.definitions[node] = definition
+        analyser.run()
+        return Assembly(analyser).lineage(self._patterns, {}, self._prove)
+
+    def _is_in_a_cycle(self, definition: Definition) -> bool:
+        """The index is asked first, since it rules most nodes out with no rendering."""
+        if definition.kind not in ("model", "snapshot") or definition.loaded:
+            return False
+        node = definition.id
+        below = set(reachable(self.index.readers_of(node), self.index.readers_of))
+
+        def parents(own: str) -> Iterable[str]:
+            found = self.declared(own)
+            return (self.parents(found) - {own}) & below if found else ()
+
+        return node in below and node in reachable(parents(node), parents)
+
+    def named(self, name: str) -> Iterator[Definition]:
+        return filter(None, map(self.definition_of, self.index.named([word_of(name)])))
+
+    def definitions(self) -> Iterator[Definition]:
+        return filter(None, map(self.definition_of, sorted(self.index.ids)))
+
+    def want(self, node: str) -> None:
+        self.wanted.add(node)
+
+    def _is_partial(self, table: str) -> bool:
+        """Whether some SQL names a column that the table does not declare, there or behind a star."""
+        stage = self._as_declared
+        seen, pending = {table}, [table]
+        while pending:
+            carrier, shape = self.declared(node := pending.pop()), stage.shape_of(node)
+            for reader in filter(has_sql, self.readers(carrier) if carrier else ()):
+                if shape and names_unlisted_column(stage.analysis_of(reader), node, shape):
+                    return True
+                own = stage.shape_of(reader.id)
+                if reader.id not in seen and own and own.open_tables == (table,) and not own.remainder:
+                    seen.add(reader.id)
+                    pending.append(reader.id)
+        return False
+
+
+class _Chosen:
+    def __init__(self, test: Callable[[str], bool]) -> None:
+        self._test = test
+
+    def __contains__(self, node: object) -> bool:
+        return self._test(str(node))

@@ -1,0 +1,91 @@
+"""The two sides as slices that hold the scope."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import replace
+from typing import NamedTuple
+
+from lineage_gate.analysis.indexed_side import IndexedSide
+from lineage_gate.model import FilePart, Lineage
+from lineage_gate.model.slicing.mentions import FILE_GLOB, word_of
+from lineage_gate.project.loading import LoadedSide, Loader, with_facts_of_files
+from lineage_gate.project.narrowing.scope import NeedsWhole, Scope
+from lineage_gate.project.sides import OpenedSide, errors_in
+from lineage_gate.readers.ledger import by_key, file_parts
+from lineage_gate.readers.protocol import Reading, Survey
+from lineage_gate.workspace import Project
+
+
+class _Side(NamedTuple):
+    opened: OpenedSide
+    project: Project
+    reading: Reading
+    nodes: IndexedSide
+
+
+class NarrowSides:
+    """It raises `NeedsWhole` as soon as it finds that slices may not give the findings of a whole analysis."""
+
+    def __init__(self, old: OpenedSide, new: OpenedSide, loader: Loader) -> None:
+        earlier, sides = None, []
+        for opened in (old, new):
+            assert opened.project
+            with errors_in(opened.label, opened.directory):
+                files = loader.files_of(opened.project)
+                reading, config = files.indexed(earlier), files.project.config
+                assert reading.index
+                if reading.index.has_duplicates:
+                    raise NeedsWhole
+                nodes = IndexedSide(reading.index, loader.memo, config.patterns, config.prove)
+            earlier = files
+            sides.append(_Side(opened, files.project, reading, nodes))
+        self._old, self._new = sides
+        if self._old.reading.packages != self._new.reading.packages:
+            raise NeedsWhole
+        self._scope = Scope(self._old.nodes, self._new.nodes)
+        unread = [{own for own in side.reading.diagnostics if own.code == "unread-file"} for side in sides]
+        if unread[0] != unread[1]:
+            raise NeedsWhole
+
+    def loaded(self) -> tuple[LoadedSide, LoadedSide]:
+        """The slices for the scope as it stands, once it holds each node that is read in another way."""
+        while True:
+            old, new = (self._slice(side) for side in (self._old, self._new))
+            if not self._scope.widen(list(self._scope.changed_by_readers(old, new))):
+                break
+        self._refuse_cycles()
+        before, after = self._leftovers(self._old, old, self._new), self._leftovers(self._new, new, self._old)
+        if _digests(before) != _digests(after):
+            raise NeedsWhole
+        return self._loaded(self._old, old, before), self._loaded(self._new, new, after)
+
+    def widen(self) -> bool:
+        """Adds to the scope what the comparison wanted. Returns whether it must therefore be made again."""
+        self._refuse_cycles()
+        return self._scope.widen(self._old.nodes.wanted | self._new.nodes.wanted)
+
+    def _refuse_cycles(self) -> None:
+        if self._old.nodes.has_met_a_cycle or self._new.nodes.has_met_a_cycle:
+            raise NeedsWhole
+
+    def _slice(self, side: _Side) -> Lineage:
+        with errors_in(side.opened.label, side.opened.directory):
+            return with_facts_of_files(side.nodes.slice(self._scope.nodes, side.reading.packages), side.reading)
+
+    def _leftovers(self, side: _Side, lineage: Lineage, other: _Side) -> dict[str, FilePart]:
+        """Those that may differ. The survey knows each node that may use an edited macro, or name a file."""
+        index, paths = side.nodes.index, (*side.project.files(), *other.project.files())
+        suffixes = {word_of(suffix) for suffix in {posixpath.splitext(path)[1] for path in paths} if suffix}
+        nodes = {*self._scope.rendered, *index.naming([*suffixes, FILE_GLOB])} if index.needs_schema else index.ids
+        known = {node: own for node in sorted(nodes) if (own := side.nodes.declared(node))}
+        survey = Survey(side.project, replace(lineage, definitions=known), other=other.project)
+        with errors_in(side.opened.label, side.opened.directory):
+            return by_key(part for part in file_parts(side.reading, survey) if part.is_leftover)
+
+    def _loaded(self, side: _Side, lineage: Lineage, leftovers: dict[str, FilePart]) -> LoadedSide:
+        return LoadedSide.of_files(lineage, leftovers, side.project, side.opened)
+
+
+def _digests(leftovers: dict[str, FilePart]) -> dict[str, str]:
+    return {key: part.digest for key, part in leftovers.items()}

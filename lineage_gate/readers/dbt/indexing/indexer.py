@@ -1,0 +1,209 @@
+"""Filling the index of a dbt project. What is known of a node is kept while the node's files stay the same."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from lineage_gate.model import FUNCTION_KINDS, Deferred, Definition
+from lineage_gate.model.slicing.index import Entry, NodeIndex
+from lineage_gate.model.slicing.mentions import Mentions, capitals_in, mentions_of, word_of
+from lineage_gate.readers.dbt.definitions.nodes import DbtNodes
+from lineage_gate.readers.dbt.definitions.render_cache import Question
+from lineage_gate.readers.dbt.indexing.plain_templates import PlainTemplates, Signs
+from lineage_gate.readers.dbt.indexing.shared_inputs import ANY_VAR, ANY_WORD, SharedInputs, plain_name
+from lineage_gate.readers.dbt.project.dbt_project import DbtProject
+from lineage_gate.readers.dbt.project.macros import words_in_tags
+from lineage_gate.readers.dbt.project.resources import Resource
+from lineage_gate.runtime import codec_for, counting, in_parallel, key_of
+
+_ALL_NODES = "*"
+
+
+class _NodeRecord(NamedTuple):
+    mentions: Mentions | None
+    """None for a node that is disabled."""
+    uses: str
+    """The macros and vars that it may use, each between two spaces."""
+    asked: str = ""
+    """For a node that was rendered: the words of the tables that it looked up, one to a line."""
+    answers: str = ""
+    """A digest of the nodes that go by those words."""
+
+
+_Records = dict[str, _NodeRecord]
+
+
+class DbtIndexer:
+    """The new side's takes over from the old side's, as `earlier`, what it knows of each node that cannot differ."""
+
+    def __init__(self, dbt: DbtProject, nodes: DbtNodes, index: NodeIndex, earlier: DbtIndexer | None) -> None:
+        self._dbt, self._nodes, self._index = dbt, nodes, index
+        self._shared = SharedInputs(dbt, nodes.functions)
+        self._cache, self._key = dbt.root.project.cache, key_of("dbt index", self._shared.digest)
+        self._keys = {own: own.key for own in nodes.resources}
+        self._records: _Records = {}
+        self._stored: _Records = self._cache.find(self._key, codec_for(_Records)) or {}
+        self._answers: dict[str, str] = {}
+        self._built: dict[str, Resource] = {}
+        if earlier:
+            self._take_over(earlier)
+        self._fill()
+
+    def _take_over(self, earlier: DbtIndexer) -> None:
+        words = self._shared.edited_words(earlier._shared)
+        spaced = [f" {word} " for word in words or ()]
+        for resource, key in self._keys.items():
+            record = earlier._records.get(key)
+            if words is None or record is None or not self._holds(record):
+                self._index.suspects.add(resource.id)
+            elif any(word in record.uses for word in spaced):
+                self._index.suspects.add(resource.id)
+            elif self._shared.is_configured_otherwise(resource, earlier._shared):
+                self._index.suspects.add(resource.id)
+            else:
+                self._records[key] = record
+
+    def _fill(self) -> None:
+        unknown = []
+        for resource, key in self._keys.items():
+            if key not in self._records:
+                if (record := self._stored.get(key)) and self._holds(record):
+                    self._records[key] = record
+                else:
+                    unknown.append(resource)
+        others = [own for own in counting("Indexing", unknown) if not self._add_if_plain(own)]
+        entries = counting("Reading", in_parallel(self._nodes.entry_of, others, self._cache), len(others))
+        for resource, entry in zip(others, entries, strict=True):
+            if isinstance(entry, Deferred):
+                self._index.waiting[resource.id] = partial(self._settled, resource)
+            else:
+                self._records[self._keys[resource]] = self._rendered(resource, entry)
+        entry_of = self._entry
+        for resource, key in self._keys.items():
+            record = self._records.get(key)
+            if mentions := (record.mentions if record else Mentions.of(_names(resource))):
+                self._built[node := resource.id] = resource
+                self._index.add(node, entry_of, mentions)
+        self._keep()
+
+    def _entry(self, node: str) -> Entry | None:
+        return self._nodes.entry_of(self._built[node])
+
+    def built(self) -> Iterable[Resource]:
+        """The resources that are not known to be disabled."""
+        return self._built.values()
+
+    def may_use(self, resource: Resource, words: Iterable[str]) -> bool:
+        """Whether its template may have one of the words in a tag."""
+        record = self._records.get(self._keys.get(resource, ""))
+        return any((f" {word} " in record.uses) if record else (word in resource.text) for word in words)
+
+    def _keep(self) -> None:
+        """The other side's records stay too, since one of the two will be the old side of the next run."""
+        if any(self._stored.get(key) is not record for key, record in self._records.items()):
+            others = [pair for pair in self._stored.items() if pair[0] not in self._records]
+            self._stored = self._records | dict(others[: len(self._records) // 10 + 100])
+            self._cache.keep(self._key, codec_for(_Records), self._stored)
+
+    def _add_if_plain(self, resource: Resource) -> bool:
+        if (signs := self._plain.signs_of(resource)) is not None:
+            self._records[self._keys[resource]] = self._of_signs(resource, signs)
+        return signs is not None
+
+    @cached_property
+    def _plain(self) -> PlainTemplates:
+        return PlainTemplates(self._dbt, self._nodes.functions.names)
+
+    def _of_signs(self, resource: Resource, signs: Signs) -> _NodeRecord:
+        reads = signs.reads | _fed_from(resource)
+        capitals = signs.capitals | self._capitals_of_builders
+        return _NodeRecord(
+            Mentions.of(_names(resource), reads, capitals), _spaced(map(plain_name, signs.uses), signs.uses)
+        )
+
+    @cached_property
+    def _capitals_of_builders(self) -> set[str]:
+        """A materialization may add columns."""
+        macros = self._dbt.macros
+        code = macros.materializations_of(self._dbt.root.name)
+        return capitals_in(" ".join(each.text for own in code for each in (own, *macros.reachable(own.text))))
+
+    def _settled(self, resource: Resource, definition: Definition | None) -> Mentions:
+        record = self._rendered(resource, definition)
+        mentions = record.mentions or Mentions.of(_names(resource))
+        self._records[self._keys[resource]] = record._replace(mentions=mentions)
+        if resource.id == max(self._index.waiting):
+            self._keep()
+        return mentions
+
+    def _rendered(self, resource: Resource, definition: Definition | None) -> _NodeRecord:
+        questions = self._nodes.questions_of(resource)
+        asked = "\n".join(sorted({word for own in questions for word in _tables_asked(own)}))
+        uses = {ANY_VAR, *words_in_tags(resource.text), *(word for own in questions for word in _macros_asked(own))}
+        if definition is None:
+            return _NodeRecord(None, _spaced(uses), asked, self._answer(asked))
+        # What a node takes from other code, or from the columns of other nodes, does not show among the questions.
+        uses |= {plain_name(key.name) for key in definition.ingredients}
+        own = mentions_of(definition, needs_schema=True)
+        reads = {*own.reads.split("\n"), *_fed_from(resource)}
+        if any(key.kind in FUNCTION_KINDS for key in definition.ingredients):
+            reads |= self._nodes.functions.reads
+        mentions = Mentions.of({*own.names.split("\n"), *_names(resource)}, reads, own.capitals.split())
+        return _NodeRecord(mentions, _spaced(uses), asked, self._answer(asked))
+
+    def _holds(self, record: _NodeRecord) -> bool:
+        return not record.asked or record.answers == self._answer(record.asked)
+
+    def _answer(self, asked: str) -> str:
+        if asked and asked not in self._answers:
+            self._answers[asked] = key_of(*map(self._nodes_called, asked.split("\n")))
+        return self._answers.get(asked, "")
+
+    def _nodes_called(self, word: str) -> str:
+        return self._nodes.declarations_digest if word == _ALL_NODES else self._keys_by_name.get(word, "")
+
+    @cached_property
+    def _keys_by_name(self) -> dict[str, str]:
+        found: dict[str, str] = defaultdict(str)
+        for resource in self._dbt.index.resources:
+            found[resource.name] += self._keys[resource]
+        return found
+
+
+def _names(resource: Resource) -> list[str]:
+    return [resource.id, word_of(resource.name), word_of(resource.default_alias)]
+
+
+def _fed_from(resource: Resource) -> set[str]:
+    """A source that names a table of the project's own depends on the node that builds it."""
+    return {resource.source_table} if resource.kind == "source" else set()
+
+
+def _tables_asked(question: Question) -> list[str]:
+    match question:
+        case ["ref" | "has_model", str(name), *_]:
+            return [name]
+        case ["source", source, table, _]:
+            return [f"{source}.{table}"]
+        case ["find", str(node)]:
+            name = node.partition(".")[2]
+            return [name, name.partition(".")[2], name.partition(".")[0], *name.split(".")[1:2]]
+        case ["nodes" | "at", *_]:
+            return [_ALL_NODES]
+    return []
+
+
+def _macros_asked(question: Question) -> Iterable[str]:
+    match question:
+        case ["named" | "implementation", str(name), _] | ["member", _, str(name)]:
+            return [plain_name(name)]
+        case ["macros" | "reachable", *_]:
+            return [ANY_WORD]
+    return []
+
+
+def _spaced(*words: Iterable[str]) -> str:
+    return f" {' '.join(sorted(set().union(*words)))} "

@@ -1,0 +1,150 @@
+"""Telling from a node's text alone which tables it may read.
+
+A template is *plain* if each such table is a literal `ref` or `source`, or a word after a dot in the text. Its own
+macros, vars and hooks must be plain too. Any other node is rendered to find out.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from lineage_gate.model.slicing.mentions import capitals_in, word_of, words_after_dots, words_in
+from lineage_gate.readers.dbt.definitions.tables import hook_text
+from lineage_gate.readers.dbt.jinja.registry import BUILTINS
+from lineage_gate.readers.dbt.jinja.renderer import PROVIDED_NAMES
+from lineage_gate.readers.dbt.project.configuration import LATE, Layer
+from lineage_gate.readers.dbt.project.dbt_project import DbtProject
+from lineage_gate.readers.dbt.project.packages import Package
+from lineage_gate.readers.dbt.project.resources import Resource
+from lineage_gate.readers.templates.tags import STRING, tags
+from lineage_gate.readers.yaml_values import listed
+
+_NAME = r"""\s*['"]([\w -]+)['"]\s*"""
+_RELATION = re.compile(rf"(?<![\w.])(?:ref|source)\s*\((?:{_NAME},)?{_NAME}\)")
+_HARMLESS_CALL = re.compile(rf"(?<![\w.])(?:config\s*\(|var\s*\({_NAME}(?=[,)]))")
+_STRING = re.compile(STRING, re.DOTALL)
+_WORD = re.compile(r"\w+")
+_HARMLESS = {"this", "target", "is_incremental", "execute", "return", "set", "zip", "log", "schema", "database"}
+_CONFIGS = {"alias", "enabled"}
+_NAMES_OR_SPELLS = {
+    *("replace_path", "incorporate", "information_schema", "format", "upper", "title", "capitalize", "swapcase"),
+    *_CONFIGS,
+    *(PROVIDED_NAMES - _HARMLESS),
+    *BUILTINS,
+    *BUILTINS["dbt"],
+}
+_SETS_A_CONFIG = re.compile("|".join(_CONFIGS))
+_ENDS_IN_A_TAG = re.compile(r"""\.(?:--|/\*|[\s"`\[]*\w*(?:\{[{%#]|\s*\{[{%#]-))""")
+_GLUED = re.compile(r"(?<!\w)(\w+)\s*\{[{%#]-|(?<!\w)(\w+)\{[{%#]|-[}%#]\}\s*(\w+)|[}%#]\}(\w+)")
+_ODD_NAME = re.compile(r"""name["']?\s*:[\s>|+-]*+([^\n]*?[^\0-@\[-z][^\n]*)""")
+_VAR = re.compile(r"var\s*\(")
+
+
+class Signs(NamedTuple):
+    """What a plain text shows."""
+
+    reads: frozenset[str] = frozenset()
+    capitals: frozenset[str] = frozenset()
+    uses: frozenset[str] = frozenset()
+    """The words in its tags, among which are its macros and vars."""
+
+
+class PlainTemplates:
+    def __init__(self, dbt: DbtProject, functions: Iterable[str]) -> None:
+        """`functions` are the names of the project's SQL functions, whose callers read what they read."""
+        self._dbt, self._functions = dbt, tuple(functions)
+        self._of_word = cache(self._behind_word)
+        self._of_layer: dict[int, tuple[Layer, Signs | None]] = {}
+        self._has_own_aliases = bool(dbt.macros.reachable("{{ generate_alias_name }}"))
+
+    def signs_of(self, resource: Resource) -> Signs | None:
+        """None unless the node is plain."""
+        described = self._of_properties(resource)
+        if resource.kind == "source" or described is None:
+            return described
+        if resource.kind != "model" or resource.is_python or self._has_own_aliases:
+            return None
+        configs, package = self._dbt.configs, resource.package
+        layers = [*configs.own("models", package, resource.fqn), *configs.imposed("models", package, resource.fqn)]
+        if resource.may_state("config"):
+            layers = [*resource.layers[0], *resource.layers[1]]
+        own = _joined([described, self._of_text(resource.read_text()), *map(self._layer, layers)])
+        return own and _joined([own, *(self._of_word(word, package) for word in own.uses)])
+
+    def _of_properties(self, resource: Resource) -> Signs | None:
+        """A column's spelling is all that plain YAML adds."""
+        text = resource.entry.text if resource.entry else ""
+        names = " ".join(_ODD_NAME.findall(text))
+        is_stated = any(resource.may_state(key) for key in ("versions", "constraints", "identifier"))
+        if is_stated or self._dbt.may_configure(resource, "enabled") or _VAR.search(text + resource.inherited_text):
+            return None
+        return None if re.search(r"\{[{%]|\\", names) else Signs(capitals=frozenset(capitals_in(names)))
+
+    def _layer(self, layer: Layer) -> Signs | None:
+        if id(layer) not in self._of_layer:
+            hooks = (hook_text(own) for key in layer if key.replace("-", "_") in LATE for own in listed(layer[key]))
+            signs = _joined([Signs(frozenset(words_in(repr(layer)))), *map(self._of_text, hooks)])
+            self._of_layer[id(layer)] = layer, None if _CONFIGS & layer.keys() else signs
+        return self._of_layer[id(layer)][1]
+
+    def _behind_word(self, word: str, package: Package) -> Signs | None:
+        """Those of all the macros and vars that a word in a tag may lead to."""
+        macros = [self._of_text(macro.text) for macro in self._dbt.macros.reachable(f"{{{{ {word} }}}}")]
+        if not (signs := _joined([Signs(uses=frozenset([word])), *macros])):
+            return None
+        settings = self._dbt.environment.vars_of(package)
+        texts = [text for name in signs.uses if name in settings for text in _texts_in(settings[name].value)]
+        if not all(map(_is_plain_value, texts)) or self._calls_a_function(" ".join(texts)):
+            return None
+        return signs._replace(reads=signs.reads | words_in(" ".join(texts)))
+
+    def _of_text(self, text: str) -> Signs | None:
+        capitals = capitals_in(text)
+        glued = ("".join(words) for words in (_GLUED.findall(text) if capitals else ()))
+        if _ENDS_IN_A_TAG.search(text) or any(word != word.lower() for word in glued) or self._calls_a_function(text):
+            return None
+        found = (None if tag.kind in "r?" else _of_tag(tag.body) for tag in tags(text) if tag.kind != "#")
+        return _joined([Signs(frozenset(words_after_dots(text)), frozenset(capitals)), *found])
+
+    def _calls_a_function(self, text: str) -> bool:
+        lowered = re.sub(r"[^\w\s]", "_", text.lower()) if self._functions else ""
+        return any(name in lowered for name in self._functions)
+
+
+@lru_cache(maxsize=4096)
+def _of_tag(code: str) -> Signs | None:
+    tables = [word_of(name) for _, name in _RELATION.findall(code)]
+    rest = _HARMLESS_CALL.sub("(", _RELATION.sub("", code))
+    strings, words = _STRING.findall(rest), _WORD.findall(_STRING.sub(" ", rest))
+    if not (_NAMES_OR_SPELLS.isdisjoint(words) and all(map(_is_plain_value, strings))):
+        return None
+    # A macro that is missing may take a model by its name.
+    if any(word.endswith("_model") for word in words):
+        return None
+    var_names = (name for name in _HARMLESS_CALL.findall(code) if name)
+    return Signs(frozenset([*tables, *words_in(" ".join(strings))]), uses=frozenset([*_WORD.findall(code), *var_names]))
+
+
+def _is_plain_value(text: str) -> bool:
+    """Whether it can put no dot, capital or Jinja into the SQL, and sets no config that the index needs."""
+    return text == text.lower() and not any(sign in text for sign in ".{\\") and not _SETS_A_CONFIG.search(text)
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    def inside(own: Any) -> Iterable[Any]:
+        return [*own, *own.values()] if isinstance(own, dict) else own if isinstance(own, list) else ()
+
+    pending = [value]
+    while pending:
+        pending += inside(own := pending.pop())
+        if isinstance(own, str):
+            yield own
+
+
+def _joined(parts: list[Signs | None]) -> Signs | None:
+    if len(plain := [own for own in parts if own is not None]) < len(parts):
+        return None
+    return Signs(*(frozenset().union(*words) for words in zip(*plain, strict=True)))

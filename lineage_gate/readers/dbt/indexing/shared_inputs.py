@@ -1,0 +1,107 @@
+"""What any node of a dbt project may be made from: settings, vars and macros. And whom an edit to those concerns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Set
+from functools import cached_property
+from typing import Any
+
+from lineage_gate.model import reachable
+from lineage_gate.readers.dbt.definitions.functions import UserFunctions
+from lineage_gate.readers.dbt.definitions.indirect_code import CREATES_FUNCTION
+from lineage_gate.readers.dbt.project.dbt_project import DbtProject
+from lineage_gate.readers.dbt.project.macros import Macro, words_in_tags
+from lineage_gate.readers.dbt.project.resources import Resource
+from lineage_gate.runtime import key_of
+
+ANY_WORD = "*"
+"""Among the words that a node uses: it may use any macro or var."""
+ANY_VAR = "*var"
+
+_BY_FOLDER = ("models", "seeds", "snapshots", "sources", "exposures")
+_NAMING = ("generate_schema_name", "generate_database_name", "generate_alias_name")
+_COMPUTED_VAR = re.compile(r"""\bvar\b(?!\s*\(\s*\\?['"][\w -]+\\?['"]\s*[,)])""")
+
+
+def plain_name(macro: str) -> str:
+    """A macro's name without its package, and without the adapter that dispatch puts in front."""
+    return macro.rpartition(".")[2].rpartition("__")[2]
+
+
+class SharedInputs:
+    def __init__(self, dbt: DbtProject, functions: UserFunctions) -> None:
+        self._dbt = dbt
+        packages, config = dbt.packages.values(), dbt.environment.config
+        self._macros = [macro for name in dbt.packages for macro in dbt.macros.of(name).values()]
+        self._vars = {
+            (package.name, name): own.value
+            for package in packages
+            for name, own in dbt.environment.vars_of(package).items()
+        }
+        self._by_folder = repr([[own.settings.get(key) for key in _BY_FOLDER] for own in packages])
+        settings = [(own.name, own.folder, own.path, own.installed, _less(own.settings)) for own in packages]
+        materializations = [own.text for name in dbt.packages for own in dbt.macros.materializations_of(name)]
+        with_nodes = sorted({own.package.name for own in dbt.index.resources})
+        invocation = dbt.dialect, config.env, config.vars, config.tables, dbt.environment.target(), dbt.versions
+        facts = dbt.builder_words, dbt.group_owners, with_nodes, sorted(dbt.root.excluded_names()), functions.digest
+        self._rest = repr((settings, materializations, invocation, facts))
+
+    @cached_property
+    def digest(self) -> str:
+        macros = (part for own in self._macros for part in (str(own.key), own.text))
+        return key_of(self._rest, self._by_folder, repr(self._vars), *macros)
+
+    def edited_words(self, earlier: SharedInputs) -> Set[str] | None:
+        """The names of the macros and vars that differ, with `ANY_WORD` or `ANY_VAR`. None if any node may differ."""
+        if self.digest == earlier.digest:
+            return set()
+        macros = {plain_name(key) for key in _differing(self._macro_texts, earlier._macro_texts)}
+        names = {str(name) for _, name in _differing(self._vars, earlier._vars)}
+        if self._rest != earlier._rest or any(own._is_used_unseen(macros, names) for own in (self, earlier)):
+            return None
+        return {*macros, *names, ANY_WORD, *[ANY_VAR] * bool(names)}
+
+    def is_configured_otherwise(self, resource: Resource, earlier: SharedInputs) -> bool:
+        """Whether the settings by folder differ for the node. Only call it if `edited_words` are known."""
+        return self._by_folder != earlier._by_folder and self._layers(resource) != earlier._layers(resource)
+
+    def _layers(self, resource: Resource) -> str:
+        configs, section, package = self._dbt.configs, f"{resource.kind}s", self._dbt.packages[resource.package.name]
+        layers = (*configs.own(section, package, resource.fqn), None, *configs.imposed(section, package, resource.fqn))
+        return repr([layer for layer in layers if layer != {}])
+
+    @cached_property
+    def _macro_texts(self) -> dict[str, tuple[str, str]]:
+        return {own.key.name: (own.path, own.text) for own in self._macros}
+
+    def _is_used_unseen(self, macros: Set[str], var_names: Set[str]) -> bool:
+        """Whether one of them may shape a node whose own templates do not lead to it."""
+        dbt = self._dbt
+        called = " ".join([*_NAMING, *(word for words in dbt.builder_words.values() for word in words)])
+        unseen = [*dbt.macros.reachable(f"{{{{ {called} }}}}"), *self._with_callees(self._function_makers())]
+        words = {word for own in unseen for word in (plain_name(own.key.name), *words_in_tags(own.text))}
+        if not words.isdisjoint(macros):
+            return True
+        settings = [
+            repr((_less(own.settings), [own.settings.get(key) for key in _BY_FOLDER])) for own in dbt.packages.values()
+        ]
+        text = " ".join([*settings, repr(list(self._vars.values())), *(own.text for own in unseen)])
+        return bool(var_names) and (any(name in text for name in var_names) or bool(_COMPUTED_VAR.search(text)))
+
+    def _function_makers(self) -> Iterable[Macro]:
+        return (own for own in self._macros if not own.package.installed and CREATES_FUNCTION.search(own.text))
+
+    def _with_callees(self, macros: Iterable[Macro]) -> Iterable[Macro]:
+        return reachable(macros, lambda own: self._dbt.macros.reachable(own.text))
+
+
+def _less(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that are neither vars nor by folder."""
+    return {key: value for key, value in settings.items() if key not in (*_BY_FOLDER, "vars")}
+
+
+def _differing(one: Mapping[Any, Any], other: Mapping[Any, Any]) -> list[Any]:
+    """`1` and `true` are equal in Python, and differ here."""
+    keys = one.keys() | other.keys()
+    return [key for key in keys if key not in one or key not in other or repr(one[key]) != repr(other[key])]
