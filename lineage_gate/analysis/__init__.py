@@ -10,6 +10,7 @@ from lineage_gate.analysis.memo import Memo
 from lineage_gate.analysis.node_catalog import NodeCatalog
 from lineage_gate.analysis.queries import QueryReader
 from lineage_gate.model import Deferred, Definition, Lineage, TargetPatterns
+from lineage_gate.model.slicing.lineage_slice import Surroundings
 from lineage_gate.runtime import on_deep_stack
 
 __all__ = ["Memo", "NodeCatalog", "QueryReader", "analyse", "generator", "has_sql"]
@@ -24,8 +25,9 @@ def analyse(
     prove: bool = True,
     memo: Memo | None = None,
     partial: Iterable[str] = (),
+    outside: Surroundings | None = None,
 ) -> Lineage:
     """The lineage of these definitions. `partial` names tables that are known to declare only some of their columns."""
-    analyser = Analyser(entries, memo or Memo(), partial)
+    analyser = Analyser(entries, memo or Memo(), partial, outside)
     analyser.run()
     return Assembly(analyser).lineage(patterns or TargetPatterns(), packages or {}, prove)

@@ -10,6 +10,7 @@ from itertools import chain
 from lineage_gate.analysis.memo import Analysed, Memo
 from lineage_gate.analysis.node_catalog import NodeCatalog, open_shape
 from lineage_gate.model import REMAINDER, Deferred, Definition, Shape, generations
+from lineage_gate.model.slicing.lineage_slice import Surroundings
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.runtime import counting, in_parallel
 
@@ -21,7 +22,15 @@ def has_sql(definition: Definition) -> bool:
 class Analyser:
     """Finds each node's shape, parents first. It is also the `Neighbours` that deferred definitions are built with."""
 
-    def __init__(self, entries: Iterable[Definition | Deferred], memo: Memo, partial: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        entries: Iterable[Definition | Deferred],
+        memo: Memo,
+        partial: Iterable[str] = (),
+        outside: Surroundings | None = None,
+    ) -> None:
+        """With `outside`, the entries are only some of a project's."""
+        self.outside = outside
         self.definitions: dict[str, Definition] = {}
         self.duplicates: list[Definition] = []
         self.analysed: dict[str, Analysed] = {}
@@ -38,7 +47,14 @@ class Analyser:
                 self._waiting[node] = entry
             else:
                 self.definitions[node] = entry
-        self._names = TableNames(self.definitions.values())
+        self._names = self._table_names()
+
+    def _table_names(self) -> TableNames:
+        if (outside := self.outside) is None:
+            return TableNames(self.definitions.values())
+        return TableNames(
+            self.definitions.values(), lambda name: (own for own in outside.named(name) if own.id not in self.definitions)
+        )
 
     def run(self) -> None:
         if self._waiting:
@@ -51,7 +67,7 @@ class Analyser:
             # It is no duplicate if the first definition with this id turned out to be disabled.
             if definition and self.definitions.setdefault(definition.id, definition) is not definition:
                 self.duplicates.append(definition)
-        self._names = TableNames(self.definitions.values())
+        self._names = self._table_names()
         # SQL that names an undeclared column changes what every star over that table means, so repeat until stable.
         while True:
             self._shapes, self.analysed = {}, {}
@@ -88,7 +104,7 @@ class Analyser:
             return open_shape(node)
         if node not in self._shapes and self.definition_of(node):
             self._settle(node)
-        return self._shapes.get(node)
+        return self._shapes.get(node) or (self.outside and self.outside.shape_of(node))
 
     def _settle(self, first: str) -> None:
         """Finds the shapes of a node and its ancestors, with no recursion, as a chain of models can be very long.
@@ -101,14 +117,23 @@ class Analyser:
             definition = self.definitions[node]
             if not self._is_begun(node):
                 self._under_way.add(node)
-                if not definition.has_members:
-                    parents = sorted(set(definition.relations.values()), reverse=True)
-                    stack += [p for p in parents if not self._is_begun(p) and self.definition_of(p)]
+                parents = sorted(set(self._inputs(definition)), reverse=True)
+                stack += [p for p in parents if not self._is_begun(p) and self.definition_of(p)]
                 continue
             if node not in self._shapes:
                 self._shapes[node] = self._shape(definition)
                 self._under_way.discard(node)
             stack.pop()
+
+    def _inputs(self, definition: Definition) -> Iterable[str]:
+        """The nodes whose shapes its own may need."""
+        return () if definition.has_members else definition.relations.values()
+
+    def _query_shape(self, definition: Definition) -> Shape | None:
+        return self._analyse(definition).summary.shape
+
+    def _is_partial(self, node: str) -> bool:
+        return node in self._partial
 
     def _is_begun(self, node: str) -> bool:
         return node in self._shapes or node in self._under_way
@@ -117,7 +142,7 @@ class Analyser:
         # Cubes may refer to each other's members, so their shapes must not wait for their plans.
         if definition.has_members:
             return Shape(tuple(member.name for member in definition.members))
-        if has_sql(definition) and (shape := self._analyse(definition).summary.shape):
+        if has_sql(definition) and (shape := self._query_shape(definition)):
             # Where an unknown value steered the template, the warehouse may give it other columns.
             is_unsure = definition.unverifiable and not shape.open_tables
             return replace(shape, open_tables=(definition.id,)) if is_unsure else shape
@@ -126,7 +151,7 @@ class Analyser:
             return open_shape(definition.id, declared)
         if definition.closed or definition.kind in {"exposure", "cube", "metric"}:
             return Shape(declared)
-        return Shape(declared, (definition.id,), remainder=not declared or definition.id in self._partial)
+        return Shape(declared, (definition.id,), remainder=not declared or self._is_partial(definition.id))
 
     def _analyse(self, definition: Definition) -> Analysed:
         analysed = self.memo.analyse(definition, NodeCatalog(definition, self._names, self.shape_of))
@@ -135,15 +160,18 @@ class Analyser:
 
     def _seen_to_be_partial(self) -> set[str]:
         """The tables that must have more columns than they declare, because some SQL names one."""
-        listed = {
-            node: {None, REMAINDER, *shape.columns}
-            for node, shape in self._shapes.items()
-            if len(shape.open_tables) == 1 and not shape.remainder
-        }
+        shapes = self._shapes
         return {
-            self._shapes[edge.source].open_tables[0]
+            shapes[parent].open_tables[0]
             for analysed in self.analysed.values()
-            if not listed.keys().isdisjoint(analysed.parents)
-            for edge in analysed.summary.edges
-            if edge.source in listed and edge.source_column not in listed[edge.source]
+            for parent in analysed.parents
+            if parent in shapes and shows_more_columns(analysed, parent, shapes[parent])
         }
+
+
+def shows_more_columns(reader: Analysed, parent: str, shape: Shape) -> bool:
+    """Whether the reader names a column that the parent's one open table must have, though it seemed to list all."""
+    if len(shape.open_tables) != 1 or shape.remainder:
+        return False
+    listed = {None, REMAINDER, *shape.columns}
+    return any(edge.source == parent and edge.source_column not in listed for edge in reader.summary.edges)

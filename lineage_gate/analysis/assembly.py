@@ -33,6 +33,7 @@ from lineage_gate.model import (
     name_of,
 )
 from lineage_gate.model.definition import DATAFORM
+from lineage_gate.model.slicing.lineage_slice import LineageSlice
 from lineage_gate.sql import place_in
 
 
@@ -48,6 +49,7 @@ class Assembly:
         self._summaries = {node: analysed.summary for node, analysed in analyser.analysed.items()}
         self._definitions = dict(analyser.definitions)
         self._shapes = {node: analyser.shape_of(node) or Shape() for node in self._definitions}
+        self._outside = analyser.outside
         self._parents: dict[str, set[str]] = {node: set() for node in self._definitions}
         for node, analysed in analyser.analysed.items():
             self._parents[node].update(analysed.parents)
@@ -56,7 +58,14 @@ class Assembly:
             self._parents[edge.target].add(edge.source)
         for reader, parents in sorted(self._parents.items()):
             for parent in parents.difference(self._definitions):
-                self._add_undeclared_source(parent, self._definitions[reader])
+                if not self._shape_of(parent):
+                    self._add_undeclared_source(parent, self._definitions[reader])
+
+    def _shape_of(self, node: str) -> Shape | None:
+        """In a slice, `_shapes` also gets those of the other nodes that are read."""
+        if node not in self._shapes and self._outside and (shape := self._outside.shape_of(node)):
+            self._shapes[node] = shape
+        return self._shapes.get(node)
 
     def _is_opaque(self, definition: Definition) -> bool:
         summary = self._summaries.get(definition.id)
@@ -67,7 +76,7 @@ class Assembly:
         node, is_opaque = definition.id, self._is_opaque(definition)
         places = {*definition.reads, *(Place(parent, None) for parent in definition.relations.values() if is_opaque)}
         for parent, column in places:
-            shape = self._shapes.get(parent)
+            shape = self._shape_of(parent)
             if shape is None or parent == node:
                 continue
             columns = [column] if column else [*shape.columns, *([REMAINDER] if shape.remainder else [])]
@@ -76,8 +85,12 @@ class Assembly:
             yield from (Edge(parent, name, node, None, kind) for name in columns)
 
     def _add_undeclared_source(self, node: str, reader: Definition) -> None:
-        self._definitions[node] = Definition("source", name_of(node), reader.path, reader.line, implicit=True)
+        source = Definition("source", name_of(node), reader.path, reader.line, implicit=True)
         self._shapes[node] = open_shape(node)
+        if self._outside and node not in self._outside.scope:
+            self._outside.undeclared(node, source)
+        else:
+            self._definitions[node] = source
 
     def lineage(self, patterns: TargetPatterns, packages: Mapping[str, str], prove: bool) -> Lineage:
         inferred, carried = infer_columns(self._edges_of_open_readers(), self._shapes)
@@ -105,7 +118,7 @@ class Assembly:
                 about=definition.about,
             )
             nodes[node] = with_patterns(nodes[node], definition, patterns)
-        return Lineage(
+        lineage = Lineage(
             generator=generator(),
             nodes=nodes,
             edges=self._sorted_edges(carried),
@@ -116,6 +129,7 @@ class Assembly:
             prove=prove,
             patterns=patterns,
         )
+        return LineageSlice.of(lineage, self._outside) if self._outside else lineage
 
     def _readers(self) -> dict[str, list[Definition]]:
         found = defaultdict(list)
@@ -184,6 +198,8 @@ class Assembly:
             )
             yield replace(found, member=problem.member) if definition.bi_tool else found
         for parent in {place.node for place in definition.reads}.difference(self._definitions):
+            if self._outside and self._outside.definition_of(parent):
+                continue
             subject = name_of(parent)
             message = f"`{subject}` does not exist or is disabled. Restore it, or point this at something else."
             yield Diagnostic(

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cache
 
-from lineage_gate.analysis.analyser import Analyser, has_sql, names_unlisted_column
+from lineage_gate.analysis.analyser import Analyser, has_sql, shows_more_columns
 from lineage_gate.analysis.assembly import Assembly
 from lineage_gate.analysis.memo import Memo
-from lineage_gate.analysis.node_catalog import open_shape
 from lineage_gate.analysis.on_demand import OnDemand
-from lineage_gate.model import Definition, Lineage, Shape, TargetPatterns, name_of, reachable
+from lineage_gate.model import Definition, Lineage, Shape, TargetPatterns, reachable
 from lineage_gate.model.slicing.index import NodeIndex
-from lineage_gate.model.slicing.lineage_slice import LineageSlice
 from lineage_gate.model.slicing.mentions import may_read, names_of, word_of
 from lineage_gate.runtime import counting
 
@@ -28,7 +26,7 @@ class IndexedSide:
         self.index, self._memo, self._patterns, self._prove = index, memo, patterns, prove
         self._builder = OnDemand(index, memo)
         self._as_declared = OnDemand(index, memo, self._builder)
-        self._final = OnDemand(index, memo, self._builder, _Chosen(cache(self._is_partial)))
+        self._final = OnDemand(index, memo, self._builder, cache(self._is_partial))
         self.scope: Set[str] = frozenset()
         self.wanted: set[str] = set()
         self._undeclared: dict[str, Definition] = {}
@@ -55,12 +53,12 @@ class IndexedSide:
         in_sql = self._final.analysis_of(definition).parents if has_sql(definition) else ()
         return {*in_sql, *(place.node for place in definition.reads)}
 
-    def slice(self, scope: Set[str], packages: Mapping[str, str]) -> LineageSlice:
+    def slice(self, scope: Set[str], packages: Mapping[str, str]) -> Lineage:
         self.scope, self.wanted = scope, set()
         definitions = filter(None, map(self.declared, counting("Rendering", sorted(scope))))
         analyser = Analyser(definitions, self._memo, outside=self)
         analyser.run()
-        return LineageSlice.of(Assembly(analyser).lineage(self._patterns, packages, self._prove), self)
+        return Assembly(analyser).lineage(self._patterns, packages, self._prove)
 
     def definition_of(self, node: str) -> Definition | None:
         return None if node in self.scope else self.declared(node) or self._undeclared.get(node)
@@ -68,7 +66,7 @@ class IndexedSide:
     def shape_of(self, node: str) -> Shape | None:
         return None if node in self.scope else self._final.shape_of(node)
 
-    def note_undeclared(self, node: str, source: Definition) -> None:
+    def undeclared(self, node: str, source: Definition) -> None:
         self._undeclared.setdefault(node, source)
 
     def lineage_of(self, node: str) -> Lineage | None:
@@ -80,6 +78,7 @@ class IndexedSide:
     def _alone(self, node: str, definition: Definition) -> Lineage:
         shape = self.shape_of(node)
         analyser = Analyser((), self._memo, [node] if shape and shape.remainder else (), outside=self)
+        # An undeclared table keeps the id by which it is read, which need not be a source's.
         analyser.definitions[node] = definition
         analyser.run()
         return Assembly(analyser).lineage(self._patterns, {}, self._prove)
@@ -113,18 +112,10 @@ class IndexedSide:
         while pending:
             carrier, shape = self.declared(node := pending.pop()), stage.shape_of(node)
             for reader in filter(has_sql, self.readers(carrier) if carrier else ()):
-                if shape and names_unlisted_column(stage.analysis_of(reader), node, shape):
+                if shape and shows_more_columns(stage.analysis_of(reader), node, shape):
                     return True
                 own = stage.shape_of(reader.id)
                 if reader.id not in seen and own and own.open_tables == (table,) and not own.remainder:
                     seen.add(reader.id)
                     pending.append(reader.id)
         return False
-
-
-class _Chosen:
-    def __init__(self, test: Callable[[str], bool]) -> None:
-        self._test = test
-
-    def __contains__(self, node: object) -> bool:
-        return self._test(str(node))

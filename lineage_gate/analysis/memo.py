@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lineage_gate.analysis.description import Description, describe
-from lineage_gate.model import Definition, InputError
+from lineage_gate.analysis.node_catalog import open_shape
+from lineage_gate.model import Definition, InputError, Shape
 from lineage_gate.runtime import Cache, Codec, Overrun, codec_for, key_of, task
-from lineage_gate.sql import FoundTable, Summary, TableFinder, summarise
+from lineage_gate.sql import FoundTable, Summary, TableFinder, plan_definition, summarise
 from lineage_gate.sql.summary import unanalysed
 from lineage_gate.sql.writes.dictionaries import dictionary_config
 
@@ -32,6 +33,15 @@ class _Recorder:
         if name not in self.tables:
             self.tables[name] = self.catalog.table(name)
         return self.tables[name]
+
+
+@dataclass(frozen=True, slots=True)
+class _UnknownTables:
+    definition: Definition
+
+    def table(self, name: str) -> FoundTable:
+        node = self.definition.relations.get(name, f"source.{name}")
+        return FoundTable(node, Shape() if node == self.definition.id else open_shape(node))
 
 
 class Memo:
@@ -77,6 +87,22 @@ class Memo:
             summary = unanalysed("internal-error", message)
         # The failure may not happen on another run or machine, so it is kept in memory only.
         return kept(summary, None)
+
+    def shape_over_unknown_inputs(self, definition: Definition) -> Shape | None:
+        """The shape that its SQL gives if nothing is known of any table's columns. None if it cannot be analysed."""
+        key, codec = key_of("shape", _digest(definition)), codec_for(tuple[Shape | None])
+        if (known := self.cache.find(key, codec)) is None:
+            try:
+                with task(definition.path or definition.name, key):
+                    known = (plan_definition(definition, _UnknownTables(definition))[0].query.shape,)
+            except InputError:
+                raise
+            except Exception:
+                # The node's own analysis then says what is wrong.
+                return None
+            self.cache.keep(key, codec, known)
+        shape: Shape | None = known[0]
+        return shape
 
     def _table_key(self, table: FoundTable) -> str:
         known = self._tables.get(table.id)

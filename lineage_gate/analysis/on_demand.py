@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from lineage_gate.analysis.analyser import Analyser, has_sql
 from lineage_gate.analysis.memo import Analysed, Memo
@@ -19,10 +19,14 @@ class OnDemand(Analyser):
     """
 
     def __init__(
-        self, index: NodeIndex, memo: Memo, builder: OnDemand | None = None, partial: Container[str] = ()
+        self,
+        index: NodeIndex,
+        memo: Memo,
+        builder: OnDemand | None = None,
+        is_partial: Callable[[str], bool] = lambda _: False,
     ) -> None:
         super().__init__((), memo)
-        self._index, self._builder, self._is_partial = index, builder, partial.__contains__
+        self._index, self._builder, self._shows_more = index, builder, is_partial
         self._names = TableNames((), self._named)
         self._asked: set[str] = set()
         self._building: set[str] = set()
@@ -60,6 +64,9 @@ class OnDemand(Analyser):
         """The node's columns and edges, from the shapes of its inputs."""
         self.shape_of(definition.id)
         return self.analysed.get(definition.id) or self._analyse(definition)
+
+    def _is_partial(self, node: str) -> bool:
+        return self._shows_more(node)
 
     def _inputs(self, definition: Definition) -> Iterable[str]:
         return () if self._own_shape(definition) else super()._inputs(definition)

@@ -116,7 +116,7 @@ def lineage_diff(
 def lineage_plan(old: Lineage | Spec, new: Lineage | Spec, *, bi: Spec | Sequence[Spec] = ()) -> BuildPlan:
     """What to build, refresh and drop to take the warehouse from one side to the other."""
     sides = _pair(old, new, bi)
-    return plan_for(sides, sides.diff())
+    return plan_for(sides, sides.diff(whole=True))
 
 
 def lineage_comparison_sql(
@@ -127,7 +127,7 @@ def lineage_comparison_sql(
     from lineage_gate.deploy.comparison import BuildSchemas, comparison_sql
 
     schemas = BuildSchemas(old_schema, new_schema)
-    return comparison_sql(_pair(old, new, bi).diff(), schemas)
+    return comparison_sql(_pair(old, new, bi).diff(whole=True), schemas)
 
 
 def _pair(old: Lineage | Spec, new: Lineage | Spec, bi: Spec | Sequence[Spec]) -> SidePair:

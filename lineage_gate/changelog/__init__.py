@@ -31,7 +31,7 @@ def run_changelog(old: Spec | OpenedSide, new: Spec | OpenedSide | None, options
     if commits < 0:
         raise InputError("the number of commits is negative", remedy="Give 0 or more.")
     sides = SidePair(old, new, options)
-    diff = sides.diff()
+    diff = sides.diff(whole=True)
     timeline = read_timeline(sides, diff, commits)
     ends = sides.old.label, sides.new.label
     text = as_markdown(ends, Audience(diff), Attribution(diff, timeline), [*timeline.gaps, *sides.cautions])

@@ -107,7 +107,7 @@ class Reasons:
 
     def _between(self, start: str, end: str | None) -> LineageDiff | None:
         try:
-            return SidePair(start, end, history_options(self._sides)).diff()
+            return SidePair(start, end, history_options(self._sides)).diff(whole=True)
         except InputError:
             return None
 

@@ -105,7 +105,7 @@ def _position(side: OpenedSide, *, may_be_checkout: bool) -> _PlaceInHistory | N
 
 def _uncommitted(sides: SidePair, head: str, reasons: Reasons) -> ReadCommit:
     try:
-        diff = SidePair(head, None, history_options(sides)).diff()
+        diff = SidePair(head, None, history_options(sides)).diff(whole=True)
         return ReadCommit("", "", reasons.for_commit(diff, None), former_ids=diff.old.former_ids)
     except InputError:
         return ReadCommit("", "", ())

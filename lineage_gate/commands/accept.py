@@ -169,7 +169,7 @@ def prune_waivers(
 
 def _live_entries(sides: SidePair, waivers: Sequence[Waiver]) -> set[tuple[str, FindingKey]]:
     diff, counting = sides.diff(), unspent(sides, waivers, sides.home)
-    return {(own.path, key) for own in counting for key in own.matching(diff.findings, diff.old)}
+    return {(own.path, key) for own in counting for key in own.matching(diff.findings, diff.near.old)}
 
 
 def _delete(file: Path) -> None:

@@ -57,7 +57,7 @@ def run_check(
     illustrated = example_step(examples)
     sides = SidePair(old, new, options, staged=staged, merge_base=merge_base)
     waivers = waivers_of(sides)
-    verdict = verdict_on(sides, sides.diff(query_logs, openlineage), waivers, fail_on, policy)
+    verdict = verdict_on(sides, sides.diff(query_logs, openlineage, whole=verbose or examples), waivers, fail_on, policy)
     # After the verdict, so that what blocks is searched first.
     verdict = replace(verdict, diff=illustrated(verdict.diff))
 
@@ -147,6 +147,6 @@ def run_diff(
     """Compares two sides as `run_check` does, but applies no policy and no waivers."""
     illustrated = example_step(examples)
     sides = SidePair(old, new, options, staged=staged)
-    verdict = Verdict(illustrated(sides.diff(query_logs, openlineage)), None)
+    verdict = Verdict(illustrated(sides.diff(query_logs, openlineage, whole=verbose or examples)), None)
     context = ReportContext(sides.prefix, is_foreign=sides.is_foreign, source_line=sides.source_line)
     return CheckResult(verdict, context, (*sides.notices, *sides.cautions), _ledger(sides, verdict) if verbose else "")

@@ -34,7 +34,7 @@ def pattern_cautions(sides: SidePair, diff: LineageDiff) -> list[str]:
 
 def waiver_cautions(waivers: Sequence[Waiver], diff: LineageDiff) -> list[str]:
     """A sentence for each waiver of version 1 that covers a finding."""
-    paths = {own.path for own in waivers if own.version < VERSION and own.matching(diff.findings, diff.old)}
+    paths = {own.path for own in waivers if own.version < VERSION and own.matching(diff.findings, diff.near.old)}
     return [
         f"{path} is in an older format, so it covers any edit to what it names. Run `lineage-gate accept --renew`."
         for path in sorted(paths)

@@ -33,7 +33,7 @@ def run_plan(
     merge_base: bool = False,
 ) -> PlanResult:
     sides = SidePair(old, new, options, staged=staged, merge_base=merge_base)
-    diff = sides.diff()
+    diff = sides.diff(whole=True)
     return PlanResult(plan_for(sides, diff), diff, (*sides.notices, *sides.cautions))
 
 

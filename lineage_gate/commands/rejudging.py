@@ -53,9 +53,9 @@ class _Obstacles:
     def __init__(self, verdict: Verdict) -> None:
         self._verdict = verdict
         self._protection = Protection(verdict.diff, verdict.protect)
-        self._owned = {node.id for node in verdict.diff.old.nodes.values() if node.about.get("owner")}
+        self._owned = {node.id for node in verdict.diff.near.old.nodes.values() if node.about.get("owner")}
         self._parents: dict[str, set[str]] = defaultdict(set)
-        for edge in verdict.diff.old.edges:
+        for edge in verdict.diff.near.old.edges:
             self._parents[edge.target].add(edge.source)
 
     def of(self, finding: Finding) -> Iterator[str]:

@@ -135,6 +135,11 @@ class Finding:
         }
 
 
+class Sides(NamedTuple):
+    old: Lineage
+    new: Lineage
+
+
 @dataclass(frozen=True, slots=True)
 class LineageDiff:
     """The findings between two lineages, breaking ones first."""
@@ -159,6 +164,13 @@ class LineageDiff:
     """The shell line that builds those, in the project's folder."""
     refresh_warnings: tuple[str, ...] = field(default=(), compare=False, kw_only=True)
     """What else that line may lose."""
+    slices: tuple[Lineage, Lineage] | None = field(default=None, kw_only=True, repr=False, compare=False)
+    """Set if only the nodes near the edit were analysed. `old`, `new` and `aligned` are then made on first use."""
+
+    @property
+    def near(self) -> Sides:
+        """The two sides, or as much of them as holds all that the findings are in and reach."""
+        return Sides(*(self.slices or (self.old, self.new)))
 
     @property
     def breaking(self) -> tuple[Finding, ...]:
@@ -167,7 +179,8 @@ class LineageDiff:
 
     def definition(self, node: str) -> Definition | None:
         """The node as the new side has it, or else the old one."""
-        return self.new.definitions.get(node) or self.old.definitions.get(node)
+        old, new = self.near
+        return new.definitions.get(node) or old.definitions.get(node)
 
     def is_bi(self, node: str) -> bool:
         return bool((definition := self.definition(node)) and definition.bi_tool)
@@ -179,7 +192,7 @@ class LineageDiff:
 
     def _members(self, node: str) -> Iterable[Member]:
         """Those of either side."""
-        views = [side.definitions[node] for side in (self.old, self.new) if node in side.definitions]
+        views = [side.definitions[node] for side in self.near if node in side.definitions]
         return {member.name: member for view in views for member in view.members}.values()
 
     def _in_bi_tools(self, finding: Finding) -> dict[str, Any]:

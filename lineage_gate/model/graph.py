@@ -9,13 +9,18 @@ from operator import attrgetter
 
 from lineage_gate.model.definition import Place
 from lineage_gate.model.lineage import Edge, Lineage
+from lineage_gate.model.slicing.lineage_slice import surroundings_of
 
 
 class Graph:
-    """The edges of one lineage, indexed by both ends. A diff looks at few nodes, so most is indexed on demand."""
+    """The edges of one lineage, indexed by both ends. A diff looks at few nodes, so most is indexed on demand.
+
+    In a slice, the edges into any other node are fetched, and a node whose readers are asked for is wanted.
+    """
 
     def __init__(self, lineage: Lineage) -> None:
         self.lineage = lineage
+        self._outside = surroundings_of(lineage)
         self._into: dict[str, list[Edge]] = defaultdict(list)
         for target, edges in groupby(lineage.edges, attrgetter("target")):
             self._into[target] += edges
@@ -29,11 +34,19 @@ class Graph:
         self._by_column: dict[str, dict[str | None, list[Edge]]] = {}
 
     def edges_into(self, node: str) -> Sequence[Edge]:
+        if self._outside and node not in self._outside.scope:
+            return alone.edges if (alone := self._outside.lineage_of(node)) else ()
         return self._into.get(node, ())
+
+    def _readers(self, node: str) -> Sequence[str]:
+        if self._outside and self._outside.definition_of(node):
+            self._outside.want(node)
+            return ()
+        return self._targets.get(node, ())
 
     def edges_out_of(self, node: str) -> Sequence[Edge]:
         if node not in self._out_of:
-            edges = [edge for target in self._targets.get(node, ()) for edge in self._between(node, target)]
+            edges = [edge for target in self._readers(node) for edge in self._between(node, target)]
             if (own := self.lineage.nodes.get(node)) and own.settings:
                 # No data flows along these, but a change to a merge column changes which rows the node keeps.
                 edges += [Edge(node, column, node, None, "grouped") for column in own.merge_columns]
@@ -42,7 +55,7 @@ class Graph:
 
     def _batch_filters(self, node: str) -> Iterator[Edge]:
         """dbt filters a microbatch's input by its event time, though the SQL does not show that."""
-        for target in self._targets.get(node, ()):
+        for target in self._readers(node):
             build = self.lineage.definitions[target].build if target in self.lineage.definitions else None
             if build and (name := build.event_times.get(node)):
                 column = self.lineage.nodes[node].column(name)
@@ -57,10 +70,12 @@ class Graph:
         return self._by_source[target][source]
 
     def parents(self, node: str) -> list[str]:
-        return sorted(self._sources.get(node, set()) - {node})
+        if node not in self._sources:
+            self._sources[node] = {edge.source for edge in self.edges_into(node)}
+        return sorted(self._sources[node] - {node})
 
     def children(self, node: str) -> list[str]:
-        return sorted(set(self._targets.get(node, ())) - {node})
+        return sorted(set(self._readers(node)) - {node})
 
     def edges_from(self, place: Place) -> Iterator[Edge]:
         """The edges along which a change to this place travels."""

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 from typing import Generic, TypeVar
 
 from lineage_gate.model.definition import Deferred, Definition
@@ -54,7 +54,11 @@ class NameIndex(Generic[_Value]):
 class TableNames:
     """The project's nodes by the names of their tables. The three lookups differ in how much they may guess."""
 
-    def __init__(self, entries: Iterable[Definition | Deferred]) -> None:
+    def __init__(
+        self, entries: Iterable[Definition | Deferred], others: Callable[[str], Iterable[Definition]] | None = None
+    ) -> None:
+        """`others` gives the further nodes that may have a name. Only `read_by_sql` asks it."""
+        self._others = others and cache(lambda table: list(others(table)))
         self._entries = list(entries)
         self._definitions = [entry for entry in self._entries if isinstance(entry, Definition)]
         self._by_alias: dict[str, list[str]] = defaultdict(list)
@@ -75,9 +79,13 @@ class TableNames:
         """The node that the project's own SQL means: the only one with that alias, else a source of that name."""
         tail = name
         # A database in front may be dropped, but a schema in front makes it another table.
-        while len(nodes := self._by_alias.get(tail, ())) != 1 and tail.count(".") > 1:
+        while len(nodes := self._with_alias(tail)) != 1 and tail.count(".") > 1:
             tail = tail.partition(".")[2]
         return nodes[0] if len(nodes) == 1 else f"source.{name}"
+
+    def _with_alias(self, alias: str) -> list[str]:
+        others = self._others(alias.rpartition(".")[2]) if self._others else ()
+        return [*self._by_alias.get(alias, ()), *(own.id for own in others if alias in own.aliases)]
 
     def read_by_semantic_layer(self, name: str) -> str | None:
         """The node that a cube or BI model means by a lower-case name: the one with that alias, else the one built so.

@@ -45,11 +45,11 @@ class Blocking:
         """The first added column of each node. Documenting one of a source whose columns are unknown adds none."""
         found: dict[str, str | None] = {}
         for own in self._diff.findings:
-            nodes = (side.nodes.get(own.node) for side in (self._diff.old, self._diff.new))
+            nodes = (side.nodes.get(own.node) for side in self._diff.near)
             if own.rule == "column-added" and not any(node and node.open_tables == (node.id,) for node in nodes):
                 found.setdefault(own.node, own.column)
         return found
 
     @cached_property
     def _graph(self) -> Graph:
-        return Graph(self._diff.new)
+        return Graph(self._diff.near.new)

@@ -37,7 +37,7 @@ class _Held(NamedTuple):
 
 class Coverage:
     def __init__(self, diff: LineageDiff, waivers: Iterable[Waiver], protection: Protection) -> None:
-        self._findings, self._old, self._protection = diff.findings, diff.old, protection
+        self._findings, self._old, self._protection = diff.findings, diff.near.old, protection
         self._held: dict[FindingKey, list[_Held]] = defaultdict(list)
         for waiver in waivers:
             for key in waiver.entries:

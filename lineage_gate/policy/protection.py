@@ -20,7 +20,7 @@ class Protected(NamedTuple):
 
 class Protection:
     def __init__(self, diff: LineageDiff, protect: Sequence[str]) -> None:
-        self._old, self._new = diff.old, diff.new
+        self._old, self._new = diff.near
         self._patterns = Patterns(protect)
 
     def at(self, place: Place) -> Iterator[Protected]:

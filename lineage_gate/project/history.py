@@ -78,14 +78,14 @@ class BranchHistory:
     def _compare(self, commit: Commit) -> LineageDiff:
         if self._review:
             old, new = (self._side(own)[0] for own in (commit.parent, commit.id))
-            return SidePair(old, new, self._options, loader=self._loader).diff()
+            return SidePair(old, new, self._options, loader=self._loader).diff(whole=True)
         new, after = self._open(commit.id, self._newer_config)
         old, before = self._open(commit.parent, after.config)
         if (folder := moved_from(before, after)) is not None:
             self._folder = folder
             old, before = self._open(commit.parent, after.config)
         self._newer_config = before.config
-        diff = SidePair(old, new, self._options, loader=self._loader).diff()
+        diff = SidePair(old, new, self._options, loader=self._loader).diff(whole=True)
         if diff.old.nodes or not after.config.path or after.read_bytes(after.config.path) is not None:
             return diff
         # The project's first commit does not break a later config's consumers by lacking what they read.

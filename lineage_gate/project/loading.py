@@ -21,8 +21,10 @@ from lineage_gate.workspace import Config, NothingToRead, Project, decode, read_
 
 if TYPE_CHECKING:
     from lineage_gate.analysis import Memo
+    from lineage_gate.readers import ProjectFiles
     from lineage_gate.readers.catalog import WarehouseCatalog
     from lineage_gate.readers.manifest import Manifest
+    from lineage_gate.readers.protocol import Reading
 
 Entries = Sequence[Definition | Deferred]
 
@@ -101,23 +103,31 @@ class Loader:
     def from_project(self, project: Project) -> Lineage:
         return self.lineage_of(self._from_files(project))
 
+    def files_of(self, project: Project) -> ProjectFiles:
+        from lineage_gate.readers import ProjectFiles
+
+        return ProjectFiles(self._configured(project.with_cache(self._cache)), self._options.dialect)
+
+    @property
+    def has_catalog(self) -> bool:
+        return self._catalog is not None
+
+    def save(self) -> None:
+        self._cache.save()
+
     @on_deep_stack
     def _from_files(self, project: Project) -> LoadedSide:
-        from lineage_gate.readers import read_project
         from lineage_gate.readers.ledger import by_key, file_parts
         from lineage_gate.readers.protocol import Survey
 
-        project = self._configured(project.with_cache(self._cache))
-        reading = read_project(project, self._options.dialect)
-        config = project.config
+        files = self.files_of(project)
+        project, reading, config = files.project, files.whole(), files.project.config
         lineage = self.analyse(reading.entries, config.patterns, reading.packages, prove=config.prove, may_save=False)
-        lineage = replace(lineage, diagnostics=(*reading.diagnostics, *lineage.diagnostics), disabled=reading.disabled)
+        lineage = with_facts_of_files(lineage, reading, project)
         leftovers = by_key(part for part in file_parts(reading, Survey(project, lineage)) if part.is_leftover)
         self._cache.save()
         every_part = partial(file_parts, reading, Survey(project, lineage, is_whole=True))
-        waivers = tuple(sorted(project.waiver_paths()))
-        lineage = replace(lineage, leftovers=leftovers, waivers=waivers, bi_folders=origins_in(project))
-        return LoadedSide(lineage, file_parts=every_part)
+        return LoadedSide(replace(lineage, leftovers=leftovers), file_parts=every_part)
 
     def _configured(self, project: Project) -> Project:
         options, config = self._options, project.config
@@ -183,6 +193,17 @@ class Loader:
             raise InputError(f"is dbt's {kind}, which holds no lineage", path=name, remedy=remedy)
         manifest = Manifest(document, name, self._options.dialect)
         return LoadedSide(read_manifest(manifest), manifest)
+
+
+def with_facts_of_files(lineage: Lineage, reading: Reading, project: Project) -> Lineage:
+    """The lineage with what its files say apart from its nodes."""
+    return replace(
+        lineage,
+        diagnostics=(*reading.diagnostics, *lineage.diagnostics),
+        disabled=reading.disabled,
+        waivers=tuple(sorted(project.waiver_paths())),
+        bi_folders=origins_in(project),
+    )
 
 
 def load_side(

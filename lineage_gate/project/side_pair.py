@@ -6,10 +6,11 @@ import posixpath
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
-from lineage_gate.model import Definition, FilePart, InputError, Lineage, LineageDiff, Node
+from lineage_gate.model import FilePart, InputError, Lineage, LineageDiff, Node
+from lineage_gate.model.slicing.lineage_slice import on_first_use
 from lineage_gate.project.bi.folders import BiFolders, with_folders_of
 from lineage_gate.project.bi.gaps import (
     imported_faults,
@@ -95,6 +96,7 @@ class SidePair:
         self.cautions: list[str] = []
         """Sentences on what the verdict could not check."""
         self._unseen: list[str] = []
+        self._slices: Sequence[Lineage] = ()
         if review:
             self.old, self.new = review.laid_over(self.old), review.laid_over(self.new)
             review.refuse_empty([self.old, self.new])
@@ -145,7 +147,7 @@ class SidePair:
         mounts = [mount for side in (self.new, self.old) if side.project for mount in side.project.mounts]
         if self.new.holder:
             return not any(mount.read(path) is not None for mount in mounts if not mount.is_shared)
-        stored = [own.content for own in self._loaded if isinstance(own.content, Lineage)]
+        stored = self._slices or [own.content for own in self._loaded if isinstance(own.content, Lineage)]
         return any(folder_of(own, path) in untracked_folders(own) for own in stored)
 
     def source_line(self, path: str, line: int) -> str | None:
@@ -156,19 +158,42 @@ class SidePair:
         lines = (text or "").split("\n")
         return lines[line - 1] if text and 0 < line <= len(lines) else None
 
-    def diff(self, query_logs: Sequence[Path] = (), openlineage: Sequence[Path] = ()) -> LineageDiff:
+    def diff(
+        self, query_logs: Sequence[Path] = (), openlineage: Sequence[Path] = (), *, whole: bool = False
+    ) -> LineageDiff:
+        """Only the nodes near the edit are analysed where that is enough, unless the caller needs the `whole` sides."""
         # Imported here, so that what only extracts or loads a lineage does not pay for the diff.
-        from lineage_gate.project.pipeline import compare_sides
+        from lineage_gate.project.pipeline import compare_sides, may_need_refresh
 
         self._given |= dict.fromkeys(query_logs, "--query-log") | dict.fromkeys(openlineage, "--openlineage")
         self._refuse_unseen_submodules()
+        if not (whole or query_logs or openlineage) and (diff := self._near_diff()):
+            return diff
         consumers_of = partial(self._consumers, query_logs, openlineage)
         diff = compare_sides(*self._loaded, self._loader, consumers_of, self.new.time)
         if diff.old.nodes and diff.old.leftovers is None and diff.new.leftovers and not self._loaded[0].manifest:
             self.notices.append(_NO_LEFTOVERS.format(self.old.label))
-        self._account_for_bi(diff)
+        self._account_for_bi(diff, *(own.content for own in self._loaded))
         self._account_for_frameworks()
-        return self._with_refresh_command(diff) if _may_need_refresh(diff) else diff
+        return self._with_refresh_command(diff) if may_need_refresh(diff) else diff
+
+    def _near_diff(self) -> LineageDiff | None:
+        from lineage_gate.project.narrowing import compare_near_edit
+        from lineage_gate.project.reconcile import reconcile
+
+        diff = compare_near_edit(self.old, self.new, self._loader, self._with_refresh_command)
+        if diff is None:
+            return None
+        self._slices = diff.old, diff.new
+        self._account_for_bi(diff, *self._slices)
+        whole = cache(lambda: reconcile(*self._loaded, self._loader)[0])
+
+        def side(position: int, *, is_aligned: bool) -> Lineage:
+            return on_first_use(lambda: (whole().aligned if is_aligned else whole().stated)[position])
+
+        old, new = (side(position, is_aligned=False) for position in (0, 1))
+        aligned = side(0, is_aligned=True), side(1, is_aligned=True)
+        return replace(diff, old=old, new=new, aligned=aligned, slices=(diff.old, diff.new))
 
     @cached_property
     def project_name(self) -> str | None:
@@ -205,8 +230,7 @@ class SidePair:
         if self.old.document and isinstance(old, Lineage) and isinstance(new, Lineage):
             self.cautions += [_NO_FRAMEWORK.format(self.old.label, own) for own in frameworks_unknown_to(old, new)]
 
-    def _account_for_bi(self, diff: LineageDiff) -> None:
-        old, new = (own.content for own in self._loaded)
+    def _account_for_bi(self, diff: LineageDiff, old: object, new: object) -> None:
         unseen = self._unseen
         if isinstance(old, Lineage) and isinstance(new, Lineage):
             if self.old.document:
@@ -361,19 +385,3 @@ def _dbt_project_below(project: Project) -> str | None:
         return None
     folders = [posixpath.dirname(path) for path in project.files(suffixes=("/dbt_project.yml",))]
     return min(folders, key=lambda folder: folder.count("/"), default=None)
-
-
-def _may_need_refresh(diff: LineageDiff) -> bool:
-    """It spares most checks the plan, which also looks at tables that are taken over, moved or named by a source."""
-    old, new = diff.old.definitions, diff.new.definitions
-
-    def is_stored_anew(own: Definition) -> bool:
-        before = old.get(own.id)
-        if before and before.build and own.build:
-            is_moved = (before.relation, before.settings) != (own.relation, own.settings)
-            return is_moved or before.build.materialized != own.build.materialized
-        return bool(own.build and not before and (own.stateful or own.seed))
-
-    changed = {name for node in diff.differences if node in new and new[node].build for name in new[node].aliases}
-    is_named = any(own.kind == "source" and not changed.isdisjoint(own.aliases) for own in new.values())
-    return bool(diff.refreshes) or is_named or any(map(is_stored_anew, new.values()))

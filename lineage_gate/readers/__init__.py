@@ -27,12 +27,12 @@ class ProjectFiles:
     def __init__(self, project: Project, dialect: str | None) -> None:
         readers = (import_module(module).READER for module in PROJECT_READERS)
         reader: ProjectReader = next(reader for reader in readers if reader.recognises(project))
-        self._project, self._dialect = project, _dialect(project, reader, dialect)
+        self.project, self._dialect = project, _dialect(project, reader, dialect)
         self._tables = reader.read(project, self._dialect, declared_tables(project.config, self._dialect))
 
     def whole(self) -> Reading:
         tables = self._tables.entries
-        return replace(self._reading, entries=[*tables, *self._reading.entries], index=None)
+        return replace(self._reading, entries=[*tables, *self._reading.entries])
 
     def indexed(self, earlier: ProjectFiles | None) -> Reading:
         """A reading with an index of all its nodes, and no entries. `earlier` is the old side, once it is indexed."""
@@ -46,7 +46,7 @@ class ProjectFiles:
         # Imported here, so that the readers of logs and events do not pay for sqlglot and Jinja.
         from lineage_gate.readers.semantic import read_semantic
 
-        project, tables = self._project, self._tables
+        project, tables = self.project, self._tables
         semantic = read_semantic(project, self._dialect, tables)
         nodes = (*tables.ids(), *(entry.id for entry in semantic.entries))
         has_logic = any(not node.startswith(("source.", "exposure.")) for node in nodes)

@@ -21,6 +21,9 @@ class _Words:
         self.capitals: set[str] = set()
         self._latest: dict[str, Mentions] = {}
 
+    def names_of(self, node: str) -> list[str]:
+        return self._latest[node].names.split("\n") if node in self._latest else []
+
     def add(self, node: str, mentions: Mentions) -> None:
         if self._latest.get(node) == mentions:
             return
@@ -92,6 +95,10 @@ class NodeIndex:
     def naming(self, words: Iterable[str]) -> list[str]:
         """The nodes of either side that may mention one of the words."""
         return sorted({node for word in words for node in self._words.naming.get(word, ())})
+
+    def readers_of(self, node: str) -> list[str]:
+        """The nodes that may mention it, going by the index alone."""
+        return self.naming(self._words.names_of(node))
 
     def is_spelled_alike(self, words: Set[str]) -> bool:
         """Whether every node writes these words in lower case. It cannot be told while some are waiting."""

@@ -22,7 +22,11 @@ class Surroundings(Protocol):
 
     def definition_of(self, node: str) -> Definition | None: ...
 
-    def shape_of(self, node: str) -> Shape | None: ...
+    def shape_of(self, node: str) -> Shape | None:
+        """None for a table that no file declares."""
+
+    def undeclared(self, node: str, source: Definition) -> None:
+        """Notes that SQL reads a table which no file declares, so that it is a node too."""
 
     def lineage_of(self, node: str) -> Lineage | None:
         """A lineage of just this node."""

@@ -69,6 +69,7 @@ def mentions_of(definition: Definition, *, needs_schema: bool = False) -> Mentio
     build = definition.build
     stated = repr((definition.settings, definition.other_settings, build and (build.unknown, build.constraints)))
     reads = {*definition.relations.values(), *(place.node for place in definition.reads)}
+    reads.update(definition.aliases if definition.kind == "source" else ())
     reads |= words_in(stated + repr([own.settings for own in definition.members]))
     if needs_schema:
         # What `ref` and `source` write ends in a table's name, which many nodes may share.
@@ -81,8 +82,10 @@ def mentions_of(definition: Definition, *, needs_schema: bool = False) -> Mentio
 
 
 def may_read(reader: Definition, table: Definition) -> bool:
-    """Whether it refers to the table, or its SQL has one of the table's names."""
+    """Whether it refers to the table, has one of the table's names in its SQL, or is a source of that name."""
     node = table.id
+    if reader.kind == "source" and table.kind != "source" and not set(reader.aliases).isdisjoint(table.aliases):
+        return True
     if node in reader.relations.values() or any(place.node == node for place in reader.reads):
         return True
     names = (*table.aliases, table.name.lower()) if table.kind == "source" else table.aliases

@@ -100,8 +100,6 @@ class Scope:
 
         A model may start or stop being a target, and an open table may be known to have other columns.
         """
-        if old.edges is new.edges:
-            return
         reads = [self._reads_from_outside(own, side) for own, side in zip((old, new), self._sides, strict=True)]
         for parent, reader, column in reads[0] ^ reads[1]:
             if column or not self._keeps_its_role(parent, reader):

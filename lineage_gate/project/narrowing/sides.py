@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lineage_gate.analysis.indexed_side import IndexedSide
-from lineage_gate.model import FilePart, Lineage
+from lineage_gate.model import FilePart, Lineage, LineageDiff
 from lineage_gate.model.slicing.mentions import FILE_GLOB, word_of
 from lineage_gate.project.loading import LoadedSide, Loader, with_facts_of_files
 from lineage_gate.project.narrowing.scope import NeedsWhole, Scope
@@ -60,10 +60,15 @@ class NarrowSides:
             raise NeedsWhole
         return self._loaded(self._old, old, before), self._loaded(self._new, new, after)
 
-    def widen(self) -> bool:
+    @property
+    def new(self) -> IndexedSide:
+        return self._new.nodes
+
+    def widen(self, diff: LineageDiff) -> bool:
         """Adds to the scope what the comparison wanted. Returns whether it must therefore be made again."""
         self._refuse_cycles()
-        return self._scope.widen(self._old.nodes.wanted | self._new.nodes.wanted)
+        reached = {node for own in diff.findings for node in own.reaches if node in self.new.index.ids}
+        return self._scope.widen(self._old.nodes.wanted | self._new.nodes.wanted | reached)
 
     def _refuse_cycles(self) -> None:
         if self._old.nodes.has_met_a_cycle or self._new.nodes.has_met_a_cycle:
@@ -71,7 +76,8 @@ class NarrowSides:
 
     def _slice(self, side: _Side) -> Lineage:
         with errors_in(side.opened.label, side.opened.directory):
-            return with_facts_of_files(side.nodes.slice(self._scope.nodes, side.reading.packages), side.reading)
+            lineage = side.nodes.slice(self._scope.nodes, side.reading.packages)
+            return with_facts_of_files(lineage, side.reading, side.project)
 
     def _leftovers(self, side: _Side, lineage: Lineage, other: _Side) -> dict[str, FilePart]:
         """Those that may differ. The survey knows each node that may use an edited macro, or name a file."""
@@ -84,7 +90,7 @@ class NarrowSides:
             return by_key(part for part in file_parts(side.reading, survey) if part.is_leftover)
 
     def _loaded(self, side: _Side, lineage: Lineage, leftovers: dict[str, FilePart]) -> LoadedSide:
-        return LoadedSide.of_files(lineage, leftovers, side.project, side.opened)
+        return LoadedSide(replace(lineage, leftovers=leftovers), files=side.opened.files, config=side.opened.project.config)
 
 
 def _digests(leftovers: dict[str, FilePart]) -> dict[str, str]:

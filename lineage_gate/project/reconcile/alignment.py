@@ -24,6 +24,7 @@ from lineage_gate.model import (
     Settings,
     reachable,
 )
+from lineage_gate.model.slicing.lineage_slice import surroundings_of
 from lineage_gate.project.reconcile.functions import edited_functions, with_edits_in_calls
 from lineage_gate.project.reconcile.semantic_models import under_new_names
 
@@ -199,6 +200,7 @@ def _derived_again(lineage: Lineage, parts: Mapping[str, Definition], partial: s
         prove=lineage.prove,
         memo=memo,
         partial=partial,
+        outside=surroundings_of(lineage),
     )
     derived = with_targets_of(derived, lineage)
     # The second definition of a name is in no lineage, so only the first analysis could see it.

@@ -57,14 +57,12 @@ class DbtIndexer:
         spaced = [f" {word} " for word in words or ()]
         for resource, key in self._keys.items():
             record = earlier._records.get(key)
-            if words is None or record is None or not self._holds(record):
-                self._index.suspects.add(resource.id)
-            elif any(word in record.uses for word in spaced):
-                self._index.suspects.add(resource.id)
-            elif self._shared.is_configured_otherwise(resource, earlier._shared):
-                self._index.suspects.add(resource.id)
-            else:
-                self._records[key] = record
+            is_kept = words is not None and record and self._holds(record)
+            if record and is_kept and not any(word in record.uses for word in spaced):
+                if not self._shared.is_configured_otherwise(resource, earlier._shared):
+                    self._records[key] = record
+                    continue
+            self._index.suspects.add(resource.id)
 
     def _fill(self) -> None:
         unknown = []
@@ -135,7 +133,7 @@ class DbtIndexer:
         record = self._rendered(resource, definition)
         mentions = record.mentions or Mentions.of(_names(resource))
         self._records[self._keys[resource]] = record._replace(mentions=mentions)
-        if resource.id == max(self._index.waiting):
+        if len(self._records) == len(self._keys):
             self._keep()
         return mentions
 
@@ -174,7 +172,10 @@ class DbtIndexer:
 
 
 def _names(resource: Resource) -> list[str]:
-    return [resource.id, word_of(resource.name), word_of(resource.default_alias)]
+    """A folder's name is among them, after a slash, since dbt's selectors take it for all that the folder holds."""
+    groups = (resource.package.name, *resource.path.split("/")[1:-1], *resource.fqn[-2:-1])
+    words = (resource.name, resource.default_alias)
+    return [resource.id, *map(word_of, words), *(f"/{own.partition('.')[0]}" for own in groups if resource.kind != "source")]
 
 
 def _fed_from(resource: Resource) -> set[str]:

@@ -67,11 +67,13 @@ class PlainTemplates:
             return described
         if resource.kind != "model" or resource.is_python or self._has_own_aliases:
             return None
+        if "enabled" in (text := resource.read_text()) and self._dbt.may_configure(resource, "enabled"):
+            return None
         configs, package = self._dbt.configs, resource.package
         layers = [*configs.own("models", package, resource.fqn), *configs.imposed("models", package, resource.fqn)]
         if resource.may_state("config"):
             layers = [*resource.layers[0], *resource.layers[1]]
-        own = _joined([described, self._of_text(resource.read_text()), *map(self._layer, layers)])
+        own = _joined([described, self._of_text(text), *map(self._layer, layers)])
         return own and _joined([own, *(self._of_word(word, package) for word in own.uses)])
 
     def _of_properties(self, resource: Resource) -> Signs | None:
@@ -79,7 +81,7 @@ class PlainTemplates:
         text = resource.entry.text if resource.entry else ""
         names = " ".join(_ODD_NAME.findall(text))
         is_stated = any(resource.may_state(key) for key in ("versions", "constraints", "identifier"))
-        if is_stated or self._dbt.may_configure(resource, "enabled") or _VAR.search(text + resource.inherited_text):
+        if is_stated or _VAR.search(text + resource.inherited_text):
             return None
         return None if re.search(r"\{[{%]|\\", names) else Signs(capitals=frozenset(capitals_in(names)))
 
@@ -87,7 +89,7 @@ class PlainTemplates:
         if id(layer) not in self._of_layer:
             hooks = (hook_text(own) for key in layer if key.replace("-", "_") in LATE for own in listed(layer[key]))
             signs = _joined([Signs(frozenset(words_in(repr(layer)))), *map(self._of_text, hooks)])
-            self._of_layer[id(layer)] = layer, None if _CONFIGS & layer.keys() else signs
+            self._of_layer[id(layer)] = layer, None if "alias" in layer else signs
         return self._of_layer[id(layer)][1]
 
     def _behind_word(self, word: str, package: Package) -> Signs | None:

@@ -1,0 +1,49 @@
+"""What the command for full refreshes needs to know of the nodes outside a slice."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from lineage_gate.analysis.indexed_side import IndexedSide
+from lineage_gate.model import ANY_NODE, Definition, LineageDiff, reachable
+from lineage_gate.model.definition import BUILT_KINDS, unversioned
+from lineage_gate.model.slicing.mentions import names_of, word_of
+from lineage_gate.project.narrowing.scope import NeedsWhole
+
+
+def for_the_plan(diff: LineageDiff, side: IndexedSide) -> LineageDiff:
+    """The diff with those definitions added to its aligned sides. Only dbt's plan can be made from a slice."""
+    assert diff.aligned
+    old, new = diff.aligned
+    built = [own for own in new.definitions.values() if own.kind in BUILT_KINDS]
+    if not (side.index.needs_schema and built) or any(ANY_NODE in own.reaches for own in diff.findings):
+        raise NeedsWhole
+    moved = [own for own in built if (was := old.definitions.get(own.id)) is None or was.aliases != own.aliases]
+    others = [*_pasted_in(built, side), *_namesakes(built, side)]
+    others += (own for table in moved for node in side.index.named(names_of(table)) if (own := side.definition_of(node)))
+    added = {own.id: own for own in others if own.kind in BUILT_KINDS}
+    first, second = (replace(own, definitions=dict(sorted({**own.definitions, **added}.items()))) for own in (old, new))
+    return replace(diff, aligned=(first, second))
+
+
+def _pasted_in(readers: list[Definition], side: IndexedSide) -> Iterator[Definition]:
+    """The ephemeral models whose SQL becomes a part of theirs."""
+    found = {own.id: own for own in readers}
+
+    def ephemeral_parents(node: str) -> Iterable[str]:
+        parents = filter(None, map(side.definition_of, found[node].relations.values()))
+        pasted = {own.id: own for own in parents if own.build and own.build.materialized == "ephemeral"}
+        found.update(pasted)
+        return pasted
+
+    return filter(None, map(side.definition_of, reachable(list(found), ephemeral_parents)))
+
+
+def _namesakes(nodes: list[Definition], side: IndexedSide) -> Iterator[Definition]:
+    """The nodes that a bare name would select too: those of that name, and those in a folder or package so called."""
+    for own in nodes:
+        name = (unversioned(own.id) or own.id).rpartition(".")[2]
+        words = word_of(name), word_of(own.name.removeprefix(f"{own.package}.").replace(".", "_"))
+        alike = side.index.named([*words, f"/{name}"])
+        yield from filter(None, map(side.definition_of, (node for node in alike if not node.startswith("source."))))
