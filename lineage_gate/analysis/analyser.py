@@ -53,7 +53,8 @@ class Analyser:
         if (outside := self.outside) is None:
             return TableNames(self.definitions.values())
         return TableNames(
-            self.definitions.values(), lambda name: (own for own in outside.named(name) if own.id not in self.definitions)
+            self.definitions.values(),
+            lambda name: (own for own in outside.named(name) if own.id not in self.definitions),
         )
 
     def run(self) -> None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cache
+from itertools import chain
 
 from lineage_gate.analysis.analyser import Analyser, has_sql, shows_more_columns
 from lineage_gate.analysis.assembly import Assembly
@@ -98,6 +100,13 @@ class IndexedSide:
 
     def named(self, name: str) -> Iterator[Definition]:
         return filter(None, map(self.definition_of, self.index.named([word_of(name)])))
+
+    def like(self, pattern: str) -> Iterator[Definition]:
+        words = sorted(re.findall(r"\w+", pattern.lower()), key=len, reverse=True)
+        in_names = (node for word in words for node in self.index.ids if word in node.lower())
+        marked = self.index.named([pattern.removeprefix("!").lower(), *(f"/{word}" for word in words)])
+        nodes = chain(marked, self.index.naming(words)) if ":" in pattern or "/" in pattern else in_names
+        return filter(None, map(self.definition_of, nodes))
 
     def definitions(self) -> Iterator[Definition]:
         return filter(None, map(self.definition_of, sorted(self.index.ids)))

@@ -116,7 +116,7 @@ def lineage_diff(
 def lineage_plan(old: Lineage | Spec, new: Lineage | Spec, *, bi: Spec | Sequence[Spec] = ()) -> BuildPlan:
     """What to build, refresh and drop to take the warehouse from one side to the other."""
     sides = _pair(old, new, bi)
-    return plan_for(sides, sides.diff(whole=True))
+    return plan_for(sides, sides.diff())
 
 
 def lineage_comparison_sql(

@@ -57,7 +57,9 @@ def run_check(
     illustrated = example_step(examples)
     sides = SidePair(old, new, options, staged=staged, merge_base=merge_base)
     waivers = waivers_of(sides)
-    verdict = verdict_on(sides, sides.diff(query_logs, openlineage, whole=verbose or examples), waivers, fail_on, policy)
+    verdict = verdict_on(
+        sides, sides.diff(query_logs, openlineage, whole=verbose or examples), waivers, fail_on, policy
+    )
     # After the verdict, so that what blocks is searched first.
     verdict = replace(verdict, diff=illustrated(verdict.diff))
 

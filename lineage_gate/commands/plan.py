@@ -33,7 +33,7 @@ def run_plan(
     merge_base: bool = False,
 ) -> PlanResult:
     sides = SidePair(old, new, options, staged=staged, merge_base=merge_base)
-    diff = sides.diff(whole=True)
+    diff = sides.diff()
     return PlanResult(plan_for(sides, diff), diff, (*sides.notices, *sides.cautions))
 
 
@@ -47,4 +47,4 @@ def plan_for(sides: SidePair, diff: LineageDiff) -> BuildPlan:
     folder = options.project if sides.home.resolve() == options.project.resolve() else sides.home.resolve()
     folder = Path() if folder.resolve() == Path.cwd().resolve() else folder
     has_profiles = files and files.read_bytes("profiles.yml") is not None and not os.environ.get("DBT_PROFILES_DIR")
-    return build_plan(diff, ToolCall(folder, options.vars, sides.project_name, bool(has_profiles)))
+    return build_plan(sides.to_plan_with(diff), ToolCall(folder, options.vars, sides.project_name, bool(has_profiles)))

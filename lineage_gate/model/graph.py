@@ -34,12 +34,12 @@ class Graph:
         self._by_column: dict[str, dict[str | None, list[Edge]]] = {}
 
     def edges_into(self, node: str) -> Sequence[Edge]:
-        if self._outside and node not in self._outside.scope:
+        if self._outside and node not in self.lineage.nodes:
             return alone.edges if (alone := self._outside.lineage_of(node)) else ()
         return self._into.get(node, ())
 
     def _readers(self, node: str) -> Sequence[str]:
-        if self._outside and self._outside.definition_of(node):
+        if self._outside and node not in self.lineage.nodes and self._outside.definition_of(node):
             self._outside.want(node)
             return ()
         return self._targets.get(node, ())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -36,9 +36,12 @@ class Patterns:
         [last] = self.deciding(definition, [column])
         return last if last and not last.startswith("!") else None
 
-    def idle(self, nodes: Sequence[tuple[Definition, Sequence[str]]]) -> list[str]:
-        """The patterns that fit none of these nodes and their columns."""
-        return [own.text for own in reversed(self._last_first) if not any(own.fits_any(*node) for node in nodes)]
+    def idle(self, nodes: Iterable[tuple[Definition, Iterable[str]]]) -> list[str]:
+        """The patterns that fit none of these nodes and their columns. It takes no more nodes than it needs."""
+        idle, nodes = self._last_first[::-1], iter(nodes)
+        while idle and (node := next(nodes, None)):
+            idle = [own for own in idle if not own.fits_any(*node)]
+        return [own.text for own in idle]
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +78,7 @@ class _NodePattern:
         self._node, _, self._column = self._glob.rpartition(".")
         self._path = GitIgnoreSpec.from_lines([self._glob.removeprefix("./")])
 
-    def fits_any(self, definition: Definition, columns: Sequence[str]) -> bool:
+    def fits_any(self, definition: Definition, columns: Iterable[str]) -> bool:
         if self.fits_node(definition):
             return True
         return self.names_columns_of(definition) and any(own == REMAINDER or self.fits_column(own) for own in columns)

@@ -41,7 +41,7 @@ def _compare(pair: Reconciled, consumers: Sequence[Node], today: Callable[[], da
 
 def may_need_refresh(diff: LineageDiff) -> bool:
     """It spares most checks the plan, which also looks at tables that are taken over, moved or named by a source."""
-    old, new = diff.old.definitions, diff.new.definitions
+    old, new = (side.definitions for side in diff.near)
 
     def is_stored_anew(own: Definition) -> bool:
         before = old.get(own.id)

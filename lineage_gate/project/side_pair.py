@@ -6,11 +6,10 @@ import posixpath
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from lineage_gate.model import FilePart, InputError, Lineage, LineageDiff, Node
-from lineage_gate.model.slicing.lineage_slice import on_first_use
 from lineage_gate.project.bi.folders import BiFolders, with_folders_of
 from lineage_gate.project.bi.gaps import (
     imported_faults,
@@ -96,7 +95,8 @@ class SidePair:
         self.cautions: list[str] = []
         """Sentences on what the verdict could not check."""
         self._unseen: list[str] = []
-        self._slices: Sequence[Lineage] = ()
+        self.near: LineageDiff | None = None
+        """The diff of slices, if one was made."""
         if review:
             self.old, self.new = review.laid_over(self.old), review.laid_over(self.new)
             review.refuse_empty([self.old, self.new])
@@ -147,7 +147,8 @@ class SidePair:
         mounts = [mount for side in (self.new, self.old) if side.project for mount in side.project.mounts]
         if self.new.holder:
             return not any(mount.read(path) is not None for mount in mounts if not mount.is_shared)
-        stored = self._slices or [own.content for own in self._loaded if isinstance(own.content, Lineage)]
+        contents = self.near.near if self.near else (own.content for own in self._loaded)
+        stored = [own for own in contents if isinstance(own, Lineage)]
         return any(folder_of(own, path) in untracked_folders(own) for own in stored)
 
     def source_line(self, path: str, line: int) -> str | None:
@@ -163,37 +164,43 @@ class SidePair:
     ) -> LineageDiff:
         """Only the nodes near the edit are analysed where that is enough, unless the caller needs the `whole` sides."""
         # Imported here, so that what only extracts or loads a lineage does not pay for the diff.
-        from lineage_gate.project.pipeline import compare_sides, may_need_refresh
+        from lineage_gate.project.pipeline import may_need_refresh
 
         self._given |= dict.fromkeys(query_logs, "--query-log") | dict.fromkeys(openlineage, "--openlineage")
         self._refuse_unseen_submodules()
-        if not (whole or query_logs or openlineage) and (diff := self._near_diff()):
-            return diff
+        diff = None if whole or query_logs or openlineage else self._near_diff()
+        diff = diff or self._whole_diff(query_logs, openlineage)
+        return self._with_refresh_command(diff) if may_need_refresh(diff) else diff
+
+    def _whole_diff(self, query_logs: Sequence[Path], openlineage: Sequence[Path]) -> LineageDiff:
+        from lineage_gate.project.pipeline import compare_sides
+
         consumers_of = partial(self._consumers, query_logs, openlineage)
         diff = compare_sides(*self._loaded, self._loader, consumers_of, self.new.time)
         if diff.old.nodes and diff.old.leftovers is None and diff.new.leftovers and not self._loaded[0].manifest:
             self.notices.append(_NO_LEFTOVERS.format(self.old.label))
         self._account_for_bi(diff, *(own.content for own in self._loaded))
         self._account_for_frameworks()
-        return self._with_refresh_command(diff) if may_need_refresh(diff) else diff
+        return diff
 
     def _near_diff(self) -> LineageDiff | None:
-        from lineage_gate.project.narrowing import compare_near_edit
+        from lineage_gate.project.narrowing import compare_near_edit, with_whole_sides
         from lineage_gate.project.reconcile import reconcile
 
-        diff = compare_near_edit(self.old, self.new, self._loader, self._with_refresh_command)
-        if diff is None:
+        if (found := compare_near_edit(self.old, self.new, self._loader)) is None:
             return None
-        self._slices = diff.old, diff.new
-        self._account_for_bi(diff, *self._slices)
-        whole = cache(lambda: reconcile(*self._loaded, self._loader)[0])
+        near, slices = found
+        self.near = near
+        self._account_for_bi(near, *(own.content for own in slices))
+        return with_whole_sides(near, lambda: reconcile(*self._loaded, self._loader)[0])
 
-        def side(position: int, *, is_aligned: bool) -> Lineage:
-            return on_first_use(lambda: (whole().aligned if is_aligned else whole().stated)[position])
+    def to_plan_with(self, diff: LineageDiff) -> LineageDiff:
+        """The diff, with slices for its sides if a build plan can be made from those."""
+        from lineage_gate.project.narrowing import sides_to_plan_with
 
-        old, new = (side(position, is_aligned=False) for position in (0, 1))
-        aligned = side(0, is_aligned=True), side(1, is_aligned=True)
-        return replace(diff, old=old, new=new, aligned=aligned, slices=(diff.old, diff.new))
+        if diff.slices and self.near and (aligned := sides_to_plan_with(self.near)):
+            return replace(diff, old=self.near.old, new=self.near.new, aligned=aligned)
+        return diff
 
     @cached_property
     def project_name(self) -> str | None:
@@ -209,7 +216,9 @@ class SidePair:
         from lineage_gate.deploy.refresh_command import with_refresh_command
         from lineage_gate.deploy.tools.protocol import ToolCall
 
-        return with_refresh_command(diff, ToolCall(vars=self.options.vars, project_name=self.project_name))
+        call = ToolCall(vars=self.options.vars, project_name=self.project_name)
+        planned = with_refresh_command(self.to_plan_with(diff), call)
+        return replace(planned, old=diff.old, new=diff.new, aligned=diff.aligned)
 
     def _read_same_bi(self, *, may_lack: bool) -> None:
         folders = BiFolders([self.new, self.old], self.options.bi, may_lack=may_lack)

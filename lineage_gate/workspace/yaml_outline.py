@@ -18,13 +18,14 @@ from msgspec import msgpack
 
 from lineage_gate.model import InputError
 from lineage_gate.runtime import Codec, key_of
-from lineage_gate.workspace.project import Project
+from lineage_gate.workspace.project import _MAY_HOLD_SECRETS, Project
 from lineage_gate.workspace.yaml_text import MAX_CHARACTERS, MAX_DEPTH, YAML_CODEC, YamlMap, is_well_formed, load_yaml
 
 SECTIONS = ("models", "seeds", "snapshots", "exposures")
 """The top-level lists whose entries are put off. So are the `tables` of each of the `sources`."""
 HINTS = (
     *("versions", "relation", "identifier", "enabled", "config", "constraints", "deprecation_date"),
+    *("access", "group", "meta"),
     *("metrics", "joins", "dimension", "additional_dimensions", "sql_filter", "sql_where", "sql_from"),
 )
 """The keys of which the outline knows whether an entry has them, at any depth."""
@@ -90,8 +91,8 @@ class YamlEntry:
         if not self._header.end:
             return _list_at(project.read_yaml(path), self._place)[self._position]
         key = key_of("yaml entry", self.digest, str(self.line))
-        items = project.cache.find(key, YAML_CODEC)
-        return (items or project.cache.keep(key, YAML_CODEC, load_yaml(self.text, path, first_line=self.line)))[0]
+        items = project.cache.find(key, codec := YAML_CODEC if self._outline.may_be_stored else None)
+        return (items or project.cache.keep(key, codec, load_yaml(self.text, path, first_line=self.line)))[0]
 
 
 class YamlOutline:
@@ -99,8 +100,9 @@ class YamlOutline:
 
     def __init__(self, project: Project, path: str) -> None:
         self.project, self.path = project, path
-        key = key_of("outline", project.content_id(path))
-        rest, lists = project.cache.find(key, _CODEC) or project.cache.keep(key, _CODEC, self._outlined())
+        self.may_be_stored = not _MAY_HOLD_SECRETS.search(path)
+        key, codec = key_of("outline", project.content_id(path)), _CODEC if self.may_be_stored else None
+        rest, lists = project.cache.find(key, codec) or project.cache.keep(key, codec, self._outlined())
         self.rest: Any = rest
         """The document with nothing in the lists that are put off."""
         self._lists = {

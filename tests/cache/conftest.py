@@ -12,7 +12,7 @@ def cache(tmp_path, monkeypatch):
 def work(monkeypatch):
     """What has been done rather than recalled, such as `render orders`, `analyse orders` or `load schema.yml`."""
     from lineage_gate.analysis import memo
-    from lineage_gate.readers.dbt import reading
+    from lineage_gate.readers.dbt.definitions import nodes
     from lineage_gate.workspace import project
 
     done = []
@@ -21,7 +21,7 @@ def work(monkeypatch):
         real = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *args: (done.append(words(*args)), real(*args))[1])
 
-    watch(reading, "model_definition", lambda dbt, resource, neighbours: f"render {resource.name}")
+    watch(nodes, "model_definition", lambda dbt, resource, neighbours: f"render {resource.name}")
     watch(memo, "summarise", lambda definition, catalog: f"analyse {definition.name}")
     watch(project, "load_yaml", lambda text, path: f"load {path}" if text else "")
     return done

@@ -19,7 +19,7 @@ import os, signal, sys, time
 from pathlib import Path
 from lineage_gate.analysis import memo
 from lineage_gate.cli import main
-from lineage_gate.readers.dbt import reading
+from lineage_gate.readers.dbt.definitions import nodes
 from lineage_gate.runtime import parallel, worker
 
 command, start = os.getpid(), parallel._ForkedHelpers.start
@@ -39,7 +39,7 @@ def start_and_wait(team, *args):
     while parallel._THEIRS not in team._claims[:] and team._claims[-1] != parallel._OURS:
         time.sleep(0.01)
 
-reading.model_definition, memo.summarise = noted("render", reading.model_definition), noted("analyse", memo.summarise)
+nodes.model_definition, memo.summarise = noted("render", nodes.model_definition), noted("analyse", memo.summarise)
 parallel.SECONDS_PER_JOB, parallel._ForkedHelpers.start = 1e-6, start_and_wait
 sys.exit(main())
 """

@@ -34,6 +34,9 @@ class Surroundings(Protocol):
     def named(self, name: str) -> Iterable[Definition]:
         """The nodes that may have this table name, in any schema."""
 
+    def like(self, pattern: str) -> Iterator[Definition]:
+        """Nodes that have a part of the pattern in their name, folder or tags. It may miss some that it fits."""
+
     def definitions(self) -> Iterator[Definition]:
         """All of them. Each is rendered as it is reached."""
 
@@ -50,6 +53,11 @@ class LineageSlice(Lineage):
     @classmethod
     def of(cls, lineage: Lineage, surroundings: Surroundings) -> LineageSlice:
         return cls(**_values(lineage), surroundings=surroundings)
+
+
+def without_surroundings(lineage: Lineage) -> Lineage:
+    """Plain data, which a caller can copy and pickle."""
+    return Lineage(**_values(lineage))
 
 
 def surroundings_of(lineage: Lineage) -> Surroundings | None:

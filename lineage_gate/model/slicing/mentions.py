@@ -78,7 +78,8 @@ def mentions_of(definition: Definition, *, needs_schema: bool = False) -> Mentio
     else:
         reads |= words_in(code)
     columns = (*(own.name for own in (*definition.columns, *definition.members)), *definition.extra_columns)
-    return Mentions.of(names_of(definition), reads, capitals_in(" ".join((code, *columns))))
+    names = {*names_of(definition), *(f"tag:{tag.lower()}" for tag in definition.tags)}
+    return Mentions.of(names, reads, capitals_in(" ".join((code, *columns))))
 
 
 def may_read(reader: Definition, table: Definition) -> bool:

@@ -8,47 +8,54 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from lineage_gate.model import InputError, LineageDiff
-from lineage_gate.project.loading import Loader
-from lineage_gate.project.narrowing.refreshes import for_the_plan
+from lineage_gate.model.slicing.lineage_slice import on_first_use, without_surroundings
+from lineage_gate.project.loading import LoadedSide, Loader
+from lineage_gate.project.narrowing.planning import sides_to_plan_with
 from lineage_gate.project.narrowing.scope import NeedsWhole
 from lineage_gate.project.narrowing.sides import NarrowSides
-from lineage_gate.project.pipeline import compare_sides, may_need_refresh
+from lineage_gate.project.pipeline import compare_sides
+from lineage_gate.project.reconcile import Reconciled
 from lineage_gate.project.sides import OpenedSide
 from lineage_gate.runtime import on_deep_stack
 from lineage_gate.workspace import Config
 
-__all__ = ["compare_near_edit"]
+__all__ = ["compare_near_edit", "sides_to_plan_with", "with_whole_sides"]
 
 _MOST_COMPARISONS = 4
 
 
 @on_deep_stack
-def compare_near_edit(
-    old: OpenedSide, new: OpenedSide, loader: Loader, with_refresh_command: Callable[[LineageDiff], LineageDiff]
-) -> LineageDiff | None:
-    """The diff, with slices for its sides. None where it takes a whole analysis, which also words any error."""
+def compare_near_edit(old: OpenedSide, new: OpenedSide, loader: Loader) -> tuple[LineageDiff, list[LoadedSide]] | None:
+    """The diff of two slices, and those as they were loaded. None where it takes a whole analysis, which also words any error."""
     if not (old.files and new.files) or old.holder or loader.has_catalog:
         return None
     if _how_it_is_read(old.files.config) != _how_it_is_read(new.files.config) or new.files.config.openlineage:
         return None
+    if any(own.mounts and not own.files(suffixes=(".sql",)) for own in (old.files, new.files)):
+        return None
     try:
         sides = NarrowSides(old, new, loader)
         for _ in range(_MOST_COMPARISONS):
-            diff = compare_sides(*sides.loaded(), loader, today=new.time)
+            diff = compare_sides(*(loaded := sides.loaded()), loader, today=new.time)
             if not sides.widen(diff):
-                diff = _with_plan(diff, sides, with_refresh_command) if may_need_refresh(diff) else diff
                 loader.save()
-                return diff
+                return diff, list(loaded)
     except (NeedsWhole, InputError):
         pass
     return None
 
 
+def with_whole_sides(near: LineageDiff, reconciled: Callable[[], Reconciled]) -> LineageDiff:
+    """The diff of slices with whole sides in their place, which are analysed when one of them is first used."""
+    whole = cache(reconciled)
+    old, new = on_first_use(lambda: whole().stated[0]), on_first_use(lambda: whole().stated[1])
+    aligned = on_first_use(lambda: whole().aligned[0]), on_first_use(lambda: whole().aligned[1])
+    slices = without_surroundings(near.old), without_surroundings(near.new)
+    return replace(near, old=old, new=new, aligned=aligned, slices=slices)
+
+
 def _how_it_is_read(config: Config) -> Config:
-    return replace(config, fail_on=None, rules={}, policy=None, owners={})
-
-
-def _with_plan(diff: LineageDiff, sides: NarrowSides, planned: Callable[[LineageDiff], LineageDiff]) -> LineageDiff:
-    return replace(planned(for_the_plan(diff, sides.new)), aligned=diff.aligned)
+    return replace(config, lines={}, fail_on=None, rules={}, policy=None, owners={})

@@ -8,7 +8,7 @@ from functools import cached_property
 from lineage_gate.analysis.indexed_side import IndexedSide
 from lineage_gate.model import REMAINDER, Definition, Lineage, name_of
 from lineage_gate.model.slicing.index import is_same
-from lineage_gate.model.slicing.mentions import may_read, names_of
+from lineage_gate.model.slicing.mentions import may_read, names_of, word_of
 
 _SEMANTIC = ("cube.", "metric.")
 
@@ -26,6 +26,7 @@ class Scope:
         self.rendered: set[str] = set()
         """Those, and the nodes that turned out to be the same on both sides."""
         self._pending: list[str] = []
+        self._lost_names: set[str] = set()
         for node in sorted(new.index.suspects | (old.index.ids ^ new.index.ids)):
             self._examine(node)
         self.widen(())
@@ -56,17 +57,16 @@ class Scope:
         if suspect.startswith("source."):
             near += self._index.named(words)
         self._pending += filter(self._differs, [suspect, *(own for own in near if own not in self.rendered)])
-        if len(found) == 1:
-            self._pending += self._around_a_lone_node(found[0], is_removed=self._sides[1].declared(suspect) is None)
-
-    def _around_a_lone_node(self, node: Definition, *, is_removed: bool) -> Iterator[str]:
-        """What decides whether a node that only one side has was renamed, or may be removed."""
-        if node.installed:
+        before, after = (side.declared(suspect) for side in self._sides)
+        if bool(before) != bool(after) and found[0].installed:
             raise NeedsWhole
-        if is_removed or not node.relation or node.framework:
-            yield from self._index.named(names_of(node))
-        if is_removed:
-            yield from self._index.naming(names_of(node))
+        if before and not (after and after.aliases == before.aliases):
+            # Whether a table may go depends on all that has its name, and all that so much as mentions it.
+            self._lost_names |= words
+            self._pending += (*self._index.named(words), *self._index.naming(words))
+        elif after and not before and (after.framework or not after.relation):
+            # Its id may depend on its namesakes.
+            self._pending += self._index.named(words)
 
     def _bound_to(self, node: str) -> Iterator[str]:
         """The nodes that must be in the scope if this one is."""
@@ -93,7 +93,9 @@ class Scope:
     @cached_property
     def _semantic_nodes(self) -> list[str]:
         nodes = (own for side in self._sides for own in side.index.ids if own.startswith((*_SEMANTIC, "exposure.")))
-        return [own for own in nodes if own.startswith(_SEMANTIC) or any(each.bi_tool for each in self._definitions(own))]
+        return [
+            own for own in nodes if own.startswith(_SEMANTIC) or any(each.bi_tool for each in self._definitions(own))
+        ]
 
     def changed_by_readers(self, old: Lineage, new: Lineage) -> Iterator[str]:
         """The nodes outside these slices that differ for being read otherwise.
@@ -104,6 +106,7 @@ class Scope:
         for parent, reader, column in reads[0] ^ reads[1]:
             if column or not self._keeps_its_role(parent, reader):
                 yield parent
+        yield from (parent for parent, _, _ in reads[0] | reads[1] if word_of(parent) in self._lost_names)
         for node in old.nodes.keys() & new.nodes.keys():
             before, after = old.definitions[node], new.definitions[node]
             if (after.kind == "exposure" and not is_same(before, after)) or before.is_disabled != after.is_disabled:

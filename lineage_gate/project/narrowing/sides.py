@@ -60,14 +60,10 @@ class NarrowSides:
             raise NeedsWhole
         return self._loaded(self._old, old, before), self._loaded(self._new, new, after)
 
-    @property
-    def new(self) -> IndexedSide:
-        return self._new.nodes
-
     def widen(self, diff: LineageDiff) -> bool:
         """Adds to the scope what the comparison wanted. Returns whether it must therefore be made again."""
         self._refuse_cycles()
-        reached = {node for own in diff.findings for node in own.reaches if node in self.new.index.ids}
+        reached = {node for own in diff.findings for node in own.reaches if node in self._new.nodes.index.ids}
         return self._scope.widen(self._old.nodes.wanted | self._new.nodes.wanted | reached)
 
     def _refuse_cycles(self) -> None:
@@ -90,7 +86,9 @@ class NarrowSides:
             return by_key(part for part in file_parts(side.reading, survey) if part.is_leftover)
 
     def _loaded(self, side: _Side, lineage: Lineage, leftovers: dict[str, FilePart]) -> LoadedSide:
-        return LoadedSide(replace(lineage, leftovers=leftovers), files=side.opened.files, config=side.opened.project.config)
+        return LoadedSide(
+            replace(lineage, leftovers=leftovers), files=side.opened.files, config=side.opened.project.config
+        )
 
 
 def _digests(leftovers: dict[str, FilePart]) -> dict[str, str]:

@@ -115,7 +115,7 @@ class DbtReading(Reading):
         self._ceded |= {(own.properties_path, own.name) for own in resources}
 
     def _parts(self, survey: Survey) -> Iterator[FilePart]:
-        for part in dbt_parts(self._dbt, survey):
+        for part in dbt_parts(self._dbt, survey, self._nodes.cache):
             if not (part.subject.endswith(".meta") and (part.path, part.subject.split(".")[1]) in self._ceded):
                 yield part
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -13,7 +13,7 @@ from lineage_gate.readers.dbt.definitions.ingredients import absent_package_vars
 from lineage_gate.readers.dbt.definitions.models import mentioned_nodes, model_definition
 from lineage_gate.readers.dbt.definitions.project_functions import project_functions, with_macros
 from lineage_gate.readers.dbt.definitions.python_models import python_definition
-from lineage_gate.readers.dbt.definitions.render_cache import Outcome, Question, RenderCache
+from lineage_gate.readers.dbt.definitions.render_cache import Outcome, RenderCache
 from lineage_gate.readers.dbt.definitions.seeds import seed_definition
 from lineage_gate.readers.dbt.definitions.tables import whole_nodes
 from lineage_gate.readers.dbt.definitions.versions import has_pointer, pointer_definition
@@ -32,19 +32,11 @@ class DbtNodes:
         self._dbt = dbt
         self.resources = [*dbt.index.resources, *dbt.exposures]
         self.functions = project_functions(dbt, _own_code(dbt))
-        self._cache = RenderCache(dbt)
+        self.cache = RenderCache(dbt)
         self._entries: dict[Resource, Definition | Deferred | None] = {}
         self._waiting: dict[str, list[str]] = {}
         self._visited: tuple[Neighbours | None, set[str]] = None, set()
         self._nested_builds = 0
-
-    @property
-    def declarations_digest(self) -> str:
-        return self._cache.declarations_digest
-
-    def questions_of(self, resource: Resource) -> Sequence[Question]:
-        """What its latest rendering asked about macros and other nodes."""
-        return self._cache.questions[resource]
 
     def entry_of(self, resource: Resource) -> Definition | Deferred | None:
         """None if it is disabled."""
@@ -108,7 +100,7 @@ class DbtNodes:
         return iter(entry.relations.values() if isinstance(entry, Definition) else self._waiting.get(node, ()))
 
     def _outcome(self, resource: Resource, neighbours: Neighbours | None) -> Outcome:
-        definition, waits_for = self._cache.outcome(resource, neighbours, partial(_built, resource))
+        definition, waits_for = self.cache.result(resource, neighbours, partial(_built, resource), Outcome)
         if definition and resource.kind not in ("source", "exposure"):
             definition = self._in_project(definition, resource)
         return Outcome(definition, waits_for)

@@ -7,10 +7,10 @@ the stand-ins do not know by name counts as a question about all the macros, or 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import cached_property, partial
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from lineage_gate.model import Definition, Neighbours, digest
 from lineage_gate.readers.dbt.project.dbt_project import DbtProject
@@ -28,16 +28,23 @@ _ABOUT_NEIGHBOURS = ("columns_of", "definition_of")
 _NOT_STORED = {"internal-error", "limit-exceeded"}
 
 
+class _Rendering(Protocol):
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether another run or machine would get the same, so that it may be stored."""
+
+
+_Result = TypeVar("_Result", bound=_Rendering)
+
+
 class Outcome(NamedTuple):
     definition: Definition | None
     waits_for: tuple[str, ...] | None = None
     """Set when the node needs other nodes' columns first. It has the ids of those that it has named so far."""
 
-
-class _Kept(NamedTuple):
-    outcome: Outcome
-    questions: tuple[Question, ...]
-    answers: tuple[str, ...]
+    @property
+    def is_repeatable(self) -> bool:
+        return not (self.definition and any(problem.code in _NOT_STORED for problem in self.definition.problems))
 
 
 class RenderCache:
@@ -47,28 +54,39 @@ class RenderCache:
         self._answers: dict[Question, str] = {}
         self.questions: dict[Resource, tuple[Question, ...]] = {}
         """Those of each node's latest rendering."""
-        self._settings = _settings_digest(dbt)
 
-    def outcome(
+    def result(
         self,
         resource: Resource,
         neighbours: Neighbours | None,
-        render: Callable[[DbtProject, Neighbours | None, str], Outcome],
-    ) -> Outcome:
-        """The cached outcome, else that of `render`. That is given the project and neighbours to use, and the key."""
+        render: Callable[[DbtProject, Neighbours | None, str], _Result],
+        kind: type[_Result],
+    ) -> _Result:
+        """The cached result, else that of `render`. That is given the project and neighbours to use, and the key."""
 
-        def holds(kept: _Kept) -> bool:
-            for asked, answer in zip(kept.questions, kept.answers, strict=True):
+        def holds(kept: tuple[_Result, Sequence[Question], Sequence[str]]) -> bool:
+            for asked, answer in zip(kept[1], kept[2], strict=True):
                 if self._answers.get(asked) != answer and self._answer(asked, neighbours) != answer:
                     return False
             return True
 
-        key, codec = key_of("dbt", self._settings, self._digest(resource), str(neighbours is None)), codec_for(_Kept)
-        if isinstance(known := self._cache.find(key, codec, holds), _Kept):
-            self.questions[resource] = known.questions
-            return known.outcome
-        answers: dict[Question, str] = {}
+        key = key_of("dbt", kind.__name__, self._dbt.settings_digest, self._digest(resource), str(neighbours is None))
+        codec = codec_for(tuple[kind, tuple[Question, ...], tuple[str, ...]])  # type: ignore[valid-type]
+        if (known := self._cache.find(key, codec, holds)) is None:
+            answers: dict[Question, str] = {}
+            result = self._noted(resource, neighbours, lambda dbt, noted: render(dbt, noted, key), answers)
+            known = result, tuple(answers), tuple(answers.values())
+            self._cache.keep(key, codec if result.is_repeatable else None, known)
+        self.questions[resource] = known[1]
+        return cast(_Result, known[0])
 
+    def _noted(
+        self,
+        resource: Resource,
+        neighbours: Neighbours | None,
+        render: Callable[[DbtProject, Neighbours | None], _Result],
+        answers: dict[Question, str],
+    ) -> _Result:
         def note(*question: str | None) -> None:
             if question not in answers:
                 answers[question] = self._answer(question, neighbours)
@@ -76,13 +94,7 @@ class RenderCache:
         dbt = copy(self._dbt)
         dbt.macros = cast(Macros, _NotedMacros(dbt.macros, note))
         dbt.index = cast(ResourceIndex, _NotedIndex(dbt.index, resource, note))
-        noted = neighbours and cast(Neighbours, _Noted(neighbours, note, *_ABOUT_NEIGHBOURS))
-        outcome = render(dbt, noted, key)
-        self.questions[resource] = tuple(answers)
-        problems = outcome.definition.problems if outcome.definition else ()
-        is_stored = not any(problem.code in _NOT_STORED for problem in problems)
-        self._cache.keep(key, codec if is_stored else None, _Kept(outcome, tuple(answers), tuple(answers.values())))
-        return outcome
+        return render(dbt, neighbours and cast(Neighbours, _Noted(neighbours, note, *_ABOUT_NEIGHBOURS)))
 
     def _digest(self, resource: Resource) -> str:
         """A digest of the node's own inputs. Its configs follow from its path, its properties file and the settings."""
@@ -92,8 +104,10 @@ class RenderCache:
     @cached_property
     def declarations_digest(self) -> str:
         """A digest of all that a template can learn about other nodes, apart from their columns."""
-        resources = self._dbt.index.resources
-        return key_of(*(part for own in resources for part in (own.declaration, self._config_calls(own))))
+        return key_of(*map(self._declared, self._dbt.index.resources))
+
+    def _declared(self, resource: Resource) -> str:
+        return resource.declaration + self._config_calls(resource)
 
     def _config_calls(self, resource: Resource) -> str:
         if resource.kind in ("source", "seed"):
@@ -116,14 +130,16 @@ class RenderCache:
     def _found(self, asked: Any, *arguments: Any) -> Any:
         macros, index, packages = self._dbt.macros, self._dbt.index, self._dbt.packages
         if asked in ("ref", "source"):
-            return vars(getattr(index, asked)(*arguments))
+            # Working out a node's relation would take its file and its YAML.
+            rivals = index.called(".".join(arguments[:2]) if asked == "source" else arguments[0], asked == "source")
+            is_plain = len(rivals) == 1 and rivals[0].version is None and (asked == "source" or not any(arguments[1:3]))
+            return self._declared(rivals[0]) if is_plain else vars(getattr(index, asked)(*arguments))
         if asked == "nodes":
             return self.declarations_digest
         if asked == "has_model":
             return index.has_model(*arguments)
-        if asked in ("find", "at"):
-            found = index.at(*arguments) if asked == "at" else filter(None, [index.find(*arguments)])
-            return [(own.declaration, self._config_calls(own)) for own in found]
+        if asked == "find":
+            return (found := index.find(*arguments)) and self._declared(found)
         if asked == "macros":
             return [_facts(macro) for package in packages for macro in macros.of(package).values()]
         if asked == "reachable":
@@ -133,17 +149,6 @@ class RenderCache:
 
 def _facts(macro: Macro | None) -> Any:
     return macro and (str(macro.key), macro.package.name, macro.path, macro.line, macro.text)
-
-
-def _settings_digest(dbt: DbtProject) -> str:
-    """A digest of the project-wide settings, which any node may depend on without a noted question."""
-    config = dbt.environment.config
-    packages = [
-        (each.name, each.folder, each.path, each.installed, each.settings, dbt.environment.vars_of(each))
-        for each in dbt.packages.values()
-    ]
-    invocation = config.env, config.vars, config.as_first_release, dbt.environment.target()
-    return digest(repr((dbt.dialect, invocation, dbt.versions, dbt.builder_words, packages)))
 
 
 class _Noted:
@@ -181,9 +186,6 @@ class _NotedIndex(_Noted):
     def __getattr__(self, name: str) -> Any:
         self._note("nodes")
         return getattr(self._real, name)
-
-    def at(self, schema: Any, name: Any) -> Any:
-        return _ask(self._real, self._note, "at", str(schema).lower(), str(name).lower())
 
     def relation(self, resource: Resource) -> Any:
         if resource is not self._own:

@@ -17,7 +17,8 @@ from lineage_gate.readers.dbt.indexing.shared_inputs import ANY_VAR, ANY_WORD, S
 from lineage_gate.readers.dbt.project.dbt_project import DbtProject
 from lineage_gate.readers.dbt.project.macros import words_in_tags
 from lineage_gate.readers.dbt.project.resources import Resource
-from lineage_gate.runtime import codec_for, counting, in_parallel, key_of
+from lineage_gate.runtime import counting, in_parallel, key_of
+from lineage_gate.runtime.kept_results import KeptResults
 
 _ALL_NODES = "*"
 
@@ -33,19 +34,16 @@ class _NodeRecord(NamedTuple):
     """A digest of the nodes that go by those words."""
 
 
-_Records = dict[str, _NodeRecord]
-
-
 class DbtIndexer:
     """The new side's takes over from the old side's, as `earlier`, what it knows of each node that cannot differ."""
 
     def __init__(self, dbt: DbtProject, nodes: DbtNodes, index: NodeIndex, earlier: DbtIndexer | None) -> None:
         self._dbt, self._nodes, self._index = dbt, nodes, index
         self._shared = SharedInputs(dbt, nodes.functions)
-        self._cache, self._key = dbt.root.project.cache, key_of("dbt index", self._shared.digest)
+        self._cache = dbt.root.project.cache
         self._keys = {own: own.key for own in nodes.resources}
-        self._records: _Records = {}
-        self._stored: _Records = self._cache.find(self._key, codec_for(_Records)) or {}
+        self._records: dict[str, _NodeRecord] = {}
+        self._stored = KeptResults(self._cache, key_of("dbt index", self._shared.digest), _NodeRecord)
         self._answers: dict[str, str] = {}
         self._built: dict[str, Resource] = {}
         if earlier:
@@ -68,7 +66,7 @@ class DbtIndexer:
         unknown = []
         for resource, key in self._keys.items():
             if key not in self._records:
-                if (record := self._stored.get(key)) and self._holds(record):
+                if (record := self._stored.find(key)) and self._holds(record):
                     self._records[key] = record
                 else:
                     unknown.append(resource)
@@ -100,11 +98,9 @@ class DbtIndexer:
         return any((f" {word} " in record.uses) if record else (word in resource.text) for word in words)
 
     def _keep(self) -> None:
-        """The other side's records stay too, since one of the two will be the old side of the next run."""
-        if any(self._stored.get(key) is not record for key, record in self._records.items()):
-            others = [pair for pair in self._stored.items() if pair[0] not in self._records]
-            self._stored = self._records | dict(others[: len(self._records) // 10 + 100])
-            self._cache.keep(self._key, codec_for(_Records), self._stored)
+        for key, record in self._records.items():
+            self._stored.keep(key, record)
+        self._stored.save()
 
     def _add_if_plain(self, resource: Resource) -> bool:
         if (signs := self._plain.signs_of(resource)) is not None:
@@ -138,7 +134,7 @@ class DbtIndexer:
         return mentions
 
     def _rendered(self, resource: Resource, definition: Definition | None) -> _NodeRecord:
-        questions = self._nodes.questions_of(resource)
+        questions = self._nodes.cache.questions[resource]
         asked = "\n".join(sorted({word for own in questions for word in _tables_asked(own)}))
         uses = {ANY_VAR, *words_in_tags(resource.text), *(word for own in questions for word in _macros_asked(own))}
         if definition is None:
@@ -161,7 +157,7 @@ class DbtIndexer:
         return self._answers.get(asked, "")
 
     def _nodes_called(self, word: str) -> str:
-        return self._nodes.declarations_digest if word == _ALL_NODES else self._keys_by_name.get(word, "")
+        return self._nodes.cache.declarations_digest if word == _ALL_NODES else self._keys_by_name.get(word, "")
 
     @cached_property
     def _keys_by_name(self) -> dict[str, str]:
@@ -175,7 +171,11 @@ def _names(resource: Resource) -> list[str]:
     """A folder's name is among them, after a slash, since dbt's selectors take it for all that the folder holds."""
     groups = (resource.package.name, *resource.path.split("/")[1:-1], *resource.fqn[-2:-1])
     words = (resource.name, resource.default_alias)
-    return [resource.id, *map(word_of, words), *(f"/{own.partition('.')[0]}" for own in groups if resource.kind != "source")]
+    return [
+        resource.id,
+        *map(word_of, words),
+        *(f"/{own.partition('.')[0]}" for own in groups if resource.kind != "source"),
+    ]
 
 
 def _fed_from(resource: Resource) -> set[str]:
@@ -192,7 +192,7 @@ def _tables_asked(question: Question) -> list[str]:
         case ["find", str(node)]:
             name = node.partition(".")[2]
             return [name, name.partition(".")[2], name.partition(".")[0], *name.split(".")[1:2]]
-        case ["nodes" | "at", *_]:
+        case ["nodes"]:
             return [_ALL_NODES]
     return []
 

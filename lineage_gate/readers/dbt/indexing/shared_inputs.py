@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from lineage_gate.model import reachable
 from lineage_gate.readers.dbt.definitions.functions import UserFunctions
 from lineage_gate.readers.dbt.definitions.indirect_code import CREATES_FUNCTION
+from lineage_gate.readers.dbt.project.builders import BUILDS
 from lineage_gate.readers.dbt.project.dbt_project import DbtProject
 from lineage_gate.readers.dbt.project.macros import Macro, words_in_tags
 from lineage_gate.readers.dbt.project.resources import Resource
@@ -60,7 +62,17 @@ class SharedInputs:
         names = {str(name) for _, name in _differing(self._vars, earlier._vars)}
         if self._rest != earlier._rest or any(own._is_used_unseen(macros, names) for own in (self, earlier)):
             return None
-        return {*macros, *names, ANY_WORD, *[ANY_VAR] * bool(names)}
+        # A caller's other version, for another adapter, is accounted for by the nodes that call this adapter's.
+        callers = {*self._callers(macros), *earlier._callers(macros)}
+        return {*callers, *names, ANY_WORD, *[ANY_VAR] * bool(names)}
+
+    def _callers(self, macros: Set[str]) -> Iterable[str]:
+        """The macros, and all that may call them."""
+        calling = defaultdict(set)
+        for macro in self._macros if macros else ():
+            for word in words_in_tags(macro.text):
+                calling[plain_name(word)].add(plain_name(macro.key.name))
+        return reachable(macros, lambda name: calling.get(name, ()))
 
     def is_configured_otherwise(self, resource: Resource, earlier: SharedInputs) -> bool:
         """Whether the settings by folder differ for the node. Only call it if `edited_words` are known."""
@@ -78,9 +90,11 @@ class SharedInputs:
     def _is_used_unseen(self, macros: Set[str], var_names: Set[str]) -> bool:
         """Whether one of them may shape a node whose own templates do not lead to it."""
         dbt = self._dbt
-        called = " ".join([*_NAMING, *(word for words in dbt.builder_words.values() for word in words)])
-        unseen = [*dbt.macros.reachable(f"{{{{ {called} }}}}"), *self._with_callees(self._function_makers())]
-        words = {word for own in unseen for word in (plain_name(own.key.name), *words_in_tags(own.text))}
+        builders = [own for name in dbt.packages for own in dbt.macros.materializations_of(name)]
+        called = " ".join([*_NAMING, *BUILDS, *(word for words in dbt.builder_words.values() for word in words)])
+        starts = (*builders, *dbt.macros.reachable(f"{{{{ {called} }}}}"), *self._function_makers())
+        unseen = list(reachable(starts, lambda own: dbt.macros.reachable(own.text)))
+        words = {plain_name(word) for own in unseen for word in (own.key.name, *words_in_tags(own.text))}
         if not words.isdisjoint(macros):
             return True
         settings = [
@@ -91,9 +105,6 @@ class SharedInputs:
 
     def _function_makers(self) -> Iterable[Macro]:
         return (own for own in self._macros if not own.package.installed and CREATES_FUNCTION.search(own.text))
-
-    def _with_callees(self, macros: Iterable[Macro]) -> Iterable[Macro]:
-        return reachable(macros, lambda own: self._dbt.macros.reachable(own.text))
 
 
 def _less(settings: Mapping[str, Any]) -> dict[str, Any]:

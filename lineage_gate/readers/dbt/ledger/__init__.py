@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from lineage_gate.model import FilePart
 from lineage_gate.readers.dbt.definitions.project_functions import function_files
+from lineage_gate.readers.dbt.definitions.render_cache import RenderCache
 from lineage_gate.readers.dbt.ledger.macros import macro_parts
 from lineage_gate.readers.dbt.ledger.resolution import resolution_parts
 from lineage_gate.readers.dbt.ledger.run_hooks import run_hook_parts
@@ -14,7 +15,7 @@ from lineage_gate.readers.dbt.project.dbt_project import DbtProject
 from lineage_gate.readers.protocol import Survey
 
 
-def dbt_parts(dbt: DbtProject, survey: Survey) -> Iterator[FilePart]:
+def dbt_parts(dbt: DbtProject, survey: Survey, cache: RenderCache) -> Iterator[FilePart]:
     """The parts of the root project and of the packages in this repository. An installed one goes by its version."""
     yield from resolution_parts(dbt, survey)
     for package in dbt.packages.values():
@@ -27,5 +28,5 @@ def dbt_parts(dbt: DbtProject, survey: Survey) -> Iterator[FilePart]:
         yield from (FilePart(path, "harmless", "a test") for path in package.files("test", (".sql", ".csv")))
         yield from (FilePart(path, "harmless", "an analysis") for path in package.files("analysis", ("",)))
         yield from yaml_parts(dbt, package, survey)
-        yield from run_hook_parts(dbt, package, survey)
+        yield from run_hook_parts(package, survey, cache)
         yield from macro_parts(dbt, package, survey)

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from lineage_gate.model import ANY_NODE, FilePart, Lineage, digest
 from lineage_gate.readers.dbt.definitions.indirect_code import CREATES_FUNCTION
 from lineage_gate.readers.dbt.definitions.ingredients import code_digest, untaken_branches
+from lineage_gate.readers.dbt.definitions.render_cache import RenderCache
 from lineage_gate.readers.dbt.definitions.settings import is_housekeeping
 from lineage_gate.readers.dbt.definitions.tables import hook_text
 from lineage_gate.readers.dbt.jinja.helpers import Return
@@ -30,28 +34,46 @@ _WRITES_A_TABLE = re.compile(
 )
 
 
-def run_hook_parts(dbt: DbtProject, package: Package, survey: Survey) -> Iterator[FilePart]:
+class _RunHook(NamedTuple):
+    statements: list[str] | None
+    """Those that may change data. None if they are not known."""
+    relations: dict[str, str]
+    digest: str
+    other_branches: str
+    """A digest of the branches that are known not to run. Empty if there are none."""
+    is_repeatable: bool = True
+
+
+def run_hook_parts(package: Package, survey: Survey, cache: RenderCache) -> Iterator[FilePart]:
     for key in ("on-run-start", "on-run-end"):
-        subject, line = key if package is dbt.root else f"{package.name}.{key}", line_of(package.settings, key)
-        resource = Resource("model", key, package, package.path or "", (package.name, key))
+        subject, line = f"{package.name}.{key}" if package.root else key, line_of(package.settings, key)
         for text in map(hook_text, listed(package.settings.get(key))):
-            context = NodeRenderer(dbt, resource, None)
-            statements = _statements(context, text)
-            untaken = [branches.digest for branches in untaken_branches([context])]
-            # Where an unknown value chose the branch, the others may well be the ones that run.
-            if statements is None or (context.steered and (untaken or any(statements))):
-                content, nodes = code_digest(dbt, resource, text), [ANY_NODE]
-            else:
-                content = digest(*statements)
-                nodes = [node for own in statements for node in changed_by(own, context.relations, survey.lineage)]
-            if statements != [] or (context.steered and untaken):
+            resource = Resource("model", key, package, package.path or "", (package.name, key), code=text)
+            hook = cache.result(resource, None, partial(_rendered, resource), _RunHook)
+            if hook.statements != []:
+                changed = (
+                    node for own in hook.statements or () for node in changed_by(own, hook.relations, survey.lineage)
+                )
+                nodes = sorted(set(changed)) if hook.statements else [ANY_NODE]
                 why = "what a run hook does to tables is not worked out"
-                yield FilePart(resource.path, "unchecked", why, subject, content, line, tuple(sorted(set(nodes))))
-            if untaken and not context.steered:
+                yield FilePart(resource.path, "unchecked", why, subject, hook.digest, line, tuple(nodes))
+            if hook.other_branches:
                 why = "this target, vars and env do not take the edited branch"
                 yield FilePart(
-                    resource.path, "other-branch", why, f"{subject} (other branches)", digest(*untaken), line
+                    resource.path, "other-branch", why, f"{subject} (other branches)", hook.other_branches, line
                 )
+
+
+def _rendered(hook: Resource, dbt: DbtProject, *_: object) -> _RunHook:
+    resource = replace(hook, code="")
+    context = NodeRenderer(dbt, resource, None)
+    statements = _statements(context, hook.text)
+    untaken = [branches.digest for branches in untaken_branches([context])]
+    other_branches = digest(*untaken) if untaken and not context.steered else ""
+    # Where an unknown value chose the branch, the others may well be the ones that run.
+    if statements is None or (context.steered and (untaken or any(statements))):
+        return _RunHook(None, {}, code_digest(dbt, resource, hook.text), other_branches)
+    return _RunHook(statements, context.relations, digest(*statements), other_branches)
 
 
 def _statements(context: NodeRenderer, text: str) -> list[str] | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from lineage_gate.readers.dbt.project.builders import builder_words
@@ -15,6 +15,8 @@ from lineage_gate.readers.dbt.project.packages import find_packages
 from lineage_gate.readers.dbt.project.refs import ResourceIndex
 from lineage_gate.readers.dbt.project.resources import Finder, Resource
 from lineage_gate.readers.yaml_values import is_off, owner_of
+from lineage_gate.runtime import key_of
+from lineage_gate.runtime.kept_results import KeptResults
 from lineage_gate.workspace import Project
 from lineage_gate.workspace.yaml_outline import HINTS
 
@@ -44,7 +46,11 @@ class DbtProject:
         self.resources = finder.resources()
         """All resources, including the disabled ones, which `index` leaves out."""
         self.second_entries = finder.second_entries
-        self.index = ResourceIndex(filter(self._may_be_on, self.resources), self.environment, absent)
+        switches = KeptResults(project.cache, key_of("switches", self.settings_digest), bool)
+        may_be_off = [own for own in self.resources if self.may_configure(own, "enabled")]
+        off = {own for own in may_be_off if not switches.get(own.key, partial(_may_be_on, own))}
+        switches.save()
+        self.index = ResourceIndex((own for own in self.resources if own not in off), self.environment, absent)
         self.described_in: dict[str, list[Resource]] = {}
         """The resources that each properties file describes."""
         for resource in self.resources:
@@ -59,8 +65,20 @@ class DbtProject:
         text = repr([package.settings for package in self.packages.values()])
         return {key for key in HINTS if re.search(rf"'[+ ]*{key} *':", text)}
 
-    def _may_be_on(self, resource: Resource) -> bool:
-        """False if the node is disabled and its own `config()` cannot enable it."""
-        if not (self.may_configure(resource, "enabled") and is_off(resource.config_with().get("enabled"))):
-            return True
-        return "enabled" in resource.text and not any("enabled" in layer for layer in resource.layers[1])
+    @cached_property
+    def settings_digest(self) -> str:
+        """A digest of the project-wide settings, which any node may depend on."""
+        environment, config = self.environment, self.environment.config
+        packages = [
+            (each.name, each.folder, each.path, each.installed, each.settings, environment.vars_of(each))
+            for each in self.packages.values()
+        ]
+        invocation = config.env, config.vars, config.as_first_release, environment.target()
+        return key_of(repr((self.dialect, invocation, self.versions, self.builder_words, packages)))
+
+
+def _may_be_on(resource: Resource) -> bool:
+    """False if the node is disabled and its own `config()` cannot enable it."""
+    if not is_off(resource.config_with().get("enabled")):
+        return True
+    return "enabled" in resource.text and not any("enabled" in layer for layer in resource.layers[1])

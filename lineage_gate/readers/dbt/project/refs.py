@@ -60,6 +60,9 @@ class ResourceIndex:
     def find(self, node: str) -> Resource | None:
         return self.by_id.get(node)
 
+    def called(self, name: str, is_source: bool) -> list[Resource]:
+        return self._by_name.get((is_source, name), [])
+
     def has_model(self, name: str) -> bool:
         return (False, name) in self._by_name
 

@@ -203,7 +203,8 @@ class Finder:
             yield Resource("exposure", name, own.package, own.path, fqn, item.line, "", item, own.path)
 
     def _layers(self, resource: Resource) -> Layers:
-        section, package, properties = f"{resource.kind}s", resource.package, resource.properties
+        section, package = f"{resource.kind}s", resource.package
+        properties = resource.properties if any(map(resource.may_state, ("config", *_ALSO_OUTSIDE_CONFIG))) else {}
         own = self._configs.rendered(properties.get("config"), package)
         legacy = {key: properties[key] for key in _ALSO_OUTSIDE_CONFIG if key in properties}
         weaker = [*self._configs.own(section, package, resource.fqn), self._environment.evaluate(legacy, package), own]
@@ -316,7 +317,8 @@ class Finder:
         return merged([{"meta": evaluate(mapping(source.get("meta")), package)}, config]), place
 
     def _table_layers(self, source_layers: Callable[[], tuple[Layer, Layer]], resource: Resource) -> Layers:
-        (shared, place), package, table = source_layers(), resource.package, resource.properties
+        (shared, place), package = source_layers(), resource.package
+        table = resource.properties if any(map(resource.may_state, ("config", "meta", "identifier"))) else {}
         meta = {"meta": self._environment.evaluate(mapping(table.get("meta")), package)}
         own = self._configs.rendered(table.get("config"), package)
         alias = {"alias": self._environment.evaluate(table.get("identifier"), package)}

@@ -1,4 +1,4 @@
-"""What the command for full refreshes needs to know of the nodes outside a slice."""
+"""What a build plan needs to know of the nodes outside a slice."""
 
 from __future__ import annotations
 
@@ -6,25 +6,30 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from lineage_gate.analysis.indexed_side import IndexedSide
-from lineage_gate.model import ANY_NODE, Definition, LineageDiff, reachable
+from lineage_gate.model import ANY_NODE, Definition, Lineage, LineageDiff, reachable
 from lineage_gate.model.definition import BUILT_KINDS, unversioned
-from lineage_gate.model.slicing.mentions import names_of, word_of
-from lineage_gate.project.narrowing.scope import NeedsWhole
+from lineage_gate.model.slicing.lineage_slice import surroundings_of
+from lineage_gate.model.slicing.mentions import word_of
+from lineage_gate.runtime import on_deep_stack
 
 
-def for_the_plan(diff: LineageDiff, side: IndexedSide) -> LineageDiff:
-    """The diff with those definitions added to its aligned sides. Only dbt's plan can be made from a slice."""
+@on_deep_stack
+def sides_to_plan_with(diff: LineageDiff) -> tuple[Lineage, Lineage] | None:
+    """The aligned slices with those definitions added. None unless that is enough, as it is for dbt's plan."""
     assert diff.aligned
     old, new = diff.aligned
+    side = surroundings_of(new)
+    if not isinstance(side, IndexedSide) or any(ANY_NODE in own.reaches for own in diff.findings):
+        return None
+    if side.scope and not side.index.needs_schema:
+        return None
     built = [own for own in new.definitions.values() if own.kind in BUILT_KINDS]
-    if not (side.index.needs_schema and built) or any(ANY_NODE in own.reaches for own in diff.findings):
-        raise NeedsWhole
-    moved = [own for own in built if (was := old.definitions.get(own.id)) is None or was.aliases != own.aliases]
     others = [*_pasted_in(built, side), *_namesakes(built, side)]
-    others += (own for table in moved for node in side.index.named(names_of(table)) if (own := side.definition_of(node)))
+    # A new node may take over the table of another.
+    others += (other for own in built if own.id not in old.definitions for other in side.named(own.relation))
     added = {own.id: own for own in others if own.kind in BUILT_KINDS}
     first, second = (replace(own, definitions=dict(sorted({**own.definitions, **added}.items()))) for own in (old, new))
-    return replace(diff, aligned=(first, second))
+    return first, second
 
 
 def _pasted_in(readers: list[Definition], side: IndexedSide) -> Iterator[Definition]:
