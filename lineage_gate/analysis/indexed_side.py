@@ -105,7 +105,7 @@ class IndexedSide:
         words = sorted(re.findall(r"\w+", pattern.lower()), key=len, reverse=True)
         in_names = (node for word in words for node in self.index.ids if word in node.lower())
         marked = self.index.named([pattern.removeprefix("!").lower(), *(f"/{word}" for word in words)])
-        nodes = chain(marked, self.index.naming(words)) if ":" in pattern or "/" in pattern else in_names
+        nodes = chain(marked, self.index.mentioning(set(words))) if ":" in pattern or "/" in pattern else in_names
         return filter(None, map(self.definition_of, nodes))
 
     def definitions(self) -> Iterator[Definition]:

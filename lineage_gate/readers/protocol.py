@@ -71,7 +71,7 @@ class Reading:
 
         @cache
         def about(word: str) -> TableNames:
-            return TableNames(filter(None, map(index.entry, sorted({*index.named([word]), *index.naming([word])}))))
+            return TableNames(filter(None, map(index.entry, sorted({*index.named([word]), *index.mentioning({word})}))))
 
         return lambda name: about(word_of(name))
 

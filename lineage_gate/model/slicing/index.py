@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence, Set
+from dataclasses import fields
 from functools import partial
+from operator import attrgetter
 
 from lineage_gate.model.definition import Deferred, Definition
 from lineage_gate.model.slicing.mentions import Mentions, mentions_of, word_of
 
 Entry = Definition | Deferred
+
+_FIELDS = attrgetter(*(own.name for own in fields(Definition)))
 
 
 class _Words:
@@ -18,6 +23,7 @@ class _Words:
     def __init__(self) -> None:
         self.named: dict[str, list[str]] = defaultdict(list)
         self.naming: dict[str, list[str]] = defaultdict(list)
+        self.others: list[tuple[str, str]] = []
         self.capitals: set[str] = set()
         self._latest: dict[str, Mentions] = {}
 
@@ -31,6 +37,8 @@ class _Words:
         for found, words in ((self.named, mentions.names), (self.naming, mentions.reads)):
             for word in words.split("\n"):
                 found[word].append(node)
+        if mentions.others:
+            self.others.append((node, mentions.others))
         if mentions.capitals:
             self.capitals.update(mentions.capitals.split("\n"))
 
@@ -96,6 +104,12 @@ class NodeIndex:
         """The nodes of either side that may mention one of the words."""
         return sorted({node for word in words for node in self._words.naming.get(word, ())})
 
+    def mentioning(self, words: Set[str]) -> list[str]:
+        """As `naming`, and those that have one of the words without reading a node by it. It looks at every node."""
+        wanted = re.compile("|".join(f"^{re.escape(word)}$" for word in words), re.MULTILINE)
+        others = (node for node, own in self._words.others if any(word in own for word in words) and wanted.search(own))
+        return sorted({*self.naming(words), *others})
+
     def readers_of(self, node: str) -> list[str]:
         """The nodes that may mention it, going by the index alone."""
         return self.naming(self._words.names_of(node))
@@ -115,4 +129,7 @@ def _mentions(node: str, entry: Entry | None) -> Mentions:
 
 def is_same(one: Definition | None, other: Definition | None) -> bool:
     """Whether they agree in every field. Equality leaves out paths, tags and more, which findings also depend on."""
-    return one is other or (one == other and repr(one) == repr(other))
+    if one is other or one is None or other is None:
+        return one is other
+    pairs = zip(_FIELDS(one), _FIELDS(other), strict=True)
+    return all(first is second or (first == second and repr(first) == repr(second)) for first, second in pairs)

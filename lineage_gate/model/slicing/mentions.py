@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from lineage_gate.model.definition import Definition, unversioned
@@ -14,7 +15,9 @@ FILE_GLOB = "/*"
 _WORD = re.compile(r"\w+")
 _AFTER_A_DOT = re.compile(r"\.\W*(\w+)")
 _GLOB = re.compile(r"\*\\?['\"`]")
-_QUOTES = re.compile(r"""["`\[\]]|\s+(?=\.)|(?<=\.)\s+""")
+_PAIR = re.compile(r"(?<!\w)(\w++)[^\w.]*+\.(?=\W*(\w+))")
+_RENDERED_REF = re.compile(r"""\bdbt_(?:ref|source)(?:\.["`]?\w+["`]?)+""")
+_QUOTES = dict.fromkeys(b'"`[]')
 
 
 class Mentions(NamedTuple):
@@ -25,10 +28,12 @@ class Mentions(NamedTuple):
     reads: str = ""
     capitals: str = ""
     """The words that it writes with a capital letter. A column of such a name may be spelled in several ways."""
+    others: str = ""
+    """Words by which it reads no node, and may yet mean a table or a file, as a hook does."""
 
     @classmethod
-    def of(cls, names: Iterable[str], reads: Iterable[str] = (), capitals: Iterable[str] = ()) -> Mentions:
-        return cls(*("\n".join(sorted(set(words))) for words in (names, reads, capitals)))
+    def of(cls, *fields: Iterable[str]) -> Mentions:
+        return cls(*("\n".join(sorted(set(words))) for words in fields))
 
 
 def word_of(name: str) -> str:
@@ -56,41 +61,56 @@ def capitals_in(text: str) -> set[str]:
     return {lower for word in set(_WORD.findall(text)) if (lower := word.lower()) != word}
 
 
+def _pairs_in(text: str) -> set[str]:
+    """The two words on either side of each dot, as in `raw.orders`."""
+    return {f"{first}.{second}" for first, second in _PAIR.findall(text.lower())}
+
+
 def names_of(definition: Definition) -> set[str]:
+    """Any node that may read it has one of these among its `reads`."""
     node, aliases = definition.id, definition.aliases
     names = (unversioned(node) or node, definition.relation or node, *aliases)
-    return {node, *aliases, *map(word_of, names)}
+    tables = (".".join(name.split(".")[-2:]) for name in (*aliases, *[definition.name] * (definition.kind == "source")))
+    return {node, *aliases, *map(word_of, names), *_pairs_in(" ".join(tables))}
 
 
 def mentions_of(definition: Definition, *, needs_schema: bool = False) -> Mentions:
     """With `needs_schema`, SQL can name the project's tables outright only with their schema, as in dbt."""
-    texts = [sql.text for sql in (*definition.queries, *(member.sql for member in definition.members))]
-    code = "\n".join(texts)
+    code = "\n".join(_texts(definition))
     build = definition.build
-    stated = repr((definition.settings, definition.other_settings, build and (build.unknown, build.constraints)))
+    stated = definition.settings, definition.other_settings, build and (build.unknown, build.constraints)
+    others = words_in(repr((stated, [own.settings for own in definition.members])))
     reads = {*definition.relations.values(), *(place.node for place in definition.reads)}
     reads.update(definition.aliases if definition.kind == "source" else ())
-    reads |= words_in(stated + repr([own.settings for own in definition.members]))
     if needs_schema:
-        # What `ref` and `source` write ends in a table's name, which many nodes may share.
-        outright = re.sub(r"""\bdbt_(?:ref|source)(?:\.["`]?\w+["`]?)+""", "", code)
-        reads |= words_after_dots(outright)
+        outright = _RENDERED_REF.sub("", code)
+        reads |= _pairs_in(outright)
+        others |= words_after_dots(outright)
     else:
         reads |= words_in(code)
     columns = (*(own.name for own in (*definition.columns, *definition.members)), *definition.extra_columns)
     names = {*names_of(definition), *(f"tag:{tag.lower()}" for tag in definition.tags)}
-    return Mentions.of(names, reads, capitals_in(" ".join((code, *columns))))
+    return Mentions.of(names, reads, capitals_in(" ".join((code, *columns))), others)
 
 
 def may_read(reader: Definition, table: Definition) -> bool:
     """Whether it refers to the table, has one of the table's names in its SQL, or is a source of that name."""
     node = table.id
-    if reader.kind == "source" and table.kind != "source" and not set(reader.aliases).isdisjoint(table.aliases):
-        return True
     if node in reader.relations.values() or any(place.node == node for place in reader.reads):
         return True
-    names = (*table.aliases, table.name.lower()) if table.kind == "source" else table.aliases
-    texts = (sql.text.lower() for sql in (*reader.queries, *(member.sql for member in reader.members)))
-    named = (text for text in texts if any(word_of(name) in text for name in names))
-    patterns = [rf"(?<!\w){re.escape(_QUOTES.sub('', name))}(?!\w)" for name in names]
-    return any(re.search("|".join(patterns), _QUOTES.sub("", text)) for text in named)
+    if reader.kind == "source" and table.kind != "source" and not set(reader.aliases).isdisjoint(table.aliases):
+        return True
+    names = map(_unquoted, (*table.aliases, *[table.name] * (table.kind == "source")))
+    texts = list(map(_unquoted, _texts(reader)))
+    found = ((name, text) for name in names for text in texts if name in text)
+    return any(re.search(rf"{re.escape(name)}(?<!\w{re.escape(name)})(?!\w)", text) for name, text in found)
+
+
+def _texts(definition: Definition) -> list[str]:
+    return [sql.text for sql in (*definition.queries, *(member.sql for member in definition.members))]
+
+
+@lru_cache(maxsize=4096)
+def _unquoted(text: str) -> str:
+    """In lower case, and with no quotes and no space beside a dot."""
+    return text.lower().translate(_QUOTES).replace(" .", ".").replace(". ", ".")

@@ -63,7 +63,7 @@ class Scope:
         if before and not (after and after.aliases == before.aliases):
             # Whether a table may go depends on all that has its name, and all that so much as mentions it.
             self._lost_names |= words
-            self._pending += (*self._index.named(words), *self._index.naming(words))
+            self._pending += (*self._index.named(words), *self._index.mentioning(words))
         elif after and not before and (after.framework or not after.relation):
             # Its id may depend on its namesakes.
             self._pending += self._index.named(words)

@@ -79,7 +79,7 @@ class NarrowSides:
         """Those that may differ. The survey knows each node that may use an edited macro, or name a file."""
         index, paths = side.nodes.index, (*side.project.files(), *other.project.files())
         suffixes = {word_of(suffix) for suffix in {posixpath.splitext(path)[1] for path in paths} if suffix}
-        nodes = {*self._scope.rendered, *index.naming([*suffixes, FILE_GLOB])} if index.needs_schema else index.ids
+        nodes = {*self._scope.rendered, *index.mentioning({*suffixes, FILE_GLOB})} if index.needs_schema else index.ids
         known = {node: own for node in sorted(nodes) if (own := side.nodes.declared(node))}
         survey = Survey(side.project, replace(lineage, definitions=known), other=other.project)
         with errors_in(side.opened.label, side.opened.directory):

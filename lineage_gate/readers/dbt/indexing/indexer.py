@@ -145,7 +145,8 @@ class DbtIndexer:
         reads = {*own.reads.split("\n"), *_fed_from(resource)}
         if any(key.kind in FUNCTION_KINDS for key in definition.ingredients):
             reads |= self._nodes.functions.reads
-        mentions = Mentions.of({*own.names.split("\n"), *_names(resource)}, reads, own.capitals.split())
+        both = Mentions.of({*own.names.split("\n"), *_names(resource)}, reads)
+        mentions = own._replace(names=both.names, reads=both.reads)
         return _NodeRecord(mentions, _spaced(uses), asked, self._answer(asked))
 
     def _holds(self, record: _NodeRecord) -> bool:
