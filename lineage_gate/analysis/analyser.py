@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import chain
 
@@ -105,7 +105,7 @@ class Analyser:
             return open_shape(node)
         if node not in self._shapes and self.definition_of(node):
             self._settle(node)
-        return self._shapes.get(node) or (self.outside and self.outside.shape_of(node))
+        return self._shapes.get(node)
 
     def _settle(self, first: str) -> None:
         """Finds the shapes of a node and its ancestors, with no recursion, as a chain of models can be very long.
@@ -155,7 +155,15 @@ class Analyser:
         return Shape(declared, (definition.id,), remainder=not declared or self._is_partial(definition.id))
 
     def _analyse(self, definition: Definition) -> Analysed:
-        analysed = self.memo.analyse(definition, NodeCatalog(definition, self._names, self.shape_of))
+        def over(other_shape: Callable[[str], Shape | None]) -> Analysed:
+            catalog = NodeCatalog(definition, self._names, lambda node: self.shape_of(node) or other_shape(node))
+            return self.memo.analyse(definition, catalog)
+
+        if (outside := self.outside) is None:
+            analysed = self.memo.analyse(definition, NodeCatalog(definition, self._names, self.shape_of))
+        # Only all the readers of a source show whether it has undeclared columns, and most SQL gives the same either way.
+        elif (analysed := over(outside.declared_shape)).summary != over(outside.widest_shape).summary:
+            analysed = over(outside.shape_of)
         self.analysed[definition.id] = analysed
         return analysed
 

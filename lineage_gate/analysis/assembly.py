@@ -63,7 +63,7 @@ class Assembly:
 
     def _shape_of(self, node: str) -> Shape | None:
         """In a slice, `_shapes` also gets those of the other nodes that are read."""
-        if node not in self._shapes and self._outside and (shape := self._outside.shape_of(node)):
+        if node not in self._shapes and self._outside and (shape := self._outside.declared_shape(node)):
             self._shapes[node] = shape
         return self._shapes.get(node)
 
@@ -77,6 +77,8 @@ class Assembly:
         places = {*definition.reads, *(Place(parent, None) for parent in definition.relations.values() if is_opaque)}
         for parent, column in places:
             shape = self._shape_of(parent)
+            if shape and not column and self._outside and parent not in self._definitions:
+                shape = self._outside.shape_of(parent) or shape
             if shape is None or parent == node:
                 continue
             columns = [column] if column else [*shape.columns, *([REMAINDER] if shape.remainder else [])]

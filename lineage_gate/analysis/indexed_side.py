@@ -11,9 +11,11 @@ from lineage_gate.analysis.analyser import Analyser, has_sql, shows_more_columns
 from lineage_gate.analysis.assembly import Assembly
 from lineage_gate.analysis.memo import Memo
 from lineage_gate.analysis.on_demand import OnDemand
+from lineage_gate.analysis.settled_facts import SettledFacts, TableUse, keep_facts, settled_facts
 from lineage_gate.model import Definition, Lineage, Shape, TargetPatterns, reachable
 from lineage_gate.model.slicing.index import NodeIndex
 from lineage_gate.model.slicing.mentions import may_read, names_of, word_of
+from lineage_gate.model.table_names import TABLE_KINDS
 from lineage_gate.runtime import counting
 
 
@@ -28,18 +30,34 @@ class IndexedSide:
         self.index, self._memo, self._patterns, self._prove = index, memo, patterns, prove
         self._builder = OnDemand(index, memo)
         self._as_declared = OnDemand(index, memo, self._builder)
+        self._widest = OnDemand(index, memo, self._builder, lambda _: True)
         self._final = OnDemand(index, memo, self._builder, cache(self._is_partial))
         self.scope: Set[str] = frozenset()
         self.wanted: set[str] = set()
         self._undeclared: dict[str, Definition] = {}
         self._lineages: dict[str, Lineage] = {}
         self._has_unseen_cycle = False
+        self._facts = SettledFacts({}, {})
+        self._edited: Set[str] = frozenset()
+        """The nodes that differ between the sides, and all below them."""
         index.settle(self._builder.definition_of)
 
     @property
     def has_met_a_cycle(self) -> bool:
-        stages = self._builder, self._as_declared, self._final
+        stages = self._builder, self._as_declared, self._widest, self._final
         return self._has_unseen_cycle or any(own.has_met_a_cycle for own in stages)
+
+    def share_facts(self, new: IndexedSide, scope: Set[str]) -> None:
+        """Lets this side and the new one use what either knows of the nodes outside the scope, or knew in an earlier run."""
+        known = (settled_facts(self._memo.cache, own.index.state) for own in (self, new))
+        for facts in (own.outside(scope) for own in known if own):
+            self._facts.shapes.update(facts.shapes)
+            self._facts.uses.update(facts.uses)
+        new._facts, self._edited = self._facts, frozenset(scope)
+        new._edited = self._edited
+
+    def keep_facts(self) -> None:
+        keep_facts(self._memo.cache, self.index.state, self._facts)
 
     def declared(self, node: str) -> Definition | None:
         """The definition that the project's files give, in the scope or outside it."""
@@ -52,7 +70,7 @@ class IndexedSide:
 
     def parents(self, definition: Definition) -> set[str]:
         """The nodes that its edges start at."""
-        in_sql = self._final.analysis_of(definition).parents if has_sql(definition) else ()
+        in_sql = self._as_declared.analysis_of(definition).parents if has_sql(definition) else ()
         return {*in_sql, *(place.node for place in definition.reads)}
 
     def slice(self, scope: Set[str], packages: Mapping[str, str]) -> Lineage:
@@ -66,7 +84,28 @@ class IndexedSide:
         return None if node in self.scope else self.declared(node) or self._undeclared.get(node)
 
     def shape_of(self, node: str) -> Shape | None:
-        return None if node in self.scope else self._final.shape_of(node)
+        return self._shape_in(self._final, node)
+
+    def declared_shape(self, node: str) -> Shape | None:
+        return self._shape_in(self._as_declared, node)
+
+    def widest_shape(self, node: str) -> Shape | None:
+        return self._shape_in(self._widest, node)
+
+    def _shape_in(self, stage: OnDemand, node: str) -> Shape | None:
+        if node in self.scope:
+            return None
+        if shape := self._facts.shapes.get(node):
+            return shape
+        if (shape := self._as_declared.shape_of(node)) is None or shape.open_tables:
+            return shape and stage.shape_of(node)
+        if self._is_settled(node):
+            self._facts.shapes[node] = shape
+        return shape
+
+    def _is_settled(self, node: str) -> bool:
+        """Whether the side's `state` covers all that it is made from, and the other side has it alike."""
+        return node.partition(".")[0] in TABLE_KINDS and node not in self._edited
 
     def undeclared(self, node: str, source: Definition) -> None:
         self._undeclared.setdefault(node, source)
@@ -78,7 +117,7 @@ class IndexedSide:
         return None if node in self.scope else self._lineages.get(node)
 
     def _alone(self, node: str, definition: Definition) -> Lineage:
-        shape = self.shape_of(node)
+        shape = None if has_sql(definition) else self.shape_of(node)
         analyser = Analyser((), self._memo, [node] if shape and shape.remainder else (), outside=self)
         # An undeclared table keeps the id by which it is read, which need not be a source's.
         analyser.definitions[node] = definition
@@ -116,15 +155,27 @@ class IndexedSide:
 
     def _is_partial(self, table: str) -> bool:
         """Whether some SQL names a column that the table does not declare, there or behind a star."""
-        stage = self._as_declared
         seen, pending = {table}, [table]
         while pending:
-            carrier, shape = self.declared(node := pending.pop()), stage.shape_of(node)
-            for reader in filter(has_sql, self.readers(carrier) if carrier else ()):
-                if shape and shows_more_columns(stage.analysis_of(reader), node, shape):
+            if (carrier := self.declared(pending.pop())) is None:
+                continue
+            for reader in self.index.naming(names_of(carrier)):
+                use = self._use(reader, carrier, table)
+                if use.shows_more:
                     return True
-                own = stage.shape_of(reader.id)
-                if reader.id not in seen and own and own.open_tables == (table,) and not own.remainder:
-                    seen.add(reader.id)
-                    pending.append(reader.id)
+                if use.hands_on and reader not in seen:
+                    seen.add(reader)
+                    pending.append(reader)
         return False
+
+    def _use(self, node: str, carrier: Definition, table: str) -> TableUse:
+        if known := self._facts.uses.get(node, {}).get(carrier.id):
+            return known
+        stage, reader, use = self._as_declared, self.declared(node), TableUse()
+        if reader and has_sql(reader) and may_read(reader, carrier):
+            own, read = stage.shape_of(node), stage.shape_of(carrier.id)
+            shows_more = bool(read and shows_more_columns(stage.analysis_of(reader), carrier.id, read))
+            use = TableUse(shows_more, bool(own and own.open_tables == (table,) and not own.remainder))
+        if self._is_settled(node) and self._is_settled(carrier.id):
+            self._facts.uses.setdefault(node, {})[carrier.id] = use
+        return use

@@ -106,7 +106,8 @@ def read_options(
     from lineage_gate.api import Options, parse_vars
 
     folder = project or default_project(side, note)
-    return Options(folder, dialect, parse_vars(variables or ""), catalog, cache=not no_cache, bi=tuple(bi or ()))
+    values = parse_vars(variables or "")
+    return Options(folder, dialect, values, catalog, cache=not no_cache, bi=tuple(bi or ()), holds_files=False)
 
 
 def default_project(side: str | None, tell: Callable[[str], None]) -> Path:

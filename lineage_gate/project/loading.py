@@ -48,7 +48,7 @@ class Loader:
 
     def __init__(self, options: Options, catalog: WarehouseCatalog | None = None) -> None:
         self._artifacts = ArtifactReader()
-        self._options = options
+        self.options = options
         self.folder = options.project
         self._cache = Cache(CacheFile(options.project) if options.cache else None)
         self._catalog = catalog or (load_catalog(options.catalog) if options.catalog else None)
@@ -72,7 +72,7 @@ class Loader:
         else:
             assert side.project
             with errors_in(side.label, side.directory):
-                loaded = self._from_files(side.project)
+                loaded = self.from_files(self.files_of(side.project))
         return loaded._replace(files=side.files, config=side.project.config if side.project else None)
 
     def lineage_of(self, side: LoadedSide) -> Lineage:
@@ -84,7 +84,7 @@ class Loader:
 
         A folder of `bi_paths` that is not checked out is an error, unless `without_checkout` takes a notice of it.
         """
-        folders = BiFolders([side], self._options.bi, may_lack=without_checkout is not None)
+        folders = BiFolders([side], self.options.bi, may_lack=without_checkout is not None)
         if without_checkout:
             for notice in folders.notices:
                 without_checkout(notice)
@@ -93,20 +93,21 @@ class Loader:
     @on_deep_stack
     def with_given_bi(self, side: LoadedSide) -> LoadedSide:
         """An artifact or manifest with the files of `--bi`, for a run in which no side is read from files."""
-        if side.files or not self._options.bi:
+        if side.files or not self.options.bi:
             return side
         from lineage_gate.project.reconcile.bi_sides import with_given_bi
 
-        bi = project_of(self._options.bi).with_cache(self._cache)
-        return side._replace(content=with_given_bi(side.content, bi, self._options.dialect, self.memo))
+        bi = project_of(self.options.bi).with_cache(self._cache)
+        return side._replace(content=with_given_bi(side.content, bi, self.options.dialect, self.memo))
 
     def from_project(self, project: Project) -> Lineage:
-        return self.lineage_of(self._from_files(project))
+        return self.lineage_of(self.from_files(self.files_of(project)))
 
+    @on_deep_stack
     def files_of(self, project: Project) -> ProjectFiles:
         from lineage_gate.readers import ProjectFiles
 
-        return ProjectFiles(self._configured(project.with_cache(self._cache)), self._options.dialect)
+        return ProjectFiles(self._configured(project.with_cache(self._cache)), self.options.dialect)
 
     @property
     def has_catalog(self) -> bool:
@@ -116,11 +117,10 @@ class Loader:
         self._cache.save()
 
     @on_deep_stack
-    def _from_files(self, project: Project) -> LoadedSide:
+    def from_files(self, files: ProjectFiles) -> LoadedSide:
         from lineage_gate.readers.ledger import by_key, file_parts
         from lineage_gate.readers.protocol import Survey
 
-        files = self.files_of(project)
         project, reading, config = files.project, files.whole(), files.project.config
         lineage = self.analyse(reading.entries, config.patterns, reading.packages, prove=config.prove, may_save=False)
         lineage = with_facts_of_files(lineage, reading, project)
@@ -130,7 +130,7 @@ class Loader:
         return LoadedSide(replace(lineage, leftovers=leftovers), file_parts=every_part)
 
     def _configured(self, project: Project) -> Project:
-        options, config = self._options, project.config
+        options, config = self.options, project.config
         if not (options.vars or options.tables or options.dialect is not None):
             return project
         tables = {**config.tables, **{name: tuple(columns) for name, columns in options.tables.items()}}
@@ -191,7 +191,7 @@ class Loader:
         if kind != "manifest":
             remedy = "Use `lineage-gate drift`, or --catalog." if kind == "catalog" else "Name its manifest.json."
             raise InputError(f"is dbt's {kind}, which holds no lineage", path=name, remedy=remedy)
-        manifest = Manifest(document, name, self._options.dialect)
+        manifest = Manifest(document, name, self.options.dialect)
         return LoadedSide(read_manifest(manifest), manifest)
 
 

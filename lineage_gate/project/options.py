@@ -25,6 +25,8 @@ class Options:
     """Folders of BI files, besides the config's `bi_paths`."""
     reviewed: Path = Path()
     """If this folder's repository tracks one of those and not the project, its revisions are the sides."""
+    holds_files: bool = field(default=True, kw_only=True)
+    """Whether a diff keeps the files in memory, so that its whole sides can be asked for after those have changed."""
 
 
 DEFAULTS = Options()

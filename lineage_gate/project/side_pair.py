@@ -184,15 +184,13 @@ class SidePair:
         return diff
 
     def _near_diff(self) -> LineageDiff | None:
-        from lineage_gate.project.narrowing import compare_near_edit, with_whole_sides
-        from lineage_gate.project.reconcile import reconcile
+        from lineage_gate.project.narrowing import compare_near_edit
 
         if (found := compare_near_edit(self.old, self.new, self._loader)) is None:
             return None
-        near, slices = found
-        self.near = near
-        self._account_for_bi(near, *(own.content for own in slices))
-        return with_whole_sides(near, lambda: reconcile(*self._loaded, self._loader)[0])
+        self.near = found.of_slices
+        self._account_for_bi(found.diff, *(own.content for own in found.loaded))
+        return found.diff
 
     def to_plan_with(self, diff: LineageDiff) -> LineageDiff:
         """The diff, with slices for its sides if a build plan can be made from those."""

@@ -40,6 +40,11 @@ class ProjectFiles:
         index.add_entries(self._reading.entries)
         return replace(self._reading, entries=(), index=index)
 
+    def hold(self) -> None:
+        """Keeps in memory each file that `whole` will read."""
+        for project in {self.project, *self._tables.projects}:
+            project.hold()
+
     @cached_property
     def _reading(self) -> Reading:
         """Its entries are only those of the semantic layers and consumers."""

@@ -51,6 +51,8 @@ class Reading:
     accounts: Sequence[Account] = ()
     loads: Sequence[tuple[str, str]] = ()
     """Pairs of a node and a text that names files which fill it, where its definition does not hold that text."""
+    projects: Sequence[Project] = ()
+    """Those besides the project's own that its files come from, such as that of the installed packages."""
     index: NodeIndex | None = None
     """Set by `indexed`. It may spare the rendering of all `entries`."""
 

@@ -80,6 +80,8 @@ class Project:
         self._yaml_texts: dict[str, str] = {}
         """Every reader searches these, and they can be most of a project's bytes, so all share one copy."""
         self._content_ids: dict[str, str] = {}
+        self._held: dict[str, bytes | None] = {}
+        self._waivers: list[str] | None = None
         self._documents: dict[str, Any] = {}
         self._has_arrows: dict[str, bool] = {}
         self._in_bi_paths: set[str] | None = None
@@ -166,17 +168,24 @@ class Project:
 
     def waiver_paths(self) -> list[str]:
         # A project may well exclude `ci/` from what is analysed.
-        paths = self.with_config(Config()).files(WAIVER_FOLDER, (".yml", ".yaml"))
-        return [path for path in paths if not path.rpartition("/")[2].startswith(".")]
+        if self._waivers is None:
+            self._waivers = self.with_config(Config()).files(WAIVER_FOLDER, (".yml", ".yaml"))
+        return [path for path in self._waivers if not path.rpartition("/")[2].startswith(".")]
 
     def read_bytes(self, path: str) -> bytes | None:
         """None for a missing file. A git-ignored one, such as `profiles.yml`, comes from the disk for every side."""
+        if path in self._held:
+            return self._held[path]
         data = self._read_anywhere(path)
         content = "" if data is None else self._stored_id(path) or blob_id(data)
         if self._content_ids.setdefault(path, content) != content:
             # The file was edited during the run, so results of its new content may be kept under its old id.
             self.cache.keep_private()
         return data
+
+    def hold(self) -> None:
+        """Keeps the files that were asked about so far, so that they stay as they are if the folder changes or goes."""
+        self._held = {path: self.read_bytes(path) for path in list(self._content_ids)}
 
     def _read_anywhere(self, path: str) -> bytes | None:
         if not (mounts := [mount for mount in self.mounts if mount.covers(path)]):
@@ -258,7 +267,7 @@ class Project:
     def read_yaml(self, path: str) -> Any:
         """The file's document, or None if it is missing or empty. Readers share it, so none may change it."""
         if path not in self._documents:
-            key, codec = key_of("yaml", self.content_id(path)), None if _MAY_HOLD_SECRETS.search(path) else YAML_CODEC
+            key, codec = key_of("yaml", self.content_id(path)), None if may_hold_secrets(path) else YAML_CODEC
             if not (document := self.cache.find(key, codec)):
                 document = load_yaml(self.read_keyed(path)[0], path)
                 if document:
@@ -274,6 +283,11 @@ class Project:
 
     def _is_outside(self, path: str) -> bool:
         return _leaves(posixpath.normpath(posixpath.join(self.folder, path)))
+
+
+def may_hold_secrets(path: str) -> bool:
+    """Nothing of such a file goes into the cache on the disk."""
+    return bool(_MAY_HOLD_SECRETS.search(path))
 
 
 @cache

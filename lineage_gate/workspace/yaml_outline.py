@@ -18,7 +18,7 @@ from msgspec import msgpack
 
 from lineage_gate.model import InputError
 from lineage_gate.runtime import Codec, key_of
-from lineage_gate.workspace.project import _MAY_HOLD_SECRETS, Project
+from lineage_gate.workspace.project import Project, may_hold_secrets
 from lineage_gate.workspace.yaml_text import MAX_CHARACTERS, MAX_DEPTH, YAML_CODEC, YamlMap, is_well_formed, load_yaml
 
 SECTIONS = ("models", "seeds", "snapshots", "exposures")
@@ -100,7 +100,7 @@ class YamlOutline:
 
     def __init__(self, project: Project, path: str) -> None:
         self.project, self.path = project, path
-        self.may_be_stored = not _MAY_HOLD_SECRETS.search(path)
+        self.may_be_stored = not may_hold_secrets(path)
         key, codec = key_of("outline", project.content_id(path)), _CODEC if self.may_be_stored else None
         rest, lists = project.cache.find(key, codec) or project.cache.keep(key, codec, self._outlined())
         self.rest: Any = rest

@@ -77,7 +77,7 @@ def _check(job: Job, inputs: Inputs, checkout: CiCheckout, reviewed: Path) -> in
     if base == checkout.head:
         say("notice", "The base is the commit that is checked out, so no committed change is checked.")
     below = project_below(inputs.project, base) if inputs.project == reviewed == Path() else None
-    options = api.Options(project=below or inputs.project, dialect=inputs.dialect, bi=inputs.bi, reviewed=reviewed)
+    options = api.Options(below or inputs.project, inputs.dialect, bi=inputs.bi, reviewed=reviewed, holds_files=False)
     old = _old_side(checkout, base, inputs.baseline, options.project)
     result = api.run_check(old, None, options, fail_on=inputs.fail_on, policy=inputs.policy, examples=inputs.examples)
     verdict, request = result.verdict, PullRequest(job)

@@ -55,6 +55,8 @@ class NodeIndex:
         self.waiting: dict[str, Callable[[Definition | None], Mentions]] = {}
         """The nodes whose mentions are known only once they are built, each with what then gives them."""
         self.has_duplicates = False
+        self.state = ""
+        """A digest of all that the side's tables are made from. Empty where the reader cannot tell."""
         self._entries: dict[str, Callable[[str], Entry | None]] = {}
         self._words: _Words = earlier._words if earlier else _Words()
 

@@ -23,7 +23,13 @@ class Surroundings(Protocol):
     def definition_of(self, node: str) -> Definition | None: ...
 
     def shape_of(self, node: str) -> Shape | None:
-        """None for a table that no file declares."""
+        """None for a table that no file declares. It may take all the readers of the sources behind its star."""
+
+    def declared_shape(self, node: str) -> Shape | None:
+        """The same columns, as if no source had more than it declares."""
+
+    def widest_shape(self, node: str) -> Shape | None:
+        """The same columns, as if every open source had more."""
 
     def undeclared(self, node: str, source: Definition) -> None:
         """Notes that SQL reads a table which no file declares, so that it is a node too."""

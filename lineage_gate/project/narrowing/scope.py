@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 
 from lineage_gate.analysis.indexed_side import IndexedSide
-from lineage_gate.model import REMAINDER, Definition, Lineage, name_of
+from lineage_gate.model import REMAINDER, Definition, Edge, Lineage, Shape, name_of
 from lineage_gate.model.slicing.index import is_same
 from lineage_gate.model.slicing.mentions import may_read, names_of, word_of
 
@@ -102,22 +104,22 @@ class Scope:
 
         A model may start or stop being a target, and an open table may be known to have other columns.
         """
-        reads = [self._reads_from_outside(own, side) for own, side in zip((old, new), self._sides, strict=True)]
-        for parent, reader, column in reads[0] ^ reads[1]:
-            if column or not self._keeps_its_role(parent, reader):
-                yield parent
-        yield from (parent for parent, _, _ in reads[0] | reads[1] if word_of(parent) in self._lost_names)
-        for node in old.nodes.keys() & new.nodes.keys():
-            before, after = old.definitions[node], new.definitions[node]
-            if (after.kind == "exposure" and not is_same(before, after)) or before.is_disabled != after.is_disabled:
-                yield from (place for place, reader, _ in reads[0] if reader == node)
+        before, after = _edges_by_reader(old), _edges_by_reader(new)
+        for reader in before.keys() | after.keys():
+            edges = before.get(reader, ()), after.get(reader, ())
+            is_other_reader = _reads_otherwise(old.definitions.get(reader), new.definitions.get(reader))
+            if edges[0] == edges[1] and not (is_other_reader or self._lost_names):
+                continue
+            was, now = map(self._reads_from_outside, edges, self._sides)
+            yield from (own for own, _ in was | now if is_other_reader or word_of(own) in self._lost_names)
+            yield from (own for own, column in was ^ now if column or not self._keeps_its_role(own, reader))
 
-    def _reads_from_outside(self, lineage: Lineage, side: IndexedSide) -> set[tuple[str, str, str | None]]:
-        """Each parent with its reader, and then with each column that the reader names and the parent does not list."""
-        edges = {(own.source, own.target, own.source_column) for own in lineage.edges if own.source not in self.nodes}
-        shapes = {parent: side.shape_of(parent) for parent, _, _ in edges}
-        listed = {parent: {REMAINDER, *shape.columns} if shape else {REMAINDER} for parent, shape in shapes.items()}
-        return {(parent, reader, None if column in listed[parent] else column) for parent, reader, column in edges}
+    def _reads_from_outside(self, edges: Iterable[Edge], side: IndexedSide) -> set[tuple[str, str | None]]:
+        """Each parent, and then each with a column that the edges name and the parent does not list."""
+        places = {(own.source, own.source_column) for own in edges if own.source not in self.nodes}
+        shapes = {parent: side.declared_shape(parent) or Shape() for parent in dict(places)}
+        listed = {parent: {None, REMAINDER, *shape.columns} for parent, shape in shapes.items()}
+        return {(parent, None) for parent in shapes} | {own for own in places if own[1] not in listed[own[0]]}
 
     def _keeps_its_role(self, parent: str, reader: str) -> bool:
         """Whether the parent is the same node with this reader and without."""
@@ -129,3 +131,14 @@ class Scope:
             return False
         others = (own for own in side.readers(table or self._undeclared(parent)) if own.id not in self.nodes)
         return any(own.kind == "model" and not own.is_disabled and parent in side.parents(own) for own in others)
+
+
+def _edges_by_reader(lineage: Lineage) -> dict[str, tuple[Edge, ...]]:
+    return {reader: tuple(edges) for reader, edges in groupby(lineage.edges, attrgetter("target"))}
+
+
+def _reads_otherwise(before: Definition | None, after: Definition | None) -> bool:
+    """Whether the same edges into it may make a target of its input on one side alone."""
+    if before is None or after is None:
+        return False
+    return before.is_disabled != after.is_disabled or (after.kind == "exposure" and not is_same(before, after))

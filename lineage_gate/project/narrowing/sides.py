@@ -12,6 +12,7 @@ from lineage_gate.model.slicing.mentions import FILE_GLOB, word_of
 from lineage_gate.project.loading import LoadedSide, Loader, with_facts_of_files
 from lineage_gate.project.narrowing.scope import NeedsWhole, Scope
 from lineage_gate.project.sides import OpenedSide, errors_in
+from lineage_gate.readers import ProjectFiles
 from lineage_gate.readers.ledger import by_key, file_parts
 from lineage_gate.readers.protocol import Reading, Survey
 from lineage_gate.workspace import Project
@@ -19,16 +20,20 @@ from lineage_gate.workspace import Project
 
 class _Side(NamedTuple):
     opened: OpenedSide
-    project: Project
+    files: ProjectFiles
     reading: Reading
     nodes: IndexedSide
+
+    @property
+    def project(self) -> Project:
+        return self.files.project
 
 
 class NarrowSides:
     """It raises `NeedsWhole` as soon as it finds that slices may not give the findings of a whole analysis."""
 
     def __init__(self, old: OpenedSide, new: OpenedSide, loader: Loader) -> None:
-        earlier, sides = None, []
+        earlier, sides, self._loader = None, [], loader
         for opened in (old, new):
             assert opened.project
             with errors_in(opened.label, opened.directory):
@@ -39,11 +44,12 @@ class NarrowSides:
                     raise NeedsWhole
                 nodes = IndexedSide(reading.index, loader.memo, config.patterns, config.prove)
             earlier = files
-            sides.append(_Side(opened, files.project, reading, nodes))
+            sides.append(_Side(opened, files, reading, nodes))
         self._old, self._new = sides
         if self._old.reading.packages != self._new.reading.packages:
             raise NeedsWhole
         self._scope = Scope(self._old.nodes, self._new.nodes)
+        self._old.nodes.share_facts(self._new.nodes, self._scope.nodes)
         unread = [{own for own in side.reading.diagnostics if own.code == "unread-file"} for side in sides]
         if unread[0] != unread[1]:
             raise NeedsWhole
@@ -58,13 +64,29 @@ class NarrowSides:
         before, after = self._leftovers(self._old, old, self._new), self._leftovers(self._new, new, self._old)
         if _digests(before) != _digests(after):
             raise NeedsWhole
-        return self._loaded(self._old, old, before), self._loaded(self._new, new, after)
+        first, second = LoadedSide(replace(old, leftovers=before)), LoadedSide(replace(new, leftovers=after))
+        return _as_opened(first, self._old.opened), _as_opened(second, self._new.opened)
 
     def widen(self, diff: LineageDiff) -> bool:
         """Adds to the scope what the comparison wanted. Returns whether it must therefore be made again."""
         self._refuse_cycles()
         reached = {node for own in diff.findings for node in own.reaches if node in self._new.nodes.index.ids}
         return self._scope.widen(self._old.nodes.wanted | self._new.nodes.wanted | reached)
+
+    def keep(self, *, holds_files: bool) -> None:
+        """Keeps what was worked out for later runs. With `holds_files`, `whole` no longer needs the disk or git."""
+        for side in (self._old, self._new):
+            side.nodes.keep_facts()
+            if holds_files:
+                side.files.hold()
+
+    def whole(self) -> tuple[LoadedSide, LoadedSide]:
+        """The two sides with all their nodes."""
+        return self._whole(self._old), self._whole(self._new)
+
+    def _whole(self, side: _Side) -> LoadedSide:
+        with errors_in(side.opened.label, side.opened.directory):
+            return _as_opened(self._loader.from_files(side.files), side.opened)
 
     def _refuse_cycles(self) -> None:
         if self._old.nodes.has_met_a_cycle or self._new.nodes.has_met_a_cycle:
@@ -85,10 +107,9 @@ class NarrowSides:
         with errors_in(side.opened.label, side.opened.directory):
             return by_key(part for part in file_parts(side.reading, survey) if part.is_leftover)
 
-    def _loaded(self, side: _Side, lineage: Lineage, leftovers: dict[str, FilePart]) -> LoadedSide:
-        return LoadedSide(
-            replace(lineage, leftovers=leftovers), files=side.opened.files, config=side.opened.project.config
-        )
+
+def _as_opened(loaded: LoadedSide, side: OpenedSide) -> LoadedSide:
+    return loaded._replace(files=side.files, config=side.project and side.project.config)
 
 
 def _digests(leftovers: dict[str, FilePart]) -> dict[str, str]:

@@ -51,6 +51,7 @@ class DbtReading(Reading):
         self.property_files = list(dbt.root.property_files)
         self.resources = dbt.index.resources
         self.packages, self.accounts = dbt.versions, [self._parts]
+        self.projects = [package.project for package in dbt.packages.values()]
         self._ceded: set[tuple[str, str]] = set()
         self._indexer: DbtIndexer | None = None
 

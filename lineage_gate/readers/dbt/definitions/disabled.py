@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Set
-from functools import cache
 
 from lineage_gate.model import Diagnostic
 from lineage_gate.readers.dbt.project.dbt_project import DbtProject
+from lineage_gate.readers.dbt.project.packages import Package
 from lineage_gate.readers.dbt.project.resources import Resource
 from lineage_gate.readers.templates import source_digest
 
@@ -22,17 +22,25 @@ def switched_off(dbt: DbtProject, built: Set[str]) -> dict[str, str]:
     """The source digests, by path, of the project's SQL models that other settings might enable."""
     root = dbt.root
 
-    @cache
-    def switches_in(path: str) -> list[str]:
-        return _SWITCH.findall(root.project.read_text(path) or "") if path else []
-
     def is_conditional(model: Resource) -> bool:
-        switches = _SWITCH.findall(model.text) or [*switches_in(model.properties_path), *switches_in(root.path or "")]
+        elsewhere = (model.properties_path, root.path)
+        switches = _switches(root, model.path) or [own for path in elsewhere for own in _switches(root, path)]
         return not all(map(_LITERAL.match, switches))
+
+    def digest_of(model: Resource) -> str:
+        def work() -> str:
+            return source_digest(model.text, dbt.dialect, with_config=False)
+
+        return root.project.fact_of(model.path, f"source digest in {dbt.dialect}", str, work)
 
     models = (each for each in dbt.resources if each.kind == "model" and each.package is root)
     disabled = (each for each in models if each.path not in built and not each.is_python and is_conditional(each))
-    return {each.path: source_digest(each.text, dbt.dialect, with_config=False) for each in disabled}
+    return {each.path: digest_of(each) for each in disabled}
+
+
+def _switches(package: Package, path: str | None) -> list[str]:
+    """What the file sets `enabled` to, as it is written."""
+    return package.project.search(path, "switches", list[str], _SWITCH.findall) if path else []
 
 
 def mostly_disabled(dbt: DbtProject, enabled: Set[str]) -> list[Diagnostic]:
@@ -43,8 +51,8 @@ def mostly_disabled(dbt: DbtProject, enabled: Set[str]) -> list[Diagnostic]:
     if 2 * len(disabled) <= len(models):
         return []
     files = {root.path or "", *(each.properties_path for each in disabled)} - {""}
-    texts = [*(each.text for each in disabled), *(root.project.read_text(path) or "" for path in sorted(files))]
-    switches = Counter(name for text in texts for value in _SWITCH.findall(text) for name in _VAR.findall(value))
+    values = (value for path in (*(each.path for each in disabled), *sorted(files)) for value in _switches(root, path))
+    switches = Counter(name for value in values for name in _VAR.findall(value))
     names = [name for name, _ in switches.most_common() if name not in dbt.environment.config.vars][:_VARS_SHOWN]
     if not names:
         return []

@@ -54,9 +54,10 @@ class UserFunctions:
         self._callees = cache(lambda caller: [own for name in self._called(caller.text) for own in self._by_name[name]])
         self._summary = cache(self._summarised)
 
-    @property
-    def names(self) -> Iterable[str]:
-        return self._by_name.keys()
+    def mentioned_in(self, text: str) -> set[str]:
+        """The names of which the text has every part. A quoted name may have other signs between those."""
+        lowered = text.lower() if self._by_name else ""
+        return {name for name in self._by_name if all(part in lowered for part in name.split("_"))}
 
     @property
     def reads(self) -> set[str]:
@@ -66,7 +67,9 @@ class UserFunctions:
     @property
     def digest(self) -> str:
         facts = (
-            (name, own.path, own.digests, own.text, own.reads) for name in self.names for own in self._by_name[name]
+            (name, own.path, own.digests, own.text, own.reads)
+            for name, functions in self._by_name.items()
+            for own in functions
         )
         return digest(*map(repr, facts))
 
@@ -85,9 +88,8 @@ class UserFunctions:
         return with_indirect_ingredients(definition, {key: own for parts, _ in summaries for key, own in parts.items()})
 
     def _called(self, text: str) -> list[str]:
-        lowered = re.sub(r"[^\w\s]", "_", text.lower())
         # Finding every call is slow, and few nodes so much as mention one of the functions.
-        if not (named := {name for name in self._by_name if name in lowered}):
+        if not (named := self.mentioned_in(text)):
             return []
         calls = {(found["declared"] or found["name"]).lower() for found in FUNCTION_CALL.finditer(text)}
         return sorted(named & (calls | set(map(plain_name, _NAMED_IN_JINJA.findall(text)))))

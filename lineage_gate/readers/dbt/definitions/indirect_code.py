@@ -6,7 +6,7 @@ Only a digest of that code can show an edit to it.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -54,7 +54,7 @@ class IndirectCode:
             for function in functions_in(each):
                 self._functions.setdefault(function.name, []).append(function)
 
-    def added_to(self, definition: Definition, materialized: str, source: str) -> Definition:
+    def added_to(self, definition: Definition, materialized: str, source: Callable[[], str]) -> Definition:
         """The definition, with the indirect code that may shape its table among its ingredients."""
         found = self._builders(definition, materialized)
         if definition.kind == "model" and (added := self._added_columns(definition, materialized)):
@@ -62,7 +62,7 @@ class IndirectCode:
         if definition.problems or not self._dialect:
             found |= self._versions(definition)
         if self._functions:
-            text = (" ".join(sql.text for sql in definition.queries) or source).lower()
+            text = (" ".join(sql.text for sql in definition.queries) or source()).lower()
             # Finding every call is slow, and few nodes so much as mention one of the functions.
             named = {name for name in self._functions if name in text}
             called = named and named.intersection(_CALL.findall(text))
@@ -72,9 +72,9 @@ class IndirectCode:
         )
 
     def _added_columns(self, definition: Definition, materialized: str) -> tuple[str, ...]:
-        own = re.compile(rf"alter table (?:if exists )?\S*\b{re.escape(definition.name.lower())}\W? ")
-        hooks = definition.settings.get("post_hook", ())
-        altered = [name for hook in hooks if own.match(hook) for name in altered_in(hook.partition(";")[0])]
+        hooks = (hook for hook in definition.settings.get("post_hook", ()) if hook.startswith("alter table "))
+        own = rf"alter table (?:if exists )?\S*\b{re.escape(definition.name.lower())}\W? "
+        altered = [name for hook in hooks if re.match(own, hook) for name in altered_in(hook.partition(";")[0])]
         if materialized not in self._added:
             code = reachable(self._by_name.get(f"materialization {materialized}", []), self._mentioned)
             self._added[materialized] = sorted({name for each in code for name in columns_added_by(each.text)})

@@ -113,8 +113,8 @@ class DbtNodes:
         """Adds what the rendering cannot see: code that builds the table, vars of missing packages, and the owner."""
         materialized = definition.settings.get("materialized") or resource.static_config.get("materialized")
         usual = "view" if resource.kind == "model" else resource.kind
-        definition = self._indirect_code.added_to(definition, str(materialized or usual), resource.text)
-        definition = self.functions.added_to(definition, partial(with_macros, self._dbt, resource.text))
+        definition = self._indirect_code.added_to(definition, str(materialized or usual), lambda: resource.text)
+        definition = self.functions.added_to(definition, lambda: with_macros(self._dbt, resource.text))
         definition = with_indirect_ingredients(definition, absent_package_vars(self._dbt, definition.ingredients))
         if owner := self._dbt.group_owners.get(definition.labels.get("group", "")):
             definition = replace(definition, labels={"owner": owner, **definition.labels})

@@ -112,12 +112,13 @@ class RenderCache:
     def _config_calls(self, resource: Resource) -> str:
         if resource.kind in ("source", "seed"):
             return ""
-        key = key_of("config calls", resource.content_id)
-        if (known := self._cache.find(key, codec_for(str))) is None:
+
+        def work() -> str:
             calls = [tag.body for tag in tags(resource.text) if tag.body.startswith("config")]
-            known = key_of(*calls, repr(literal_arguments(resource.text, "config")))
-            self._cache.keep(key, codec_for(str), known)
-        return str(known)
+            return key_of(*calls, repr(literal_arguments(resource.text, "config")))
+
+        project = resource.package.project
+        return project.fact_of(resource.path, "config calls", str, work) if resource.code is None else work()
 
     def _answer(self, question: Question, neighbours: Neighbours | None) -> str:
         if neighbours and question[0] in _ABOUT_NEIGHBOURS:

@@ -46,6 +46,7 @@ class DbtIndexer:
         self._stored = KeptResults(self._cache, key_of("dbt index", self._shared.digest), _NodeRecord)
         self._answers: dict[str, str] = {}
         self._built: dict[str, Resource] = {}
+        index.state = key_of(self._shared.digest, *self._keys.values())
         if earlier:
             self._take_over(earlier)
         self._fill()
@@ -109,7 +110,7 @@ class DbtIndexer:
 
     @cached_property
     def _plain(self) -> PlainTemplates:
-        return PlainTemplates(self._dbt, self._nodes.functions.names)
+        return PlainTemplates(self._dbt, self._nodes.functions)
 
     def _of_signs(self, resource: Resource, signs: Signs) -> _NodeRecord:
         reads = signs.reads | _fed_from(resource)

@@ -12,6 +12,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from lineage_gate.model.slicing.mentions import capitals_in, word_of, words_after_dots, words_in
+from lineage_gate.readers.dbt.definitions.functions import UserFunctions
 from lineage_gate.readers.dbt.definitions.tables import hook_text
 from lineage_gate.readers.dbt.jinja.registry import BUILTINS
 from lineage_gate.readers.dbt.jinja.renderer import PROVIDED_NAMES
@@ -53,9 +54,10 @@ class Signs(NamedTuple):
 
 
 class PlainTemplates:
-    def __init__(self, dbt: DbtProject, functions: Iterable[str]) -> None:
-        """`functions` are the names of the project's SQL functions, whose callers read what they read."""
-        self._dbt, self._functions = dbt, tuple(functions)
+    def __init__(self, dbt: DbtProject, functions: UserFunctions) -> None:
+        self._dbt = dbt
+        # A caller reads what its functions read.
+        self._calls_a_function = functions.mentioned_in
         self._of_word = cache(self._behind_word)
         self._of_layer: dict[int, tuple[Layer, Signs | None]] = {}
         self._has_own_aliases = bool(dbt.macros.reachable("{{ generate_alias_name }}"))
@@ -110,10 +112,6 @@ class PlainTemplates:
             return None
         found = (None if tag.kind in "r?" else _of_tag(tag.body) for tag in tags(text) if tag.kind != "#")
         return _joined([Signs(frozenset(words_after_dots(text)), frozenset(capitals)), *found])
-
-    def _calls_a_function(self, text: str) -> bool:
-        lowered = re.sub(r"[^\w\s]", "_", text.lower()) if self._functions else ""
-        return any(name in lowered for name in self._functions)
 
 
 @lru_cache(maxsize=4096)
