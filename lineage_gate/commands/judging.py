@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from lineage_gate.commands.idle_patterns import idle_patterns, may_be_idle
+from lineage_gate.commands.idle_patterns import idle_patterns
 from lineage_gate.model import FailOn, InputError, LineageDiff, Policy, Verdict
 from lineage_gate.policy import VERSION, Protection, Waiver, judge, read_waivers
 from lineage_gate.project.config_edits import edited_keys, spelled
@@ -29,7 +29,7 @@ def verdict_on(
 def pattern_cautions(sides: SidePair, diff: LineageDiff) -> list[str]:
     """A sentence for each pattern that matches nothing. They are the new config's, where a change can mend them."""
     config = (sides.new.project or sides.old.project or open_project(sides.home)).config
-    if sides.near and not may_be_idle(config, sides.near.old, sides.near.new):
+    if sides.near and not sides.near.may_be_idle:
         return []
     return [f"{own.path}:{own.line}: {own.message}" for own in idle_patterns(config, diff.old, diff.new)]
 

@@ -1,13 +1,15 @@
-"""One side of a diff. The diff asks it for one node at a time, and only `ids` and `graph` need all of them."""
+"""One side of a diff. It may be a slice, and then still answers for any node that it is asked about by its id."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from lineage_gate.analysis import NodeCatalog, has_sql
 from lineage_gate.model import Build, Column, Definition, Diagnostic, Edge, Graph, Lineage, Member, Node, Place, Shape
+from lineage_gate.model.slicing.lineage_slice import surroundings_of
+from lineage_gate.model.slicing.mentions import word_of
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.sql import Plan, Unanalysable, plan_definition
 
@@ -19,7 +21,9 @@ class DiffSide:
 
     def __init__(self, lineage: Lineage, stated: Lineage) -> None:
         self._lineage, self._stated = lineage, stated
+        self._outside = surroundings_of(lineage)
         self.ids = lineage.nodes.keys()
+        """The nodes to compare. In a slice, any other is the same on both sides."""
         self.graph = Graph(lineage)
         self.may_prove = lineage.prove
         self.packages, self.disabled, self.leftovers = stated.packages, stated.disabled, stated.leftovers
@@ -35,21 +39,53 @@ class DiffSide:
         self.unread_files = {found.path: found for found in stated.diagnostics if found.code == "unread-file"}
 
     def __contains__(self, node: str) -> bool:
-        return node in self.ids
+        return node in self.ids or self._other(node) is not None
+
+    def _other(self, node: str) -> Definition | None:
+        return self._outside.definition_of(node) if self._outside and node not in self.ids else None
+
+    def _holding(self, node: str, lineage: Lineage) -> Lineage:
+        return (self._outside and node not in self.ids and self._outside.lineage_of(node)) or lineage
 
     def node(self, node: str) -> Node:
-        return self._lineage.nodes[node]
+        return self._holding(node, self._lineage).nodes[node]
 
     def stated(self, node: str) -> Node | None:
         """The node with the columns and types that this side alone declares. None if it came from the other side."""
-        return self._stated.nodes.get(node)
+        return self._holding(node, self._stated).nodes.get(node)
 
     def stated_definition(self, node: str) -> Definition:
         """The definition as this side's own files give it, under the name that they use."""
-        return self._stated.as_formerly_named(self._stated.definitions[node])
+        return self._other(node) or self._stated.as_formerly_named(self._stated.definitions[node])
 
     def definition(self, node: str) -> Definition:
-        return self._lineage.definitions[node]
+        return self._other(node) or self._lineage.definitions[node]
+
+    def definitions(self) -> Iterator[Definition]:
+        """All of the project's. Beyond a slice, each is rendered as it is reached."""
+        yield from self._lineage.definitions.values()
+        yield from self._outside.definitions() if self._outside else ()
+
+    def named(self, table: str) -> Iterator[Definition]:
+        """At least the nodes that have this table name, in any schema."""
+        yield from self._by_word.get(word_of(table), ())
+        yield from self._outside.named(table) if self._outside else ()
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[Definition]]:
+        found = defaultdict(list)
+        for definition in self._lineage.definitions.values():
+            for word in {word_of(name) for name in (definition.name, *definition.aliases)}:
+                found[word].append(definition)
+        return found
+
+    def is_known_column(self, node: str, name: str) -> bool:
+        """Whether the node lists it, or any of its readers names it."""
+        if self.column(node, name):
+            return True
+        if self._outside and self._other(node) and self.node(node).open_tables:
+            self._outside.want(node)
+        return False
 
     def has(self, place: Place) -> bool:
         """Whether the node is there, and lists the column."""
@@ -62,6 +98,14 @@ class DiffSide:
     def column(self, node: str, name: str) -> Column | None:
         """None if the node is not there."""
         return self.node(node).column(name) if node in self else None
+
+    def declared_type(self, node: str, name: str) -> str | None:
+        """As the `type` of `column`. A node beyond a slice is not analysed for it."""
+        if self._outside and (other := self._other(node)) and not other.has_members:
+            stated = {own.name.lower(): own.type for own in other.columns}.get(name.lower())
+            shape = self._outside.declared_shape(node) if stated else None
+            return stated if shape and name.lower() in map(str.lower, shape.columns) else None
+        return column.type if (column := self.column(node, name)) else None
 
     def edges_to(self, node: str, column: str | None) -> Sequence[Edge]:
         """The edges into a column, whatever its case, or with None into the rows."""
@@ -109,11 +153,14 @@ class DiffSide:
         return self.definition(node).build or _NO_BUILD
 
     def diagnostics(self, node: str) -> Sequence[Diagnostic]:
+        if self._other(node):
+            return self._holding(node, self._lineage).diagnostics
         return self._diagnostics.get(node, [])
 
     def shape(self, node: str) -> Shape | None:
         if node not in self._shapes and node in self:
-            self._shapes[node] = self.node(node).shape
+            known = self._outside.shape_of(node) if self._outside and node not in self.ids else None
+            self._shapes[node] = known or self.node(node).shape
         return self._shapes.get(node)
 
     def plans(self, node: str) -> list[Plan]:
@@ -143,7 +190,7 @@ class DiffSide:
 
     def place(self, node: str, column: str | None = None) -> tuple[str, int]:
         """The file and line of a node or column."""
-        location, definition = self._lineage.locations[node], self._lineage.definitions[node]
+        location, definition = self._holding(node, self._lineage).locations[node], self.definition(node)
         members = [member for member in self.members_named(node, column or "") if member.name == column]
         if any(member.path for member in members):
             places = ((member.path or definition.path, member.line) for member in members if member.line)
@@ -162,4 +209,4 @@ class DiffSide:
 
     @cached_property
     def _names(self) -> TableNames:
-        return TableNames(self._lineage.definitions.values())
+        return TableNames(self._lineage.definitions.values(), self._outside and self._outside.named)

@@ -108,7 +108,7 @@ class Walk:
     def _kept(self, node: str) -> list[Cause]:
         ledger, old, new = self._ledger, self._old, self._new
         changed = ledger.inherited(node)
-        inputs_differ = any(old.shape(parent) != new.shape(parent) for parent in self._parents[node])
+        inputs_differ = any(old.shape(own) != new.shape(own) for own in self._parents[node] if own in self._order)
         logic: list[Cause] = []
         beyond_sql = [*declared_changes(node, old, new), *build_changes(node, old, new)]
         if doubt := newly_broken(node, old, new) or unverified(node, old, new, inputs_differ=inputs_differ):

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
-
-from pathspec import GitIgnoreSpec
+from functools import lru_cache
 
 from lineage_gate.model.definition import REMAINDER, Definition, unversioned
 
@@ -44,23 +43,27 @@ class Patterns:
         return [own.text for own in idle]
 
 
+_compiled = lru_cache(maxsize=64)(Patterns)
+
+
 @dataclass(frozen=True, slots=True)
 class TargetPatterns:
     """What a config says about targets. What `protect` picks is one, even if `targets` takes it out."""
 
     targets: tuple[str, ...] = ()
     protect: tuple[str, ...] = ()
-    _compiled: tuple[Patterns, Patterns] = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "_compiled", (Patterns(self.targets), Patterns(self.protect)))
+        # A bad pattern is refused where it is read.
+        _compiled(self.targets)
+        _compiled(self.protect)
 
     def __bool__(self) -> bool:
         return bool(self.targets or self.protect)
 
     def deciding(self, definition: Definition, columns: Sequence[str | None]) -> list[tuple[str, str] | None]:
         """For each column, the config's key and the pattern that makes it a target or takes it out."""
-        of_targets, of_protect = (own.deciding(definition, columns) for own in self._compiled)
+        of_targets, of_protect = (_compiled(own).deciding(definition, columns) for own in (self.targets, self.protect))
         return [
             ("protect", guard) if guard and not guard.startswith("!") else ("targets", own) if own else None
             for own, guard in zip(of_targets, of_protect, strict=True)
@@ -73,6 +76,9 @@ class TargetPatterns:
 
 class _NodePattern:
     def __init__(self, text: str) -> None:
+        # Imported here, since most configs have no pattern.
+        from pathspec import GitIgnoreSpec
+
         self.text = text
         self._glob = text.removeprefix("!").strip().lower()
         self._node, _, self._column = self._glob.rpartition(".")

@@ -50,7 +50,7 @@ class Loader:
         self._artifacts = ArtifactReader()
         self.options = options
         self.folder = options.project
-        self._cache = Cache(CacheFile(options.project) if options.cache else None)
+        self.cache = Cache(CacheFile(options.project) if options.cache else None)
         self._catalog = catalog or (load_catalog(options.catalog) if options.catalog else None)
         if options.dialect is not None:
             from lineage_gate.sql import check_dialect
@@ -61,7 +61,7 @@ class Loader:
     def memo(self) -> Memo:
         from lineage_gate.analysis import Memo
 
-        return Memo(self._cache)
+        return Memo(self.cache)
 
     def load(self, side: OpenedSide) -> LoadedSide:
         """Raises `NothingToRead` where there is no project."""
@@ -97,7 +97,7 @@ class Loader:
             return side
         from lineage_gate.project.reconcile.bi_sides import with_given_bi
 
-        bi = project_of(self.options.bi).with_cache(self._cache)
+        bi = project_of(self.options.bi).with_cache(self.cache)
         return side._replace(content=with_given_bi(side.content, bi, self.options.dialect, self.memo))
 
     def from_project(self, project: Project) -> Lineage:
@@ -107,14 +107,11 @@ class Loader:
     def files_of(self, project: Project) -> ProjectFiles:
         from lineage_gate.readers import ProjectFiles
 
-        return ProjectFiles(self._configured(project.with_cache(self._cache)), self.options.dialect)
+        return ProjectFiles(self._configured(project.with_cache(self.cache)), self.options.dialect)
 
     @property
     def has_catalog(self) -> bool:
         return self._catalog is not None
-
-    def save(self) -> None:
-        self._cache.save()
 
     @on_deep_stack
     def from_files(self, files: ProjectFiles) -> LoadedSide:
@@ -125,7 +122,7 @@ class Loader:
         lineage = self.analyse(reading.entries, config.patterns, reading.packages, prove=config.prove, may_save=False)
         lineage = with_facts_of_files(lineage, reading, project)
         leftovers = by_key(part for part in file_parts(reading, Survey(project, lineage)) if part.is_leftover)
-        self._cache.save()
+        self.cache.save()
         every_part = partial(file_parts, reading, Survey(project, lineage, is_whole=True))
         return LoadedSide(replace(lineage, leftovers=leftovers), file_parts=every_part)
 
@@ -155,7 +152,7 @@ class Loader:
         def analysed(entries: Entries) -> Lineage:
             lineage = analyse(entries, patterns=patterns, packages=packages, prove=prove, memo=self.memo)
             if may_save:
-                self._cache.save()
+                self.cache.save()
             return lineage
 
         if (catalog := self._catalog) is None:

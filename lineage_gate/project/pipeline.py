@@ -9,7 +9,7 @@ from datetime import datetime
 from lineage_gate import diff
 from lineage_gate.consumers.additions import with_consumers
 from lineage_gate.consumers.clock import now
-from lineage_gate.model import Definition, Lineage, LineageDiff, Node
+from lineage_gate.model import Lineage, LineageDiff, Node
 from lineage_gate.project.config_edits import with_hidden_breaks
 from lineage_gate.project.loading import LoadedSide, Loader
 from lineage_gate.project.reconcile import Reconciled, reconcile
@@ -37,19 +37,3 @@ def _compare(pair: Reconciled, consumers: Sequence[Node], today: Callable[[], da
     # A column that only an outside consumer names must not look like one that the old side had and the new one lost.
     old = with_consumers(old, consumers, list_columns=False)
     return replace(diff.diff_lineages(old, new, stated=pair.stated, today=today), aligned=pair.aligned)
-
-
-def may_need_refresh(diff: LineageDiff) -> bool:
-    """It spares most checks the plan, which also looks at tables that are taken over, moved or named by a source."""
-    old, new = (side.definitions for side in diff.near)
-
-    def is_stored_anew(own: Definition) -> bool:
-        before = old.get(own.id)
-        if before and before.build and own.build:
-            is_moved = (before.relation, before.settings) != (own.relation, own.settings)
-            return is_moved or before.build.materialized != own.build.materialized
-        return bool(own.build and not before and (own.stateful or own.seed))
-
-    changed = {name for node in diff.differences if node in new and new[node].build for name in new[node].aliases}
-    is_named = any(own.kind == "source" and not changed.isdisjoint(own.aliases) for own in new.values())
-    return bool(diff.refreshes) or is_named or any(map(is_stored_anew, new.values()))

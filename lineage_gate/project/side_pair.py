@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
+from lineage_gate.deploy.refresh_need import may_need_refresh
 from lineage_gate.model import FilePart, InputError, Lineage, LineageDiff, Node
 from lineage_gate.project.bi.folders import BiFolders, with_folders_of
 from lineage_gate.project.bi.gaps import (
@@ -22,6 +23,8 @@ from lineage_gate.project.bi.review import bi_review
 from lineage_gate.project.bi.stored import folder_of, untracked_folders
 from lineage_gate.project.loading import LoadedSide, Loader
 from lineage_gate.project.moves import moved_from
+from lineage_gate.project.narrowing import Narrowing
+from lineage_gate.project.narrowing.kept_diffs import NearDiff
 from lineage_gate.project.options import Options
 from lineage_gate.project.project_files import configs_below
 from lineage_gate.project.sides import (
@@ -95,7 +98,8 @@ class SidePair:
         self.cautions: list[str] = []
         """Sentences on what the verdict could not check."""
         self._unseen: list[str] = []
-        self.near: LineageDiff | None = None
+        self._narrowing: Narrowing | None = None
+        self.near: NearDiff | None = None
         """The diff of slices, if one was made."""
         if review:
             self.old, self.new = review.laid_over(self.old), review.laid_over(self.new)
@@ -147,7 +151,7 @@ class SidePair:
         mounts = [mount for side in (self.new, self.old) if side.project for mount in side.project.mounts]
         if self.new.holder:
             return not any(mount.read(path) is not None for mount in mounts if not mount.is_shared)
-        contents = self.near.near if self.near else (own.content for own in self._loaded)
+        contents = self.near.diff.near if self.near else (own.content for own in self._loaded)
         stored = [own for own in contents if isinstance(own, Lineage)]
         return any(folder_of(own, path) in untracked_folders(own) for own in stored)
 
@@ -163,9 +167,6 @@ class SidePair:
         self, query_logs: Sequence[Path] = (), openlineage: Sequence[Path] = (), *, whole: bool = False
     ) -> LineageDiff:
         """Only the nodes near the edit are analysed where that is enough, unless the caller needs the `whole` sides."""
-        # Imported here, so that what only extracts or loads a lineage does not pay for the diff.
-        from lineage_gate.project.pipeline import may_need_refresh
-
         self._given |= dict.fromkeys(query_logs, "--query-log") | dict.fromkeys(openlineage, "--openlineage")
         self._refuse_unseen_submodules()
         diff = None if whole or query_logs or openlineage else self._near_diff()
@@ -173,6 +174,7 @@ class SidePair:
         return self._with_refresh_command(diff) if may_need_refresh(diff) else diff
 
     def _whole_diff(self, query_logs: Sequence[Path], openlineage: Sequence[Path]) -> LineageDiff:
+        # Imported here, so that what only extracts or loads a lineage does not pay for the diff.
         from lineage_gate.project.pipeline import compare_sides
 
         consumers_of = partial(self._consumers, query_logs, openlineage)
@@ -184,21 +186,17 @@ class SidePair:
         return diff
 
     def _near_diff(self) -> LineageDiff | None:
-        from lineage_gate.project.narrowing import compare_near_edit
-
-        if (found := compare_near_edit(self.old, self.new, self._loader)) is None:
+        self._narrowing = Narrowing.of(self.old, self.new, self._loader)
+        if not (self._narrowing and (near := self._narrowing.near)):
             return None
-        self.near = found.of_slices
-        self._account_for_bi(found.diff, *(own.content for own in found.loaded))
-        return found.diff
+        self.near = near
+        self.cautions += near.cautions
+        self._refuse_blind_edit(self._unseen, near.diff)
+        return self._narrowing.with_whole_sides(near.diff)
 
     def to_plan_with(self, diff: LineageDiff) -> LineageDiff:
         """The diff, with slices for its sides if a build plan can be made from those."""
-        from lineage_gate.project.narrowing import sides_to_plan_with
-
-        if diff.slices and self.near and (aligned := sides_to_plan_with(self.near)):
-            return replace(diff, old=self.near.old, new=self.near.new, aligned=aligned)
-        return diff
+        return self._narrowing.to_plan_with(diff) if diff.slices and self._narrowing else diff
 
     @cached_property
     def project_name(self) -> str | None:
@@ -246,6 +244,9 @@ class SidePair:
             if self.new.document:
                 self.cautions += unread_by_artifact(self.new.label, new, old)
             self.cautions += imported_faults(old, new, self.new.files.config.bi_paths if self.new.files else ())
+        self._refuse_blind_edit(unseen, diff)
+
+    def _refuse_blind_edit(self, unseen: Sequence[str], diff: LineageDiff) -> None:
         try:
             refuse_blind_edit(unseen, diff)
         except InputError as error:

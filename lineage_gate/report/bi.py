@@ -44,7 +44,7 @@ def hits(finding: Finding, diff: LineageDiff) -> list[Hit]:
     others = [place for place in finding.impact if place not in broken and place.node not in whole]
     verb = _VERBS.get(finding.grade, "changes") if finding.severity == "breaking" else "reaches"
     # What the change removes too is told by a finding of its own, unless its file can no longer be read.
-    sides = (diff.new, diff.old) if finding.rule == "edit-unchecked" else (diff.new,)
+    sides = (diff.near.new, diff.near.old) if finding.rule == "edit-unchecked" else (diff.near.new,)
     reached = dict.fromkeys(place.node for place in (*finding.breaks, *others))
     nodes = {node: own for node in reached for side in sides if (own := side.definitions.get(node)) and own.bi_tool}
     dashboards = [own for own in nodes.values() if own.noun == "dashboard"]

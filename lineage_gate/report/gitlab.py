@@ -25,12 +25,12 @@ def render_gitlab(verdict: Verdict, context: ReportContext) -> str:
         for finding, fingerprint in fingerprints(verdict, context)
     ]
     # The format has no place for a remark, so the proof is an item of its own, on the first target that it covers.
-    if (proven := proven_line(diff)) and (location := diff.new.locations.get(diff.proven[0])):
+    if (proven := proven_line(diff)) and (location := diff.near.new.locations.get(diff.proven[0])):
         place = (context.repository_path(location.path) or context.repository_path("."), location.line)
         items.append(_item(proven, "proven-unchanged", digest(context.prefix, *diff.proven), "info", place))
     steps = " ".join(sorted(next_step(diff), key=lambda step: not step.endswith(".")))
     for note in table_notes(diff):
-        location = diff.new.locations.get(note.node) or diff.old.locations[note.node]
+        location = diff.near.new.locations.get(note.node) or diff.near.old.locations[note.node]
         place = (context.repository_path(location.path) or context.repository_path("."), location.line)
         items.append(_item(f"{note} {steps}", "next-build", digest(context.prefix, "build", note.node), "info", place))
     return safe_json(items)

@@ -44,7 +44,7 @@ def reached_by(finding: Finding, diff: LineageDiff) -> list[ReachedNode]:
         columns.setdefault(place.node, []).append(place.column)
     reached = []
     for node_id, names in columns.items():
-        node = diff.new.nodes.get(node_id) or diff.old.nodes.get(node_id)
+        node = diff.near.new.nodes.get(node_id) or diff.near.old.nodes.get(node_id)
         named = () if None in names else tuple(name for name in names if name is not None)
         reached.append(ReachedNode(node_id, named, node.about if node else {}, bool(node and node.target)))
     return sorted(reached, key=_rank)
@@ -90,11 +90,11 @@ def plain_sentence(finding: Finding, diff: LineageDiff) -> str | None:
     reached = reached_by(finding, diff)
     changed = {finding.node, *(one.node for one in reached)}
     consumers = {one.node: one for one in reached if one.kind == "exposure"}
-    edges = [e for e in diff.old.edges if e.target in consumers] if consumers else []
+    edges = [e for e in diff.near.old.edges if e.target in consumers] if consumers else []
     pairs = sorted({(e.source, e.target) for e in edges if e.source in changed and e.source.startswith("metric.")})
     if not pairs:
         return None
-    metrics = [diff.old.nodes[node].about.get("label", name_of(node)) for node in dict(pairs)]
+    metrics = [diff.near.old.nodes[node].about.get("label", name_of(node)) for node in dict(pairs)]
     showing = {target for _, target in pairs}
     places = [_in_words(one) for node, one in consumers.items() if node in showing]
     return f"This changes {some_of(metrics, _NAMED_PER_KIND)} on {some_of(places, _NAMED_PER_KIND)}."

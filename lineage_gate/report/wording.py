@@ -165,9 +165,9 @@ def gaps_of(diff: LineageDiff) -> list[Diagnostic]:
     def is_telling(gap: Diagnostic) -> bool:
         if gap.member:
             return not gap.broken and Place(gap.node, gap.member) in reached
-        return gap.node in nodes and (not gap.broken or diff.new.nodes[gap.node].analysis == "opaque")
+        return gap.node in nodes and (not gap.broken or diff.near.new.nodes[gap.node].analysis == "opaque")
 
-    gaps = (gap for gap in diff.new.diagnostics if not diff.is_bi(gap.node) or is_telling(gap))
+    gaps = (gap for gap in diff.near.new.diagnostics if not diff.is_bi(gap.node) or is_telling(gap))
     return sorted(gaps, key=lambda gap: gap.code != "unread-file")
 
 

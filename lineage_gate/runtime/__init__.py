@@ -4,7 +4,7 @@ from lineage_gate.runtime.cache import Cache, Codec, codec_for, key_of
 from lineage_gate.runtime.parallel import in_parallel
 from lineage_gate.runtime.progress import counting
 from lineage_gate.runtime.stack import on_calling_thread, on_deep_stack
-from lineage_gate.runtime.tasks import Overrun, task
+from lineage_gate.runtime.tasks import Overrun, has_overrun, task
 
 __all__ = [
     "Cache",
@@ -12,6 +12,7 @@ __all__ = [
     "Overrun",
     "codec_for",
     "counting",
+    "has_overrun",
     "in_parallel",
     "key_of",
     "on_calling_thread",

@@ -36,12 +36,19 @@ def task(label: str, key: str) -> Iterator[None]:
         yield
     except MemoryError:
         gc.collect()
+        if watch:
+            watch.refused[key] = worker.TOO_LARGE
         raise Overrun(worker.TOO_LARGE) from None
     finally:
         if watch and outer:
             watch.leave(outer)
         if _has_young(_YOUNG_OBJECTS):
             gc.collect(0)
+
+
+def has_overrun() -> bool:
+    """Whether a task of this command passed a limit, which it may not on another run."""
+    return bool((watch := worker.current_watch()) and watch.refused)
 
 
 def _has_young(objects: int) -> bool:

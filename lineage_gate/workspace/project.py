@@ -17,8 +17,9 @@ from lineage_gate.runtime import Cache, Codec, codec_for, key_of
 from lineage_gate.workspace.bi_files import BiMount, bi_tool_of
 from lineage_gate.workspace.config import Config
 from lineage_gate.workspace.config_file import CONFIG_NAMES, parse_config, path_matcher
+from lineage_gate.workspace.footprint import FileQuestions, Footprint
 from lineage_gate.workspace.text import decode
-from lineage_gate.workspace.tree import DirectoryTree, FileTree, blob_id, without_skipped
+from lineage_gate.workspace.tree import DirectoryTree, FileTree, MemoryTree, blob_id, without_skipped
 from lineage_gate.workspace.yaml_text import YAML_CODEC, load_yaml
 
 _T = TypeVar("_T")
@@ -63,6 +64,7 @@ class Project:
         cache: Cache | None = None,
         mounts: Sequence[BiMount] = (),
         left_out: frozenset[str] = frozenset(),
+        footprints: tuple[Footprint, Footprint] | None = None,
     ) -> None:
         self.tree = tree
         self.folder = folder
@@ -73,6 +75,9 @@ class Project:
         """Readers' results by file content, shared by both sides of a check."""
         self.mounts = mounts
         """The BI folders that come from elsewhere than the tree."""
+        self.footprints = footprints or (Footprint(), Footprint())
+        """What was asked of the tree, and of the working tree."""
+        self._footprint = self.footprints[0]
         self._is_ignored = is_ignored
         self._left_out = left_out
         self._is_excluded = path_matcher(tuple(config.exclude))
@@ -96,10 +101,34 @@ class Project:
         """The project with these files left out of its listings."""
         return self._with(left_out=self._left_out.union(paths))
 
+    def with_new_footprints(self) -> Project:
+        return self._with(footprints=(Footprint(), Footprint()))
+
     def _with(self, **changes: Any) -> Project:
         kept = {"config": self.config, "cache": self.cache, "mounts": self.mounts, "left_out": self._left_out}
-        given: dict[str, Any] = {**kept, **changes}
-        return Project(self.tree, self.folder, working_tree=self.working_tree, is_ignored=self._is_ignored, **given)
+        given: dict[str, Any] = {"folder": self.folder, "footprints": self.footprints, **kept, **changes}
+        return Project(self.tree, working_tree=self.working_tree, is_ignored=self._is_ignored, **given)
+
+    def untracked(self) -> Project | None:
+        """The same folder of the working tree."""
+        if self.working_tree is None:
+            return None
+        footprints = self.footprints[1], Footprint()
+        return Project(self.working_tree, self.folder, self.config, cache=self.cache, footprints=footprints)
+
+    def asked(self, of_tree: FileQuestions, of_working_tree: FileQuestions) -> Project:
+        """A copy whose footprints have the answers to these."""
+        footprints = tuple(Footprint(own.known_ids) for own in self.footprints)
+        top = self._with(folder="", config=Config(), footprints=footprints)
+        on_disk = top.untracked() or Project(MemoryTree({}), "", Config(), footprints=top.footprints[::-1])
+        for project, questions in ((top, of_tree), (on_disk, of_working_tree)):
+            for folder, hidden in questions.folders:
+                project.files(folder, hidden=hidden)
+            for path in questions.files:
+                project.content_id(path)
+            for path in questions.ignorable:
+                project.ignores(path)
+        return top
 
     def with_bi(self, folders: Sequence[str], mounts: Sequence[BiMount]) -> Project:
         """The project with these in place of its `bi_paths`. The mounts give the files of some."""
@@ -115,7 +144,7 @@ class Project:
 
     def at(self, folder: str) -> Project:
         """The project in another folder of the same tree, with the config that is there."""
-        project = Project(self.tree, folder, Config(), self.working_tree, self._is_ignored, self.cache)
+        project = self._with(folder=folder, config=Config(), mounts=(), left_out=frozenset())
         found = {name: data for name in CONFIG_NAMES if (data := project.read_bytes(name)) is not None}
         if len(found) > 1:
             raise InputError(f"{CONFIG_NAMES[1]} is there too", path=CONFIG_NAMES[0], remedy="Keep one of the two.")
@@ -128,10 +157,12 @@ class Project:
 
     def ignores(self, path: str) -> bool:
         """Whether git would leave the file out of a commit."""
-        return self._is_ignored is not None and self._is_ignored(self._in_tree(path))
+        full = self._in_tree(path)
+        return self._footprint.ignored.setdefault(full, self._is_ignored is not None and self._is_ignored(full))
 
     def files(self, folder: str = "", suffixes: tuple[str, ...] = ("",), *, hidden: bool = False) -> list[str]:
         """The files below a folder that end in one of the lower-case suffixes, in any case, less `exclude`."""
+        self._footprint.suffixes.update(suffixes)
         if (folder, hidden) not in self._listings:
             self._listings[folder, hidden] = _Listing(self._listed(folder, hidden))
         return self._listings[folder, hidden].ending_in(suffixes)
@@ -139,7 +170,9 @@ class Project:
     def _listed(self, folder: str, hidden: bool) -> list[str]:
         top, shown = self._in_tree(folder), posixpath.normpath(folder)
         skip, prefix = len(top) + 1 if top else 0, "" if shown == "." else f"{shown}/"
-        paths = self.tree.files(top, hidden=hidden)
+        with self._footprint.asking():
+            paths = self._footprint.listings.get((top, hidden)) or self.tree.files(top, hidden=hidden)
+        self._footprint.listings[top, hidden] = paths
         paths = [prefix + path[skip:] for path in paths] if top != prefix[:-1] else paths
         paths = [path for path in paths if path not in self._left_out] if self._left_out else paths
         paths = [path for path in paths if not self._is_replaced(path)] if self.mounts else paths
@@ -176,12 +209,20 @@ class Project:
         """None for a missing file. A git-ignored one, such as `profiles.yml`, comes from the disk for every side."""
         if path in self._held:
             return self._held[path]
-        data = self._read_anywhere(path)
+        with self._footprint.asking():
+            data = self._read_anywhere(path)
         content = "" if data is None else self._stored_id(path) or blob_id(data)
-        if self._content_ids.setdefault(path, content) != content:
+        if self._noted(path, content) != content:
             # The file was edited during the run, so results of its new content may be kept under its old id.
             self.cache.keep_private()
         return data
+
+    def _noted(self, path: str, content: str) -> str:
+        """The first id that the file was seen to have."""
+        if not self.mounts:
+            full = self._joined(path)
+            content = self._footprint.content_ids[full] = self._footprint.known_ids.setdefault(full, content)
+        return self._content_ids.setdefault(path, content)
 
     def hold(self) -> None:
         """Keeps the files that were asked about so far, so that they stay as they are if the folder changes or goes."""
@@ -222,10 +263,11 @@ class Project:
     def content_id(self, path: str) -> str:
         """Files with the same one have the same content. A committed file is not read. Empty for a missing file."""
         if path not in self._content_ids:
-            if stored := self._stored_id(path):
-                self._content_ids[path] = stored
-            else:
+            known = None if self.mounts else self._footprint.known_ids.get(self._joined(path))
+            if (known := self._stored_id(path) if known is None else known) is None:
                 self.read_bytes(path)
+            else:
+                self._noted(path, known)
         return self._content_ids[path]
 
     def _stored_id(self, path: str) -> str | None:
@@ -233,8 +275,11 @@ class Project:
             return None
         if "./" in path:
             return None if self._is_outside(path) else self.tree.stored_id(self._in_tree(path))
-        # Normalising a path takes longer than all the rest.
-        return self.tree.stored_id(f"{self.folder}/{path}" if self.folder else path)
+        return self.tree.stored_id(self._joined(path))
+
+    def _joined(self, path: str) -> str:
+        """The path in the tree, not normalised, since that takes longer than finding a file's id."""
+        return f"{self.folder}/{path}" if self.folder else path
 
     def fact_of(self, path: str, question: str, kind: Any, work: Callable[[], _T]) -> _T:
         """What `work` finds in a file: a `kind`, or None. It runs once for each content and `question`."""

@@ -97,7 +97,7 @@ class Faults:
     @cached_property
     def fresh(self) -> list[Diagnostic]:
         """The faults that the change brings. One that is in a chart or in all of a view has no member."""
-        if not self._old.ids:
+        if next(self._old.definitions(), None) is None:
             # Nothing shows that a project's first commit broke what was written before it.
             return []
         new = [fault for fault in self._after if not (self._is_known(fault) or self._was_unseen(fault))]

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.side import DiffSide
@@ -39,33 +37,29 @@ class HookTargets:
 
     def __init__(self, old: DiffSide) -> None:
         self._old = old
+        self._usual: set[str] = set()
+        self._unread = old.definitions()
 
-    @cached_property
-    def usual(self) -> set[str]:
-        """What the project runs already, as it does a hook that every model inherits."""
-        definitions = map(self._old.definition, self._old.ids)
-        return {_less_name(statement, own) for own in definitions for statement in _statements(own)}
+    def is_usual(self, statement: str) -> bool:
+        """Whether the project runs it already, as it does a hook that every model inherits."""
+        while statement not in self._usual and (definition := next(self._unread, None)):
+            self._usual.update(_less_name(own, definition) for own in _statements(definition))
+        return statement in self._usual
 
-    @cached_property
-    def _by_name(self) -> dict[str, set[str]]:
-        found = defaultdict(set)
-        for definition in map(self._old.definition, self._old.ids):
-            if definition.aliases or definition.kind == "source":
-                for name in (definition.name, *definition.aliases):
-                    found[name.lower().rpartition(".")[2]].add(definition.id)
-        return found
+    def _called(self, name: str) -> set[str]:
+        tables = (own for own in self._old.named(name) if own.aliases or own.kind == "source")
+        return {own.id for own in tables if any(n.lower().rpartition(".")[2] == name for n in (own.name, *own.aliases))}
 
     def callers_of(self, statement: str) -> Iterator[str]:
         """The nodes that call a function which the statement replaces."""
         for name in _REPLACES_FUNCTION.findall(statement):
             call = re.compile(rf"\b{name}\W{{0,2}}\(", re.IGNORECASE)
-            definitions = map(self._old.definition, self._old.ids)
-            yield from (own.id for own in definitions if any(call.search(sql.text) for sql in own.queries))
+            yield from (own.id for own in self._old.definitions() if any(call.search(sql.text) for sql in own.queries))
 
     def written_by(self, statement: str) -> Iterator[str]:
         for table in _WRITE.findall(statement):
             *qualifiers, name = ["", *re.findall(r"[^\W\d]\w*", re.sub(r",\s*v\w*\s*=.*", "", table).lower())]
-            yield from (node for node in self._by_name.get(name, ()) if self._may_be(node, qualifiers))
+            yield from (node for node in self._called(name) if self._may_be(node, qualifiers))
 
     def _may_be(self, node: str, qualifiers: list[str]) -> bool:
         """Whether the words before a table's name fit the node. A schema that only a profile gives fits any."""
@@ -86,7 +80,7 @@ def hook_writes(node: str, old: DiffSide, new: DiffSide, targets: HookTargets) -
     if not edited or not definition.build:
         return
     if node not in old:
-        edited = [statement for statement in edited if _less_name(statement, definition) not in targets.usual]
+        edited = [statement for statement in edited if not targets.is_usual(_less_name(statement, definition))]
     reaches = {table for statement in edited for table in targets.written_by(statement)} - {node}
     if node not in old and any(UNKNOWN_PREFIX in statement for statement in edited):
         reaches |= {place.node for place in definition.reads if not definition.opaque}

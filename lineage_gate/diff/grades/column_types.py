@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from lineage_gate.diff.cause import Cause
 from lineage_gate.diff.ledger import Ledger
 from lineage_gate.diff.side import DiffSide
-from lineage_gate.model import Definition
+from lineage_gate.model import REMAINDER, Definition, Place, reachable
 from lineage_gate.sql.grades import Families, TypeInference, families_of_declared, families_of_seed, type_change
-from lineage_gate.sql.plan import Value
+from lineage_gate.sql.grades.type_families import ARRAY
+from lineage_gate.sql.plan import Stored, Value
 
 TypeChange = tuple[str, str]
 
@@ -37,8 +38,7 @@ class _SideColumns:
             return families_of_seed(inferred[column.lower()])
         # A declaration that only one side has holds for both, unless the column changed.
         sides = [self.side, *(() if self._differs(node, column) else (self.ledger.new, self.ledger.old))]
-        columns = (side.column(node, column) for side in sides)
-        declared = next((own.type for own in columns if own and own.type), None)
+        declared = next(filter(None, (side.declared_type(node, column) for side in sides)), None)
         return families_of_declared(declared, self.side.definition(node).dialect)
 
     def identity(self, node: str, column: str) -> Hashable:
@@ -57,6 +57,37 @@ def has_fixed_type(node: Definition, column: str) -> bool:
 def column_types(node: str, ledger: Ledger) -> TypeInference:
     old, new = (_SideColumns(side, ledger) for side in (ledger.old, ledger.new))
     return TypeInference(old, new, ledger.new.definition(node).dialect)
+
+
+def keeps_its_type(node: str, column: str, ledger: Ledger) -> bool:
+    """Whether inference would give the column the same type on both sides.
+
+    It looks only at the edited nodes that the column comes from. Inference itself plans every branch of every union.
+    """
+
+    def is_unedited(own: str) -> bool:
+        if own not in ledger.old or own not in ledger.new:
+            return False
+        before, after = ledger.old.definition(own), ledger.new.definition(own)
+        is_reshaped = any(names.get(own) for names in (ledger.added, ledger.removed)) or own in ledger.other_layout
+        return before == after and bool(after.sql) and not (is_reshaped or after.has_members)
+
+    def changed_inputs(place: Place) -> Iterator[Place]:
+        edges = (edge for side in (ledger.old, ledger.new) for edge in side.edges_to(*place))
+        inputs = (Place(*edge[:2]) for edge in (edges if is_unedited(place.node) else ()) if edge.source_column)
+        return (own for own in inputs if ledger.differs(*own, through_rows=False))
+
+    edited = (place for place in reachable([Place(node, column)], changed_inputs) if not is_unedited(place.node))
+    return is_unedited(node) and all(_has_one_type(place, ledger) for place in edited)
+
+
+def _has_one_type(place: Place, ledger: Ledger) -> bool:
+    if place.column == REMAINDER or not all(side.has(place) for side in (ledger.old, ledger.new)):
+        return False
+    stored = Stored(place.node, place.column or "")
+    before, after = column_types(place.node, ledger).families(stored, stored)
+    # What an array holds is not a part of its family.
+    return before == after and after != ARRAY
 
 
 def retyped(cause: Cause, changes: dict[str, TypeChange]) -> Cause:

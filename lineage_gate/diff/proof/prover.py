@@ -144,17 +144,27 @@ class Prover:
             candidates = [
                 parent
                 for parent in (read[0] | read[1]) - inlined
-                if self._order[parent] < self._order[node]
+                if self._order.get(parent, -1) < self._order[node]
                 and wanted(parent, parent in read[0] and parent in read[1])
                 and self._may_inline(parent)
             ]
             if not candidates:
                 break
-            chosen = max(candidates, key=self._order.__getitem__)
+            chosen = self._nearest(candidates)
             inlined.add(chosen)
             for own, side in zip(read, self._sides, strict=True):
                 own.update(side.graph.parents(chosen) if chosen in own else ())
         return inlined
+
+    def _nearest(self, nodes: Sequence[str]) -> str:
+        """One that none of the others reads. The choice must not depend on nodes that a slice leaves out."""
+        if touched := [node for node in nodes if node in self._ledger.touched]:
+            return max(touched, key=self._order.__getitem__)
+        if len(nodes) == 1:
+            return nodes[0]
+        parents = self._ledger.new.graph.parents
+        above = set(reachable((parent for node in nodes for parent in parents(node)), parents))
+        return max(nodes, key=lambda node: (node not in above, node))
 
     def _behind_edited_members(self, node: str) -> set[str] | None:
         """The nodes that a BI view's edited fields are made from. None if more than its fields may differ."""

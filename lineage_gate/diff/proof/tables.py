@@ -51,7 +51,7 @@ class SideTables:
         return next((plan.query for plan in self.side.plans(node)), None) if node in self.side else None
 
     def is_known_column(self, node: str, column: str) -> bool:
-        return any(side.column(node, column) for side in (self.ledger.old, self.ledger.new))
+        return any(side.is_known_column(node, column) for side in (self.ledger.old, self.ledger.new))
 
     def keys_of(self, node: str) -> Sequence[Sequence[str]]:
         """Its keys. One that only the new side declares holds for the old side too, if its data is the same."""
@@ -95,11 +95,10 @@ def _is_not_null(side: DiffSide, node: str, column: str) -> bool:
 
 
 def _declared_type(side: DiffSide, node: str, column: str) -> Type | None:
-    found = side.column(node, column)
-    if not (found and found.type):
+    if not (stated := side.declared_type(node, column)):
         return None
-    definition, written = side.definition(node), found.type.lower()
-    kind = declared_type(found.type, definition.dialect)
+    definition, written = side.definition(node), stated.lower()
+    kind = declared_type(stated, definition.dialect)
     if kind and definition.kind == "seed" and column.lower() not in map(str.lower, side.build(node).casts):
         # dbt goes by the seed's values, whatever its YAML says.
         return Type(kind.family, is_guess=True)

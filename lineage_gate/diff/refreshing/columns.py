@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lineage_gate.diff.grades.column_types import column_types
+from lineage_gate.diff.grades.column_types import column_types, keeps_its_type
 from lineage_gate.diff.ledger import Changed, Ledger
 from lineage_gate.diff.refreshing.keeping import materialization
 from lineage_gate.diff.refreshing.reasons import listed
@@ -123,7 +123,7 @@ def _retyped(node: str, ledger: Ledger, changed: Changed) -> list[str]:
     was, now = ({name.lower(): kind for name, kind in side.build(node).casts.items()} for side in (old, new))
     if was and now:
         return [name for name in was if name in now and have_other_types(was[name], now[name], dialect)]
-    names = sorted(name for name in changed if name and name != REMAINDER)
+    names = sorted(name for name in changed if name and name != REMAINDER and not keeps_its_type(node, name, ledger))
     if not (names and old.plans(node) and new.plans(node)):
         return []
     types, found = column_types(node, ledger), []

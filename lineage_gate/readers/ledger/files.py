@@ -12,11 +12,8 @@ from lineage_gate.readers.ledger.named_files import NamedFiles
 from lineage_gate.readers.protocol import Survey
 from lineage_gate.readers.yaml_values import line_of, mapping
 from lineage_gate.workspace.config_file import CONFIG_NAMES
+from lineage_gate.workspace.footprint import DOCUMENTATION
 
-DOCUMENTATION = re.compile(
-    r"(?:\.(?:md|mdx|rst|adoc|pdf|png|jpe?g|gif|svg|webp|drawio)|(?:^|/)(?:readme|licen[sc]e|notice|codeowners)(?:\.txt)?)$",
-    re.IGNORECASE,
-)
 # Languages that exist to define tables. A file in one may be a model wherever it lies.
 _QUERY_LANGUAGES = {
     ".prql": "PRQL",

@@ -47,7 +47,7 @@ def render_markdown(verdict: Verdict, context: ReportContext) -> str:
     warnings = [finding for finding in findings if is_warning(verdict, finding)]
     open_breaks = (finding for finding in findings if finding.accepted is None and finding.severity == "breaking")
     breaking = sorted((own for own in open_breaks if not is_warning(verdict, own)), key=width, reverse=True)
-    unread = {gap.path for gap in verdict.diff.new.diagnostics if gap.code == "unread-file"}
+    unread = {gap.path for gap in verdict.diff.near.new.diagnostics if gap.code == "unread-file"}
     breaking.sort(key=lambda own: own.path not in unread)
     harmless = [finding for finding in findings if finding.accepted is None and finding.severity != "breaking"]
     blocks: list[str | ExampleSlot] = [

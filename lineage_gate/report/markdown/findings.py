@@ -141,7 +141,7 @@ def _reach_lines(every: Sequence[ReachedNode], diff: LineageDiff) -> list[str]:
 
 def _reach(finding: Finding, diff: LineageDiff) -> list[str]:
     lines = [*_hits(finding, diff), *_reach_lines(reached_by(finding, diff), diff)]
-    node = diff.old.nodes.get(finding.node)
+    node = diff.near.old.nodes.get(finding.node)
     if not lines and node and node.is_target_at(finding.column) and finding.severity == "breaking":
         lines.append(f"- {code(node.name)} is a target, so it counts as read from outside the project.")
     return lines
@@ -152,7 +152,7 @@ def _reached(reached: ReachedNode, diff: LineageDiff) -> str:
         columns = some_of([code(readable(column), 60) for column in reached.columns], _COLUMNS_PER_NODE)
         return f"{code(reached.name)} ({columns or 'every column'})"
     # Only an address that was there before: a pull request must not put a link of its own into the gate's comment.
-    known = diff.old.nodes.get(reached.node)
+    known = diff.near.old.nodes.get(reached.node)
     name = link(code(reached.name), known.about.get("url", "") if known else "")
     facts = [prose(label, 60)] if (label := reached.about.get("label", "")) not in ("", reached.name) else []
     if owner := reached.about.get("owner"):

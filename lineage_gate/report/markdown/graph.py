@@ -65,7 +65,7 @@ def _columns_with_inputs(findings: Sequence[Finding]) -> dict[str, set[str | Non
 def _children(columns: Mapping[str, set[str | None]], diff: LineageDiff) -> dict[str, list[str]]:
     """The links between affected nodes that carry a change. A removal's links are on the old side only."""
     children: dict[str, set[str]] = defaultdict(set)
-    for edge in (*diff.old.edges, *diff.new.edges):
+    for edge in (*diff.near.old.edges, *diff.near.new.edges):
         linked = edge.source != edge.target and edge.source in columns and edge.target in columns
         if linked and not columns[edge.source].isdisjoint((None, "*", edge.source_column)):
             children[edge.source].add(edge.target)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
-
-from pathspec import GitIgnoreSpec, PathSpec
 
 from lineage_gate.model import InputError
 from lineage_gate.readers.dbt.project.invocation import Invocation, Setting, YamlScope
@@ -183,15 +181,18 @@ class Package:
         inner = path[len(self.folder) + 1 if self.folder else 0 :]
         if folder == self.folder and inner.startswith(_BUILT):
             return True
-        return self._ignored is not None and self._ignored.match_file(inner)
+        return self._ignored is not None and self._ignored(inner)
 
     @cached_property
-    def _ignored(self) -> PathSpec[Any] | None:
-        """The patterns of `.dbtignore`. The last that fits a file decides, even where git would go by its folder."""
+    def _ignored(self) -> Callable[[str], bool] | None:
+        """Tells what `.dbtignore` holds. The last pattern that fits a file decides, even where git would go by its folder."""
         path = posixpath.join(self.folder, ".dbtignore")
         try:
-            text = self.project.read_text(path)
-            return PathSpec(GitIgnoreSpec.from_lines(text.splitlines()).patterns) if text else None
+            if not (text := self.project.read_text(path)):
+                return None
+            from pathspec import GitIgnoreSpec, PathSpec
+
+            return PathSpec(GitIgnoreSpec.from_lines(text.splitlines()).patterns).match_file
         except ValueError as error:
             raise InputError(f"has a bad pattern: {error}", path=path, remedy="Correct it.") from error
 
@@ -243,8 +244,7 @@ def _installed(root: Package) -> list[Package]:
     top = "dbt_packages" if _UNRENDERED.search(written) else posixpath.normpath(written)
     if not _is_inside(project, top):
         return []
-    for tree in filter(None, (project.tree, project.working_tree)):
-        holder = project if tree is project.tree else Project(tree, project.folder, project.config, cache=project.cache)
+    for holder in filter(None, (project, project.untracked())):
         paths = [path for path in holder.files(top, ("/dbt_project.yml",)) if path[len(top) :].count("/") == 2]
         if paths:
             return [
