@@ -61,7 +61,9 @@ class PlanChanges:
         is_widened = any(ledger.added[node] and ledger.differs(node, None) for node in parents)
         needs_proof = local.distance != (False, 0) or (inherited and new_names and (is_widened or not other_rows))
         is_astray = plans[1].unites_unknown_columns and may_stray(plans[1].definition, ledger)
-        self._across = across = prover.across_models(plans, always=is_astray) if needs_proof or is_astray else None
+        self._across = across = (
+            prover.across_models(plans, local, always=is_astray) if needs_proof or is_astray else None
+        )
         views = [local, across] if across else [local]
         if other_rows and needs_proof:
             # A key that a parent's new rows have lost is part of the finding there.

@@ -11,6 +11,7 @@ import pytest
 from bench import shapes
 from bench.shapes import files, joins, union_diamond
 from lineage_gate import extract_lineage, lineage_diff
+from lineage_gate.diff.proof import prover
 from lineage_gate.diff.side import DiffSide
 from lineage_gate.runtime import on_deep_stack
 from lineage_gate.sql.canonical import View, attempts, evaluation
@@ -121,6 +122,15 @@ def test_a_formatter_run_keeps_no_plan(tmp_path, monkeypatch):
     new = {name: sql.replace("select", "SELECT") for name, sql in old.items()}
     assert diff_of(tmp_path, files(old, 1), files(new, 1)).findings == ()
     assert max(kept) == 1
+
+
+def test_moved_logic_is_proven_among_many_real_edits(tmp_path, monkeypatch):
+    monkeypatch.setattr(prover, "_MOST_WORK_IN_VAIN", 0)
+    models = {"a": "select k, x + EDIT as x from raw.t", "b": "select k, x * EDIT as x from {{ ref('a') }}"}
+    models |= {"p": "select k, x from raw.u", "q": "select k, x from {{ ref('p') }}"}
+    old, new = models | {"p": models["p"] + " where x > 7"}, models | {"q": models["q"] + " where x > 7"}
+    rules = {own.node: own.rule for own in diff_of(tmp_path, files(old, 2), files(new, 3)).findings}
+    assert (rules["model.b"], rules["model.q"]) == ("column-changed", "rerouted")
 
 
 @pytest.mark.parametrize(

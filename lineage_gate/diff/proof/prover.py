@@ -28,6 +28,8 @@ from lineage_gate.sql.canonical.view import ColumnFacts
 
 # A refactor spans a few models. The bound keeps an edit to a macro that all models use from costing their square.
 _MOST_INLINED = 24
+# Once proofs across models of this size in all have failed, the change is taken to be one edit made in many models.
+_MOST_WORK_IN_VAIN = 40_000
 _WORD = re.compile(r"\w+")
 
 
@@ -53,6 +55,8 @@ class Prover:
         self._enabled = all(side.may_prove for side in self._sides)
         self._is_repeatable: dict[str, bool] = {}
         self._facts = ColumnFacts(), ColumnFacts()
+        self._work_in_vain = 0
+        self._edited_words = cache(self._words_lost_and_gained)
 
     def by_itself(self, plans: tuple[Plan, Plan], *, use_keys: bool = True, lax: bool = False) -> Comparison:
         """Compares as if the node's inputs were unchanged. A renamed input column counts as the same column."""
@@ -89,13 +93,39 @@ class Prover:
         wanted = self.by_itself(plans, lax=True).assumed if settings else ()
         return {name: settings[name] for name in wanted if name in settings}
 
-    def across_models(self, plans: tuple[Plan, Plan], *, always: bool = False) -> Comparison | None:
+    def across_models(self, plans: tuple[Plan, Plan], local: Comparison, *, always: bool = False) -> Comparison | None:
         """Compares with parents inlined, so equal here means equal in the warehouse.
 
         None if none can be inlined, unless `always`: then the columns that changed in them count as different.
+        `local` is the node's comparison by itself.
         """
         if not self._enabled:
             return None
+        differs = local.distance != (False, 0)
+        if differs and not always and self._work_in_vain > _MOST_WORK_IN_VAIN and not self._may_be_moved(plans):
+            return None
+        found = self._across_models(plans, always=always)
+        if found and differs and found.distance >= local.distance:
+            self._work_in_vain += found.size
+        return found
+
+    def _may_be_moved(self, plans: tuple[Plan, Plan]) -> bool:
+        """Whether the edit looks like logic that moves between models, or is more than a plain edit to the SQL."""
+        node, (old, new) = plans[1].definition.id, self._sides
+        lost, gained = self._edited_words(node)
+        if not gained or self._has_members(node) or old.graph.parents(node) != new.graph.parents(node):
+            return True
+        above = self._looked_through(node, lambda parent, _: parent in self._ledger.touched)
+        return any(lost & came or gained & went for went, came in map(self._edited_words, above))
+
+    def _words_lost_and_gained(self, node: str) -> tuple[set[str], set[str]]:
+        texts = (
+            " ".join(sql.text for sql in side.definition(node).queries) if node in side else "" for side in self._sides
+        )
+        old, new = (Counter(_WORD.findall(text.lower())) for text in texts)
+        return set(old - new), set(new - old)
+
+    def _across_models(self, plans: tuple[Plan, Plan], *, always: bool) -> Comparison | None:
         node = plans[1].definition.id
         best = None
         reads_renamed_source = not self._ledger.old_tables.keys().isdisjoint(self._ledger.new.graph.parents(node))

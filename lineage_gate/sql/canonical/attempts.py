@@ -171,7 +171,7 @@ def compare(
     forms = _without(best.old, doubtful.intersection(old_maybe)), _without(best.new, doubtful.intersection(new_maybe))
     # The warehouse finds a grouping key in a column by how it is written, which a rewrite hides.
     forms = replace(forms[0], ungrouped=plain.old.ungrouped), replace(forms[1], ungrouped=plain.new.ungrouped)
-    return Comparison(*forms, best.assumed, attempts.terms)
+    return Comparison(*forms, best.assumed, attempts.terms, attempts.size)
 
 
 class _Attempts:
@@ -179,8 +179,8 @@ class _Attempts:
         self._subjects = old, new
         self._shared = old[2].keys() & new[2].keys()
         self._sides = one, other = _Canonical(*old).whole(), _Canonical(*new).whole()
-        self._size = one.terms.work + other.terms.work
-        self._budget = _LEAST_WORK + _WORK_FACTOR * self._size
+        self.size = one.terms.work + other.terms.work
+        self._budget = _LEAST_WORK + _WORK_FACTOR * self.size
         self.terms = [(one.rows_and_columns, other.rows_and_columns)]
         self._plain_ones = self._comparisons(one, other)
         self.plain = self._best = next(self._plain_ones)
@@ -216,7 +216,7 @@ class _Attempts:
     def _is_over_other_tables(self) -> bool:
         """Whether it is a large rewrite over other tables, which the costly attempts would not prove either."""
         one, other = self._sides
-        return self._size > _LARGE and bool(one.tables - other.tables and other.tables - one.tables)
+        return self.size > _LARGE and bool(one.tables - other.tables and other.tables - one.tables)
 
     def _comparisons(self, one: _Canonical, other: _Canonical, only: Set[str] | None = None) -> Iterator[Comparison]:
         for old_order, new_order in _TIE_BREAKS:

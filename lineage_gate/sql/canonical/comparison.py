@@ -47,6 +47,8 @@ class Comparison:
     """Declared and surrogate keys on which one side relies more often than the other, or on which a law relied."""
     terms: Sequence[tuple[RowsAndColumns, RowsAndColumns]] = ()
     """The two sides' terms in each attempt at a proof. To ask for a column may raise `TooComplex`."""
+    size: int = 0
+    """The work of evaluating both sides plainly."""
     _without_rows: dict[int, ColumnsWithoutRows] = field(default_factory=dict, init=False, compare=False)
 
     @property
