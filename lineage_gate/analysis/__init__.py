@@ -10,7 +10,7 @@ from lineage_gate.analysis.memo import Memo
 from lineage_gate.analysis.node_catalog import NodeCatalog
 from lineage_gate.analysis.queries import QueryReader
 from lineage_gate.model import Deferred, Definition, Lineage, TargetPatterns
-from lineage_gate.model.slicing.lineage_slice import Surroundings
+from lineage_gate.model.slicing.lineage_slice import SliceSurroundings
 from lineage_gate.runtime import on_deep_stack
 
 __all__ = ["Memo", "NodeCatalog", "QueryReader", "analyse", "generator", "has_sql"]
@@ -25,7 +25,7 @@ def analyse(
     prove: bool = True,
     memo: Memo | None = None,
     partial: Iterable[str] = (),
-    outside: Surroundings | None = None,
+    outside: SliceSurroundings | None = None,
 ) -> Lineage:
     """The lineage of these definitions. `partial` names tables that are known to declare only some of their columns."""
     analyser = Analyser(entries, memo or Memo(), partial, outside)

@@ -10,7 +10,7 @@ from itertools import chain
 from lineage_gate.analysis.memo import Analysed, Memo
 from lineage_gate.analysis.node_catalog import NodeCatalog, open_shape
 from lineage_gate.model import REMAINDER, Deferred, Definition, Shape, generations
-from lineage_gate.model.slicing.lineage_slice import Surroundings
+from lineage_gate.model.slicing.lineage_slice import SliceSurroundings
 from lineage_gate.model.table_names import TableNames
 from lineage_gate.runtime import counting, in_parallel
 
@@ -27,7 +27,7 @@ class Analyser:
         entries: Iterable[Definition | Deferred],
         memo: Memo,
         partial: Iterable[str] = (),
-        outside: Surroundings | None = None,
+        outside: SliceSurroundings | None = None,
     ) -> None:
         """With `outside`, the entries are only some of a project's."""
         self.outside = outside
@@ -161,7 +161,7 @@ class Analyser:
 
         if (outside := self.outside) is None:
             analysed = self.memo.analyse(definition, NodeCatalog(definition, self._names, self.shape_of))
-        # Only all the readers of a source show whether it has undeclared columns, and most SQL gives the same either way.
+        # Only all of a source's readers show whether it has undeclared columns, and to most SQL it is all one.
         elif (analysed := over(outside.declared_shape)).summary != over(outside.widest_shape).summary:
             analysed = over(outside.shape_of)
         self.analysed[definition.id] = analysed

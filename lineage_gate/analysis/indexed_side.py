@@ -20,7 +20,7 @@ from lineage_gate.runtime import counting
 
 
 class IndexedSide:
-    """It is the `Surroundings` of its slices.
+    """It is the `SliceSurroundings` of its slices.
 
     A whole analysis goes over the nodes three times, and so does this: to render them, with the columns that sources
     declare, and again with those sources open that some SQL shows to have more.
@@ -48,7 +48,7 @@ class IndexedSide:
         return self._has_unseen_cycle or any(own.has_met_a_cycle for own in stages)
 
     def share_facts(self, new: IndexedSide, scope: Set[str]) -> None:
-        """Lets this side and the new one use what either knows of the nodes outside the scope, or knew in an earlier run."""
+        """Lets this side and the new one share what is known of the nodes outside the scope, also from earlier runs."""
         known = (settled_facts(self._memo.cache, own.index.state) for own in (self, new))
         for facts in (own.outside(scope) for own in known if own):
             self._facts.shapes.update(facts.shapes)

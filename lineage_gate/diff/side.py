@@ -209,4 +209,4 @@ class DiffSide:
 
     @cached_property
     def _names(self) -> TableNames:
-        return TableNames(self._lineage.definitions.values(), self._outside and self._outside.named)
+        return TableNames(self._lineage.definitions.values(), self._outside.named if self._outside else None)

@@ -36,7 +36,7 @@ class ProjectFiles:
 
     def indexed(self, earlier: ProjectFiles | None) -> Reading:
         """A reading with an index of all its nodes, and no entries. `earlier` is the old side, once it is indexed."""
-        index = self._tables.indexed(earlier and earlier._tables)
+        index = self._tables.indexed(earlier._tables if earlier else None)
         index.add_entries(self._reading.entries)
         return replace(self._reading, entries=(), index=index)
 

@@ -58,7 +58,7 @@ class Reading:
 
     def indexed(self, earlier: Reading | None) -> NodeIndex:
         """The index of its nodes. `earlier` is the old side's reading, if this is the new side's."""
-        index = self.index = NodeIndex(earlier and earlier.index)
+        index = self.index = NodeIndex(earlier.index if earlier else None)
         index.add_entries(self.entries)
         return index
 

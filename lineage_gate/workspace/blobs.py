@@ -16,7 +16,7 @@ from lineage_gate.workspace.git import Repository
 
 _LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\n")
 _SMALL_BYTES = 2**20
-_KEPT_BYTES = 8 * 2**20
+_KEPT_BYTES = 24 * 2**20
 # The ids of one request must fit in the smallest pipe, or git and we would each wait for the other to read.
 _MOST_AT_ONCE = 48
 

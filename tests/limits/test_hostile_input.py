@@ -82,7 +82,7 @@ def fail(*_, **__):
 @pytest.mark.parametrize(
     "function",
     [
-        "lineage_gate.readers.dbt.definitions.nodes.model_definition",
+        "lineage_gate.readers.dbt.nodes.model_definition",
         "lineage_gate.analysis.memo.summarise",
         "lineage_gate.diff.walk.PlanChanges",
     ],

@@ -10,7 +10,7 @@ from lineage_gate.model.definition import Definition, Shape
 from lineage_gate.model.lineage import Lineage
 
 
-class Surroundings(Protocol):
+class SliceSurroundings(Protocol):
     """The nodes outside a slice, each worked out when it is asked for. Both sides have them alike.
 
     None of them reads a node of the slice. Who reads them is not known, so neither is whether they are targets, nor
@@ -54,10 +54,10 @@ class Surroundings(Protocol):
 class LineageSlice(Lineage):
     """Some nodes, with all that read them. Its edges may start at other nodes."""
 
-    surroundings: Surroundings = field(kw_only=True, repr=False, compare=False)
+    surroundings: SliceSurroundings = field(kw_only=True, repr=False, compare=False)
 
     @classmethod
-    def of(cls, lineage: Lineage, surroundings: Surroundings) -> LineageSlice:
+    def of(cls, lineage: Lineage, surroundings: SliceSurroundings) -> LineageSlice:
         return cls(**_values(lineage), surroundings=surroundings)
 
 
@@ -66,7 +66,7 @@ def without_surroundings(lineage: Lineage) -> Lineage:
     return Lineage(**_values(lineage))
 
 
-def surroundings_of(lineage: Lineage) -> Surroundings | None:
+def surroundings_of(lineage: Lineage) -> SliceSurroundings | None:
     """None for a whole lineage."""
     return lineage.surroundings if isinstance(lineage, LineageSlice) else None
 

@@ -88,7 +88,8 @@ def mentions_of(definition: Definition, *, needs_schema: bool = False) -> Mentio
         others |= words_after_dots(outright)
     else:
         reads |= words_in(code)
-    columns = (*(own.name for own in (*definition.columns, *definition.members)), *definition.extra_columns)
+    members = (own.name for own in definition.members)
+    columns = (*(own.name for own in definition.columns), *members, *definition.extra_columns)
     names = {*names_of(definition), *(f"tag:{tag.lower()}" for tag in definition.tags)}
     return Mentions.of(names, reads, capitals_in(" ".join((code, *columns))), others)
 

@@ -90,8 +90,8 @@ class Narrowing:
     def _whole(self) -> Reconciled:
         from lineage_gate.project.reconcile import reconcile
 
-        loaded = self._compared.sides.whole() if self._compared else map(self._loader.load, self._sides)
-        return reconcile(*loaded, self._loader)[0]
+        old, new = self._compared.sides.whole() if self._compared else map(self._loader.load, self._sides)
+        return reconcile(old, new, self._loader)[0]
 
     def _may_be_idle(self, *slices: Lineage) -> bool:
         outside = surroundings_of(slices[-1])

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from lineage_gate.model import Definition, Lineage, Patterns
-from lineage_gate.model.slicing.lineage_slice import Surroundings
+from lineage_gate.model.slicing.lineage_slice import SliceSurroundings
 from lineage_gate.runtime import on_deep_stack
 from lineage_gate.workspace import Config
 
 
 @on_deep_stack
-def may_be_idle(config: Config, outside: Surroundings, *slices: Lineage) -> bool:
+def may_be_idle(config: Config, outside: SliceSurroundings, *slices: Lineage) -> bool:
     """False if each pattern fits a node of the slices, or one of the other nodes that are likeliest to."""
 
     def columns(node: str) -> Iterator[str]:

@@ -19,7 +19,7 @@ class NeedsWhole(Exception):
     """Only a whole analysis can give the findings."""
 
 
-class Scope:
+class CheckScope:
     """The nodes that differ, and all that may read them. It only grows."""
 
     def __init__(self, old: IndexedSide, new: IndexedSide) -> None:

@@ -10,7 +10,7 @@ from lineage_gate.analysis.indexed_side import IndexedSide
 from lineage_gate.model import FilePart, Lineage, LineageDiff
 from lineage_gate.model.slicing.mentions import FILE_GLOB, word_of
 from lineage_gate.project.loading import LoadedSide, Loader, with_facts_of_files
-from lineage_gate.project.narrowing.scope import NeedsWhole, Scope
+from lineage_gate.project.narrowing.scope import CheckScope, NeedsWhole
 from lineage_gate.project.sides import OpenedSide, errors_in
 from lineage_gate.readers import ProjectFiles
 from lineage_gate.readers.ledger import by_key, file_parts
@@ -48,7 +48,7 @@ class NarrowSides:
         self._old, self._new = sides
         if self._old.reading.packages != self._new.reading.packages:
             raise NeedsWhole
-        self._scope = Scope(self._old.nodes, self._new.nodes)
+        self._scope = CheckScope(self._old.nodes, self._new.nodes)
         self._old.nodes.share_facts(self._new.nodes, self._scope.nodes)
         unread = [{own for own in side.reading.diagnostics if own.code == "unread-file"} for side in sides]
         if unread[0] != unread[1]:
@@ -109,7 +109,7 @@ class NarrowSides:
 
 
 def _as_opened(loaded: LoadedSide, side: OpenedSide) -> LoadedSide:
-    return loaded._replace(files=side.files, config=side.project and side.project.config)
+    return loaded._replace(files=side.files, config=side.project.config if side.project else None)
 
 
 def _digests(leftovers: dict[str, FilePart]) -> dict[str, str]:

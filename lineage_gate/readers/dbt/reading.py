@@ -11,12 +11,12 @@ from lineage_gate.model.slicing.index import NodeIndex
 from lineage_gate.model.slicing.mentions import word_of
 from lineage_gate.readers.dbt.definitions.disabled import mostly_disabled, switched_off
 from lineage_gate.readers.dbt.definitions.models import attempt
-from lineage_gate.readers.dbt.definitions.nodes import DbtNodes
 from lineage_gate.readers.dbt.definitions.versions import unreadable_dates
 from lineage_gate.readers.dbt.indexing.indexer import DbtIndexer
 from lineage_gate.readers.dbt.jinja.renderer import NodeRenderer
 from lineage_gate.readers.dbt.jinja.warehouse import NoNeighbours
 from lineage_gate.readers.dbt.ledger import dbt_parts
+from lineage_gate.readers.dbt.nodes import DbtNodes
 from lineage_gate.readers.dbt.project.dbt_project import DbtProject
 from lineage_gate.readers.dbt.project.detection import profile_problems
 from lineage_gate.readers.dbt.project.refs import lookup_name
@@ -64,7 +64,7 @@ class DbtReading(Reading):
     def indexed(self, earlier: Reading | None) -> NodeIndex:
         if "entries" in vars(self):
             return super().indexed(earlier)
-        index = self.index = NodeIndex(earlier and earlier.index, needs_schema=True)
+        index = self.index = NodeIndex(earlier.index if earlier else None, needs_schema=True)
         indexer = earlier._indexer if isinstance(earlier, DbtReading) else None
         self._indexer = DbtIndexer(self._dbt, self._nodes, index, indexer)
         if earlier and not indexer:

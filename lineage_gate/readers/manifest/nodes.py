@@ -80,7 +80,7 @@ def _table(manifest: Manifest, key: str, entry: Entry) -> Definition:
         unseen = [Diagnostic("large-seed", table.id, _LARGE_SEED, table.path)] if checksum.get("name") == "path" else []
         return replace(table, seed=SeedData(text(checksum.get("checksum"))), problems=tuple(unseen))
     return manifest.indirect_code.added_to(
-        _with_logic(table, manifest, entry), str(config.get("materialized")), raw_code(entry)
+        _with_logic(table, manifest, entry), str(config.get("materialized")), lambda: raw_code(entry)
     )
 
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from lineage_gate.model import FUNCTION_KINDS, Deferred, Definition
 from lineage_gate.model.slicing.index import Entry, NodeIndex
 from lineage_gate.model.slicing.mentions import Mentions, capitals_in, mentions_of, word_of
-from lineage_gate.readers.dbt.definitions.nodes import DbtNodes
 from lineage_gate.readers.dbt.definitions.render_cache import Question
 from lineage_gate.readers.dbt.indexing.plain_templates import PlainTemplates, Signs
 from lineage_gate.readers.dbt.indexing.shared_inputs import ANY_VAR, ANY_WORD, SharedInputs, plain_name
+from lineage_gate.readers.dbt.nodes import DbtNodes
 from lineage_gate.readers.dbt.project.dbt_project import DbtProject
 from lineage_gate.readers.dbt.project.macros import words_in_tags
 from lineage_gate.readers.dbt.project.resources import Resource
@@ -55,13 +55,12 @@ class DbtIndexer:
         words = self._shared.edited_words(earlier._shared)
         spaced = [f" {word} " for word in words or ()]
         for resource, key in self._keys.items():
-            record = earlier._records.get(key)
-            is_kept = words is not None and record and self._holds(record)
-            if record and is_kept and not any(word in record.uses for word in spaced):
-                if not self._shared.is_configured_otherwise(resource, earlier._shared):
-                    self._records[key] = record
-                    continue
-            self._index.suspects.add(resource.id)
+            record = None if words is None else earlier._records.get(key)
+            is_kept = record and self._holds(record) and not any(word in record.uses for word in spaced)
+            if record and is_kept and not self._shared.is_configured_otherwise(resource, earlier._shared):
+                self._records[key] = record
+            else:
+                self._index.suspects.add(resource.id)
 
     def _fill(self) -> None:
         unknown = []

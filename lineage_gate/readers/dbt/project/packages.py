@@ -185,7 +185,7 @@ class Package:
 
     @cached_property
     def _ignored(self) -> Callable[[str], bool] | None:
-        """Tells what `.dbtignore` holds. The last pattern that fits a file decides, even where git would go by its folder."""
+        """The test of `.dbtignore`. The last pattern that fits a file decides, though git may go by its folder."""
         path = posixpath.join(self.folder, ".dbtignore")
         try:
             if not (text := self.project.read_text(path)):
