@@ -6,9 +6,12 @@ Exits with 1 if a figure is over its bound.
 from __future__ import annotations
 
 import argparse
+import re
+import shutil
 import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
+from math import inf
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -26,62 +29,104 @@ class Row(NamedTuple):
 
 
 def repository(folder: Path, models: int) -> Path:
-    """Two commits, one edit apart."""
+    """Three commits, each with a tag: `old`, `edited` with one edit, and `documented` with a README."""
     write_pair(folder / "old", folder / "new", models)
     git = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "commit.gpgsign=false"]
+    git += ["-c", "tag.gpgsign=false"]
     # A large commit would start packing in the background, under our own.
     git += ["-c", "gc.auto=0"]
     subprocess.run([*git, "init", "--quiet", "repository"], cwd=folder, check=True)
-    for side in ("old", "new"):
-        for step in (["add", "--all"], ["commit", "--quiet", "--no-verify", "--message", side]):
-            subprocess.run(
-                [*git, "--git-dir=../repository/.git", "--work-tree=.", *step], cwd=folder / side, check=True
-            )
+
+    def commit(side: str, tag: str) -> None:
+        for step in (["add", "--all"], ["commit", "--quiet", "--no-verify", "--message", tag], ["tag", tag]):
+            command = [*git, "--git-dir=../repository/.git", "--work-tree=.", *step]
+            subprocess.run(command, cwd=folder / side, check=True)
+
+    commit("old", "old")
+    commit("new", "edited")
+    write_files(folder / "new", {"README.md": "A generated project.\n"})
+    commit("new", "documented")
     subprocess.run([*git, "gc", "--quiet"], cwd=folder / "repository", check=True)
     return folder / "repository"
 
 
-def cold_check(folder: Path) -> Cost:
-    return gate("check", "HEAD~1", "HEAD", "--no-cache", folder=folder, expected=1)
+class Work(NamedTuple):
+    run: Callable[[], Cost]
+    most_units: float | None = None
+    most_megabytes: int | None = None
+
+
+def in_turns(works: dict[str, Work], artifact: Path, models: int, rounds: int) -> Iterator[Row]:
+    """In turns, so that a change in the machine's load touches all alike."""
+    turns = [(bare_parse(artifact), [work.run() for work in works.values()]) for _ in range(rounds)]
+    unit = median(parse for parse, _ in turns)
+    yield Row(f"The unit: a bare parse of {models:,} models", f"{unit:.2f} s")
+    for position, (name, (_, most_units, most_megabytes)) in enumerate(works.items()):
+        seconds, megabytes = map(median, zip(*(costs[position] for _, costs in turns), strict=True))
+        bounds = ", ".join(f"{most} {word}" for most, word in ((most_units, "units"), (most_megabytes, "MB")) if most)
+        holds = seconds <= (most_units or inf) * unit and megabytes <= (most_megabytes or inf)
+        figure = f"{seconds:.2f} s, {seconds / unit:.2f} units, {megabytes:,.0f} MB"
+        yield Row(name + (f" (at most {bounds})" if bounds else ""), figure, holds)
+
+
+def checks_of_one_edit(folder: Path, cold: float, warm: float, megabytes: int | None = None) -> dict[str, Work]:
+    """Each leaves the cache as the next one needs it. The old revision's artifact is left in `old.json`."""
+    run = partial(gate, folder=folder)
+    run("extract", "../old", "-o", "old.json", "--no-cache", expected=0)
+    run("check", "edited", "documented", expected=0)
+    [cache] = folder.glob(".cache/*")
+    with_one_side = cache.read_bytes()
+
+    def new_edit() -> Cost:
+        cache.write_bytes(with_one_side)
+        return run("check", "old", "edited", expected=1)
+
+    return {
+        "Cold `check` of one edit": Work(
+            partial(run, "check", "old", "edited", "--no-cache", expected=1), cold, megabytes
+        ),
+        "With the index in the cache, and the edit new": Work(new_edit),
+        "Warm: the same check again": Work(partial(run, "check", "old", "edited", expected=1), warm),
+    }
 
 
 def ratios(scratch: Path, models: int, rounds: int) -> Iterator[Row]:
     folder = repository(scratch, models)
-    run = partial(gate, folder=folder)
-    run("extract", "../old", "-o", "old.json", expected=0)
-    [cache] = folder.glob(".cache/*")
-    with_base = cache.read_bytes()
-    run("extract", "../new", "-o", "new.json", expected=0)
-
-    def after_base() -> Cost:
-        cache.write_bytes(with_base)
-        return run("check", "HEAD~1", "HEAD", expected=1)
-
-    works: dict[str, tuple[Callable[[], Cost], int | None]] = {
-        "Cold `check` of two revisions": (partial(cold_check, folder), 6),
-        "With only the old revision in the cache": (after_base, None),
-        "With both in the cache": (partial(run, "check", "HEAD~1", "HEAD", expected=1), 1),
-        "`check old.json new.json`": (partial(run, "check", "old.json", "new.json", expected=1), 1),
+    run, works = partial(gate, folder=folder), checks_of_one_edit(folder, cold=2, warm=0.5)
+    run("extract", "../new", "-o", "new.json", "--no-cache", expected=0)
+    no_edit = partial(run, "check", "edited", "documented", expected=0)
+    works |= {
+        "A commit that adds a README": Work(no_edit, 0.3),
+        "The same, cold": Work(partial(no_edit, "--no-cache")),
+        "`check old.json new.json`": Work(partial(run, "check", "old.json", "new.json", expected=1)),
     }
-    # In turns, so that a change in the machine's load touches all alike.
-    turns = [(bare_parse(folder / "old.json"), [work() for work, _ in works.values()]) for _ in range(rounds)]
-    unit = median(parse for parse, _ in turns)
-    yield Row(f"The unit: a bare parse of {models:,} models", f"{unit:.2f} s")
-    for position, (name, (_, bound)) in enumerate(works.items()):
-        seconds, megabytes = map(median, zip(*(costs[position] for _, costs in turns), strict=True))
-        figure = f"{seconds:.2f} s, {seconds / unit:.2f} units, {megabytes:,.0f} MB"
-        yield Row(name + (f" (at most {bound})" if bound else ""), figure, not bound or seconds <= bound * unit)
+    return in_turns(works, folder / "old.json", models, rounds)
 
 
 def scale(scratch: Path, models: int, rounds: int) -> Iterator[Row]:
-    counts = (models // 2, models * 5)
-    folders = [repository(scratch / str(count), count) for count in counts]
-    turns = [[cold_check(folder) for folder in folders] for _ in range(rounds)]
-    small, large = (sorted(costs)[len(costs) // 2] for costs in zip(*turns, strict=True))
-    growth = large.seconds / small.seconds
-    yield Row(f"Cold `check`, {counts[0]:,} models", f"{small.seconds:.2f} s, {small.megabytes:,.0f} MB")
-    figure = f"{large.seconds:.2f} s, {growth:.1f} times, {large.megabytes:,.0f} MB"
-    yield Row(f"{counts[1]:,} models (at most 12 times, 1,500 MB)", figure, growth <= 12 and large.megabytes <= 1500)
+    folder = repository(scratch, models * 5)
+    works = checks_of_one_edit(folder, cold=1, warm=0.25, megabytes=400)
+    return in_turns(works, folder / "old.json", models * 5, rounds)
+
+
+def everywhere(scratch: Path, models: int, rounds: int) -> Iterator[Row]:
+    write_pair(scratch / "old", scratch / "new", models // 2)
+    for name, edit in (("formatted", _reformatted), ("filtered", lambda sql: f"{sql}where random() < 0.5\n")):
+        shutil.copytree(scratch / "old", scratch / name)
+        for file in (scratch / name).glob("models/**/*.sql"):
+            file.write_text(edit(file.read_text(encoding="utf-8")), encoding="utf-8")
+    run = partial(gate, folder=scratch)
+    run("extract", "old", "-o", "old.json", "--no-cache", expected=0)
+    works = {
+        "`extract`": Work(partial(run, "extract", "old", "-o", "again.json", "--no-cache", expected=0)),
+        "A formatter run": Work(partial(run, "check", "old", "formatted", "--no-cache", expected=0), None, 350),
+        "A filter added to every model": Work(partial(run, "check", "old", "filtered", "--no-cache", expected=1)),
+    }
+    return in_turns(works, scratch / "old.json", models // 2, rounds)
+
+
+def _reformatted(sql: str) -> str:
+    return re.sub(r"\b(?:select|from|where|join|group by)\b", lambda word: word[0].upper(), sql).replace("    ", "  ")
 
 
 def shapes(scratch: Path, models: int, rounds: int) -> Iterator[Row]:
@@ -97,7 +142,7 @@ def shapes(scratch: Path, models: int, rounds: int) -> Iterator[Row]:
         yield Row(f"`{shape.__name__}`, {size:,}", figure, seconds[1] <= 3 * seconds[0])
 
 
-PARTS = {part.__name__: part for part in (ratios, scale, shapes)}
+PARTS = {part.__name__: part for part in (ratios, scale, everywhere, shapes)}
 
 
 def main() -> int:
