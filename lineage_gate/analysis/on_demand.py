@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from lineage_gate.analysis.analyser import Analyser, has_sql
@@ -10,6 +11,8 @@ from lineage_gate.model import Deferred, Definition, Shape
 from lineage_gate.model.slicing.index import NodeIndex
 from lineage_gate.model.slicing.mentions import word_of, words_in
 from lineage_gate.model.table_names import TableNames
+
+_AS_VALUE = re.compile(r"\bselect\s+(?:(?:all|distinct)\s+)?as\s+value\b", re.IGNORECASE)
 
 
 class OnDemand(Analyser):
@@ -79,7 +82,12 @@ class OnDemand(Analyser):
         if (node := definition.id) not in self._own_shapes:
             may_tell = has_sql(definition) and not definition.has_members and not self._index.waiting
             shape = self.memo.shape_over_unknown_inputs(definition) if may_tell else None
-            names = " ".join(shape.columns) if shape else ""
-            is_sure = names == names.lower() and self._index.is_spelled_alike(words_in(names))
-            self._own_shapes[node] = shape if is_sure and shape and not (shape.open_tables or shape.remainder) else None
+            self._own_shapes[node] = shape if shape and self._is_sure(shape, definition) else None
         return self._own_shapes[node]
+
+    def _is_sure(self, shape: Shape, definition: Definition) -> bool:
+        """A name may turn out to be a whole row, which `unnest(r)` and `select as value r` open into its columns."""
+        names = " ".join(shape.columns)
+        if shape.open_tables or shape.remainder or "(" in names or _AS_VALUE.search(definition.queries[0].text):
+            return False
+        return names == names.lower() and self._index.is_spelled_alike(words_in(names))

@@ -16,11 +16,11 @@ from lineage_gate.sql.syntax import traits
 def recreated(tables: Tables) -> Iterator[Refresh]:
     holders = {place_of(own): node for node, own in tables.old.items() if tables.is_stored(own)}
     for node, own in tables.new.items():
-        if (
-            tables.is_stored(own)
-            and (holder := holders.get(place_of(own)))
-            and (reason := _reason(node, holder, tables))
-        ):
+        before = tables.old.get(node)
+        # Several operations may stand for one place, and none takes it over by staying there.
+        has_stayed = before and tables.is_stored(before) and place_of(before) == place_of(own)
+        holder = (node if has_stayed else holders.get(place_of(own))) if tables.is_stored(own) else None
+        if holder and (reason := _reason(node, holder, tables)):
             yield Refresh(node, reason, _other_way(own) if own.framework else "")
 
 

@@ -54,6 +54,8 @@ class _Header(NamedTuple):
     start: int = 0
     end: int = 0
     """Where it lies in the text. Zero if the file is parsed whole."""
+    lead: int = 0
+    """The lines from its dash, which is at `line`, to its first key."""
 
 
 _Lists = list[tuple[_Place, list[_Header]]]
@@ -64,7 +66,7 @@ class YamlEntry:
 
     def __init__(self, outline: YamlOutline, place: _Place, position: int, header: _Header) -> None:
         self._outline, self._place, self._position, self._header = outline, place, position, header
-        self.line, self.hints = header.line, header.hints
+        self.line, self.hints = header.line + header.lead, header.hints
         self.digest = header.digest
         """It stays the same when the entry moves."""
 
@@ -90,9 +92,9 @@ class YamlEntry:
         project, path = self._outline.project, self._outline.path
         if not self._header.end:
             return _list_at(project.read_yaml(path), self._place)[self._position]
-        key = key_of("yaml entry", self.digest, str(self.line))
+        key = key_of("yaml entry", self.digest, str(line := self._header.line))
         items = project.cache.find(key, codec := YAML_CODEC if self._outline.may_be_stored else None)
-        return (items or project.cache.keep(key, codec, load_yaml(self.text, path, first_line=self.line)))[0]
+        return (items or project.cache.keep(key, codec, load_yaml(self.text, path, first_line=line)))[0]
 
 
 class YamlOutline:
@@ -155,7 +157,7 @@ def _cut_up(text: str) -> tuple[Any, _Lists]:
         after = re.compile(rf"\n(?!{indent}[ -]| *[#\n])|\n{indent}-(?=\S)").search(text, start)
         end = after.start() + 1 if after else len(text)
         first_line = line = line + text.count("\n", position, start)
-        starts = [own.start() + 1 for own in re.compile(rf"\n{indent}-\s").finditer(text, start - 1, end)]
+        starts = [own.start() + 1 for own in re.compile(rf"\n{indent}-(?!\S)").finditer(text, start - 1, end)]
         lists.append([])
         for first, last in zip(starts, [*starts[1:], end], strict=True):
             lists[-1].append(_header(text[first:last], line, hints, signs)._replace(start=first, end=last))
@@ -184,7 +186,8 @@ def _header(text: str, line: int, hints: list[str], signs: list[str]) -> _Header
         raise InputError("is not one entry")
     if _depth(items) > MAX_DEPTH - 5 or ("*" in text and len(_as_json(items)) > 2 * len(text)):
         raise InputError("may pass a limit on the whole file")
-    return _header_of(items[0])._replace(line=line, digest=key_of(text))
+    header = _header_of(items[0])
+    return header._replace(line=line, digest=key_of(text), lead=header.line - 1)
 
 
 def _plain_name(text: str) -> str | None:

@@ -77,6 +77,9 @@ class CheckScope:
         for other in self._index.naming(words):
             if other not in self.nodes and (self._differs(other) or self._may_read(other, node, tables)):
                 yield other
+        # A source that no YAML declares exists only if other SQL names its table outright.
+        named = (parent for own in tables if self._index.needs_schema for parent in own.relations.values())
+        yield from (own for own in named if own.startswith("source.") and own not in self._index.ids)
         # A BI tool's files refer to each other in ways that no edge shows, and cubes share their joins.
         if any(own.bi_tool for own in tables) or (node.startswith(_SEMANTIC) and self._differs(node)):
             yield from self._semantic_nodes
