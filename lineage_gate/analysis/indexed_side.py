@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 
 from lineage_gate.analysis.analyser import Analyser, has_sql, shows_more_columns
@@ -14,7 +15,7 @@ from lineage_gate.analysis.on_demand import OnDemand
 from lineage_gate.analysis.settled_facts import SettledFacts, TableUse, keep_facts, settled_facts
 from lineage_gate.model import Definition, Lineage, Shape, TargetPatterns, reachable
 from lineage_gate.model.slicing.index import NodeIndex
-from lineage_gate.model.slicing.mentions import may_read, names_of, word_of
+from lineage_gate.model.slicing.mentions import may_read, names_of, word_of, words_in
 from lineage_gate.model.table_names import TABLE_KINDS
 from lineage_gate.runtime import counting
 
@@ -152,6 +153,19 @@ class IndexedSide:
 
     def want(self, node: str) -> None:
         self.wanted.add(node)
+
+    def want_undeclared(self, name: str) -> None:
+        word = word_of(name)
+        parents = (parent for own in self._by_word_in_sql.get(word, ()) for parent in self.parents(own))
+        self.wanted.update(own for own in parents if word_of(own) == word and own not in self.index.ids)
+
+    @cached_property
+    def _by_word_in_sql(self) -> dict[str, list[Definition]]:
+        found = defaultdict(list)
+        for own in filter(None, map(self.declared, sorted(self.index.ids))):
+            for word in words_in(" ".join(sql.text for sql in own.queries)):
+                found[word].append(own)
+        return found
 
     def _is_partial(self, table: str) -> bool:
         """Whether some SQL names a column that the table does not declare, there or behind a star."""

@@ -66,8 +66,10 @@ class DiffSide:
         yield from self._lineage.definitions.values()
         yield from self._outside.definitions() if self._outside else ()
 
-    def named(self, table: str) -> Iterator[Definition]:
+    def named(self, table: str, *, may_be_undeclared: bool) -> Iterator[Definition]:
         """At least the nodes that have this table name, in any schema."""
+        if self._outside and may_be_undeclared:
+            self._outside.want_undeclared(table)
         yield from self._by_word.get(word_of(table), ())
         yield from self._outside.named(table) if self._outside else ()
 

@@ -29,6 +29,7 @@ _CHANGES_NO_TABLE = re.compile(
 )
 _REPLACES_FUNCTION = re.compile(r"\bcreate or replace (?:secure |table )?(?:function|macro) [^(]{0,200}?(\w+)\W{0,2}\(")
 _TEXT = re.compile(r"""(?s)\$ ?\$.*?\$ ?\$|"{3}.*?"{3}|'[^']*+'""")
+_BY_REF = {"ref", "dbt_ref"}
 _MOST_NAMED = 3
 
 
@@ -46,8 +47,9 @@ class HookTargets:
             self._usual.update(_less_name(own, definition) for own in _statements(definition))
         return statement in self._usual
 
-    def _called(self, name: str) -> set[str]:
-        tables = (own for own in self._old.named(name) if own.aliases or own.kind == "source")
+    def _called(self, name: str, qualifiers: list[str]) -> set[str]:
+        named = self._old.named(name, may_be_undeclared=_BY_REF.isdisjoint(qualifiers))
+        tables = (own for own in named if own.aliases or own.kind == "source")
         return {own.id for own in tables if any(n.lower().rpartition(".")[2] == name for n in (own.name, *own.aliases))}
 
     def callers_of(self, statement: str) -> Iterator[str]:
@@ -59,11 +61,11 @@ class HookTargets:
     def written_by(self, statement: str) -> Iterator[str]:
         for table in _WRITE.findall(statement):
             *qualifiers, name = ["", *re.findall(r"[^\W\d]\w*", re.sub(r",\s*v\w*\s*=.*", "", table).lower())]
-            yield from (node for node in self._called(name) if self._may_be(node, qualifiers))
+            yield from (node for node in self._called(name, qualifiers) if self._may_be(node, qualifiers))
 
     def _may_be(self, node: str, qualifiers: list[str]) -> bool:
         """Whether the words before a table's name fit the node. A schema that only a profile gives fits any."""
-        if {"ref", "dbt_ref"}.intersection(qualifiers):
+        if _BY_REF.intersection(qualifiers):
             return not node.startswith("source.")
         definition = self._old.definition(node)
         if {"source", "dbt_source"}.intersection(qualifiers):

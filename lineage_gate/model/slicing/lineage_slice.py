@@ -49,6 +49,9 @@ class SliceSurroundings(Protocol):
     def want(self, node: str) -> None:
         """Notes that the node belongs in the slice. The comparison is then made again."""
 
+    def want_undeclared(self, name: str) -> None:
+        """As `want`, for the tables of this name that SQL reads and no file declares. It renders every node."""
+
 
 @dataclass(frozen=True, slots=True)
 class LineageSlice(Lineage):
