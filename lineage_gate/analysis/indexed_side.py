@@ -57,7 +57,8 @@ class IndexedSide:
         new._facts, self._edited = self._facts, frozenset(scope)
         new._edited = self._edited
 
-    def keep_facts(self) -> None:
+    def keep_facts(self, scope: Set[str]) -> None:
+        self.index.keep(scope)
         keep_facts(self._memo.cache, self.index.state, self._facts)
 
     def declared(self, node: str) -> Definition | None:

@@ -98,7 +98,7 @@ class TableNames:
         if not (nodes := self._by_alias.get(name) or self._by_alias.get(qualified)):
             nodes = [node for agreed, node in self._built.matches(parts) if agreed == 1]
             is_named = nodes and parts[1:] and qualified in self._all_sql
-            if is_named and re.search(rf"(?<!\w){re.escape(qualified)}(?!\w)", self._all_sql):
+            if is_named and re.search(rf"(?<!\w)(?<!dbt_source\.){re.escape(qualified)}(?!\w)", self._all_sql):
                 return None
         return nodes[0] if len(nodes) == 1 else None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -19,10 +20,8 @@ DOCUMENTATION = re.compile(
 class FileQuestions(NamedTuple):
     """Paths start at the top of the tree."""
 
-    folders: list[tuple[str, bool]]
-    """Those that were listed, and whether with their hidden folders."""
-    suffixes: list[str]
-    """Those that were looked for in a listing."""
+    folders: list[tuple[str, bool, tuple[str, ...]]]
+    """Those that were listed, whether with their hidden folders, and the suffixes that were looked for."""
     files: list[str]
     ignorable: list[str]
     """The paths of which git was asked whether it ignores them."""
@@ -33,7 +32,7 @@ class Footprint:
 
     def __init__(self, known_ids: dict[str, str] | None = None) -> None:
         self.listings: dict[tuple[str, bool], list[str]] = {}
-        self.suffixes: set[str] = set()
+        self.suffixes: dict[tuple[str, bool], set[str]] = defaultdict(set)
         self.content_ids: dict[str, str] = {}
         self.ignored: dict[str, bool] = {}
         self.known_ids = {} if known_ids is None else known_ids
@@ -50,14 +49,15 @@ class Footprint:
             raise
 
     def questions(self) -> FileQuestions:
-        suffixes = sorted(self.suffixes - {""})
-        return FileQuestions(sorted(self.listings), suffixes, sorted(self.content_ids), sorted(self.ignored))
+        folders = [(*own, tuple(sorted(self.suffixes[own]))) for own in sorted(self.listings)]
+        return FileQuestions(folders, sorted(self.content_ids), sorted(self.ignored))
 
     def answers(self, questions: FileQuestions) -> str:
         """A digest of them. Documentation that nothing read or looked for does not count."""
-        listings = ("\0".join(self._listed(own, tuple(questions.suffixes))) for own in questions.folders)
+        listings = ("\0".join(self._listed(*own)) for own in questions.folders)
         ids = "\0".join(map(self.content_ids.__getitem__, questions.files))
         return key_of(*listings, ids, repr([self.ignored[path] for path in questions.ignorable]))
 
-    def _listed(self, folder: tuple[str, bool], suffixes: tuple[str, ...]) -> Iterator[str]:
-        return (own for own in self.listings[folder] if own.lower().endswith(suffixes) or not DOCUMENTATION.search(own))
+    def _listed(self, folder: str, hidden: bool, suffixes: tuple[str, ...]) -> Iterator[str]:
+        paths = self.listings[folder, hidden]
+        return (own for own in paths if own.lower().endswith(suffixes) or not DOCUMENTATION.search(own))

@@ -35,16 +35,18 @@ class NothingToRead(InputError):
 class _Listing:
     """Sorted paths. Each reader looks for its own suffixes, and need not go through the files of the others."""
 
-    def __init__(self, paths: list[str]) -> None:
-        self._paths = paths
+    def __init__(self, paths: list[str], asked: set[str]) -> None:
+        """`asked` gets each suffix that is looked for."""
+        self.paths, self._asked = paths, asked
         self._by_extension: dict[str, list[str]] = defaultdict(list)
         for path in paths:
             self._by_extension[path.rpartition(".")[2].lower()].append(path)
 
     def ending_in(self, suffixes: tuple[str, ...]) -> list[str]:
+        self._asked.update(suffixes)
         if "" in suffixes:
-            return list(self._paths)
-        paths = self._paths
+            return list(self.paths)
+        paths = self.paths
         if all("." in suffix for suffix in suffixes):
             extensions = {suffix.rpartition(".")[2] for suffix in suffixes}
             paths = sorted(path for extension in extensions for path in self._by_extension[extension])
@@ -116,19 +118,19 @@ class Project:
         footprints = self.footprints[1], Footprint()
         return Project(self.working_tree, self.folder, self.config, cache=self.cache, footprints=footprints)
 
-    def asked(self, of_tree: FileQuestions, of_working_tree: FileQuestions) -> Project:
-        """A copy whose footprints have the answers to these."""
+    def asked(self, of_tree: FileQuestions, of_working_tree: FileQuestions) -> tuple[Footprint, Footprint]:
+        """New footprints that have the answers to these."""
         footprints = tuple(Footprint(own.known_ids) for own in self.footprints)
         top = self._with(folder="", config=Config(), footprints=footprints)
         on_disk = top.untracked() or Project(MemoryTree({}), "", Config(), footprints=top.footprints[::-1])
         for project, questions in ((top, of_tree), (on_disk, of_working_tree)):
-            for folder, hidden in questions.folders:
-                project.files(folder, hidden=hidden)
+            for folder, hidden, _ in questions.folders:
+                project._listed(folder, hidden)
             for path in questions.files:
                 project.content_id(path)
             for path in questions.ignorable:
                 project.ignores(path)
-        return top
+        return top.footprints
 
     def with_bi(self, folders: Sequence[str], mounts: Sequence[BiMount]) -> Project:
         """The project with these in place of its `bi_paths`. The mounts give the files of some."""
@@ -162,10 +164,17 @@ class Project:
 
     def files(self, folder: str = "", suffixes: tuple[str, ...] = ("",), *, hidden: bool = False) -> list[str]:
         """The files below a folder that end in one of the lower-case suffixes, in any case, less `exclude`."""
-        self._footprint.suffixes.update(suffixes)
+        return self._listing(folder, hidden).ending_in(suffixes)
+
+    def files_to_account_for(self) -> Sequence[str]:
+        """All of them, for a caller that takes any documentation to be harmless. So it is in no footprint."""
+        return self._listing("", hidden=False).paths
+
+    def _listing(self, folder: str, hidden: bool) -> _Listing:
         if (folder, hidden) not in self._listings:
-            self._listings[folder, hidden] = _Listing(self._listed(folder, hidden))
-        return self._listings[folder, hidden].ending_in(suffixes)
+            asked = self._footprint.suffixes[self._in_tree(folder), hidden]
+            self._listings[folder, hidden] = _Listing(self._listed(folder, hidden), asked)
+        return self._listings[folder, hidden]
 
     def _listed(self, folder: str, hidden: bool) -> list[str]:
         top, shown = self._in_tree(folder), posixpath.normpath(folder)

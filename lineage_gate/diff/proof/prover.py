@@ -243,6 +243,8 @@ class Prover:
         ledger, use_keys = self._ledger, use_keys and self._enabled
         inferred = [c.name for c in ledger.old.node(plans[0].definition.id).columns if c.inferred]
         not_null: set[str] = set()
+        if any(own.is_cut_off for own in self._facts):
+            self._facts = ColumnFacts(), ColumnFacts()
 
         def compared(*, trusts_not_null: bool) -> Comparison:
             tables = [SideTables(side, ledger, lax, trusts_not_null, not_null) for side in self._sides]

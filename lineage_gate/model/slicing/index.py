@@ -25,10 +25,13 @@ class _Words:
         self.naming: dict[str, list[str]] = defaultdict(list)
         self.others: list[tuple[str, str]] = []
         self.capitals: set[str] = set()
+        self.disabled: dict[str, list[str]] = {}
         self._latest: dict[str, Mentions] = {}
 
     def names_of(self, node: str) -> list[str]:
-        return self._latest[node].names.split("\n") if node in self._latest else []
+        """Less those of its folders and tags."""
+        names = self._latest[node].names.split("\n") if node in self._latest else []
+        return [own for own in (*names, *self.disabled.get(node, ())) if not own.startswith(("/", "tag:"))]
 
     def add(self, node: str, mentions: Mentions) -> None:
         if self._latest.get(node) == mentions:
@@ -54,7 +57,10 @@ class NodeIndex:
         """The nodes whose definitions may differ from the earlier side's, whatever their inputs are."""
         self.waiting: dict[str, Callable[[Definition | None], Mentions]] = {}
         """The nodes whose mentions are known only once they are built, each with what then gives them."""
-        self.has_duplicates = False
+        self.needs_whole = False
+        """Whether the index cannot stand for the side, as where two nodes have one id."""
+        self.keep: Callable[[Set[str]], None] = lambda _: None
+        """Stores what only holds while all ancestors stay the same. It is given the scope."""
         self.state = ""
         """A digest of all that the side's tables are made from. Empty where the reader cannot tell."""
         self._entries: dict[str, Callable[[str], Entry | None]] = {}
@@ -66,16 +72,20 @@ class NodeIndex:
         return self._entries.keys()
 
     def add(self, node: str, entry_of: Callable[[str], Entry | None], mentions: Mentions) -> None:
-        self.has_duplicates |= node in self._entries
+        self.needs_whole |= node in self._entries
         self._entries[node] = entry_of
         self._words.add(node, mentions)
+
+    def add_disabled(self, node: str, names: Iterable[str]) -> None:
+        """It is no node, but a `ref` to it differs from one to nothing."""
+        self._words.disabled[node] = list(names)
 
     def add_entries(self, entries: Iterable[Entry]) -> None:
         """For entries that cost nothing more to make. They are compared with the earlier side's at once."""
         for entry in entries:
             before = self.earlier.entry(entry.id) if self.earlier else None
             if isinstance(entry, Definition) and isinstance(before, Definition) and is_same(before, entry):
-                self.has_duplicates |= entry.id in self._entries
+                self.needs_whole |= entry.id in self._entries
                 self._entries[entry.id] = partial(_given, entry)
                 continue
             self.suspects.add(entry.id)
@@ -112,9 +122,13 @@ class NodeIndex:
         others = (node for node, own in self._words.others if any(word in own for word in words) and wanted.search(own))
         return sorted({*self.naming(words), *others})
 
+    def names_of(self, node: str) -> list[str]:
+        """The words by which a template may refer to it."""
+        return self._words.names_of(node)
+
     def readers_of(self, node: str) -> list[str]:
         """The nodes that may mention it, going by the index alone."""
-        return self.naming(self._words.names_of(node))
+        return self.naming(self.names_of(node))
 
     def is_spelled_alike(self, words: Set[str]) -> bool:
         """Whether every node writes these words in lower case. It cannot be told while some are waiting."""

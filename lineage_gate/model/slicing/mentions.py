@@ -83,7 +83,7 @@ def mentions_of(definition: Definition, *, needs_schema: bool = False) -> Mentio
     reads = {*definition.relations.values(), *(place.node for place in definition.reads)}
     reads.update(definition.aliases if definition.kind == "source" else ())
     if needs_schema:
-        outright = _RENDERED_REF.sub("", code)
+        outright = _RENDERED_REF.sub(lambda name: "" if _unquoted(name[0]) in definition.relations else name[0], code)
         reads |= _pairs_in(outright)
         others |= words_after_dots(outright)
     else:
@@ -113,5 +113,6 @@ def _texts(definition: Definition) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _unquoted(text: str) -> str:
-    """In lower case, and with no quotes and no space beside a dot."""
-    return text.lower().translate(_QUOTES).replace(" .", ".").replace(". ", ".")
+    """In lower case, and with no quotes, and nothing but one dot between the parts of a name."""
+    spaced = " ".join(text.lower().translate(_QUOTES).split())
+    return spaced.replace(" .", ".").replace(". ", ".").replace("..", ".")

@@ -12,7 +12,7 @@ from lineage_gate.model import InputError, Lineage, LineageDiff
 from lineage_gate.project.loading import Loader
 from lineage_gate.runtime import codec_for, key_of
 from lineage_gate.workspace import Project
-from lineage_gate.workspace.footprint import FileQuestions
+from lineage_gate.workspace.footprint import FileQuestions, Footprint
 
 _MOST_EDGES = 50_000
 _Questions = tuple[FileQuestions, FileQuestions]
@@ -41,7 +41,7 @@ class KeptDiffs:
         self._sides, self._cache = (old, new), loader.cache
         options = loader.options
         configs = [getattr(side.config, own.name) for side in self._sides for own in fields(side.config)]
-        settings = options.dialect, options.vars, options.tables, old.folder, new.folder, configs
+        settings = options.dialect, options.vars, options.tables, configs
         self._key = key_of("compared", repr(settings))
         self._answers: dict[tuple[Project, str], str] = {}
 
@@ -78,7 +78,7 @@ class KeptDiffs:
         key = key_of("questions", repr(questions))
         if self._cache.find(key, codec_for(_Questions)) is None:
             self._cache.keep(key, codec_for(_Questions), questions)
-        return _SideState(key, _answers_of(side, questions))
+        return _SideState(key, _answers_of(side, questions, side.footprints))
 
     def _holds(self, pair: _Pair) -> bool:
         states = zip(self._sides, pair, strict=True)
@@ -88,14 +88,16 @@ class KeptDiffs:
         if (side, key) not in self._answers:
             questions = self._cache.find(key, codec_for(_Questions))
             try:
-                self._answers[side, key] = _answers_of(side.asked(*questions), questions) if questions else ""
+                self._answers[side, key] = _answers_of(side, questions, side.asked(*questions)) if questions else ""
             except InputError:
                 self._answers[side, key] = ""
         return self._answers[side, key]
 
 
-def _answers_of(side: Project, questions: _Questions) -> str:
-    return key_of(*(own.answers(asked) for own, asked in zip(side.footprints, questions, strict=True)))
+def _answers_of(side: Project, questions: _Questions, footprints: tuple[Footprint, Footprint]) -> str:
+    """Two sides may be folders of one tree, which answers for both alike."""
+    answers = (own.answers(asked) for own, asked in zip(footprints, questions, strict=True))
+    return key_of(side.folder, str(side.working_tree is None), *answers)
 
 
 def _storable(lineage: Lineage) -> Lineage:

@@ -47,6 +47,9 @@ class CheckScope:
     def _definitions(self, node: str) -> list[Definition]:
         return [own for side in self._sides if (own := side.declared(node))]
 
+    def _names(self, node: str, definitions: list[Definition]) -> set[str]:
+        return {node, *self._index.names_of(node), *(word for own in definitions for word in names_of(own))}
+
     def _differs(self, node: str) -> bool:
         self.rendered.add(node)
         return not is_same(*(side.declared(node) for side in self._sides))
@@ -54,13 +57,16 @@ class CheckScope:
     def _examine(self, suspect: str) -> None:
         """A template sees more of another node than its definition holds, so those that name it are compared too."""
         found = self._definitions(suspect)
-        words = {word for own in found for word in names_of(own)} or {suspect}
+        words = self._names(suspect, found)
         near = self._index.naming(words)
         if suspect.startswith("source."):
             near += self._index.named(words)
         self._pending += filter(self._differs, [suspect, *(own for own in near if own not in self.rendered)])
         before, after = (side.declared(suspect) for side in self._sides)
         if bool(before) != bool(after) and found[0].installed:
+            raise NeedsWhole
+        # The index of a dbt project lacks the tables that SQL names with no schema, which may be this one.
+        if before and not after and before.deprecation_date and self._index.needs_schema:
             raise NeedsWhole
         if before and not (after and after.aliases == before.aliases):
             # Whether a table may go depends on all that has its name, and all that so much as mentions it.
@@ -73,8 +79,9 @@ class CheckScope:
     def _bound_to(self, node: str) -> Iterator[str]:
         """The nodes that must be in the scope if this one is."""
         tables = self._definitions(node) or [self._undeclared(node)]
-        words = {word for own in tables for word in (node, *names_of(own))}
-        for other in self._index.naming(words):
+        if self._index.needs_schema and node.startswith("source.") and "." not in name_of(node):
+            raise NeedsWhole
+        for other in self._index.naming(self._names(node, tables)):
             if other not in self.nodes and (self._differs(other) or self._may_read(other, node, tables)):
                 yield other
         # A source that no YAML declares exists only if other SQL names its table outright.
@@ -91,8 +98,6 @@ class CheckScope:
 
     def _undeclared(self, node: str) -> Definition:
         """A table that only SQL names."""
-        if self._index.needs_schema and node.startswith("source.") and "." not in name_of(node):
-            raise NeedsWhole
         return Definition("source", name_of(node), implicit=True)
 
     @cached_property
@@ -131,6 +136,8 @@ class CheckScope:
         if table and table.kind != "model":
             return True
         if any(own.kind != "model" for own in self._definitions(reader)):
+            return False
+        if self._index.needs_schema and not table and "." not in name_of(parent):
             return False
         others = (own for own in side.readers(table or self._undeclared(parent)) if own.id not in self.nodes)
         return any(own.kind == "model" and not own.is_disabled and parent in side.parents(own) for own in others)

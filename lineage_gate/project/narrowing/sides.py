@@ -40,7 +40,7 @@ class NarrowSides:
                 files = loader.files_of(opened.project)
                 reading, config = files.indexed(earlier), files.project.config
                 assert reading.index
-                if reading.index.has_duplicates:
+                if reading.index.needs_whole:
                     raise NeedsWhole
                 nodes = IndexedSide(reading.index, loader.memo, config.patterns, config.prove)
             earlier = files
@@ -76,7 +76,7 @@ class NarrowSides:
     def keep(self, *, holds_files: bool) -> None:
         """Keeps what was worked out for later runs. With `holds_files`, `whole` no longer needs the disk or git."""
         for side in (self._old, self._new):
-            side.nodes.keep_facts()
+            side.nodes.keep_facts(self._scope.nodes)
             if holds_files:
                 side.files.hold()
 
@@ -99,7 +99,7 @@ class NarrowSides:
 
     def _leftovers(self, side: _Side, lineage: Lineage, other: _Side) -> dict[str, FilePart]:
         """Those that may differ. The survey knows each node that may use an edited macro, or name a file."""
-        index, paths = side.nodes.index, (*side.project.files(), *other.project.files())
+        index, paths = side.nodes.index, (*side.project.files_to_account_for(), *other.project.files_to_account_for())
         suffixes = {word_of(suffix) for suffix in {posixpath.splitext(path)[1] for path in paths} if suffix}
         nodes = {*self._scope.rendered, *index.mentioning({*suffixes, FILE_GLOB})} if index.needs_schema else index.ids
         known = {node: own for node in sorted(nodes) if (own := side.nodes.declared(node))}

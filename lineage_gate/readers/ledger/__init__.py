@@ -17,7 +17,8 @@ def file_parts(reading: Reading, survey: Survey) -> Iterator[FilePart]:
     """At least one part for each of the project's files."""
     parts = [part for account in (*reading.accounts, parts_beside_dbt) for part in account(survey)]
     claimed = {part.path for part in parts}
-    parts += other_files(survey, [path for path in survey.project.files() if path not in claimed], reading.loads)
+    unclaimed = [path for path in survey.project.files_to_account_for() if path not in claimed]
+    parts += other_files(survey, unclaimed, reading.loads)
     yield from parts
     yield from conflicted_files(survey, parts)
 

@@ -380,8 +380,10 @@ class Evaluator:
 
     def _look_into(self, node: str) -> tuple[Query, Evaluated] | None:
         """Evaluates another node to learn its keys and types. It inlines nothing, so that declared keys count."""
-        plan = self.view.tables.plan_of(node) if self._depth < _KEY_SEARCH_DEPTH else None
-        if plan is None:
+        if self._depth >= _KEY_SEARCH_DEPTH:
+            self.view.facts.is_cut_off = True
+            return None
+        if (plan := self.view.tables.plan_of(node)) is None:
             return None
         view = View(self.view.tables, facts=self.view.facts)
         evaluator = Evaluator(view, self.dialect, terms=self.terms, depth=self._depth + 1)

@@ -59,6 +59,8 @@ class ColumnFacts:
 
     types: dict[tuple[str, str, str], Type | None] = field(default_factory=dict)
     collated: dict[tuple[str, str, str], bool] = field(default_factory=dict)
+    is_cut_off: bool = False
+    """Whether a search went too deep to finish. One that starts nearer to the sources may then find more."""
 
 
 @dataclass(frozen=True)

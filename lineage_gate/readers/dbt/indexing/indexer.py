@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from lineage_gate.readers.dbt.nodes import DbtNodes
 from lineage_gate.readers.dbt.project.dbt_project import DbtProject
 from lineage_gate.readers.dbt.project.macros import words_in_tags
 from lineage_gate.readers.dbt.project.resources import Resource
-from lineage_gate.runtime import counting, in_parallel, key_of
+from lineage_gate.runtime import codec_for, counting, in_parallel, key_of
 from lineage_gate.runtime.kept_results import KeptResults
 
 _ALL_NODES = "*"
@@ -32,6 +32,11 @@ class _NodeRecord(NamedTuple):
     """For a node that was rendered: the words of the tables that it looked up, one to a line."""
     answers: str = ""
     """A digest of the nodes that go by those words."""
+    needs_columns: bool = False
+    """Whether its template looked at the columns of other nodes. It then depends on all its ancestors."""
+
+
+_RECORDS = codec_for(dict[str, _NodeRecord])
 
 
 class DbtIndexer:
@@ -47,6 +52,10 @@ class DbtIndexer:
         self._answers: dict[str, str] = {}
         self._built: dict[str, Resource] = {}
         index.state = key_of(self._shared.digest, *self._keys.values())
+        self._state_key = key_of("dbt index of a state", index.state)
+        self._of_state: dict[str, _NodeRecord] = dict(self._cache.find(self._state_key, _RECORDS) or {})
+        """The records that need columns, and were made from these very files."""
+        index.keep = self._keep_for_state
         if earlier:
             self._take_over(earlier)
         self._fill()
@@ -54,6 +63,9 @@ class DbtIndexer:
     def _take_over(self, earlier: DbtIndexer) -> None:
         words = self._shared.edited_words(earlier._shared)
         spaced = [f" {word} " for word in words or ()]
+        self._index.needs_whole |= self._shared.reads_other_files(earlier._shared)
+        keys = set(self._keys.values())
+        self._index.suspects.update(resource.id for resource, key in earlier._keys.items() if key not in keys)
         for resource, key in self._keys.items():
             record = None if words is None else earlier._records.get(key)
             is_kept = record and self._holds(record) and not any(word in record.uses for word in spaced)
@@ -66,7 +78,7 @@ class DbtIndexer:
         unknown = []
         for resource, key in self._keys.items():
             if key not in self._records:
-                if (record := self._stored.find(key)) and self._holds(record):
+                if (record := self._of_state.get(key) or self._stored.find(key)) and self._holds(record):
                     self._records[key] = record
                 else:
                     unknown.append(resource)
@@ -83,6 +95,8 @@ class DbtIndexer:
             if mentions := (record.mentions if record else Mentions.of(_names(resource))):
                 self._built[node := resource.id] = resource
                 self._index.add(node, entry_of, mentions)
+            else:
+                self._index.add_disabled(resource.id, _names(resource))
         self._keep()
 
     def _entry(self, node: str) -> Entry | None:
@@ -99,8 +113,16 @@ class DbtIndexer:
 
     def _keep(self) -> None:
         for key, record in self._records.items():
-            self._stored.keep(key, record)
+            if not record.needs_columns:
+                self._stored.keep(key, record)
         self._stored.save()
+
+    def _keep_for_state(self, scope: Set[str]) -> None:
+        """A record that was taken over from the old side may be out of date below the edit."""
+        records = ((key, self._records.get(key)) for resource, key in self._keys.items() if resource.id not in scope)
+        found = {key: own for key, own in records if own and own.needs_columns} | self._of_state
+        if found and found != self._cache.find(self._state_key, _RECORDS):
+            self._cache.keep(self._state_key, _RECORDS, found)
 
     def _add_if_plain(self, resource: Resource) -> bool:
         if (signs := self._plain.signs_of(resource)) is not None:
@@ -128,9 +150,8 @@ class DbtIndexer:
     def _settled(self, resource: Resource, definition: Definition | None) -> Mentions:
         record = self._rendered(resource, definition)
         mentions = record.mentions or Mentions.of(_names(resource))
-        self._records[self._keys[resource]] = record._replace(mentions=mentions)
-        if len(self._records) == len(self._keys):
-            self._keep()
+        key = self._keys[resource]
+        self._records[key] = self._of_state[key] = record._replace(mentions=mentions, needs_columns=True)
         return mentions
 
     def _rendered(self, resource: Resource, definition: Definition | None) -> _NodeRecord:
@@ -171,6 +192,7 @@ class DbtIndexer:
 def _names(resource: Resource) -> list[str]:
     """A folder's name is among them, after a slash, since dbt's selectors take it for all that the folder holds."""
     groups = (resource.package.name, *resource.path.split("/")[1:-1], *resource.fqn[-2:-1])
+    groups += (resource.name,) * ("." in f"{resource.name}{resource.version}")
     words = (resource.name, resource.default_alias)
     return [
         resource.id,

@@ -22,7 +22,7 @@ ANY_WORD = "*"
 ANY_VAR = "*var"
 
 _BY_FOLDER = ("models", "seeds", "snapshots", "sources", "exposures")
-_NAMING = ("generate_schema_name", "generate_database_name", "generate_alias_name")
+NAMING_MACROS = ("generate_schema_name", "generate_database_name", "generate_alias_name")
 _COMPUTED_VAR = re.compile(r"""\bvar\b(?!\s*\(\s*\\?['"][\w -]+\\?['"]\s*[,)])""")
 
 
@@ -54,17 +54,32 @@ class SharedInputs:
         macros = (part for own in self._macros for part in (str(own.key), own.text))
         return key_of(self._rest, self._by_folder, repr(self._vars), *macros)
 
+    def reads_other_files(self, earlier: SharedInputs) -> bool:
+        """Whether a file that both sides have may be read on one alone."""
+        files = [
+            {path for own in side._dbt.packages.values() for path in own.property_files} for side in (self, earlier)
+        ]
+        projects = self._dbt.root.project, earlier._dbt.root.project
+        is_on_both = any(all(own.content_id(path) for own in projects) for path in files[0] ^ files[1])
+        return is_on_both or self._paths != earlier._paths
+
+    @property
+    def _paths(self) -> str:
+        settings = (item for own in self._dbt.packages.values() for item in own.settings.items())
+        return repr([(key, value) for key, value in settings if str(key).endswith(("-paths", "-path"))])
+
     def edited_words(self, earlier: SharedInputs) -> Set[str] | None:
         """The names of the macros and vars that differ, with `ANY_WORD` or `ANY_VAR`. None if any node may differ."""
         if self.digest == earlier.digest:
             return set()
         macros = {plain_name(key) for key in _differing(self._macro_texts, earlier._macro_texts)}
         names = {str(name) for _, name in _differing(self._vars, earlier._vars)}
-        if self._rest != earlier._rest or any(own._is_used_unseen(macros, names) for own in (self, earlier)):
+        packages = {package for name in names for package in _packages_reading(name)}
+        if self._rest != earlier._rest or any(own._is_used_unseen(macros | packages, names) for own in (self, earlier)):
             return None
         # A caller's other version, for another adapter, is accounted for by the nodes that call this adapter's.
         callers = {*self._callers(macros), *earlier._callers(macros)}
-        return {*callers, *names, ANY_WORD, *[ANY_VAR] * bool(names)}
+        return {*callers, *names, *packages, ANY_WORD, *[ANY_VAR] * bool(names)}
 
     def _callers(self, macros: Set[str]) -> Iterable[str]:
         """The macros, and all that may call them."""
@@ -91,7 +106,7 @@ class SharedInputs:
         """Whether one of them may shape a node whose own templates do not lead to it."""
         dbt = self._dbt
         builders = [own for name in dbt.packages for own in dbt.macros.materializations_of(name)]
-        called = " ".join([*_NAMING, *BUILDS, *(word for words in dbt.builder_words.values() for word in words)])
+        called = " ".join([*NAMING_MACROS, *BUILDS, *(word for words in dbt.builder_words.values() for word in words)])
         starts = (*builders, *dbt.macros.reachable(f"{{{{ {called} }}}}"), *self._function_makers())
         unseen = list(reachable(starts, lambda own: dbt.macros.reachable(own.text)))
         words = {plain_name(word) for own in unseen for word in (own.key.name, *words_in_tags(own.text))}
@@ -105,6 +120,12 @@ class SharedInputs:
 
     def _function_makers(self) -> Iterable[Macro]:
         return (own for own in self._macros if not own.package.installed and CREATES_FUNCTION.search(own.text))
+
+
+def _packages_reading(var: str) -> set[str]:
+    """Those that are taken to read it if they are not installed, as in `absent_package_vars`."""
+    stems = (var[: end.start()] for end in re.finditer("[_:]|$", var))
+    return {name for stem in stems for name in (stem, stem.removeprefix("dbt_"), f"dbt_{stem}")}
 
 
 def _less(settings: Mapping[str, Any]) -> dict[str, Any]:
