@@ -17,7 +17,7 @@ from lineage_gate.model import Definition, Lineage, Shape, TargetPatterns, reach
 from lineage_gate.model.slicing.index import NodeIndex
 from lineage_gate.model.slicing.mentions import may_read, names_of, word_of, words_in
 from lineage_gate.model.table_names import TABLE_KINDS
-from lineage_gate.runtime import counting
+from lineage_gate.runtime import counting, has_overrun
 
 
 class IndexedSide:
@@ -58,8 +58,9 @@ class IndexedSide:
         new._edited = self._edited
 
     def keep_facts(self, scope: Set[str]) -> None:
-        self.index.keep(scope)
-        keep_facts(self._memo.cache, self.index.state, self._facts)
+        if not has_overrun():
+            self.index.keep(scope)
+            keep_facts(self._memo.cache, self.index.state, self._facts)
 
     def declared(self, node: str) -> Definition | None:
         """The definition that the project's files give, in the scope or outside it."""

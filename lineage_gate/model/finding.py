@@ -179,16 +179,23 @@ class LineageDiff:
 
     def definition(self, node: str) -> Definition | None:
         """The node as the new side has it, or else the old one."""
+        return self.near_definition(node) or self.new.definitions.get(node) or self.old.definitions.get(node)
+
+    def near_definition(self, node: str) -> Definition | None:
+        """As `definition`, but it starts no analysis. None for a node outside the slices."""
         old, new = self.near
         return new.definitions.get(node) or old.definitions.get(node)
 
     def is_bi(self, node: str) -> bool:
-        return bool((definition := self.definition(node)) and definition.bi_tool)
+        return bool((definition := self._if_it_may_be_bi(node)) and definition.bi_tool)
 
     def name_of(self, node: str, column: str | None = None) -> str:
         """What people call the place. For a chart or dashboard that is its title."""
-        definition = self.definition(node)
+        definition = self._if_it_may_be_bi(node)
         return definition.title if definition and definition.bi_tool and not column else name_of(node, column)
+
+    def _if_it_may_be_bi(self, node: str) -> Definition | None:
+        return (self.definition if node.startswith(("cube.", "exposure.")) else self.near_definition)(node)
 
     def _members(self, node: str) -> Iterable[Member]:
         """Those of either side."""
@@ -198,7 +205,7 @@ class LineageDiff:
     def _in_bi_tools(self, finding: Finding) -> dict[str, Any]:
         """The fields and the titles of what the finding is in or reaches."""
         places = dict.fromkeys([Place(finding.node, finding.column), *finding.impact])
-        nodes = [own for node in dict(places.keys()) if (own := self.definition(node)) and own.bi_tool]
+        nodes = [own for node in dict(places.keys()) if (own := self.near_definition(node)) and own.bi_tool]
         fields = [
             name_of(view.id, member.name)
             for view in nodes

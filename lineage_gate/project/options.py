@@ -26,7 +26,10 @@ class Options:
     reviewed: Path = Path()
     """If this folder's repository tracks one of those and not the project, its revisions are the sides."""
     holds_files: bool = field(default=True, kw_only=True)
-    """Whether a diff keeps the files in memory, so that its whole sides can be asked for after those have changed."""
+    """Whether a diff keeps the files in memory, so that its whole sides can be asked for after those have changed.
+
+    Such a diff is never one of an earlier run.
+    """
 
 
 DEFAULTS = Options()

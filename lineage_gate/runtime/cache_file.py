@@ -30,7 +30,13 @@ StoredResult = tuple[str, memoryview]
 MAX_FOLDER_BYTES = 512 * 2**20
 _SUFFIX = ".lineage-cache"
 # Each library whose behaviour a result depends on, with the file that states its version.
-_LIBRARIES = {"sqlglot": "_version.py", "jinja2": "__init__.py", "yaml": "__init__.py", "lkml": "parser.py"}
+_LIBRARIES = {
+    "sqlglot": "_version.py",
+    "jinja2": "__init__.py",
+    "yaml": "__init__.py",
+    "lkml": "parser.py",
+    "pathspec": "gitignore.py",
+}
 _LONGEST_HEADER = 100
 _RESULTS = msgpack.Decoder(list[memoryview])
 _INDEX = msgpack.Decoder(tuple[list[str], list[int]])

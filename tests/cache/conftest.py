@@ -12,8 +12,8 @@ def cache(tmp_path, monkeypatch):
 def work(monkeypatch):
     """What has been done rather than recalled, such as `render orders`, `analyse orders` or `load schema.yml`."""
     from lineage_gate.analysis import memo
-    from lineage_gate.readers.dbt.definitions import nodes
-    from lineage_gate.workspace import project
+    from lineage_gate.readers.dbt import nodes
+    from lineage_gate.workspace import project, yaml_outline
 
     done = []
 
@@ -24,4 +24,5 @@ def work(monkeypatch):
     watch(nodes, "model_definition", lambda dbt, resource, neighbours: f"render {resource.name}")
     watch(memo, "summarise", lambda definition, catalog: f"analyse {definition.name}")
     watch(project, "load_yaml", lambda text, path: f"load {path}" if text else "")
+    watch(yaml_outline.YamlOutline, "_outlined", lambda outline: f"load {outline.path}")
     return done

@@ -97,11 +97,13 @@ def test_what_two_sides_share_is_done_once_with_no_cache(tmp_path, work, cache):
     write(tmp_path / "old", PROJECT)
     write(tmp_path / "new", PROJECT | EDITS["a macro"])
     assert run("check", "old", "new", "--no-cache", cwd=tmp_path).code == 1
-    # The model that lists its parent's columns is rendered once before they are known.
+    # The model that lists its parent's columns is rendered once before they are known. Its parent is
+    # analysed for that, and again as if the source had more columns than it declares.
     assert {done for done in work if done and work.count(done) > 1} == {
         "render totals",
         "analyse totals",
         "render listed",
+        "analyse orders",
     }
     assert not cache.exists()
 

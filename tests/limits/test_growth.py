@@ -206,3 +206,16 @@ def test_copies_of_a_table_share_the_hash_of_what_does_not_read_them():
         return terms.work - before
 
     assert work(12) < 1.5 * work(3)
+
+
+def test_a_search_that_was_cut_off_hides_nothing_from_a_later_one(tmp_path):
+    models = {"m0": "select id, cast(s as varchar) collate nocase as s from raw.t"}
+    models |= {f"m{number + 1}": f"select id, s from {{{{ ref('m{number}') }}}}" for number in range(42)}
+
+    def side(sql):
+        readers = {"a_far": sql.replace("@", "{{ ref('m42') }}"), "z_near": sql.replace("@", "{{ ref('m3') }}")}
+        return files(models | readers, 1)
+
+    old = side("select count(distinct s) as n from @")
+    new = side("select count(s) as n from (select s from @ group by s) as q")
+    assert "model.z_near" in {own.node for own in diff_of(tmp_path, old, new).breaking}

@@ -19,7 +19,7 @@ import os, signal, sys, time
 from pathlib import Path
 from lineage_gate.analysis import memo
 from lineage_gate.cli import main
-from lineage_gate.readers.dbt.definitions import nodes
+from lineage_gate.readers.dbt import nodes
 from lineage_gate.runtime import parallel, worker
 
 command, start = os.getpid(), parallel._ForkedHelpers.start

@@ -46,15 +46,14 @@ class KeptDiffs:
         self._answers: dict[tuple[Project, str], str] = {}
 
     def find(self) -> NearDiff | None:
-        found: list[NearDiff | None] = []
+        pair = self._cache.find(self._key, codec_for(_Pair), lambda own: self._diff_among(own) is not None)
+        return self._diff_among(pair) if pair else None
 
-        def serves(pair: _Pair) -> bool:
-            pairs = (own for own in (pair, (pair[1], pair[1]), (pair[0], pair[0])) if self._holds(own))
-            found.extend(filter(None, (self._cache.find(self._key_of(own), codec_for(NearDiff)) for own in pairs)))
-            return bool(found)
-
-        self._cache.find(self._key, codec_for(_Pair), serves)
-        return next(iter(found), None)
+    def _diff_among(self, checked: _Pair) -> NearDiff | None:
+        """The diff of these two states, or of one with itself, if that is what the sides are."""
+        old, new = checked
+        pairs = filter(self._holds, ((old, new), (new, new), (old, old)))
+        return next(filter(None, (self._cache.find(self._key_of(own), codec_for(NearDiff)) for own in pairs)), None)
 
     def keep(self, near: NearDiff, unedited: tuple[NearDiff, NearDiff]) -> None:
         """`unedited` has the diff of each side with itself. Call this once nothing more is read of either."""

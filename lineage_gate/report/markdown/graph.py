@@ -113,7 +113,7 @@ def _box(node: str, columns: set[str | None], diff: LineageDiff) -> str:
     kind = node.partition(".")[0]
     name = _label(diff.name_of(node))
     if kind in ("metric", "exposure"):
-        if (content := diff.definition(node)) and content.bi_tool:
+        if (content := diff.near_definition(node)) and content.bi_tool:
             kind = _label(content.noun)
         return f'(["{kind}<br/><b>{name}</b>"])'
     names = ["every column"] if None in columns else sorted(filter(None, columns))

@@ -12,12 +12,12 @@ from lineage_gate.model.slicing.index import Entry, NodeIndex
 from lineage_gate.model.slicing.mentions import Mentions, capitals_in, mentions_of, word_of
 from lineage_gate.readers.dbt.definitions.render_cache import Question
 from lineage_gate.readers.dbt.indexing.plain_templates import PlainTemplates, Signs
-from lineage_gate.readers.dbt.indexing.shared_inputs import ANY_VAR, ANY_WORD, SharedInputs, plain_name
+from lineage_gate.readers.dbt.indexing.shared_inputs import ANY_VAR, ANY_WORD, SharedInputs, bare_macro_name
 from lineage_gate.readers.dbt.nodes import DbtNodes
 from lineage_gate.readers.dbt.project.dbt_project import DbtProject
 from lineage_gate.readers.dbt.project.macros import words_in_tags
 from lineage_gate.readers.dbt.project.resources import Resource
-from lineage_gate.runtime import codec_for, counting, in_parallel, key_of
+from lineage_gate.runtime import codec_for, counting, has_overrun, in_parallel, key_of
 from lineage_gate.runtime.kept_results import KeptResults
 
 _ALL_NODES = "*"
@@ -32,8 +32,8 @@ class _NodeRecord(NamedTuple):
     """For a node that was rendered: the words of the tables that it looked up, one to a line."""
     answers: str = ""
     """A digest of the nodes that go by those words."""
-    needs_columns: bool = False
-    """Whether its template looked at the columns of other nodes. It then depends on all its ancestors."""
+    is_for_one_state: bool = False
+    """Whether it depends on more than its key and `answers`, as a template does that looks at a parent's columns."""
 
 
 _RECORDS = codec_for(dict[str, _NodeRecord])
@@ -54,7 +54,7 @@ class DbtIndexer:
         index.state = key_of(self._shared.digest, *self._keys.values())
         self._state_key = key_of("dbt index of a state", index.state)
         self._of_state: dict[str, _NodeRecord] = dict(self._cache.find(self._state_key, _RECORDS) or {})
-        """The records that need columns, and were made from these very files."""
+        """The records for one state that were made from these very files."""
         index.keep = self._keep_for_state
         if earlier:
             self._take_over(earlier)
@@ -70,7 +70,9 @@ class DbtIndexer:
             record = None if words is None else earlier._records.get(key)
             is_kept = record and self._holds(record) and not any(word in record.uses for word in spaced)
             if record and is_kept and not self._shared.is_configured_otherwise(resource, earlier._shared):
-                self._records[key] = record
+                # Another node's table may have moved with the settings.
+                may_be_stale = record.asked and self._shared.digest != earlier._shared.digest
+                self._records[key] = record._replace(is_for_one_state=True) if may_be_stale else record
             else:
                 self._index.suspects.add(resource.id)
 
@@ -112,15 +114,15 @@ class DbtIndexer:
         return any((f" {word} " in record.uses) if record else (word in resource.text) for word in words)
 
     def _keep(self) -> None:
-        for key, record in self._records.items():
-            if not record.needs_columns:
+        for key, record in () if has_overrun() else self._records.items():
+            if not record.is_for_one_state:
                 self._stored.keep(key, record)
         self._stored.save()
 
     def _keep_for_state(self, scope: Set[str]) -> None:
         """A record that was taken over from the old side may be out of date below the edit."""
         records = ((key, self._records.get(key)) for resource, key in self._keys.items() if resource.id not in scope)
-        found = {key: own for key, own in records if own and own.needs_columns} | self._of_state
+        found = {key: own for key, own in records if own and own.is_for_one_state} | self._of_state
         if found and found != self._cache.find(self._state_key, _RECORDS):
             self._cache.keep(self._state_key, _RECORDS, found)
 
@@ -137,7 +139,7 @@ class DbtIndexer:
         reads = signs.reads | _fed_from(resource)
         capitals = signs.capitals | self._capitals_of_builders
         return _NodeRecord(
-            Mentions.of(_names(resource), reads, capitals), _spaced(map(plain_name, signs.uses), signs.uses)
+            Mentions.of(_names(resource), reads, capitals), _spaced(map(bare_macro_name, signs.uses), signs.uses)
         )
 
     @cached_property
@@ -151,7 +153,7 @@ class DbtIndexer:
         record = self._rendered(resource, definition)
         mentions = record.mentions or Mentions.of(_names(resource))
         key = self._keys[resource]
-        self._records[key] = self._of_state[key] = record._replace(mentions=mentions, needs_columns=True)
+        self._records[key] = self._of_state[key] = record._replace(mentions=mentions, is_for_one_state=True)
         return mentions
 
     def _rendered(self, resource: Resource, definition: Definition | None) -> _NodeRecord:
@@ -161,7 +163,7 @@ class DbtIndexer:
         if definition is None:
             return _NodeRecord(None, _spaced(uses), asked, self._answer(asked))
         # What a node takes from other code, or from the columns of other nodes, does not show among the questions.
-        uses |= {plain_name(key.name) for key in definition.ingredients}
+        uses |= {bare_macro_name(key.name) for key in definition.ingredients}
         own = mentions_of(definition, needs_schema=True)
         reads = {*own.reads.split("\n"), *_fed_from(resource)}
         if any(key.kind in FUNCTION_KINDS for key in definition.ingredients):
@@ -223,7 +225,7 @@ def _tables_asked(question: Question) -> list[str]:
 def _macros_asked(question: Question) -> Iterable[str]:
     match question:
         case ["named" | "implementation", str(name), _] | ["member", _, str(name)]:
-            return [plain_name(name)]
+            return [bare_macro_name(name)]
         case ["macros" | "reachable", *_]:
             return [ANY_WORD]
     return []

@@ -41,8 +41,11 @@ _NAMES_OR_SPELLS = {
     *BUILTINS["dbt"],
 }
 _SETS_A_CONFIG = re.compile("|".join(_CONFIGS))
+# The word after a dot is not in the text, as in `raw.{{ name }}`.
 _ENDS_IN_A_TAG = re.compile(r"""\.(?:--|/\*|[\s"`\[]*\w*(?:\{[{%#]|\s*\{[{%#]-))""")
+# A part of a word that a tag completes, as in `Total_{{ kind }}`.
 _GLUED = re.compile(r"(?<!\w)(\w+)\s*\{[{%#]-|(?<!\w)(\w+)\{[{%#]|-[}%#]\}\s*(\w+)|[}%#]\}(\w+)")
+# A YAML `name` with more than lower-case ASCII letters, digits and signs.
 _ODD_NAME = re.compile(r"""name["']?\s*:[\s>|+-]*+([^\n]*?[^\0-@\[-z][^\n]*)""")
 _VAR_OR_ESCAPE = re.compile(r"var\b|\\")
 _FILE_ENDING = re.compile(r"\.([a-zA-Z]{2,7})\b")

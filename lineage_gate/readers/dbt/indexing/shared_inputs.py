@@ -26,7 +26,7 @@ NAMING_MACROS = ("generate_schema_name", "generate_database_name", "generate_ali
 _COMPUTED_VAR = re.compile(r"""\bvar\b(?!\s*\(\s*\\?['"][\w -]+\\?['"]\s*[,)])""")
 
 
-def plain_name(macro: str) -> str:
+def bare_macro_name(macro: str) -> str:
     """A macro's name without its package, and without the adapter that dispatch puts in front."""
     return macro.rpartition(".")[2].rpartition("__")[2]
 
@@ -72,7 +72,7 @@ class SharedInputs:
         """The names of the macros and vars that differ, with `ANY_WORD` or `ANY_VAR`. None if any node may differ."""
         if self.digest == earlier.digest:
             return set()
-        macros = {plain_name(key) for key in _differing(self._macro_texts, earlier._macro_texts)}
+        macros = {bare_macro_name(key) for key in _differing(self._macro_texts, earlier._macro_texts)}
         names = {str(name) for _, name in _differing(self._vars, earlier._vars)}
         packages = {package for name in names for package in _packages_reading(name)}
         if self._rest != earlier._rest or any(own._is_used_unseen(macros | packages, names) for own in (self, earlier)):
@@ -86,7 +86,7 @@ class SharedInputs:
         calling = defaultdict(set)
         for macro in self._macros if macros else ():
             for word in words_in_tags(macro.text):
-                calling[plain_name(word)].add(plain_name(macro.key.name))
+                calling[bare_macro_name(word)].add(bare_macro_name(macro.key.name))
         return reachable(macros, lambda name: calling.get(name, ()))
 
     def is_configured_otherwise(self, resource: Resource, earlier: SharedInputs) -> bool:
@@ -109,7 +109,7 @@ class SharedInputs:
         called = " ".join([*NAMING_MACROS, *BUILDS, *(word for words in dbt.builder_words.values() for word in words)])
         starts = (*builders, *dbt.macros.reachable(f"{{{{ {called} }}}}"), *self._function_makers())
         unseen = list(reachable(starts, lambda own: dbt.macros.reachable(own.text)))
-        words = {plain_name(word) for own in unseen for word in (own.key.name, *words_in_tags(own.text))}
+        words = {bare_macro_name(word) for own in unseen for word in (own.key.name, *words_in_tags(own.text))}
         if not words.isdisjoint(macros):
             return True
         settings = [
