@@ -24,5 +24,5 @@ def work(monkeypatch):
     watch(nodes, "model_definition", lambda dbt, resource, neighbours: f"render {resource.name}")
     watch(memo, "summarise", lambda definition, catalog: f"analyse {definition.name}")
     watch(project, "load_yaml", lambda text, path: f"load {path}" if text else "")
-    watch(yaml_outline.YamlOutline, "_outlined", lambda outline: f"load {outline.path}")
+    watch(yaml_outline.YamlOutline, "_outlined", lambda outline: f"outline {outline.path}")
     return done

@@ -82,7 +82,7 @@ def test_a_template_that_reads_the_graph_follows_every_node(tmp_path):
         ({"macros/unused.sql": "{% macro unused() %}2{% endmacro %}"}, []),
         (EDITS["a macro"], ["analyse totals", "render totals"]),
         (EDITS["a model's lines"], ["render listed", "render orders"]),
-        (EDITS["a property's line"], ["load models/totals.yml", "render totals"]),
+        (EDITS["a property's line"], ["outline models/totals.yml", "render totals"]),
     ],
 )
 def test_only_what_an_edit_touches_is_done_again(edit, expected, tmp_path, work):
