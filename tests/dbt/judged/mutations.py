@@ -71,13 +71,13 @@ def distinct_mutations(seed, count):
     chance, seen = random.Random(seed), set()
     while len(seen) < count:
         project = chance.choice(list(PROJECTS))
-        edits = _mutate(PROJECTS[project], chance)
+        edits = mutate(PROJECTS[project], chance)
         if (key := (project, *edits.items())) not in seen:
             seen.add(key)
             yield project, edits
 
 
-def _mutate(files, chance):
+def mutate(files, chance):
     """The files that differ after one edit. None stands for a deleted file."""
     while True:
         path = chance.choices(list(files), [text.count("\n") + 2 for text in files.values()])[0]

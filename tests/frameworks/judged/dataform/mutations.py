@@ -63,13 +63,13 @@ def distinct_mutations(seed, count):
         project = chance.choice(list(PROJECTS))
         files = PROJECTS[project]
         path = chance.choices(list(files), [text.count("\n") + 2 for text in files.values()])[0]
-        text = None if chance.random() < 0.02 else _edited(path, files[path], chance)
+        text = None if chance.random() < 0.02 else edited_text(path, files[path], chance)
         if text != files[path] and (project, path, text) not in seen:
             seen.add((project, path, text))
             yield project, {path: text}
 
 
-def _edited(path, text, chance):
+def edited_text(path, text, chance):
     lines = text.splitlines()
     at = chance.randrange(len(lines))
     edit = chance.choices(["token", "setting", "insert", "delete", "swap", "comment"], [10, 3, 3, 2, 1, 1])[0]
