@@ -191,7 +191,7 @@ def test_the_benchmark_runs(pytestconfig):
     command = [sys.executable, "-m", "bench", "--only", "ratios", "--models", "20", "--rounds", "1"]
     done = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
     # At this size, starting Python alone is over the bounds.
-    assert (done.returncode, done.stderr, done.stdout.count(" units, ")) == (1, "", 4)
+    assert (done.returncode, done.stderr, done.stdout.count(" units, ")) == (1, "", 6)
 
 
 def test_copies_of_a_table_share_the_hash_of_what_does_not_read_them():

@@ -117,7 +117,7 @@ def test_a_terminal_gets_a_progress_bar_that_is_then_erased(start):
         shown += os.read(ours, 4096)
     os.close(ours)
     os.close(theirs)
-    assert b"Reading   [" in shown
+    assert b"Indexing  [" in shown
     assert shown.endswith(b"\r\x1b[KEND")
     assert out.startswith("breaking: ")
 

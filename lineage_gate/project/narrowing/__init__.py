@@ -59,7 +59,7 @@ class Narrowing:
         plain = replace(diff, old=without_surroundings(diff.old), new=without_surroundings(diff.new), aligned=None)
         cautions = tuple(imported_faults(old, new, self._config.bi_paths))
         near = NearDiff(plain, cautions, self._may_be_idle(diff.old, diff.new))
-        if kept and not (compared.is_dated or has_overrun()):
+        if kept and not (compared.is_dated or _may_have_failed(diff)):
             kept.keep(near, (self._unedited(old), self._unedited(new)))
         self._loader.cache.save()
         return near
@@ -103,6 +103,13 @@ class Narrowing:
         no_nodes = replace(side, nodes={}, edges=(), definitions={}, locations={}, diagnostics=diagnostics)
         empty = without_surroundings(no_nodes)
         return NearDiff(LineageDiff((), empty, empty), (), self._may_be_idle(side))
+
+
+def _may_have_failed(diff: LineageDiff) -> bool:
+    """Whether a fault of ours or a limit may have shaped it, which another run may not meet."""
+    codes = {own.code for side in (diff.old, diff.new) for own in side.diagnostics}
+    is_unverified = any(each.rule == "model-unverified" for own in diff.findings for each in (own, *own.effects))
+    return has_overrun() or is_unverified or not codes.isdisjoint(("internal-error", "limit-exceeded"))
 
 
 def _how_it_is_read(config: Config) -> Config:
