@@ -90,7 +90,8 @@ class _YamlKeys:
 
     def _has(self, keys: str, where: str = r"(?<![\w.-])", then: str = "") -> bool:
         # A search for each bare key comes first: it is many times faster, and most files have none.
-        if not any(re.search(rf"""{key}["']?[ \t]*:""", self._text) for key in keys.split("|")):
+        present = (key for key in keys.split("|") if not key.isidentifier() or key in self._text)
+        if not any(re.search(rf"""{key}["']?[ \t]*:""", self._text) for key in present):
             return False
         return re.search(rf"""{where}["']?(?:{keys})["']?[ \t]*:{then}""", self._text, re.MULTILINE) is not None
 
