@@ -13,7 +13,7 @@ from lineage_gate.analysis.assembly import Assembly
 from lineage_gate.analysis.memo import Memo
 from lineage_gate.analysis.on_demand import OnDemand
 from lineage_gate.analysis.settled_facts import SettledFacts, TableUse, keep_facts, settled_facts
-from lineage_gate.model import Definition, Lineage, Shape, TargetPatterns, reachable
+from lineage_gate.model import REMAINDER, Definition, Lineage, Shape, TargetPatterns, reachable
 from lineage_gate.model.slicing.index import NodeIndex
 from lineage_gate.model.slicing.mentions import may_read, names_of, word_of, words_in
 from lineage_gate.model.table_names import TABLE_KINDS
@@ -37,6 +37,7 @@ class IndexedSide:
         self.wanted: set[str] = set()
         self._undeclared: dict[str, Definition] = {}
         self._lineages: dict[str, Lineage] = {}
+        self._read: dict[tuple[str, str], set[str]] = {}
         self._has_unseen_cycle = False
         self._facts = SettledFacts({}, {})
         self._edited: Set[str] = frozenset()
@@ -152,6 +153,30 @@ class IndexedSide:
 
     def definitions(self) -> Iterator[Definition]:
         return filter(None, map(self.definition_of, sorted(self.index.ids)))
+
+    def may_be_asked_for(self, table: str, column: str) -> bool:
+        seen, pending = {table}, [table]
+        while pending:
+            carrier = self.declared(node := pending.pop()) or self._undeclared.get(node)
+            if carrier is None or (carrier.implicit and "." not in carrier.name):
+                return True
+            for reader in self.readers(carrier):
+                names = self._columns_read(reader, node)
+                if column.lower() in names:
+                    return True
+                if REMAINDER in names and reader.id not in seen:
+                    seen.add(reader.id)
+                    pending.append(reader.id)
+        return False
+
+    def _columns_read(self, reader: Definition, table: str) -> set[str]:
+        """In lower case, whether or not the sources have more columns than they declare."""
+        if (key := (reader.id, table)) not in self._read:
+            stages = (self._as_declared, self._widest) if has_sql(reader) else ()
+            edges = (edge for stage in stages for edge in stage.analysis_of(reader).summary.edges)
+            places = {*reader.reads, *((edge.source, edge.source_column) for edge in edges)}
+            self._read[key] = {column.lower() for node, column in places if node == table and column}
+        return self._read[key]
 
     def want(self, node: str) -> None:
         self.wanted.add(node)

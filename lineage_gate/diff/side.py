@@ -85,7 +85,8 @@ class DiffSide:
         """Whether the node lists it, or any of its readers names it."""
         if self.column(node, name):
             return True
-        if self._outside and self._other(node) and self.node(node).open_tables:
+        is_open = self._other(node) and self.node(node).open_tables
+        if self._outside and is_open and self._outside.may_be_asked_for(node, name):
             self._outside.want(node)
         return False
 

@@ -46,6 +46,9 @@ class SliceSurroundings(Protocol):
     def definitions(self) -> Iterator[Definition]:
         """All of them. Each is rendered as it is reached."""
 
+    def may_be_asked_for(self, table: str, column: str) -> bool:
+        """False if no reader names this column of the open table, there or behind a star. It analyses those readers."""
+
     def want(self, node: str) -> None:
         """Notes that the node belongs in the slice. The comparison is then made again."""
 
