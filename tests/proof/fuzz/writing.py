@@ -98,7 +98,8 @@ class Writer:
                 own = [reference[2]] if reference and not style.says("inner column names", column, 0.2) else []
                 # An undeclared table behind a star could have any of the usual names.
                 usual = [] if has_star else [style.pick("inner column names", column, NAMES)]
-                taken.append(next(name for name in (*own, *usual, f"c{column.number}") if name not in taken))
+                names = (*own, *usual, f"c{column.number}", f"c{column.number}_{len(taken)}")
+                taken.append(next(name for name in names if name not in taken))
                 outputs.append((taken[-1], column))
         if (
             not block.limit
