@@ -181,7 +181,7 @@ class SidePair:
         diff = compare_sides(*self._loaded, self._loader, consumers_of, self.new.time)
         if diff.old.nodes and diff.old.leftovers is None and diff.new.leftovers and not self._loaded[0].manifest:
             self.notices.append(_NO_LEFTOVERS.format(self.old.label))
-        self._account_for_bi(diff, *(own.content for own in self._loaded))
+        self._account_for_bi(diff)
         self._account_for_frameworks()
         return diff
 
@@ -235,7 +235,8 @@ class SidePair:
         if self.old.document and isinstance(old, Lineage) and isinstance(new, Lineage):
             self.cautions += [_NO_FRAMEWORK.format(self.old.label, own) for own in frameworks_unknown_to(old, new)]
 
-    def _account_for_bi(self, diff: LineageDiff, old: object, new: object) -> None:
+    def _account_for_bi(self, diff: LineageDiff) -> None:
+        old, new = (own.content for own in self._loaded)
         unseen = self._unseen
         if isinstance(old, Lineage) and isinstance(new, Lineage):
             if self.old.document:

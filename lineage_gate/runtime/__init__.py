@@ -4,9 +4,10 @@ from lineage_gate.runtime.cache import Cache, Codec, codec_for, key_of
 from lineage_gate.runtime.parallel import in_parallel
 from lineage_gate.runtime.progress import counting
 from lineage_gate.runtime.stack import on_calling_thread, on_deep_stack
-from lineage_gate.runtime.tasks import Overrun, has_overrun, task
+from lineage_gate.runtime.tasks import UNREPEATABLE_CODES, Overrun, has_overrun, task
 
 __all__ = [
+    "UNREPEATABLE_CODES",
     "Cache",
     "Codec",
     "Overrun",

@@ -9,6 +9,9 @@ from contextlib import contextmanager
 from lineage_gate.runtime import worker
 from lineage_gate.runtime.stack import stop_if_cancelled
 
+UNREPEATABLE_CODES = frozenset({"internal-error", "limit-exceeded"})
+"""The diagnostics that another run or machine may not give. No result that has one is stored."""
+
 # Garbage is collected after this many new objects: so few that a syntax tree is still in the processor's cache.
 _YOUNG_OBJECTS = 5000
 

@@ -43,9 +43,8 @@ class Renames:
         ledger = self._ledger
         if node not in ledger.old or node not in ledger.new:
             return self._digest(node, side) if node in side else self._unlike_the_other_side(node, side)
-        is_same = not ledger.changed.get(node, node in ledger.old.ids) and ledger.old.shape(node) == ledger.new.shape(
-            node
-        )
+        may_differ = ledger.changed.get(node, node in ledger.old.ids)
+        is_same = not may_differ and ledger.old.shape(node) == ledger.new.shape(node)
         return node if is_same else self._unlike_the_other_side(node, side)
 
     def _unlike_the_other_side(self, node: str, side: DiffSide) -> str:

@@ -19,7 +19,7 @@ from lineage_gate.project.loading import Loader
 from lineage_gate.project.narrowing.idle_patterns import may_be_idle
 from lineage_gate.project.narrowing.kept_diffs import KeptDiffs, NearDiff
 from lineage_gate.project.sides import OpenedSide
-from lineage_gate.runtime import has_overrun
+from lineage_gate.runtime import UNREPEATABLE_CODES, has_overrun
 from lineage_gate.workspace import Config, Project
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def _may_have_failed(diff: LineageDiff) -> bool:
     """Whether a fault of ours or a limit may have shaped it, which another run may not meet."""
     codes = {own.code for side in (diff.old, diff.new) for own in side.diagnostics}
     is_unverified = any(each.rule == "model-unverified" for own in diff.findings for each in (own, *own.effects))
-    return has_overrun() or is_unverified or not codes.isdisjoint(("internal-error", "limit-exceeded"))
+    return has_overrun() or is_unverified or not codes.isdisjoint(UNREPEATABLE_CODES)
 
 
 def _how_it_is_read(config: Config) -> Config:

@@ -14,10 +14,8 @@ from lineage_gate.readers.plain.routines import in_force
 from lineage_gate.readers.plain.steps import read_units
 from lineage_gate.readers.protocol import ProjectReader, Reading, Survey
 from lineage_gate.readers.semantic.bi.superset import included_files
-from lineage_gate.runtime import codec_for, key_of
+from lineage_gate.runtime import UNREPEATABLE_CODES, codec_for, key_of
 from lineage_gate.workspace import Project
-
-_NOT_STORED = ("internal-error", "limit-exceeded")
 
 
 class _Scripts(NamedTuple):
@@ -42,7 +40,9 @@ def read_plain(project: Project, dialect: str, declared: Sequence[Definition]) -
         builder = DefinitionBuilder(units, History(units, declared, dialect), dialect)
         definitions, ledger = tuple(builder.definitions()), builder.ledger()
         known = _Scripts(definitions, tuple(ledger.parts()), tuple(ledger.loads()))
-        may_differ_next_time = any(found.code in _NOT_STORED for own in known.definitions for found in own.problems)
+        may_differ_next_time = any(
+            found.code in UNREPEATABLE_CODES for own in known.definitions for found in own.problems
+        )
         project.cache.keep(key, None if may_differ_next_time else codec, known)
     account = partial(_parts, {file.path for file in files} | fragments, known.parts)
     return Reading(known.definitions, accounts=[account], loads=known.loads)

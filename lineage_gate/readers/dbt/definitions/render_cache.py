@@ -19,13 +19,12 @@ from lineage_gate.readers.dbt.project.refs import ResourceIndex
 from lineage_gate.readers.dbt.project.resources import Resource
 from lineage_gate.readers.templates import literal_arguments
 from lineage_gate.readers.templates.tags import tags
-from lineage_gate.runtime import codec_for, key_of
+from lineage_gate.runtime import UNREPEATABLE_CODES, codec_for, key_of
 
 Question = tuple[str | None, ...]
 """What is asked, then its arguments."""
 
 _ABOUT_NEIGHBOURS = ("columns_of", "definition_of")
-_NOT_STORED = {"internal-error", "limit-exceeded"}
 
 
 class _Rendering(Protocol):
@@ -44,7 +43,7 @@ class Outcome(NamedTuple):
 
     @property
     def is_repeatable(self) -> bool:
-        return not (self.definition and any(problem.code in _NOT_STORED for problem in self.definition.problems))
+        return not (self.definition and any(problem.code in UNREPEATABLE_CODES for problem in self.definition.problems))
 
 
 class RenderCache:
